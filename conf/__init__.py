@@ -1,0 +1,1 @@
+"""Spark profiles and the language table."""

@@ -1,0 +1,1 @@
+"""One file per job. Jobs are discovered; nothing imports one by name."""

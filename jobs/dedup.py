@@ -1,0 +1,88 @@
+"""`bitextlake dedup`"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from bitextlake.dedup.options import KINDS, VERSION, MatchOptions
+from bitextlake.frame.job import Job, Outcome
+from bitextlake.frame.options import Scope
+
+if TYPE_CHECKING:
+    from bitextlake.frame.runner import Runner
+    from bitextlake.lake.corpora import Corpus
+    from bitextlake.lake.lake import Lake
+    from bitextlake.lake.state import Slice
+
+
+class Dedup(MatchOptions, Scope, Job):
+    """Find the exact, near and fuzzy duplicates within each corpus.
+
+    Of pairs that match, the one with the highest score is kept, and then the first.
+    """
+
+    name = "dedup"
+    reads = ("pairs",)
+    writes = ("duplicates",)
+
+    def run(self, runner: "Runner") -> Outcome:
+        from bitextlake.display import table
+        from bitextlake.lake.corpora import keys_of, select_corpora
+
+        lake = runner.lake
+        corpora = select_corpora(lake, self.lang_pair, self.corpus)
+        runner.touch(keys_of(corpora))
+        rule = self.as_stored(bool(self.langs and self.langs.flipped))
+        planned = {
+            c.key: lake.state.plan("duplicates", c.key, [c.slice_in("pairs")], VERSION, rule.model_dump())
+            for c in corpora
+        }
+        outdated = [corpus for corpus in corpora if not lake.state.holds(planned[corpus.key])]
+        counts = _deduplicate(lake, outdated, [planned[c.key] for c in outdated], rule) if outdated else {}
+
+        found = [lake.state.slices[corpus.slice_in("duplicates")].details["kinds"] for corpus in corpora]
+        rows = [
+            [*corpus.key, corpus.pairs, *(kinds[kind] for kind in KINDS), corpus.pairs - sum(kinds.values())]
+            for corpus, kinds in zip(corpora, found, strict=True)
+        ]
+        counts |= {kind: sum(kinds[kind] for kinds in found) for kind in KINDS}
+        return Outcome(table(["languages", "corpus", "pairs", *KINDS, "kept"], rows), counts, not outdated)
+
+
+def _deduplicate(
+    lake: "Lake", corpora: Sequence["Corpus"], slices: list["Slice"], rule: MatchOptions
+) -> dict[str, int]:
+    from pyspark.sql import functions as F
+
+    from bitextlake.dedup.duplicates import DuplicateSearch
+    from bitextlake.lake.corpora import keys_of
+    from bitextlake.lake.lake import Change
+    from bitextlake.lake.numbering import Numbering
+    from bitextlake.lake.scratch import scratch_space
+    from bitextlake.spark.session import fit_shuffles
+
+    size, numbering = sum(corpus.pairs for corpus in corpora), Numbering(corpora)
+    fit_shuffles(size)
+    rank = F.coalesce(-F.col("publisher_score"), F.lit(float("inf")))
+    pairs = numbering.number(lake.read("pairs", keys_of(corpora)))
+    with scratch_space(lake) as scratch:
+        search = DuplicateSearch(rule, scratch.checkpoint)
+        found = search.run(pairs.withColumns({"scope": F.col("corpus_index"), "rank": rank}), size)
+        rows = found.select(
+            numbering.lang_pair("id").alias("lang_pair"),
+            numbering.corpus("id").alias("corpus"),
+            numbering.pair_id("id").alias("pair_id"),
+            numbering.pair_id("kept_id").alias("kept_id"),
+            "kind",
+            "similarity",
+        )
+        files = lake.stage("duplicates", rows)
+    counted = lake.table("duplicates").read(files).groupBy("lang_pair", "corpus", "kind").count().collect()
+    counts = {tuple(row[:3]): row[3] for row in counted}
+    for made in slices:
+        made.details = {"rule": rule.model_dump(), "kinds": {k: counts.get((*made.key, k), 0) for k in KINDS}}
+    lake.commit([Change("duplicates", slices, files)])
+    return dict(search.counts)
+
+
+if __name__ == "__main__":
+    Dedup.main()

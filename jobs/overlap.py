@@ -1,0 +1,69 @@
+"""`bitextlake overlap`"""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from bitextlake.frame.job import Job, Outcome
+from bitextlake.frame.options import Scope
+
+if TYPE_CHECKING:
+    from bitextlake.frame.runner import Runner
+    from bitextlake.lake.lake import Lake
+    from bitextlake.lake.state import Slice
+
+VERSION = 1
+
+
+class Overlap(Scope, Job):
+    """Measure how much of each corpus is in each other one, and print their sizes.
+
+    All corpora of a language pair are always compared. --corpus only narrows what
+    is printed.
+    """
+
+    name = "overlap"
+    reads = ("pairs", "corpus_stats")
+    writes = ("overlap",)
+
+    def run(self, runner: "Runner") -> Outcome:
+        from bitextlake.lake.corpora import select_corpora
+        from bitextlake.lake.summary import overlap_rows
+        from bitextlake.lake.verdicts import stats_of
+        from bitextlake.overlap.tables import matrices, matrix_table, sizes_table
+
+        lake = runner.lake
+        runner.settle(select_corpora(lake, self.lang_pair, self.corpus))
+        corpora = select_corpora(lake, self.lang_pair, self.corpus)
+        lang_pairs = sorted({corpus.lang_pair for corpus in corpora})
+        planned = [lake.state.plan("overlap", (name,), [f"pairs/{name}/"], VERSION) for name in lang_pairs]
+        stats = [stats_of(lake.state, corpus) for corpus in corpora]
+        outdated = [made for made in planned if not lake.state.holds(made)]
+        if outdated:
+            _measure(lake, outdated)
+
+        rows = overlap_rows(lake, lang_pairs)
+        parts = [sizes_table(stats, rows)]
+        for title, matrix in matrices(stats, rows).items():
+            parts.append(f"Percent of the row's pairs with a side in the column's ({title}):\n{matrix_table(matrix)}")
+        return Outcome("\n\n".join(parts), {"corpora": len(corpora)}, not outdated)
+
+
+def _measure(lake: "Lake", slices: list["Slice"]) -> None:
+    from bitextlake.lake.corpora import all_corpora, keys_of
+    from bitextlake.lake.lake import Change
+    from bitextlake.overlap.counts import count_overlap
+    from bitextlake.spark.session import fit_shuffles
+
+    held = Counter(corpus.lang_pair for corpus in all_corpora(lake))
+    compared = {made.key[0] for made in slices if held[made.key[0]] > 1}
+    corpora = [corpus for corpus in all_corpora(lake) if corpus.lang_pair in compared]
+    files = []
+    if corpora:
+        fit_shuffles(sum(corpus.pairs for corpus in corpora))
+        names = sorted({corpus.name for corpus in corpora})
+        files = lake.stage("overlap", count_overlap(lake.read("pairs", keys_of(corpora)), names))
+    lake.commit([Change("overlap", slices, files)])
+
+
+if __name__ == "__main__":
+    Overlap.main()

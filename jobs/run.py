@@ -1,0 +1,64 @@
+"""`bitextlake run`"""
+
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field, field_validator
+
+from bitextlake.frame.job import Job, Outcome
+from bitextlake.frame.options import Metavar, Positional, Texts
+
+if TYPE_CHECKING:
+    from bitextlake.frame.runner import Runner
+    from bitextlake.lake.lake import Lake
+
+
+class Run(Job):
+    """Run a pipeline: a shipped one by name, or a YAML file.
+
+    The options of every step are checked before the first one starts. --lake
+    overrides the pipeline's own.
+    """
+
+    name = "run"
+
+    pipeline: Annotated[str, Positional, Metavar("PIPELINE")] = Field(description="A name, or a YAML file.")
+    set: Annotated[Texts, Metavar("NAME=VALUE")] = Field(
+        [], description="Set a parameter. Setting one again makes it a list."
+    )
+
+    @field_validator("set")
+    @classmethod
+    def _assignments(cls, settings: list[str]) -> list[str]:
+        for setting in settings:
+            if "=" not in setting:
+                raise ValueError(f"{setting!r} is not of the form NAME=VALUE")
+        return settings
+
+    def lake_uri(self) -> str:
+        return self._steps()[0].lake
+
+    def preflight(self, lake: "Lake") -> None:
+        for step in self._steps():
+            step.preflight(lake)
+            if getattr(step, "out", None):  # Later steps may read what this one writes.
+                break
+
+    def run(self, runner: "Runner") -> Outcome:
+        for number, step in enumerate(self._steps()):
+            if summary := runner.run(step).summary:
+                print("\n" * bool(number) + summary, flush=True)
+            runner.record()
+        return Outcome()
+
+    def _steps(self) -> list[Job]:
+        from bitextlake.frame.pipeline import load_pipeline
+
+        values: dict[str, list[str]] = {}
+        for name, _, value in (setting.partition("=") for setting in self.set):
+            values.setdefault(name, []).append(value)
+        settings = {name: found if len(found) > 1 else found[0] for name, found in values.items()}
+        return load_pipeline(self.pipeline, settings, self.lake if "lake" in self.model_fields_set else None)
+
+
+if __name__ == "__main__":
+    Run.main()

@@ -1,0 +1,46 @@
+"""`bitextlake sql`"""
+
+import sys
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from pydantic import Field
+
+from bitextlake.frame.job import Job, Outcome
+from bitextlake.frame.options import Metavar, Positional
+from bitextlake.progress import note
+
+if TYPE_CHECKING:
+    from bitextlake.frame.runner import Runner
+
+
+class Sql(Job):
+    """Run a read-only Spark SQL query over the lake's tables, by name.
+
+    table shows the first 1,000 rows. csv is for spreadsheets: text that would be
+    taken for a formula gets an apostrophe in front. jsonl is exact.
+    """
+
+    name = "sql"
+
+    query: Annotated[str, Positional, Metavar("QUERY")] = Field(description="One SELECT query.")
+    format: Literal["table", "csv", "jsonl"] = Field("table", description="How to print the rows.")
+
+    def run(self, runner: "Runner") -> Outcome:
+        from bitextlake.lake.corpora import require_lake
+        from bitextlake.lake.query import run_query, tables_named_in, users_sql
+        from bitextlake.lake.results import PRINTERS
+
+        lake = runner.lake
+        require_lake(lake)
+        runner.settle()  # An earlier step of a pipeline may have changed the verdicts.
+        for table in tables_named_in(self.query):
+            if stale := ["/".join(made.key) for made in lake.state.of_table(table) if made.stale]:
+                note(f"{table} is stale, and so has no rows, for {', '.join(stale)}. See `bitextlake status`.")
+        rows = run_query(lake, self.query)
+        with users_sql("The query failed"):
+            PRINTERS[self.format](rows, sys.stdout)
+        return Outcome()
+
+
+if __name__ == "__main__":
+    Sql.main()

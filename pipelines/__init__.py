@@ -1,0 +1,1 @@
+"""Pipelines that `bitextlake run NAME` knows by name."""

@@ -1,0 +1,14 @@
+CREATE TABLE exclusions (
+  lang_pair STRING NOT NULL COMMENT 'As in pairs',
+  corpus STRING NOT NULL COMMENT 'As in pairs',
+  export_id STRING NOT NULL COMMENT 'The export, as in exports',
+  pair_id BIGINT NOT NULL COMMENT 'The kept pair that the export left out',
+  reason STRING NOT NULL COMMENT 'other_corpus',
+  matched_corpus STRING NOT NULL COMMENT 'The corpus that keeps its copy',
+  matched_id BIGINT NOT NULL COMMENT 'The pair_id of that copy',
+  kind STRING NOT NULL COMMENT 'exact, near or fuzzy',
+  similarity DOUBLE NOT NULL COMMENT 'As in duplicates'
+)
+USING DELTA
+PARTITIONED BY (lang_pair, export_id)
+COMMENT 'Kept pairs that the latest export to each destination left out'

@@ -1,0 +1,1 @@
+"""Parallel corpora in Delta tables, curated with Spark."""

@@ -1,0 +1,3 @@
+from bitextlake.cli import main
+
+main()

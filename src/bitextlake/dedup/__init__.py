@@ -1,0 +1,1 @@
+"""Exact, near and fuzzy duplicates."""

@@ -1,0 +1,36 @@
+"""Results as text for a terminal."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from tabulate import tabulate
+
+# Corpus text must not move the cursor, recolour the terminal or reorder the line around it.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(value: object) -> str:
+    """One line of text, with control characters and invalid bytes written as escapes."""
+    text = value.decode("utf-8", "backslashreplace") if isinstance(value, bytes | bytearray) else str(value)
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return "-"
+    if isinstance(value, float):
+        return f"{value:.1f}"
+    return f"{value:,}" if isinstance(value, int) else printable(value)
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Aligned columns: counts with thousands separators, floats to one decimal, None as a dash."""
+    rows = list(rows)
+    numeric = [any(isinstance(value, int | float) for value in column) for column in zip(*rows, strict=True)]
+    return tabulate(
+        [[_cell(value) for value in row] for row in rows],
+        headers=[printable(header) for header in headers],
+        tablefmt="simple" if headers else "plain",
+        disable_numparse=True,
+        colalign=["right" if is_number else "left" for is_number in numeric],
+    )

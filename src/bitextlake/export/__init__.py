@@ -1,0 +1,1 @@
+"""From kept pairs to training files."""

@@ -1,0 +1,34 @@
+"""The options of `export`."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from bitextlake.formats.writers import outputs
+from bitextlake.frame.options import CorpusNames, Langs, Metavar, Options, PathText
+
+OUT_HELP = (
+    "The name sets the format: clean.tsv is source TAB target, and clean.{lang} is two line-parallel files. "
+    "Add .gz to compress."
+)
+
+
+class ExportOptions(Options):
+    langs: Langs = Field(description="The source and target language, in the order to write them.")
+    out: PathText = Field(description=f"Where to write. {OUT_HELP}")
+    corpus: CorpusNames = Field(
+        [], description="The corpora, the one that keeps a shared pair first. By default all, by name."
+    )
+    where: Annotated[str, Metavar("CONDITION")] | None = Field(
+        None, description="A SQL condition on the columns of the pairs table."
+    )
+    sample: PositiveInt | None = Field(None, description="Write a random sample of this many pairs.")
+    shuffle: bool = Field(False, description="Write in random order, and not in input order.")
+    seed: int = Field(0, ge=0, lt=2**63, description="The seed of --sample and --shuffle.")
+    shards: int | None = Field(None, ge=1, le=99_999, description="Write a folder of this many equal files.")
+    cross_dedup: bool = Field(True, description="Leave out pairs that an earlier corpus of the export has.")
+
+    @model_validator(mode="after")
+    def _names_a_format(self) -> Self:
+        outputs(self.out, self.langs, bool(self.shards))
+        return self

@@ -1,0 +1,94 @@
+"""Lines of bytes. Only LF ends one, and CRLF reads like LF."""
+
+import codecs
+from collections.abc import Iterator, Sequence
+from typing import BinaryIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bitextlake.errors import UserError
+from bitextlake.formats.reader import Block, Faults, Reason
+from bitextlake.text.buffers import Array, mask
+
+BLOCK_BYTES = 2**20
+MAX_LINE_BYTES = 2**20
+
+
+def chunks(stream: BinaryIO) -> Iterator[bytes]:
+    """Runs of whole lines, each ending in LF. A line far past the limit is cut short, but stays past it."""
+    chunk = stream.read(BLOCK_BYTES).removeprefix(codecs.BOM_UTF8)
+    while chunk:
+        if not chunk.endswith(b"\n"):
+            chunk += stream.readline(MAX_LINE_BYTES + 2)
+        if not chunk.endswith(b"\n"):
+            while (rest := stream.readline(BLOCK_BYTES)) and not rest.endswith(b"\n"):
+                pass
+            chunk += b"\n"
+        yield chunk
+        chunk = stream.read(BLOCK_BYTES)
+
+
+def blocks_in_step(streams: Sequence[BinaryIO], names: Sequence[str]) -> Iterator[Block]:
+    """The same lines of every stream in each block. Fails if one has more lines than another."""
+    feeds = [chunks(stream) for stream in streams]
+    pending = [b""] * len(feeds)
+    done = 0
+    while True:
+        for index, feed in enumerate(feeds):
+            if len(pending[index]) < BLOCK_BYTES // 2:
+                pending[index] += next(feed, b"")
+        ends = [_line_ends(chunk) for chunk in pending]
+        count = min(map(len, ends))
+        if not count:
+            break
+        cuts = [end[count - 1] for end in ends]
+        yield Block(done + 1, count, [chunk[:cut] for chunk, cut in zip(pending, cuts, strict=True)])
+        pending = [chunk[cut:] for chunk, cut in zip(pending, cuts, strict=True)]
+        done += count
+    if any(pending):
+        rests = [len(end) + sum(c.count(b"\n") for c in feed) for end, feed in zip(ends, feeds, strict=True)]
+        counts = " but ".join(f"{name} has {done + rest:,} lines" for name, rest in zip(names, rests, strict=True))
+        raise UserError(f"{counts}. Line-parallel files must have the same number of lines.")
+
+
+def _line_ends(chunk: bytes) -> Array:
+    return np.flatnonzero(np.frombuffer(chunk, np.uint8) == ord("\n")) + 1
+
+
+def split(chunk: bytes) -> pa.Array:
+    """The lines of a chunk as binary, without their endings."""
+    chunk = chunk.replace(b"\r\n", b"\n") if b"\r" in chunk else chunk
+    return pc.split_pattern(pa.array([chunk[:-1]], pa.binary()), b"\n").flatten()
+
+
+def decode(lines: pa.Array, faults: Faults, file: int = 0) -> pa.Array:
+    """The lines as text. Those that are too long or not UTF-8 are marked."""
+    faults.mark(mask(pc.greater(pc.binary_length(lines), MAX_LINE_BYTES)), Reason.TOO_LONG, file)
+    try:
+        return lines.cast(pa.string())
+    except pa.ArrowInvalid:
+        invalid = np.array([not _is_utf8(line) for line in lines.to_pylist()])
+        faults.mark(invalid, Reason.ENCODING, file)
+        return pc.if_else(invalid, b"", lines).cast(pa.string())
+
+
+def _is_utf8(line: bytes) -> bool:
+    try:
+        line.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def check_head(head: bytes, name: str) -> None:
+    """Refuses a file whose first bytes show that it is not lines of UTF-8."""
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise UserError(f"{name} is in the UTF-16 encoding. Save it as UTF-8, or use `iconv -f UTF-16 -t UTF-8`.")
+    if head.count(0) > 1 + len(head) // 20:
+        raise UserError(f"{name} is full of NUL bytes, so it is binary or in an encoding other than UTF-8.")
+    if head.rstrip(b"\r\n").count(b"\r") > 1 + 2 * head.count(b"\n") and head.count(b"\n") < 2:
+        raise UserError(f"{name} ends its lines with CR alone. Save it with LF or CRLF line endings.")
+    if not head.removeprefix(codecs.BOM_UTF8):
+        raise UserError(f"{name} is empty.")

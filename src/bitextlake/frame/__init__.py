@@ -1,0 +1,1 @@
+"""The job mechanism: options, discovery, pipelines, running and reporting."""

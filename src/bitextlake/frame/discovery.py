@@ -1,0 +1,55 @@
+"""Finds the jobs, and builds one from a user's options."""
+
+import pkgutil
+from collections.abc import Callable, Mapping
+from functools import cache
+from importlib import import_module
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from bitextlake.errors import UserError, suggestion
+from bitextlake.frame.job import Job
+
+
+@cache
+def jobs() -> dict[str, type[Job]]:
+    """Every job that a file of `jobs/` defines, by name."""
+    package = import_module("bitextlake.jobs")
+    modules = [import_module(f"{package.__name__}.{file.name}") for file in pkgutil.iter_modules(package.__path__)]
+    return {
+        kind.name: kind
+        for module in modules
+        for kind in vars(module).values()
+        if isinstance(kind, type) and issubclass(kind, Job) and kind.__module__ == module.__name__
+    }
+
+
+def job_named(name: str) -> type[Job]:
+    if name not in jobs():
+        raise UserError(f"There is no command {name!r}. {suggestion(name, jobs())}")
+    return jobs()[name]
+
+
+def build(name: str, options: Mapping[str, object], spell: Callable[[str], str] = str) -> Job:
+    """The job with those options. `spell` gives an option's name as the user would have typed it."""
+    kind = job_named(name)
+    try:
+        return kind.model_validate(options)
+    except ValidationError as invalid:
+        # A misspelt key is the likely reason for a missing one.
+        first = min(invalid.errors(), key=lambda error: error["type"] != "extra_forbidden")
+        raise UserError(_explain(first, kind, spell)) from None
+
+
+def _explain(error: ErrorDetails, kind: type[Job], spell: Callable[[str], str]) -> str:
+    option = str(error["loc"][0]) if error["loc"] else ""
+    if error["type"] == "extra_forbidden" and len(error["loc"]) == 1:
+        return f"{kind.name} has no option {spell(option)}. {suggestion(spell(option), map(spell, kind.model_fields))}"
+    if error["type"] == "missing":
+        return f"{kind.name} needs {spell(option)}. {kind.model_fields[option].description}"
+    if error["type"] == "value_error":
+        problem = error["msg"].removeprefix("Value error, ")
+    else:
+        problem = f"{error['msg'].replace('Input should', 'should')}, not {str(error['input'])[:80]!r}"
+    return f"{spell(option) if option else kind.name}: {problem}."

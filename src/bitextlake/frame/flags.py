@@ -1,0 +1,111 @@
+"""A job's options as command-line flags."""
+
+import argparse
+import inspect
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NoReturn, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+
+from bitextlake.errors import UserError, suggestion
+from bitextlake.frame.discovery import build
+from bitextlake.frame.job import Job
+from bitextlake.frame.options import Metavar, Positional
+
+
+@dataclass(frozen=True)
+class Flag:
+    """What the command line and the reference page need to know about an option."""
+
+    key: str
+    field: FieldInfo
+
+    @property
+    def _parts(self) -> list[Any]:
+        return [*_unfolded(self.field.annotation), *self.field.metadata]
+
+    @property
+    def positional(self) -> bool:
+        return Positional in self._parts
+
+    @property
+    def is_switch(self) -> bool:
+        return self.field.annotation is bool
+
+    @property
+    def is_list(self) -> bool:
+        return get_origin(self.field.annotation) in (list, dict)
+
+    @property
+    def name(self) -> str:
+        return self.metavar if self.positional else "--" + self.key.replace("_", "-")
+
+    @property
+    def metavar(self) -> str:
+        if get_origin(self.field.annotation) is Literal:
+            return "|".join(get_args(self.field.annotation))
+        given = [part for part in self._parts if isinstance(part, Metavar)]
+        return given[-1] if given else "N" if int in self._parts else "X"
+
+    @property
+    def default(self) -> str:
+        """Empty if there is none worth showing."""
+        if self.field.is_required():
+            return "required"
+        if self.is_switch:
+            return "on" if self.field.default else ""
+        return "" if self.field.default in (None, [], {}) else str(self.field.default)
+
+
+def flags_of(kind: type[Job]) -> list[Flag]:
+    """Positional options first, then required ones, and `--lake` last."""
+    flags = [Flag(key, field) for key, field in kind.model_fields.items()]
+    return sorted(flags, key=lambda flag: (not flag.positional, not flag.field.is_required(), flag.key == "lake"))
+
+
+def parse_flags(kind: type[Job], arguments: Sequence[str]) -> Job:
+    """argparse only cuts up the arguments. The job's model checks them, as it does those of a pipeline."""
+    flags = flags_of(kind)
+    parser = _Parser(
+        prog=f"bitextlake {kind.name}",
+        description=inspect.getdoc(kind),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    for flag in flags:
+        _add(parser, flag)
+    given, unknown = parser.parse_known_intermixed_args(arguments)
+    names = {flag.key: flag.name for flag in flags}
+    if unknown and unknown[0].startswith("-"):
+        typed = unknown[0].partition("=")[0]
+        raise UserError(f"{kind.name} has no option {typed}. {suggestion(typed, names.values())}")
+    if unknown:
+        parser.error(f"unexpected argument {unknown[0]!r}")
+    options = {key: value for key, value in vars(given).items() if value not in (None, [])}
+    return build(kind.name, options, names.__getitem__)
+
+
+def _add(parser: argparse.ArgumentParser, flag: Flag) -> None:
+    shown = {"": "", "required": " Required."}.get(flag.default, f" Default: {flag.default}.")
+    text = f"{flag.field.description}{shown}".replace("%", "%%")
+    if flag.positional:
+        parser.add_argument(flag.key, nargs="*" if flag.is_list else "?", metavar=flag.metavar, help=text)
+    elif flag.is_switch:
+        action: Any = argparse.BooleanOptionalAction if flag.field.default else "store_true"
+        parser.add_argument(flag.name, action=action, default=None, help=text)
+    elif flag.is_list:
+        parser.add_argument(flag.name, action="append", metavar=flag.metavar, help=f"{text} May be repeated.")
+    else:
+        parser.add_argument(flag.name, metavar=flag.metavar, help=text)
+
+
+def _unfolded(annotation: object) -> Iterator[object]:
+    yield annotation
+    for argument in get_args(annotation):
+        yield from _unfolded(argument)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UserError(f"{message}. See `{self.prog} --help`.")

@@ -1,0 +1,54 @@
+"""The base class of every job."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated, ClassVar
+
+from pydantic import Field
+
+from bitextlake.frame.options import Metavar, Options, PathText
+
+if TYPE_CHECKING:
+    from bitextlake.frame.runner import Runner
+    from bitextlake.lake.lake import Lake
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`summary` is for standard output, and `counts` for the `runs` table."""
+
+    summary: str = ""
+    counts: dict[str, int] = field(default_factory=dict)
+    skipped: bool = False
+
+
+class Job(Options):
+    """A job's fields are its options. Its flags, YAML keys, help and reference page all come from them.
+
+    Its file in `jobs/` imports Spark, Arrow and Numba only inside methods, so that `--help` is quick.
+    """
+
+    name: ClassVar[str]
+    reads: ClassVar[tuple[str, ...]] = ()
+    writes: ClassVar[tuple[str, ...]] = ()
+
+    lake: Annotated[PathText, Metavar("URI")] = Field("lake", description="The lake's folder or URI.")
+
+    def lake_uri(self) -> str:
+        return self.lake
+
+    def preflight(self, lake: "Lake") -> None:
+        """Refuses what can be refused before any job of the command has run, such as a missing file."""
+
+    @abstractmethod
+    def run(self, runner: "Runner") -> Outcome:
+        """Does the work. It is called again if it raises ConflictError."""
+
+    @classmethod
+    def main(cls) -> None:
+        """Runs the job with the process's arguments. This is what `spark-submit jobs/NAME.py` calls."""
+        import sys
+
+        from bitextlake.cli import main
+
+        main([*cls.name.split(), *sys.argv[1:]])

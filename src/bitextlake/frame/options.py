@@ -1,0 +1,78 @@
+"""Types of options that several jobs take."""
+
+import re
+from typing import Annotated
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    StringConstraints,
+)
+
+from bitextlake.languages import Direction
+
+
+class Options(BaseModel):
+    """The base of every group of options. Unknown keys are mistakes."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True)
+
+    def given(self, group: type["Options"]) -> dict[str, object]:
+        """The options of one of this model's groups that the user set, to pass on to another job."""
+        return self.model_dump(mode="json", include=set(group.model_fields) & self.model_fields_set)
+
+
+class Positional:
+    """Marks an option that the command line takes without a flag."""
+
+
+class Metavar(str):
+    """What `--help` shows for an option's value."""
+
+
+def _corpus_name(name: str) -> str:
+    if not re.fullmatch(r"[^\W_][\w.+-]{0,63}", name):
+        raise ValueError(
+            f"{name!r} cannot name a corpus. Use up to 64 letters, digits and the marks . _ + -, "
+            "starting with a letter or digit"
+        )
+    return name
+
+
+def _direction(value: object) -> Direction:
+    return value if isinstance(value, Direction) else Direction.parse(str(value))
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _comma_separated(value: object) -> object:
+    items = _listed(value)
+    if not isinstance(items, list):
+        return items
+    return list(dict.fromkeys(name.strip() for item in items for name in str(item).split(",")))
+
+
+Langs = Annotated[Direction, PlainValidator(_direction), PlainSerializer(str), Metavar("SRC-TGT")]
+CorpusName = Annotated[str, AfterValidator(_corpus_name), Metavar("NAME")]
+CorpusNames = Annotated[list[CorpusName], BeforeValidator(_comma_separated), Metavar("NAME")]
+PathText = Annotated[str, StringConstraints(min_length=1), Metavar("FILE")]
+Paths = Annotated[list[PathText], BeforeValidator(_listed), Metavar("FILE")]
+Texts = Annotated[list[str], BeforeValidator(_listed)]
+
+
+class Scope(Options):
+    """Narrows a job that would otherwise cover the whole lake."""
+
+    langs: Langs | None = Field(None, description="Only this language pair, in either direction.")
+    corpus: CorpusNames = Field([], description="Only these corpora.")
+
+    @property
+    def lang_pair(self) -> str | None:
+        return self.langs.lang_pair if self.langs else None

@@ -1,0 +1,112 @@
+"""Runs the jobs of one command against a lake, and records them in `runs`."""
+
+import uuid
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import Any
+
+from bitextlake.errors import ConflictError
+from bitextlake.frame.job import Job, Outcome
+from bitextlake.lake.corpora import Corpus, all_corpora
+from bitextlake.lake.lake import Change, Lake
+from bitextlake.lake.schema import schemas
+from bitextlake.lake.state import Key
+from bitextlake.lake.verdicts import settle
+from bitextlake.progress import note, working
+from bitextlake.spark.rows import small_frame
+from bitextlake.spark.session import is_running, task_progress
+from bitextlake.storage.locate import locate
+
+ATTEMPTS = 5
+
+
+def execute(job: Job) -> Outcome:
+    """Runs a job as a whole command: checked first, and with verdicts and `runs` up to date at the end."""
+    runner = Runner(Lake(locate(job.lake_uri())))
+    runner.lake.refresh()
+    job.preflight(runner.lake)
+    try:
+        outcome = runner.run(job)
+        runner.settle()
+    except Exception as error:
+        if is_running():
+            try:
+                runner.settle()
+                runner.record()
+            except Exception as later:
+                error.add_note(f"Recording the failed run failed too: {later!r}")
+        raise
+    runner.record()
+    return outcome
+
+
+class Runner:
+    def __init__(self, lake: Lake) -> None:
+        self.lake = lake
+        self.run_id = uuid.uuid4().hex
+        self._touched: set[Key] = set()
+        self._unrecorded: list[dict[str, Any]] = []
+
+    def run(self, job: Job) -> Outcome:
+        """Runs one job, again from the start if another run changed its inputs meanwhile."""
+        started = datetime.now(UTC)
+        self.lake.written, self.lake.versions = {}, {}
+        try:
+            outcome = self._attempt(job)
+        except Exception as error:
+            self._log(job, started, "failed", {}, str(error).partition("\n")[0] or repr(error))
+            raise
+        self._log(job, started, "skipped" if outcome.skipped else "done", outcome.counts)
+        if outcome.skipped:
+            note(f"{job.name}: nothing has changed, so it was skipped.")
+        return outcome
+
+    def touch(self, keys: Sequence[Key]) -> None:
+        """Notes corpora whose verdicts and sizes the command must leave up to date."""
+        self._touched.update(keys)
+
+    def settle(self, corpora: Sequence[Corpus] | None = None) -> None:
+        """Brings the verdicts and sizes of those corpora, or of all that were touched, up to date."""
+        if corpora is None:
+            corpora = [corpus for corpus in all_corpora(self.lake) if corpus.key in self._touched]
+        with working("verdicts", task_progress):
+            settle(self.lake, corpora)
+
+    def record(self) -> None:
+        """Appends the jobs so far to `runs`."""
+        if self._unrecorded and self.lake.exists():
+            files = self.lake.stage("runs", small_frame(self._unrecorded, schemas()["runs"].ddl))
+            self.lake.commit([Change("runs", [], files)])
+            self._unrecorded = []
+
+    def _attempt(self, job: Job) -> Outcome:
+        attempt = 1
+        while True:
+            self.lake.refresh()
+            try:
+                with working(job.name, task_progress):
+                    return job.run(self)
+            except ConflictError as conflict:
+                if attempt == ATTEMPTS:
+                    raise
+                note(f"{job.name}: {conflict} Starting again.")
+                attempt += 1
+
+    def _log(self, job: Job, started: datetime, outcome: str, counts: dict[str, int], error: str | None = None) -> None:
+        if job.writes:
+            self._unrecorded.append(
+                {
+                    "run_id": self.run_id,
+                    "job": job.name,
+                    "options": job.model_dump_json(),
+                    "fingerprints": dict(self.lake.written),
+                    "table_versions": dict(self.lake.versions),
+                    "counts": counts,
+                    "started_at": started,
+                    "finished_at": datetime.now(UTC),
+                    "outcome": outcome,
+                    "error": error,
+                    "version": version("bitextlake"),
+                }
+            )

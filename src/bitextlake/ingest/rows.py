@@ -1,0 +1,96 @@
+"""Turns a block of lines into rows of `pairs` and `rejects`. Every line becomes one or the other."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bitextlake.errors import UserError
+from bitextlake.formats.lines import MAX_LINE_BYTES
+from bitextlake.formats.reader import Block, Reason, Records
+from bitextlake.ingest.plan import Reading
+from bitextlake.lake.ids import pair_id
+from bitextlake.languages import Direction
+from bitextlake.text.buffers import Array, mask
+from bitextlake.text.keys import key_hashes, token_counts
+from bitextlake.text.normalise import PROFILES
+
+MAX_SIDE_BYTES = 100_000
+JUDGED_FROM_LINES = 100
+
+_REASONS = pa.array([reason.name.lower() for reason in Reason])
+_CAUSES = {
+    "too_long": f"hold over {MAX_SIDE_BYTES:,} bytes on a side. Does it hold documents, not sentences?",
+    "encoding": "are not valid UTF-8. Convert the file's encoding to UTF-8.",
+    "columns": "do not have the usual number of columns. Is the separator a tab throughout?",
+    "score": "have no number as their score. Is --score-col the right column?",
+    "empty": "are empty on one side or both. Are the right columns chosen?",
+}
+
+
+def pair_rows(reading: Reading, block: Block) -> dict[str, pa.Array]:
+    """The columns of `pairs`, in the orientation that the lake stores."""
+    records, sides = _normalised(reading, block)
+    usable = records.faults.usable
+    columns = _located(reading, block, usable, np.zeros(usable.sum(), np.int8))
+    names = ("tgt", "src") if Direction(*reading.input.settings["langs"].split("-")).flipped else ("src", "tgt")
+    for name, raw, text in zip(names, (records.src, records.tgt), sides, strict=True):
+        raw, text = raw.filter(usable), text.filter(usable)
+        columns[name] = text
+        columns[f"raw_{name}"] = pc.if_else(pc.equal(raw, text), None, raw)
+        columns[f"{name}_hash"] = key_hashes(text)
+        columns[f"{name}_tokens"] = pa.array(token_counts(text))
+    for name, values in (("publisher_score", records.score), ("meta", records.meta)):
+        columns[name] = pa.nulls(usable.sum()) if values is None else values.filter(usable)
+    return columns
+
+
+def reject_rows(reading: Reading, block: Block) -> dict[str, pa.Array]:
+    """The columns of `rejects`."""
+    records, _ = _normalised(reading, block)
+    unusable = ~records.faults.usable
+    return _located(reading, block, unusable, records.faults.files[unusable]) | {
+        "reason": _REASONS.take(records.faults.reasons[unusable]),
+        "raw": pc.binary_slice(records.raw.filter(unusable), 0, MAX_LINE_BYTES),
+    }
+
+
+def count_rejects(reading: Reading, block: Block) -> Counter[str]:
+    return Counter(reject_rows(reading, block)["reason"].to_pylist())
+
+
+def check_usable(reading: Reading, lines: int, rejected: Mapping[str, int]) -> None:
+    """Refuses a source with no usable line, or a sizeable one with more unusable lines than usable."""
+    unusable = sum(rejected.values())
+    if unusable == lines or (lines >= JUDGED_FROM_LINES and 2 * unusable > lines):
+        reason = max(sorted(rejected), key=rejected.__getitem__)
+        raise UserError(
+            f"{' and '.join(reading.names)}: {unusable:,} of {lines:,} lines are unusable, so nothing was "
+            f"ingested. {rejected[reason]:,} {_CAUSES[reason]}"
+        )
+
+
+def _normalised(reading: Reading, block: Block) -> tuple[Records, list[pa.Array]]:
+    records = reading.input.reader.parse(block)
+    profile = PROFILES[reading.input.settings["profile"]]
+    sides = []
+    for side, raw in enumerate((records.src, records.tgt)):
+        file = min(side, len(reading.names) - 1)
+        overlong = mask(pc.greater(pc.binary_length(raw), MAX_SIDE_BYTES))
+        records.faults.mark(overlong, Reason.TOO_LONG, file)
+        sides.append(profile.apply(pc.if_else(overlong, "", raw) if overlong.any() else raw))
+        records.faults.mark(mask(pc.equal(sides[-1], "")), Reason.EMPTY, file)
+    return records, sides
+
+
+def _located(reading: Reading, block: Block, chosen: Array, files: Array) -> dict[str, pa.Array]:
+    lines = block.first_line + np.flatnonzero(chosen)
+    return {
+        "lang_pair": pa.repeat(reading.key[0], len(lines)),
+        "corpus": pa.repeat(reading.key[1], len(lines)),
+        "pair_id": pa.array(pair_id(reading.ordinal, 0) + lines),
+        "file": pa.array(reading.names).take(files),
+        "line": pa.array(lines),
+    }

@@ -1,0 +1,1 @@
+"""Delta tables, cut into slices that are replaced atomically."""

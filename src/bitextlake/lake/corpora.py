@@ -1,0 +1,128 @@
+"""The corpora of a lake, and the files that they were read from."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel
+
+from bitextlake.errors import UserError, suggestion
+from bitextlake.lake.lake import Lake
+from bitextlake.lake.state import Key, Slice, slice_name
+from bitextlake.storage.locate import locate
+
+
+class SourceFile(BaseModel):
+    """An input file as it was when it was read. `name` is its value in the `file` columns."""
+
+    name: str
+    path: str
+    size: int
+    stamp: str
+    digest: str
+
+
+class Source(BaseModel):
+    """One input of a corpus: a file, or files that are read in step. `settings` says how."""
+
+    ordinal: int
+    files: list[SourceFile]
+    settings: dict[str, Any]
+    lines: int = 0
+    rejected: dict[str, int] = {}
+
+
+@dataclass(frozen=True)
+class Corpus:
+    lang_pair: str
+    name: str
+    sources: list[Source]
+
+    @classmethod
+    def of(cls, pairs: Slice) -> "Corpus":
+        return cls(pairs.key[0], pairs.key[1], [Source(**source) for source in pairs.details["sources"]])
+
+    @property
+    def key(self) -> Key:
+        return (self.lang_pair, self.name)
+
+    @property
+    def lines(self) -> int:
+        return sum(source.lines for source in self.sources)
+
+    @property
+    def rejected(self) -> Counter[str]:
+        return sum((Counter(source.rejected) for source in self.sources), Counter())
+
+    @property
+    def pairs(self) -> int:
+        return self.lines - self.rejected.total()
+
+    @property
+    def flags(self) -> str:
+        """The options that narrow a command to this corpus."""
+        return f"--langs {self.lang_pair} --corpus {self.name}"
+
+    def slice_in(self, table: str) -> str:
+        return slice_name(table, self.key)
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.lang_pair})"
+
+
+def all_corpora(lake: Lake) -> list[Corpus]:
+    return [Corpus.of(pairs) for pairs in lake.state.of_table("pairs")]
+
+
+def find_corpus(lake: Lake, key: Key) -> Corpus | None:
+    pairs = lake.state.get("pairs", key)
+    return Corpus.of(pairs) if pairs else None
+
+
+def changed_inputs(corpus: Corpus) -> list[SourceFile]:
+    """Input files that are still in their place, but no longer hold what was read."""
+    changed = []
+    for file in (file for source in corpus.sources for file in source.files):
+        location = locate(file.path)
+        stat = location.stat()
+        if stat and stat.stamp != file.stamp and (stat.size != file.size or location.sha256() != file.digest):
+            changed.append(file)
+    return changed
+
+
+def refuse_changed_inputs(corpora: Sequence[Corpus]) -> None:
+    for corpus in corpora:
+        for file in changed_inputs(corpus):
+            raise UserError(
+                f"{file.path} has changed since it was read, so {corpus} is stale. Ingest the file again, "
+                "or move it away to use the corpus as it was read."
+            )
+
+
+def require_lake(lake: Lake) -> None:
+    if not lake.exists():
+        raise UserError(f"There is no lake at {lake.root}. Give --lake, or make one with `bitextlake curate`.")
+
+
+def select_corpora(lake: Lake, lang_pair: str | None = None, names: Sequence[str] = ()) -> list[Corpus]:
+    """The corpora that `--langs` and `--corpus` leave, in the order named. Refuses an empty choice."""
+    require_lake(lake)
+    corpora = all_corpora(lake)
+    if not corpora:
+        raise UserError(f"The lake at {lake.root} holds no corpus. Add one with `bitextlake ingest`.")
+    if lang_pair:
+        held = sorted({corpus.lang_pair for corpus in corpora})
+        if lang_pair not in held:
+            raise UserError(f"The lake holds no {lang_pair} corpus. It has {', '.join(held)}.")
+        corpora = [corpus for corpus in corpora if corpus.lang_pair == lang_pair]
+    known = sorted({corpus.name for corpus in corpora})
+    for name in names:
+        if name not in known:
+            scope = f"{lang_pair} corpus" if lang_pair else "corpus"
+            raise UserError(f"The lake holds no {scope} named {name}. {suggestion(name, known)}")
+    return [corpus for name in names for corpus in corpora if corpus.name == name] or corpora
+
+
+def keys_of(corpora: Sequence[Corpus]) -> list[Key]:
+    return [corpus.key for corpus in corpora]

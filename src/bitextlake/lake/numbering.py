@@ -1,0 +1,41 @@
+"""One 64-bit id space for several corpora, so that a single Spark pass can serve them all."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from bitextlake.lake.corpora import Corpus
+from bitextlake.lake.ids import LINE_BITS, pair_id
+
+
+class Numbering:
+    """Numbers the files of the corpora consecutively. `id` sorts by corpus, then in input order."""
+
+    def __init__(self, corpora: Sequence[Corpus]) -> None:
+        self._corpora = corpora
+        files = [len(corpus.sources) for corpus in corpora]
+        self._bases = [pair_id(first, 0) for first in accumulate([0, *files[:-1]])]
+        self._index_by_file = [index for index, count in enumerate(files) for _ in range(count)]
+
+    def number(self, rows: DataFrame) -> DataFrame:
+        """Adds `id`, and the position of the row's corpus as `corpus_index`."""
+        names = F.lit(["/".join(corpus.key) for corpus in self._corpora])
+        position = F.array_position(names, F.concat_ws("/", "lang_pair", "corpus")) - 1
+        index = F.lit(0) if len(self._corpora) == 1 else position.cast("int")
+        base = F.lit(self._bases).cast("array<bigint>")[index]
+        return rows.withColumns({"corpus_index": index, "id": F.col("pair_id") + base})
+
+    def lang_pair(self, number: str) -> Column:
+        return self._lookup([corpus.lang_pair for corpus in self._corpora], number)
+
+    def corpus(self, number: str) -> Column:
+        return self._lookup([corpus.name for corpus in self._corpora], number)
+
+    def pair_id(self, number: str) -> Column:
+        return F.col(number) - self._lookup(self._bases, number)
+
+    def _lookup(self, values: Sequence[object], number: str) -> Column:
+        by_file = F.lit([values[index] for index in self._index_by_file])
+        return by_file[F.shiftright(number, LINE_BITS).cast("int")]

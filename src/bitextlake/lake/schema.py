@@ -1,0 +1,65 @@
+"""The tables, as `schemas/*.sql` defines them."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from bitextlake.errors import UserError
+from bitextlake.resources import shipped
+
+FORMAT = 1
+FORMAT_PROPERTY = "bitextlake.format"
+
+_COLUMN = re.compile(r"^  (\w+) (.+?)(?: NOT NULL)? COMMENT '(.*)',?$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: str
+    comment: str
+
+
+@dataclass(frozen=True)
+class Schema:
+    """A table's definition. The values of its partition columns name a slice."""
+
+    name: str
+    statement: str
+
+    @property
+    def columns(self) -> list[Column]:
+        return [Column(*parts) for parts in _COLUMN.findall(self.statement)]
+
+    @property
+    def partition_columns(self) -> list[str]:
+        match = re.search(r"^PARTITIONED BY \((.*)\)", self.statement, re.MULTILINE)
+        return match[1].split(", ") if match else []
+
+    @property
+    def comment(self) -> str:
+        return str(re.findall(r"^COMMENT '(.*)'", self.statement, re.MULTILINE)[0])
+
+    @property
+    def ddl(self) -> str:
+        """The columns, in the form that Spark takes for a DataFrame's schema."""
+        return ", ".join(f"`{column.name}` {column.type}" for column in self.columns)
+
+    def create_at(self, identifier: str) -> str:
+        """The statement that creates the table there, marked with the lake format."""
+        body = self.statement.removeprefix(f"CREATE TABLE {self.name} ")
+        body, _, properties = body.partition("TBLPROPERTIES (")
+        mark = f"'{FORMAT_PROPERTY}' = '{FORMAT}'"
+        return f"CREATE TABLE {identifier} {body}TBLPROPERTIES ({mark}{', ' + properties if properties else ')'}"
+
+
+@cache
+def schemas() -> dict[str, Schema]:
+    return {name: Schema(name, statement) for name, statement in shipped("schemas", ".sql").items()}
+
+
+def check_format(found: int, where: object) -> None:
+    if found > FORMAT:
+        raise UserError(
+            f"{where} has lake format {found}, and this bitextlake reads up to format {FORMAT}. Upgrade bitextlake."
+        )

@@ -1,0 +1,53 @@
+"""Room inside the lake for a job's intermediate results, which the driver and all executors can reach."""
+
+import itertools
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from bitextlake.lake.lake import Lake
+from bitextlake.storage.location import Location
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
+
+class Scratch:
+    def __init__(self, folder: Location) -> None:
+        self._folder = folder
+        self._numbers = itertools.count()
+
+    def folder(self) -> Location:
+        """A name that nothing uses yet."""
+        return self._folder / str(next(self._numbers))
+
+    def write(self, rows: "DataFrame") -> tuple[Location, int]:
+        """Computes the rows into a folder of Parquet files. Returns it and their number."""
+        from pyspark.sql import Observation
+        from pyspark.sql import functions as F
+
+        folder, counter = self.folder(), Observation()
+        rows.observe(counter, F.count("*").alias("rows")).write.parquet(folder.uri)
+        return folder, counter.get["rows"]
+
+    def checkpoint(self, rows: "DataFrame") -> tuple["DataFrame", int]:
+        """The same rows with their lineage cut, and their number. They survive the loss of an executor."""
+        folder, count = self.write(rows)
+        return read_parquet(folder, rows.schema.toDDL()), count
+
+
+def read_parquet(folder: Location, ddl: str) -> "DataFrame":
+    from bitextlake.spark.session import session
+
+    # Without the option, Spark would take brackets in the lake's path for a pattern.
+    return session().read.schema(ddl).option("__globPaths__", "false").parquet(folder.uri)
+
+
+@contextmanager
+def scratch_space(lake: Lake) -> Iterator[Scratch]:
+    folder = lake.private / "scratch" / uuid.uuid4().hex
+    try:
+        yield Scratch(folder)
+    finally:
+        folder.delete()

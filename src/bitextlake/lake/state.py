@@ -1,0 +1,111 @@
+"""What each slice of the lake was made from. Stored as one JSON file beside the tables."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from bitextlake.lake.schema import FORMAT
+
+Key = tuple[str, ...]
+"""The values of a table's partition columns, such as ("en-de", "web")."""
+
+STALE = "stale"
+"""The fingerprint of a slice whose inputs have changed. Its rows are gone from its table."""
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def slice_name(table: str, key: Key) -> str:
+    return "/".join((table, *key))
+
+
+class DataFile(BaseModel):
+    """A Parquet file of a slice, as the JSON of the Delta action that adds it."""
+
+    model_config = ConfigDict(frozen=True)
+
+    key: Key
+    action: str
+
+    @property
+    def path(self) -> str:
+        return str(json.loads(self.action)["add"]["path"])
+
+    @property
+    def rows(self) -> int:
+        return int(json.loads(json.loads(self.action)["add"]["stats"])["numRecords"])
+
+
+class Slice(BaseModel):
+    """The rows of one table under one key.
+
+    `inputs` has the fingerprint that each slice it was made from had then, or None for one that was absent.
+    `details` belongs to the job that writes the table.
+    """
+
+    table: str
+    key: Key
+    fingerprint: str
+    inputs: dict[str, str | None] = {}
+    details: dict[str, Any] = {}
+
+    @property
+    def name(self) -> str:
+        return slice_name(self.table, self.key)
+
+    @property
+    def stale(self) -> bool:
+        return self.fingerprint == STALE
+
+
+class TableCommit(BaseModel):
+    """`files` become the content of the slices `keys`. With no keys, they are appended."""
+
+    table: str
+    keys: list[Key]
+    files: list[DataFile]
+
+
+class State(BaseModel):
+    """`journal` holds the commits that `slices` already describes, until all of them are made."""
+
+    format: int = FORMAT
+    slices: dict[str, Slice] = {}
+    journal: list[TableCommit] = []
+
+    def get(self, table: str, key: Key) -> Slice | None:
+        return self.slices.get(slice_name(table, key))
+
+    def of_table(self, table: str) -> list[Slice]:
+        return sorted((s for s in self.slices.values() if s.table == table), key=lambda s: s.key)
+
+    def fingerprint_of(self, name: str) -> str | None:
+        """Of one slice or, for a name that ends in `/`, of all those under it."""
+        if name.endswith("/"):
+            return fingerprint({n: s.fingerprint for n, s in self.slices.items() if n.startswith(name)})
+        return self.slices[name].fingerprint if name in self.slices else None
+
+    def plan(self, table: str, key: Key, inputs: Iterable[str], *settings: object) -> Slice:
+        """The slice that a job with those settings would make from the named inputs, as they are now."""
+        found = {name: self.fingerprint_of(name) for name in inputs}
+        return Slice(table=table, key=key, fingerprint=fingerprint(table, found, settings), inputs=found)
+
+    def holds(self, planned: Slice) -> bool:
+        return self.fingerprint_of(planned.name) == planned.fingerprint
+
+    def inputs_changed(self, made: Slice) -> bool:
+        return any(self.fingerprint_of(name) != then for name, then in made.inputs.items())
+
+    def mark_stale(self) -> list[Slice]:
+        """Marks and returns the slices that were made, directly or not, from something that has changed."""
+        marked: list[Slice] = []
+        while found := [s for s in self.slices.values() if not s.stale and self.inputs_changed(s)]:
+            for outdated in found:
+                outdated.fingerprint = STALE
+            marked += found
+        return marked

@@ -1,0 +1,104 @@
+"""One input line's story, from the tables."""
+
+from collections.abc import Iterator, Sequence
+
+from pyspark.sql import Row
+from pyspark.sql import functions as F
+
+from bitextlake.display import table
+from bitextlake.errors import UserError, suggestion
+from bitextlake.lake import ids
+from bitextlake.lake.corpora import Corpus, find_corpus
+from bitextlake.lake.lake import Lake
+from bitextlake.lake.verdicts import outdated_commands
+from bitextlake.storage.locate import locate
+
+Story = Iterator[tuple[str, object]]
+
+_REJECTS = {
+    "too_long": "it is too long",
+    "encoding": "it is not valid UTF-8",
+    "columns": "it does not have the file's usual number of columns",
+    "score": "its score is not a number",
+    "empty": "a side is empty",
+}
+
+
+def find_line(corpora: Sequence[Corpus], file: str, line: int) -> list[tuple[Corpus, int]]:
+    """Each corpus that read the file, with the line's id there. A path is tried first, then a name."""
+    inputs = [(corpus, source, found) for corpus in corpora for source in corpus.sources for found in source.files]
+    path, name = locate(file).path, file.rpartition("/")[2]
+    matches = (
+        [entry for entry in inputs if entry[2].path == path]
+        or [entry for entry in inputs if entry[2].name == file]
+        or [entry for entry in inputs if entry[2].path.endswith(f"/{file}")]
+        or [entry for entry in inputs if entry[2].name.rpartition("/")[2] == name]
+    )
+    if not matches:
+        raise UserError(f"No corpus was read from {file}. {suggestion(name, sorted({e[2].name for e in inputs}))}")
+    places = [(corpus, ids.pair_id(source.ordinal, line)) for corpus, source, _ in matches if line <= source.lines]
+    if not places:
+        raise UserError(f"{file} has only {max(source.lines for _, source, _ in matches):,} lines.")
+    return places
+
+
+def tell(lake: Lake, corpus: Corpus, pair_id: int) -> str:
+    if pair := _row(lake, "pairs", corpus, pair_id):
+        story = [*_texts(corpus, pair), *_verdict(lake, corpus, pair_id), *_exclusions(lake, corpus, pair_id)]
+    else:
+        reject = _row(lake, "rejects", corpus, pair_id)
+        assert reject
+        story = [("bytes", reject.raw[:2000]), ("verdict", f"rejected ({reject.reason}): {_REJECTS[reject.reason]}")]
+    return table([], [("line", f"{_place(corpus, pair_id)} of {corpus}, pair_id {pair_id}"), *story])
+
+
+def _row(lake: Lake, name: str, corpus: Corpus, pair_id: int) -> Row | None:
+    found = lake.read(name, [corpus.key]).where(F.col("pair_id") == pair_id).collect()
+    return found[0] if found else None
+
+
+def _place(corpus: Corpus, pair_id: int) -> str:
+    return f"{corpus.sources[pair_id >> ids.LINE_BITS].files[0].name}:{pair_id & ids.MAX_LINE}"
+
+
+def _texts(corpus: Corpus, pair: Row, indent: str = "") -> Story:
+    for language, side in zip(corpus.lang_pair.split("-"), ("src", "tgt"), strict=True):
+        yield indent + language, pair[side]
+        if pair[f"raw_{side}"] is not None and not indent:
+            yield "as read", repr(pair[f"raw_{side}"])
+    if pair.publisher_score is not None:
+        yield indent + "score", f"{pair.publisher_score:g}"
+
+
+def _match(lake: Lake, corpus: Corpus, pair_id: int) -> Story:
+    pair = _row(lake, "pairs", corpus, pair_id)
+    assert pair
+    return _texts(corpus, pair, "its ")
+
+
+def _relation(found: Row) -> str:
+    return f"{found.kind} duplicate" + (f" (similarity {found.similarity:.2f})" if found.kind == "fuzzy" else "")
+
+
+def _verdict(lake: Lake, corpus: Corpus, pair_id: int) -> Story:
+    if jobs := outdated_commands(lake.state, corpus):
+        yield "verdict", f"none, because the findings are stale: run `bitextlake {jobs[0]} {corpus.flags}`"
+    elif duplicate := _row(lake, "duplicates", corpus, pair_id):
+        yield ("verdict", f"dropped: {_relation(duplicate)} of {_place(corpus, duplicate.kept_id)}, which is kept")
+        yield from _match(lake, corpus, duplicate.kept_id)
+    elif not lake.state.get("duplicates", corpus.key):
+        yield "verdict", "kept; the corpus has not been deduplicated"
+    else:
+        copies = lake.read("duplicates", [corpus.key]).where(F.col("kept_id") == pair_id).count()
+        yield "verdict", f"kept, in place of {copies:,} duplicate{'s' * (copies > 1)}" if copies else "kept"
+
+
+def _exclusions(lake: Lake, corpus: Corpus, pair_id: int) -> Story:
+    exports = {made.key: made for made in lake.state.of_table("exclusions") if made.key[0] == corpus.lang_pair}
+    rows = lake.read("exclusions", exports).where((F.col("corpus") == corpus.name) & (F.col("pair_id") == pair_id))
+    for found in sorted(rows.collect(), key=lambda row: row.export_id):
+        other = find_corpus(lake, (corpus.lang_pair, found.matched_corpus))
+        assert other
+        out = exports[corpus.lang_pair, found.export_id].details["out"]
+        yield ("export", f"left out of {out}: {_relation(found)} of {_place(other, found.matched_id)} in {other.name}")
+        yield from _match(lake, other, found.matched_id)

@@ -1,0 +1,111 @@
+"""The one step that derives `verdicts` and `corpus_stats` from what the jobs found."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from bitextlake.errors import UserError
+from bitextlake.lake.corpora import Corpus, keys_of
+from bitextlake.lake.lake import Change, Lake
+from bitextlake.lake.schema import schemas
+from bitextlake.lake.state import Key, Slice, State
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
+VERSION = 1
+FINDINGS = {"duplicates": "dedup"}
+"""The tables that verdicts rest on, each with the command that writes it."""
+
+_PAIR = ["lang_pair", "corpus", "pair_id"]
+
+
+def outdated_commands(state: State, corpus: Corpus) -> list[str]:
+    """The commands that once ran on the corpus, and whose findings are stale."""
+    return [job for table, job in FINDINGS.items() if (made := state.get(table, corpus.key)) and made.stale]
+
+
+def refuse_stale(state: State, corpora: Sequence[Corpus], but: Sequence[str] = ()) -> None:
+    for corpus in corpora:
+        if jobs := [job for job in outdated_commands(state, corpus) if job not in but]:
+            commands = " and ".join(f"`bitextlake {job} {corpus.flags}`" for job in jobs)
+            raise UserError(f"The findings about {corpus} are stale, because it has changed. Run {commands}.")
+
+
+def stats_of(state: State, corpus: Corpus) -> dict[str, Any]:
+    """The corpus's row of `corpus_stats`, without Spark. Empty if that is stale."""
+    made = state.get("corpus_stats", corpus.key)
+    return made.details if made and not made.stale else {}
+
+
+def is_settled(state: State, corpus: Corpus) -> bool:
+    has_verdicts = state.holds(_plan(state, "verdicts", corpus)) or bool(outdated_commands(state, corpus))
+    return has_verdicts and state.holds(_plan(state, "corpus_stats", corpus))
+
+
+def settle(lake: Lake, corpora: Sequence[Corpus]) -> None:
+    """Brings both tables up to date. A corpus with stale findings gets sizes, and no verdicts."""
+    corpora = [corpus for corpus in corpora if not is_settled(lake.state, corpus)]
+    if not corpora:
+        return
+    from bitextlake.spark.rows import small_frame
+    from bitextlake.spark.session import fit_shuffles
+
+    fit_shuffles(sum(corpus.pairs for corpus in corpora))
+    decided = [corpus for corpus in corpora if not outdated_commands(lake.state, corpus)]
+    changes = []
+    if decided:
+        rows = _verdicts(lake.read("pairs", keys_of(decided)), lake.read("duplicates", keys_of(decided)))
+        slices = [_plan(lake.state, "verdicts", corpus) for corpus in decided]
+        changes.append(Change("verdicts", slices, lake.stage("verdicts", rows)))
+    sizes = _sizes(lake, corpora)
+    stats = [_stats(lake.state, corpus, sizes[corpus.key]) for corpus in corpora]
+    rows = small_frame([made.details for made in stats], schemas()["corpus_stats"].ddl)
+    lake.commit([*changes, Change("corpus_stats", stats, lake.stage("corpus_stats", rows))])
+
+
+def _plan(state: State, table: str, corpus: Corpus) -> Slice:
+    return state.plan(table, corpus.key, map(corpus.slice_in, ["pairs", *FINDINGS]), VERSION)
+
+
+def _verdicts(pairs: "DataFrame", duplicates: "DataFrame") -> "DataFrame":
+    from pyspark.sql import functions as F
+
+    reasons = F.array_compact(F.array(F.concat("kind", F.lit("_duplicate"))))
+    return pairs.join(duplicates, _PAIR, "left").select(
+        *_PAIR, (F.size(reasons) == 0).alias("kept"), reasons.alias("reasons")
+    )
+
+
+def _sizes(lake: Lake, corpora: Sequence[Corpus]) -> dict[Key, dict[str, int]]:
+    """Distinct pairs and their tokens. They are counted again only if the pairs have changed."""
+    from pyspark.sql import functions as F
+
+    sizes = {}
+    for corpus in corpora:
+        earlier, pairs = lake.state.get("corpus_stats", corpus.key), corpus.slice_in("pairs")
+        if earlier and earlier.inputs[pairs] == lake.state.fingerprint_of(pairs):
+            sizes[corpus.key] = {n: earlier.details[n] for n in ("distinct_pairs", "src_tokens", "tgt_tokens")}
+    if missing := [key for key in keys_of(corpora) if key not in sizes]:
+        tokens = ("src_tokens", "tgt_tokens")
+        counted = (
+            lake.read("pairs", missing)
+            .groupBy("lang_pair", "corpus", "src_hash", "tgt_hash")
+            .agg(*(F.min_by(name, "pair_id").alias(name) for name in tokens))
+            .groupBy("lang_pair", "corpus")
+            .agg(F.count("*").alias("distinct_pairs"), *(F.sum(name).alias(name) for name in tokens))
+        )
+        for row in (row.asDict() for row in counted.collect()):
+            key = (row.pop("lang_pair"), row.pop("corpus"))
+            sizes[key] = row
+    return sizes
+
+
+def _stats(state: State, corpus: Corpus, sizes: dict[str, int]) -> Slice:
+    made = _plan(state, "corpus_stats", corpus)
+    made.details = {"lang_pair": corpus.lang_pair, "corpus": corpus.name, **sizes}
+    made.details |= {"read": corpus.lines, "rejected": corpus.rejected.total()}
+    if not outdated_commands(state, corpus):
+        found = state.get("duplicates", corpus.key)
+        duplicates = sum(found.details["kinds"].values()) if found else 0
+        made.details |= {"failed_checks": 0, "duplicates": duplicates, "kept": corpus.pairs - duplicates}
+    return made

@@ -1,0 +1,67 @@
+"""Language codes as users meet them, and the one orientation in which a pair is stored."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+import langcodes
+
+from bitextlake.resources import conf
+
+_CODE = re.compile(r"([a-z]{2,3})([-_][a-z]{4})?([-_](?:[a-z]{2}|\d{3}))?", re.IGNORECASE | re.ASCII)
+
+
+@cache
+def _aliases() -> dict[str, str]:
+    return dict(conf("languages")["aliases"])
+
+
+def language(code: str) -> str | None:
+    """The shortest standard code for `de`, `deu`, `deu_Latn` or `DE-at`. None if it names no language."""
+    match = _CODE.fullmatch(code.strip())
+    if not match:
+        return None
+    base = _aliases().get(match[1].lower(), match[1].lower())
+    if not langcodes.tag_is_valid(base + "".join(part for part in match.groups()[1:] if part)):
+        return None
+    return langcodes.Language.get(base).prefer_macrolanguage().language
+
+
+@dataclass(frozen=True)
+class Direction:
+    """A source and a target language, in the user's order."""
+
+    source: str
+    target: str
+
+    @classmethod
+    def parse(cls, text: str) -> "Direction":
+        """Reads `en-de`, `eng_Latn-deu_Latn`, `EN-gb-de` or `en,de`. Raises ValueError otherwise."""
+        cuts = [(text[: m.start()], text[m.end() :]) for m in re.finditer(r"[-_,:/ ]", text[:64])]
+        valid = [(a, b) for a, b in cuts if language(a) and language(b)]
+        # `en-pt-BR` can be cut in two places. Capitals mark a region, and underscores bind tighter.
+        valid = [(a, b) for a, b in valid if text[len(a)] != "_"] or valid
+        if len(valid) > 1:
+            valid = [(a, b) for a, b in valid if not b[:2].isupper()] or valid
+        readings = sorted({(str(language(a)), str(language(b))) for a, b in valid})
+        if not readings:
+            raise ValueError(f"{text!r} is not two known language codes, such as en-de or eng_Latn-deu_Latn")
+        if len(readings) > 1:
+            choices = " or ".join("-".join(reading) for reading in readings)
+            raise ValueError(f"{text!r} could mean {choices}. Give one of those")
+        source, target = readings[0]
+        if source == target:
+            raise ValueError(f"{text!r} names {source} twice, but a corpus needs two languages")
+        return cls(source, target)
+
+    @property
+    def flipped(self) -> bool:
+        """Whether the lake stores the two sides the other way round."""
+        return (self.source != "en", self.source) > (self.target != "en", self.target)
+
+    @property
+    def lang_pair(self) -> str:
+        return f"{self.target}-{self.source}" if self.flipped else str(self)
+
+    def __str__(self) -> str:
+        return f"{self.source}-{self.target}"

@@ -1,0 +1,1 @@
+"""How much of one corpus is in another."""

@@ -1,0 +1,17 @@
+"""The data files that are installed with the package."""
+
+from importlib.resources import files
+from typing import Any
+
+import yaml
+
+
+def shipped(folder: str, suffix: str) -> dict[str, str]:
+    """The text of each file in `conf`, `pipelines` or `schemas`, by its name without the suffix."""
+    found = sorted(files(f"bitextlake.{folder}").iterdir(), key=lambda file: file.name)
+    return {f.name.removesuffix(suffix): f.read_text("utf-8") for f in found if f.name.endswith(suffix)}
+
+
+def conf(name: str) -> dict[str, Any]:
+    """A file of `conf`. Every scalar is a string, so that Norwegian (`no`) is not false."""
+    return dict(yaml.load(shipped("conf", ".yaml")[name], yaml.BaseLoader))

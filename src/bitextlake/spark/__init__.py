@@ -1,0 +1,1 @@
+"""Getting a Spark session that has Delta, and moving Arrow batches through it."""

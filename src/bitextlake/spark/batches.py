@@ -1,0 +1,35 @@
+"""Runs a kernel over a DataFrame's Arrow batches."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql.pandas.types import to_arrow_schema
+from pyspark.sql.types import StructType
+
+Columns = Mapping[str, Any]
+Kernel = Callable[[Iterator[pa.RecordBatch]], Iterable[Columns]]
+
+
+def arrow_schema(ddl: str) -> pa.Schema:
+    schema = StructType.fromDDL(ddl)
+    assert isinstance(schema, StructType)
+    return to_arrow_schema(schema, timezone="UTC")
+
+
+def map_partitions(rows: DataFrame, kernel: Kernel, ddl: str) -> DataFrame:
+    """The kernel gets a partition's batches, and yields Arrow or NumPy columns by name."""
+    schema = arrow_schema(ddl)
+
+    def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for columns in kernel(batch for batch in batches if batch.num_rows):
+            batch = pa.record_batch({name: columns[name] for name in schema.names})
+            if batch.num_rows:
+                yield batch.cast(schema)
+
+    return rows.mapInArrow(run, ddl)
+
+
+def map_batches(rows: DataFrame, kernel: Callable[[pa.RecordBatch], Columns], ddl: str) -> DataFrame:
+    return map_partitions(rows, lambda batches: map(kernel, batches), ddl)

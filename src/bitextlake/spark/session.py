@@ -1,0 +1,127 @@
+"""The process's Spark session: the one it was given, or a local one sized to the machine."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pyspark
+from pyspark import SparkConf, SparkContext
+from pyspark.errors import PySparkRuntimeError
+from pyspark.find_spark_home import _find_spark_home
+from pyspark.java_gateway import launch_gateway
+from pyspark.logger import PySparkLogger
+from pyspark.sql import SparkSession
+
+from bitextlake.errors import UserError
+from bitextlake.progress import note
+from bitextlake.resources import conf
+from bitextlake.spark import jars
+from bitextlake.spark.java import check_java, check_spark, check_spark_home
+from bitextlake.spark.log import log_file
+
+ROWS_PER_SHUFFLE_PARTITION = 1_000_000
+# Past this, the JVM gives up compressed pointers and gains little.
+LARGEST_HEAP_MIB = 31 * 1024
+
+_EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
+_user_settings: set[str] = set()
+
+
+def session() -> SparkSession:
+    """The running session, which is started on first use."""
+    return SparkSession._instantiatedSession or _start()
+
+
+def is_running() -> bool:
+    return SparkSession._instantiatedSession is not None
+
+
+def jvm() -> Any:
+    return session()._jvm
+
+
+@cache
+def require(package: jars.Package) -> None:
+    """Makes a package's classes available to the running driver and its executors."""
+    spark: Any = session()
+    for jar in _load(package, spark._jvm):
+        spark._jsc.addJar(jar)
+
+
+def fit_shuffles(rows: int) -> None:
+    """Sizes shuffles for a job over so many rows, unless the user has chosen their size."""
+    if "spark.sql.shuffle.partitions" not in _user_settings:
+        partitions = max(session().sparkContext.defaultParallelism, rows // ROWS_PER_SHUFFLE_PARTITION + 1)
+        session().conf.set("spark.sql.shuffle.partitions", partitions)
+
+
+def task_progress() -> str:
+    """How far the running stages are."""
+    if not is_running():
+        return ""
+    tracker = session().sparkContext.statusTracker()
+    stages = [stage for stage in map(tracker.getStageInfo, tracker.getActiveStageIds()) if stage]
+    return ", ".join(f"stage {s.stageId}: {s.numCompletedTasks}/{s.numTasks} tasks" for s in stages)
+
+
+def _start() -> SparkSession:
+    check_spark(pyspark.__version__, "PySpark")
+    if "PYSPARK_GATEWAY_PORT" in os.environ or SparkContext._gateway:
+        SparkContext._ensure_initialized()
+    else:
+        _launch()
+    java: Any = SparkContext._jvm
+    check_spark(java.org.apache.spark.SparkBuildInfo.spark_version(), "spark-submit")
+
+    settings = SparkConf()
+    _user_settings.update(key for key, _ in settings.getAll())
+    master = settings.get("spark.master") or "local[*]"
+    local = master.split("[")[0] == "local"
+    for key, value in (conf("spark-base") | conf("spark-local" if local else "spark-cluster")).items():
+        settings.setIfMissing(key, value)
+    _extend(settings, "spark.sql.extensions", [_EXTENSION])
+    added = _load(jars.DELTA, java)
+    if not local:
+        _extend(settings, "spark.jars", added)
+    if master.startswith("local"):
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    # PySpark would print each failed query a second time, as JSON with the Java trace.
+    for name in ("DataFrameQueryContextLogger", "SQLQueryContextLogger"):
+        PySparkLogger.getLogger(name).setLevel(logging.CRITICAL)
+    return SparkSession.builder.config(conf=settings).getOrCreate()
+
+
+def _launch() -> None:
+    heap = min(check_java(), LARGEST_HEAP_MIB)
+    check_spark_home(Path(_find_spark_home()))
+    os.environ.setdefault("SPARK_DRIVER_MEMORY", f"{heap}m")
+    os.environ.setdefault("PYSPARK_DRIVER_PYTHON", sys.executable)
+    # The JVM takes the encoding of file names from the locale, and cron's is ASCII.
+    os.environ["LC_ALL"] = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+    log = log_file()
+    note(f"Starting Spark. Its log is {log.name}")
+    try:
+        gateway = launch_gateway(SparkConf().setAppName("bitextlake"), popen_kwargs={"stdout": log, "stderr": log})
+    except PySparkRuntimeError:
+        raise UserError(f"Spark did not start. The cause is in {log.name}") from None
+    SparkContext._ensure_initialized(gateway=gateway)
+
+
+def _load(package: jars.Package, java: Any) -> list[str]:
+    """Adds a package to the driver's class path, unless it is there. Returns the URIs of what it added."""
+    loader = java.Thread.currentThread().getContextClassLoader()
+    if loader.getResource(package.marker):
+        return []
+    uris = [jar.as_uri() for jar in jars.fetch(package, Path(_find_spark_home()), log_file())]
+    for uri in uris:
+        loader.addURL(java.java.net.URI(uri).toURL())
+    return uris
+
+
+def _extend(settings: SparkConf, key: str, values: Iterable[str]) -> None:
+    present = [value for value in (settings.get(key) or "").split(",") if value]
+    settings.set(key, ",".join(dict.fromkeys([*present, *values])))

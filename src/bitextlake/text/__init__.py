@@ -1,0 +1,1 @@
+"""Normalisation and keys. Nothing here needs Spark."""

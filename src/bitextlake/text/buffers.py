@@ -1,0 +1,49 @@
+"""Arrow strings as compiled kernels see them: bytes and offsets."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compiled(function: Function) -> Function:
+    """Compiles with Numba. The machine code is cached on disk, so workers seldom wait for it."""
+    return cast(Function, numba.njit(cache=True, nogil=True)(function))
+
+
+def unpack(texts: pa.Array) -> tuple[Array, Array]:
+    """The UTF-8 bytes of an array without nulls, and the offset at which each string starts."""
+    _, offsets, data = texts.buffers()
+    width = np.int64 if pa.types.is_large_string(texts.type) else np.int32
+    starts = np.frombuffer(offsets, width)[texts.offset : texts.offset + len(texts) + 1]
+    content = np.frombuffer(data or b"", np.uint8)
+    content.flags.writeable = False  # Numba compiles once more for a writable array.
+    return content, starts.astype(np.int64)
+
+
+def pack(data: Array, offsets: Array) -> pa.Array:
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, buffers)
+
+
+def mask(flags: pa.Array) -> Array:
+    return np.asarray(flags.to_numpy(zero_copy_only=False))
+
+
+@compiled
+def code_point(data: Array, at: int) -> tuple[int, int]:
+    """The character that starts at a byte of valid UTF-8, and where the next one starts."""
+    lead: Any = np.int64(data[at])
+    if lead < 0x80:
+        return lead, at + 1
+    length = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
+    point = lead & (0x7F >> length)
+    for index in range(at + 1, at + length):
+        point = point << 6 | data[index] & 0x3F
+    return point, at + length

@@ -1,0 +1,81 @@
+"""The two normalisation profiles, for one text or for an Arrow array."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bitextlake.text.buffers import Array, mask
+from bitextlake.text.repair import NEEDS_REPAIR, repair
+
+_INVISIBLE = "\u00ad\ufeff\u2060"
+_ODD_SPACES = "\x00-\x1f\x7f-\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
+_STRAY_SPACE = "^ | $|  "
+
+_drop_invisible = re.compile(f"[{_INVISIBLE}]").sub
+_squeeze = re.compile(f"[ {_ODD_SPACES}]{{2,}}|[{_ODD_SPACES}]").sub
+
+
+def safe(text: str) -> str:
+    """Repairs and tidies without touching spelling or punctuation. Applying it twice changes nothing."""
+    while True:  # Tidying can uncover more to repair, as in `&am<soft hyphen>p;`.
+        tidy = unicodedata.normalize("NFC", _squeeze(" ", _drop_invisible("", repair(text))).strip(" "))
+        if tidy == text:
+            return text
+        text = tidy
+
+
+_TATOEBA = str.maketrans(
+    {
+        **dict.fromkeys("，、", ","),
+        **dict.fromkeys("。．", ". "),
+        **dict.fromkeys("“”《》「」", '"'),
+        **dict(zip("０１２３４５６７８９", "0123456789", strict=True)),
+        **dict(zip("∶：；？！（）～％’━\u3008\u3009【】", "::;?!()~%'-<>[]", strict=True)),
+        **dict.fromkeys("\u2028\u2029", " "),
+        "…": "...",
+    }
+)
+
+
+def tatoeba(text: str) -> str:
+    """The corpus-quality paper's: ASCII punctuation, and a space for every character of category C."""
+    text = text.translate(_TATOEBA)
+    if not text.isprintable():
+        text = "".join(" " if unicodedata.category(c)[0] == "C" else c for c in text)
+    return " ".join(filter(None, text.split(" ")))
+
+
+def _safe_may_change(texts: pa.Array) -> Array:
+    pattern = f"{NEEDS_REPAIR}|{_STRAY_SPACE}|[{_INVISIBLE}{_ODD_SPACES}]"
+    flags = mask(pc.match_substring_regex(texts, pattern))
+    # Nothing below U+0300 takes part in composition.
+    wide = np.flatnonzero(mask(pc.match_substring_regex(texts, r"[^\x00-\x{2ff}]")) & ~flags)
+    flags[wide] = [not unicodedata.is_normalized("NFC", text) for text in texts.take(wide).to_pylist()]
+    return flags
+
+
+def _tatoeba_may_change(texts: pa.Array) -> Array:
+    return mask(pc.match_substring_regex(texts, f"{_STRAY_SPACE}|[^ -~]"))
+
+
+@dataclass(frozen=True)
+class Profile:
+    """`may_change` picks out the texts that are worth the slow path."""
+
+    normalise: Callable[[str], str]
+    may_change: Callable[[pa.Array], Array]
+
+    def apply(self, texts: pa.Array) -> pa.Array:
+        flags = self.may_change(texts)
+        if not flags.any():
+            return texts
+        changed = pa.array(map(self.normalise, texts.filter(flags).to_pylist()), texts.type)
+        return pc.replace_with_mask(texts, flags, changed)
+
+
+PROFILES = {"safe": Profile(safe, _safe_may_change), "tatoeba": Profile(tatoeba, _tatoeba_may_change)}
