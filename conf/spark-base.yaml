@@ -1,7 +1,6 @@
 # Defaults for every session. A setting given to spark-submit or in spark-defaults.conf wins.
 spark.sql.catalog.spark_catalog: org.apache.spark.sql.delta.catalog.DeltaCatalog
 spark.sql.session.timeZone: UTC
-spark.ui.showConsoleProgress: false
 # Lists of ids are joined to text. Broadcasting them keeps the text out of the shuffle.
 spark.sql.autoBroadcastJoinThreshold: 32m
 # No session adds classes of its own, and isolation would recompile generated code for each of Delta's.

@@ -88,7 +88,7 @@ def check_head(head: bytes, name: str) -> None:
         raise UserError(f"{name} is in the UTF-16 encoding. Save it as UTF-8, or use `iconv -f UTF-16 -t UTF-8`.")
     if head.count(0) > 1 + len(head) // 20:
         raise UserError(f"{name} is full of NUL bytes, so it is binary or in an encoding other than UTF-8.")
-    if head.rstrip(b"\r\n").count(b"\r") > 1 + 2 * head.count(b"\n") and head.count(b"\n") < 2:
+    if b"\n" not in head and b"\r" in head.rstrip(b"\r"):
         raise UserError(f"{name} ends its lines with CR alone. Save it with LF or CRLF line endings.")
     if not head.removeprefix(codecs.BOM_UTF8):
         raise UserError(f"{name} is empty.")

@@ -83,6 +83,7 @@ def _start() -> SparkSession:
     local = master.split("[")[0] == "local"
     for key, value in (conf("spark-base") | conf("spark-local" if local else "spark-cluster")).items():
         settings.setIfMissing(key, value)
+    settings.set("spark.ui.showConsoleProgress", "false")
     _extend(settings, "spark.sql.extensions", [_EXTENSION])
     added = _load(jars.DELTA, java)
     if not local:

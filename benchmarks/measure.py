@@ -1,0 +1,65 @@
+"""Runs commands and counts the CPU seconds of every process that they start."""
+
+import contextlib
+import subprocess
+import sys
+import time
+import venv
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+PEERS = Path(__file__).parent / "peers"
+
+_POLL_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Cost:
+    cpu: float
+    wall: float
+    output: str
+
+
+def measure(command: Sequence[object], log: Path) -> Cost:
+    """Samples the process tree until all of it has ended.
+
+    The operating system's own total would miss most of the work: nobody waits for the JVM, and PySpark's
+    daemon discards the accounts of its workers.
+    """
+    used: dict[psutil.Process, float] = {}
+    began = time.monotonic()
+    with log.open("w") as errors, log.with_suffix(".out").open("w") as output:
+        root = psutil.Popen(list(map(str, command)), stdout=output, stderr=errors)
+        alive = {psutil.Process(root.pid)}
+        while alive:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                alive.update(root.children(recursive=True))
+            for process in list(alive):
+                try:
+                    used[process] = sum(process.cpu_times()[:2])
+                    if process.status() == psutil.STATUS_ZOMBIE:
+                        alive.discard(process)
+                except psutil.NoSuchProcess:
+                    alive.discard(process)
+            time.sleep(_POLL_SECONDS)
+    if root.wait():
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{log.read_text()[-3000:]}")
+    return Cost(sum(used.values()), time.monotonic() - began, log.with_suffix(".out").read_text())
+
+
+def bitextlake(*arguments: object) -> list[object]:
+    return [sys.executable, "-m", "bitextlake", *arguments]
+
+
+def peer_python(work: Path, name: str) -> Path:
+    """The Python of an environment that holds `peers/NAME.txt`, made on first use."""
+    folder, requirements = work / f"venv-{name}", PEERS / f"{name}.txt"
+    python, installed = folder / "bin" / "python", folder / "installed.txt"
+    if not installed.exists() or installed.read_text() != requirements.read_text():
+        venv.create(folder, clear=True, with_pip=True)
+        subprocess.run([python, "-m", "pip", "install", "-q", "-r", requirements], check=True)
+        installed.write_text(requirements.read_text())
+    return python

@@ -1,0 +1,103 @@
+import io
+import os
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from deltalake import DeltaTable
+from hypothesis import settings
+
+from bitextlake.cli import run_command
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+# Tests are short, so the JVM's optimising compiler would cost more than it saves.
+os.environ.setdefault("SPARK_SUBMIT_OPTS", "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m -XX:+UseParallelGC")
+os.environ.setdefault("SPARK_DRIVER_MEMORY", "3g")
+
+ROOT = Path(__file__).parent.parent
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+
+class Workspace:
+    """A folder with a lake in it. Commands run in this process, and so share one Spark session."""
+
+    def __init__(self, folder, lake="lake"):
+        self.folder = folder
+        self.lake = folder / lake
+
+    def write(self, name, content):
+        """Bytes, text, or rows of cells."""
+        if not isinstance(content, bytes | str):
+            content = "".join("\t".join(map(str, row)) + "\n" for row in content)
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def attempt(self, command, *more):
+        """`command` is split at spaces, and `more` is passed whole."""
+        out, err = io.StringIO(), io.StringIO()
+        with pytest.MonkeyPatch.context() as patch, redirect_stdout(out), redirect_stderr(err):
+            patch.chdir(self.folder)
+            code = run_command([*command.split(), *map(str, more), "--lake", str(self.lake)])
+        return Result(code, out.getvalue(), err.getvalue())
+
+    def run(self, command, *more):
+        result = self.attempt(command, *more)
+        assert result.code == 0, result.err
+        return result.out
+
+    def refusal(self, command, *more):
+        """The one message of a command that must fail as the user's mistake."""
+        result = self.attempt(command, *more)
+        assert (result.code, result.out) == (2, ""), result
+        assert "Traceback" not in result.err
+        assert "\tat " not in result.err
+        return result.err.strip().split("\n")[-1]
+
+    def rows(self, table, *columns, **equal):
+        """Read with delta-rs, in input order: dicts, or tuples or values if columns are named."""
+        rows = DeltaTable(self.lake / table).to_pyarrow_table().to_pylist()
+        rows = [row for row in rows if all(row[name] == value for name, value in equal.items())]
+        order = ("started_at", "exported_at", "lang_pair", "corpus", "other", "pair_id")
+        rows.sort(key=lambda row: [row[name] for name in order if name in row])
+        if len(columns) == 1:
+            return [row[columns[0]] for row in rows]
+        return [tuple(row[name] for name in columns) for row in rows] if columns else rows
+
+    def lines(self, name):
+        return (self.folder / name).read_bytes().decode().split("\n")[:-1]
+
+    def versions(self):
+        """The version of every table but `runs`."""
+        logs = self.lake.glob("*/_delta_log")
+        return {log.parent.name: DeltaTable(log.parent).version() for log in logs if log.parent.name != "runs"}
+
+
+@pytest.fixture
+def work(tmp_path):
+    return Workspace(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def spark():
+    from bitextlake.spark.session import session
+
+    return session()
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public corpora that docs/development.md describes."""
+    if not os.environ.get("BITEXTLAKE_TEST_DATA"):
+        pytest.skip("BITEXTLAKE_TEST_DATA is not set")
+    return Path(os.environ["BITEXTLAKE_TEST_DATA"]).resolve()

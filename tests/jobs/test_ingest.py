@@ -1,0 +1,93 @@
+import gzip
+import shutil
+
+import pytest
+
+from bitextlake.ingest import spool
+from tests.samples import unlike_pairs
+
+INGEST = "ingest --langs en-de --corpus web"
+
+
+def test_a_corpus_through_its_life(work):
+    work.write("in/a.tsv", b"one\teins\ncaf\xe9\tx\ntwo\tzwei\n")
+    assert "3 lines read, 2 pairs, 1 set aside (encoding 1)" in work.run(INGEST, "in/a.tsv")
+    assert work.rows("rejects", "file", "line", "reason", "raw") == [("a.tsv", 2, "encoding", b"caf\xe9\tx")]
+    assert work.rows("verdicts", "pair_id", "kept", "reasons") == [(1, True, []), (3, True, [])]
+    versions = work.versions()
+
+    shutil.move(work.folder / "in", work.folder / "moved")
+    work.run(INGEST, "moved/a.tsv")
+    assert work.versions() == versions
+    assert work.rows("runs", "outcome") == ["done", "skipped"]
+
+    work.write("other/a.tsv", "drei\tthree\n")
+    message = work.refusal(INGEST, "other/a.tsv")
+    assert "--append" in message
+    assert "--replace" in message
+    assert "--profile safe" in work.refusal(INGEST, "other/a.tsv", "--append", "--profile", "tatoeba")
+    assert work.versions() == versions
+
+    for _ in range(2):
+        work.run("ingest other/a.tsv --langs de-en --corpus web --append")
+    expected = [(1, "a.tsv", "one"), (3, "a.tsv", "two"), (2**40 + 1, "other/a.tsv", "three")]
+    assert work.rows("pairs", "pair_id", "file", "src") == expected
+    assert work.rows("corpus_stats", "read", "rejected", "kept") == [(4, 1, 3)]
+
+    work.write("moved/a.tsv", "four\tvier\n")
+    assert "has since changed" in work.refusal(INGEST, "moved/a.tsv", "--append")
+    work.run(INGEST, "moved/a.tsv")
+    assert work.rows("pairs", "pair_id", "src") == [(1, "four"), (2**40 + 1, "three")]
+    assert work.rows("rejects") == []
+
+    work.run(INGEST, "--replace", "--src", work.write("b.en", "five\n"), "--tgt", work.write("b.de", "fünf\n"))
+    assert work.rows("pairs", "pair_id", "file", "src", "tgt") == [(1, "b.en", "five", "fünf")]
+
+
+def test_one_gzip_file_is_spread_over_several_tasks(work, monkeypatch):
+    monkeypatch.setattr(spool, "BLOCKS_PER_FILE", 1)
+    pairs = unlike_pairs(20_000)
+    work.write("big.tsv.gz", gzip.compress(work.write("big.tsv", pairs).read_bytes(), 1))
+    work.run(INGEST, "big.tsv.gz")
+    assert work.rows("pairs", "line", "src", "tgt") == [(line, *pair) for line, pair in enumerate(pairs, 1)]
+    assert len(list(work.lake.glob("pairs/*/*/*.parquet"))) > 1
+    assert not list(work.lake.glob("_bitextlake/scratch/*"))
+
+    versions = work.versions()
+    work.write("cut.tsv.gz", (work.folder / "big.tsv.gz").read_bytes()[:-1000])
+    work.write("latin.tsv", "Tschüss\tBye\n".encode("latin-1") * 200_000 + b"ok\tgut\n")
+    assert "truncated" in work.refusal(INGEST, "cut.tsv.gz", "--replace")
+    assert "200,000 of 200,001 lines are unusable" in work.refusal(INGEST, "latin.tsv", "--replace")
+    assert work.versions() == versions
+    assert work.rows("runs", "outcome") == ["done", "failed", "failed"]
+
+
+def test_unequal_sides_leave_no_table(work):
+    sides = ("--src", work.write("a.en", "a\nb\nc\n"), "--tgt", work.write("a.de", "A\nB\n"))
+    assert "a.en has 3 lines but a.de has 2" in work.refusal(INGEST, *sides)
+    assert work.versions() == {}
+
+
+@pytest.mark.parametrize("name", ["it's", "../x", "a b%", ".", "a/b", "x" * 65])
+def test_awkward_corpus_names_are_refused_before_the_run(work, name):
+    work.write("a.tsv", "a\tb\n")
+    assert "cannot name a corpus" in work.refusal("ingest a.tsv --langs en-de --corpus", name)
+    assert not work.lake.exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("missing.tsv", "missing.tsv does not exist"),
+        ("a.tsv ./a.tsv", "given twice"),
+        ("--src a.tsv", "both --src and --tgt"),
+        ("", "give either files"),
+        ("a.tsv --src-col 2 --tgt-col 2", "different columns"),
+        ("a.tsv --append --replace", "not both"),
+        ("s3a://key:secret@bucket/a.tsv", "must not hold a password"),
+    ],
+)
+def test_mistakes(work, arguments, message):
+    work.write("a.tsv", "a\tb\n")
+    assert message in work.refusal(f"{INGEST} {arguments}")
+    assert not work.lake.exists()

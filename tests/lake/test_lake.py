@@ -1,0 +1,115 @@
+import json
+import shutil
+
+import pytest
+
+from bitextlake.errors import ConflictError
+from bitextlake.lake.lake import Change, Lake
+from bitextlake.lake.state import Slice, State
+from bitextlake.lake.table import Table
+from bitextlake.storage.locate import locate
+from tests.conftest import Workspace
+
+INGEST = "ingest a.tsv --langs en-de --corpus a"
+KEY = ("en-de", "a")
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    work = Workspace(tmp_path_factory.mktemp("lake"))
+    work.write("a.tsv", "one\teins\nbad\n")
+    work.run(INGEST)
+    return work
+
+
+@pytest.fixture
+def work(original, tmp_path):
+    shutil.copytree(original.folder, tmp_path, dirs_exist_ok=True)
+    return Workspace(tmp_path)
+
+
+def opened(work):
+    lake = Lake(locate(str(work.lake)))
+    lake.refresh()
+    return lake
+
+
+def test_staleness_spreads_to_all_that_was_derived():
+    state = State()
+    for table, key, inputs in [
+        ("pairs", KEY, []),
+        ("pairs", ("en-fr", "a"), []),
+        ("duplicates", KEY, ["pairs/en-de/a"]),
+        ("verdicts", KEY, ["duplicates/en-de/a", "checks/en-de/a"]),
+        ("overlap", ("en-de",), ["pairs/en-de/"]),
+        ("overlap", ("en-fr",), ["pairs/en-fr/"]),
+    ]:
+        made = state.plan(table, key, inputs)
+        state.slices[made.name] = made
+    assert state.mark_stale() == []
+    state.slices["pairs/en-de/a"].fingerprint = "changed"
+    assert {made.name for made in state.mark_stale()} == {"duplicates/en-de/a", "verdicts/en-de/a", "overlap/en-de"}
+
+
+def test_a_run_that_dies_between_two_tables_is_finished_by_the_next(work, monkeypatch):
+    commit = Table.commit
+
+    def dying(self, keys, files):
+        if self.schema.name == "rejects":
+            raise KeyboardInterrupt
+        return commit(self, keys, files)
+
+    work.write("a.tsv", "two\tzwei\nthree\tdrei\n")
+    with monkeypatch.context() as patch:
+        patch.setattr(Table, "commit", dying)
+        assert work.attempt(INGEST, "--replace").code == 130
+    assert (work.rows("pairs", "src"), work.rows("rejects", "line")) == (["two", "three"], [2])
+    assert work.rows("verdicts") == []
+
+    work.run("export --langs en-de --out out.tsv")
+    assert work.lines("out.tsv") == ["two\tzwei", "three\tdrei"]
+    assert work.rows("rejects") == []
+    assert work.rows("corpus_stats", "read", "kept") == [(2, 2)]
+
+
+def test_work_on_an_input_that_has_since_changed_is_not_committed(work):
+    slow, quick = opened(work), opened(work)
+    planned = slow.state.plan("duplicates", KEY, ["pairs/en-de/a"])
+    quick.commit([Change("pairs", [Slice(table="pairs", key=KEY, fingerprint="new")], [])])
+    with pytest.raises(ConflictError, match="is made from"):
+        slow.commit([Change("duplicates", [planned], [])])
+    with pytest.raises(ConflictError, match="changed pairs/en-de/a"):
+        slow.commit([Change("pairs", [Slice(table="pairs", key=KEY, fingerprint="newer")], [])])
+    assert opened(work).state.fingerprint_of("pairs/en-de/a") == "new"
+
+
+def test_two_runs_that_make_the_same_slice_do_not_double_it(work):
+    lakes = [opened(work), opened(work)]
+    staged = [lake.stage("pairs", lake.read("pairs", [KEY])) for lake in lakes]
+    for lake, files in zip(lakes, staged, strict=True):
+        lake.commit([Change("pairs", [Slice(table="pairs", key=KEY, fingerprint="same")], files)])
+    assert work.rows("pairs", "src") == ["one"]
+
+
+def test_a_newer_lake_is_refused(work):
+    file = work.lake / "_bitextlake" / "state.json"
+    file.write_text(json.dumps({"format": 2, "something": "new"}))
+    for command in ("status", INGEST, "dedup"):
+        assert "has lake format 2" in work.refusal(command)
+
+
+def test_a_newer_table_is_refused(work, spark):
+    spark.sql(f"ALTER TABLE {opened(work).table('pairs').identifier} SET TBLPROPERTIES ('bitextlake.format' = '2')")
+    assert "has lake format 2" in work.refusal("sql", "SELECT * FROM pairs")
+    assert "has lake format 2" in work.refusal("ingest a.tsv --langs en-de --corpus b")
+
+
+def test_tables_without_their_state_are_left_alone(work):
+    shutil.rmtree(work.lake / "_bitextlake")
+    assert "no _bitextlake/state.json" in work.refusal(INGEST)
+
+
+def test_a_deleted_table_is_made_again(work):
+    shutil.rmtree(work.lake / "verdicts")
+    work.run(INGEST)
+    assert work.rows("verdicts", "pair_id", "kept") == [(1, True)]

@@ -1,0 +1,45 @@
+"""Made-up text for tests."""
+
+import random
+import string
+
+from hypothesis import strategies as st
+
+_AWKWARD = [
+    *("&amp;", "&", "amp;", "&#10;", "&#x200b;", "&nbsp;", "&shy;", "&#195;", "&#xD800;", ";", " ", "  ", "\t", "\r"),
+    *("Ã", "Â", "«", "â€™", "Ã\x85", "\x85", "\x92", "\xa0", "\xad", "\ufeff", "\u2060", "\u200d", "\u2028", "\u3000"),
+    *("e", "E", "\u0301", "\u0323", "\u0345", "\ufe0f", "ß", "İ", "ΐ", "ﬁ", "Ð", "Рџ", "√©", "ᄀ", "ᅡ", "。", "１", "7"),
+]
+texts = st.lists(st.sampled_from(_AWKWARD) | st.characters(codec="utf-8"), max_size=12).map("".join)
+
+
+def word(chance):
+    return "".join(chance.choices(string.ascii_lowercase, k=chance.randint(4, 8)))
+
+
+def sentence(chance, words=12):
+    return " ".join(word(chance) for _ in range(words))
+
+
+def unlike_pairs(count, seed=0, words=12):
+    chance = random.Random(seed)
+    return [(sentence(chance, words), sentence(chance, words)) for _ in range(count)]
+
+
+def reworded(text, chance, changes=1):
+    words = text.split()
+    for at in chance.sample(range(len(words)), changes):
+        words[at] = word(chance)
+    return " ".join(words)
+
+
+def families(count, seed=0):
+    """Pairs that descend from each other by copying, recasing, rewording or a new side."""
+    chance = random.Random(seed)
+    pairs = unlike_pairs(count // 8, seed + 1, words=20)
+    while len(pairs) < count:
+        src, tgt = chance.choice(pairs)
+        variants = [(src, tgt), (src.upper(), f"{tgt}!"), (reworded(src, chance), tgt), (src, reworded(tgt, chance))]
+        pairs.append(chance.choice([*variants, (src, sentence(chance, 20)), (sentence(chance, 20), tgt)]))
+    chance.shuffle(pairs)
+    return pairs
