@@ -66,7 +66,7 @@ class Workspace:
 
     def rows(self, table, *columns, **equal):
         """Read with delta-rs, in input order: dicts, or tuples or values if columns are named."""
-        rows = DeltaTable(self.lake / table).to_pyarrow_table().to_pylist()
+        rows = DeltaTable(self.lake / table).to_pyarrow_dataset().to_table().to_pylist()
         rows = [row for row in rows if all(row[name] == value for name, value in equal.items())]
         order = ("started_at", "exported_at", "lang_pair", "corpus", "other", "pair_id")
         rows.sort(key=lambda row: [row[name] for name in order if name in row])

@@ -22,7 +22,7 @@ WEB = [P, Q, R, S, P, ("THE BRIDGE IS CLOSED!", "Die Brücke ist gesperrt"), (EN
 
 @pytest.fixture(scope="module")
 def curated(tmp_path_factory):
-    work = Workspace(tmp_path_factory.mktemp("curated"), lake="my lake [é] `100%20`")
+    work = Workspace(tmp_path_factory.mktemp("curated"), lake="my lake [é] `it's`")
     work.write("small.tsv", [P[::-1], Q[::-1]])
     work.write("web.tsv", WEB)
     work.run("ingest small.tsv --langs de-en --corpus 小.v1")
@@ -146,7 +146,7 @@ def test_findings_go_stale_with_their_corpus(curated, tmp_path):
     shutil.copytree(curated.lake, work.lake)
     shutil.copy(curated.folder / "web.tsv", tmp_path)
     work.run("ingest web.tsv --langs en-de --corpus web")
-    assert "tale" not in work.run("status")
+    assert not re.search(r"(?i)\bstale\b", work.run("status"))
 
     work.write("web.tsv", [R, R, P])
     assert "web.tsv has changed since it was read" in work.run("status")
