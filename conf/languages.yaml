@@ -12,3 +12,20 @@ aliases:
   zz: zza
   # MaCoCu
   me: cnr
+
+# Languages that identifiers confuse with each other. Any member passes for any other.
+groups:
+  - [bs, hr, sr, cnr, sh, hbs]
+  - [no, nb, nn, da]
+  - [cs, sk]
+  - [id, ms]
+  - [zh, yue, wuu]
+  - [rw, rn]
+  - [zu, xh, ss, nr, nd]
+  - [st, tn, nso]
+  - [ku, ckb]
+
+# CLD2 takes one Macedonian sentence in twenty for Serbian. Its answer stands only if the pattern matches:
+# a letter that Macedonian lacks, or no Cyrillic at all.
+cld2_doubts:
+  mk: {sr: "[ђћ]|^[^а-я]*$"}

@@ -3,5 +3,7 @@ spark.sql.catalog.spark_catalog: org.apache.spark.sql.delta.catalog.DeltaCatalog
 spark.sql.session.timeZone: UTC
 # Lists of ids are joined to text. Broadcasting them keeps the text out of the shuffle.
 spark.sql.autoBroadcastJoinThreshold: 32m
+# Joins are on ids and hashes, in no useful order. Hash tables spare them the sorting.
+spark.sql.adaptive.maxShuffledHashJoinLocalMapThreshold: 64m
 # No session adds classes of its own, and isolation would recompile generated code for each of Delta's.
 spark.sql.artifact.isolation.enabled: false

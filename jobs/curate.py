@@ -1,13 +1,13 @@
 """`bitextlake curate`"""
 
-import re
 from typing import TYPE_CHECKING
 
 from pydantic import Field
 
+from bitextlake.checks.options import CheckOptions
 from bitextlake.dedup.options import MatchOptions
 from bitextlake.errors import UserError
-from bitextlake.export.options import OUT_HELP
+from bitextlake.export.options import OUT_HELP, ExportOptions
 from bitextlake.frame.discovery import build
 from bitextlake.frame.job import Job, Outcome
 from bitextlake.frame.options import CorpusName, PathText
@@ -18,53 +18,68 @@ if TYPE_CHECKING:
     from bitextlake.lake.lake import Lake
 
 
-class Curate(MatchOptions, InputOptions, Job):
-    """Ingest a corpus, deduplicate it, compare it with the others, and export it if asked.
+class Curate(MatchOptions, CheckOptions, InputOptions, Job):
+    """Ingest, check and deduplicate a corpus, compare it with the others, and report.
 
-    Steps whose inputs and options are unchanged are skipped.
+    With --out, the kept pairs are exported too. Steps whose inputs and options are
+    unchanged are skipped.
     """
 
     name = "curate"
 
-    corpus: CorpusName | None = Field(None, description="The name of the corpus. By default, the first file's.")
+    corpus: CorpusName | None = Field(None, description="The name of the corpus. By default, that of its file.")
     out: PathText | None = Field(None, description=f"Also export the kept pairs. {OUT_HELP}")
+    report: PathText | None = Field(None, description="The HTML report. By default, one in the lake's reports folder.")
 
     def preflight(self, lake: "Lake") -> None:
         from bitextlake.export.destination import Destination
-        from bitextlake.storage.locate import locate
+        from bitextlake.ingest.inputs import find_inputs
 
         for step in self._steps():
             step.preflight(lake)
-        if self.out:
-            inputs = [locate(path) for path in (*self.files, self.src, self.tgt) if path]
-            Destination(self.out, self.langs, None).check(lake, inputs)
+            if isinstance(step, ExportOptions):
+                Destination(step).check(lake, [file.location for s in find_inputs(self).sources for file in s.files])
 
     def run(self, runner: "Runner") -> Outcome:
         from bitextlake.lake.corpora import select_corpora
         from bitextlake.lake.summary import curation_summary
 
-        outcomes = {step.name: runner.run(step) for step in self._steps()}
-        corpora = select_corpora(runner.lake, self.langs.lang_pair, [self._name()])
-        runner.settle(corpora)
-        parts = [curation_summary(runner.lake, corpus) for corpus in corpora]
-        return Outcome("\n\n".join([*parts, outcomes["export"].summary] if self.out else parts))
+        said = {step.name: runner.run(step).summary for step in self._steps()}
+        corpora = select_corpora(runner.lake, self.langs.lang_pair, self._names())
+        files = "\n".join(said[name] for name in ("report", "export") if name in said)
+        return Outcome("\n\n".join([*(curation_summary(runner.lake, corpus) for corpus in corpora), files]))
 
     def _steps(self) -> list[Job]:
-        scope = {"lake": self.lake, "langs": self.langs, "corpus": self._name()}
-        steps = {"ingest": self.given(InputOptions), "dedup": self.given(MatchOptions), "overlap": {}}
+        names = self._names()
+        scope = {"lake": self.lake, "langs": self.langs, "corpus": names}
+        steps: dict[str, dict[str, object]] = {
+            "ingest": self.given(InputOptions) | {"corpus": self.corpus if self.corpus_per_file else names[0]},
+            "check": self.given(CheckOptions),
+            "dedup": self.given(MatchOptions),
+            "overlap": {},
+            "report": {"out": self.report},
+        }
         if self.out:
             steps["export"] = {"out": self.out}
-        return [build(name, options | scope, lambda key: f"--{key}") for name, options in steps.items()]
+        return [build(name, scope | options, lambda key: f"--{key}") for name, options in steps.items()]
 
-    def _name(self) -> str:
+    def _names(self) -> list[str]:
+        from bitextlake.formats.names import corpus_name
+        from bitextlake.ingest.inputs import find_inputs
+        from bitextlake.storage.locate import locate
+
         if self.corpus:
-            return self.corpus
-        file = (self.src or self.files[0]).rstrip("/").rpartition("/")[2]
-        stem = re.sub(r"(\.[a-z]{2,7})?(\.(gz|bz2|xz|zst|zip))?$", "", file, count=1, flags=re.IGNORECASE)
-        name = re.sub(r"[^\w.+-]+", "_", stem).strip("_.+-")[:64]
+            return [self.corpus]
+        found = find_inputs(self)
+        if self.corpus_per_file:
+            return list(found.by_corpus())
+        # A folder names its corpus even while it holds one file, so that the name stays as it fills.
+        first, path = found.sources[0].files[0], locate(self.src or self.files[0])
+        stat = path.stat()
+        name = corpus_name(path.name if stat and stat.is_folder else first.name, keep_languages=True)
         if not name:
-            raise UserError(f"{file!r} gives no name for the corpus. Give one with --corpus.")
-        return name
+            raise UserError(f"{first.name!r} gives no name for the corpus. Give one with --corpus.")
+        return [name]
 
 
 if __name__ == "__main__":

@@ -17,32 +17,36 @@ if TYPE_CHECKING:
 class Dedup(MatchOptions, Scope, Job):
     """Find the exact, near and fuzzy duplicates within each corpus.
 
-    Of pairs that match, the one with the highest score is kept, and then the first.
+    Pairs that failed a check take no part. Of pairs that match, the one with the
+    highest score is kept, and then the first.
     """
 
     name = "dedup"
-    reads = ("pairs",)
+    reads = ("pairs", "failures")
     writes = ("duplicates",)
 
     def run(self, runner: "Runner") -> Outcome:
         from bitextlake.display import table
         from bitextlake.lake.corpora import keys_of, select_corpora
+        from bitextlake.lake.verdicts import failed_checks, refuse_stale
 
         lake = runner.lake
         corpora = select_corpora(lake, self.lang_pair, self.corpus)
+        refuse_stale(lake.state, corpora, but=[self.name])
         runner.touch(keys_of(corpora))
         rule = self.as_stored(bool(self.langs and self.langs.flipped))
         planned = {
-            c.key: lake.state.plan("duplicates", c.key, [c.slice_in("pairs")], VERSION, rule.model_dump())
+            c.key: lake.state.plan("duplicates", c.key, map(c.slice_in, self.reads), VERSION, rule.model_dump())
             for c in corpora
         }
         outdated = [corpus for corpus in corpora if not lake.state.holds(planned[corpus.key])]
         counts = _deduplicate(lake, outdated, [planned[c.key] for c in outdated], rule) if outdated else {}
 
         found = [lake.state.slices[corpus.slice_in("duplicates")].details["kinds"] for corpus in corpora]
+        passed = [corpus.pairs - failed_checks(lake.state, corpus) for corpus in corpora]
         rows = [
-            [*corpus.key, corpus.pairs, *(kinds[kind] for kind in KINDS), corpus.pairs - sum(kinds.values())]
-            for corpus, kinds in zip(corpora, found, strict=True)
+            [*corpus.key, pairs, *(kinds[kind] for kind in KINDS), pairs - sum(kinds.values())]
+            for corpus, pairs, kinds in zip(corpora, passed, found, strict=True)
         ]
         counts |= {kind: sum(kinds[kind] for kinds in found) for kind in KINDS}
         return Outcome(table(["languages", "corpus", "pairs", *KINDS, "kept"], rows), counts, not outdated)
@@ -64,6 +68,7 @@ def _deduplicate(
     fit_shuffles(size)
     rank = F.coalesce(-F.col("publisher_score"), F.lit(float("inf")))
     pairs = numbering.number(lake.read("pairs", keys_of(corpora)))
+    pairs = pairs.join(numbering.number(lake.read("failures", keys_of(corpora))).select("id"), "id", "anti")
     with scratch_space(lake) as scratch:
         search = DuplicateSearch(rule, scratch.checkpoint)
         found = search.run(pairs.withColumns({"scope": F.col("corpus_index"), "rank": rank}), size)

@@ -1,51 +1,93 @@
 """`bitextlake ingest`"""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from bitextlake.errors import UserError
 from bitextlake.frame.job import Job, Outcome
 from bitextlake.frame.options import CorpusName
 from bitextlake.ingest.options import InputOptions
+from bitextlake.progress import note
 
 if TYPE_CHECKING:
     from bitextlake.frame.runner import Runner
+    from bitextlake.ingest.inputs import Input
     from bitextlake.lake.lake import Lake
 
 
 class Ingest(InputOptions, Job):
-    """Read and normalise a corpus.
+    """Read and normalise a corpus, or register a test set.
 
     Every line ends as a row of pairs or of rejects. A file that has changed since
     it was ingested is read again.
     """
 
     name = "ingest"
-    writes = ("pairs", "rejects")
+    writes = ("pairs", "rejects", "testsets")
 
-    corpus: CorpusName = Field(description="The name of the corpus.")
+    corpus: CorpusName | None = Field(None, description="The name of the corpus. Needed without --corpus-per-file.")
+    role: Literal["train", "test"] = Field(
+        "train", description="A test set is stored as published, and kept out of exports."
+    )
+
+    @model_validator(mode="after")
+    def _is_named_once(self) -> Self:
+        if bool(self.corpus) == self.corpus_per_file:
+            raise ValueError("give either --corpus NAME or --corpus-per-file")
+        if self.role == "test" and (self.append or self.limit):
+            raise ValueError("a test set is one whole input, so --append and --limit do not apply")
+        return self
 
     def preflight(self, lake: "Lake") -> None:
-        from bitextlake.ingest.inputs import find_inputs
-
-        find_inputs(self)
+        self._inputs()
 
     def run(self, runner: "Runner") -> Outcome:
+        from bitextlake.display import printable
         from bitextlake.ingest.inputs import find_inputs
         from bitextlake.ingest.load import load
         from bitextlake.ingest.plan import plan_ingest
-        from bitextlake.lake.corpora import find_corpus
+        from bitextlake.ingest.testsets import register
+        from bitextlake.lake.corpora import Corpus, find_corpus
+        from bitextlake.lake.state import slice_name
         from bitextlake.lake.summary import rejects_phrase
 
-        lake, key = runner.lake, (self.langs.lang_pair, self.corpus)
-        plan = plan_ingest(key, find_corpus(lake, key), find_inputs(self), self.append, self.replace)
-        load(lake, [plan])
-        runner.touch([key])
-        corpus = find_corpus(lake, key)
-        assert corpus
-        counts = {"read": corpus.lines, "pairs": corpus.pairs, "rejected": corpus.rejected.total()}
-        summary = f"{corpus}: {corpus.lines:,} lines read, {corpus.pairs:,} pairs, {rejects_phrase(corpus)}."
-        return Outcome(summary, counts, skipped=not plan.readings)
+        lake, table = runner.lake, "testsets" if self.role == "test" else "pairs"
+        inputs = {(self.langs.lang_pair, name): sources for name, sources in self._inputs().items()}
+        plans = [
+            plan_ingest(key, find_corpus(lake, key, table), sources, self.append, self.replace)
+            for key, sources in inputs.items()
+        ]
+        skipped = not any(plan.readings for plan in plans)
+        for line in [] if skipped else find_inputs(self).report():
+            note(printable(line))
+        if self.role == "test":
+            for plan in plans:
+                register(lake, plan)
+        else:
+            load(lake, plans)
+            runner.touch(list(inputs))
+
+        corpora = [Corpus.of(lake.state.slices[slice_name(table, key)]) for key in inputs]
+        counts = {"read": sum(c.lines for c in corpora), "pairs": sum(c.pairs for c in corpora)}
+        counts["rejected"] = counts["read"] - counts["pairs"]
+        if bad := sum(corpus.rejected["encoding"] for corpus in corpora):
+            note(f"{bad:,} lines are not valid UTF-8. For a file in another encoding, give --encoding cp1252, say.")
+        if self.role == "test":
+            lines = [
+                f"{c}: a test set of {c.lines:,} lines. Exports leave out the pairs that match it." for c in corpora
+            ]
+        else:
+            lines = [f"{c}: {c.lines:,} lines read, {c.pairs:,} pairs, {rejects_phrase(c)}." for c in corpora]
+        return Outcome("\n".join(lines), counts, skipped)
+
+    def _inputs(self) -> dict[str, list["Input"]]:
+        from bitextlake.ingest.inputs import find_inputs
+
+        found = find_inputs(self)
+        if self.corpus and self.role == "test" and len(found.sources) > 1:
+            raise UserError(f"A test set is one input, and these are {len(found.sources)}. Give --corpus-per-file.")
+        return {self.corpus: found.sources} if self.corpus else found.by_corpus()
 
 
 if __name__ == "__main__":

@@ -21,11 +21,16 @@ class Status(Scope, Job):
 
     def run(self, runner: "Runner") -> Outcome:
         from bitextlake.display import printable, table
-        from bitextlake.lake.corpora import select_corpora
+        from bitextlake.lake.corpora import Corpus, select_corpora
         from bitextlake.lake.verdicts import FINDINGS, stats_of
 
         runner.settle()  # An earlier step of a pipeline may have changed the verdicts.
-        corpora, state = select_corpora(runner.lake, self.lang_pair, self.corpus), runner.lake.state
+        state = runner.lake.state
+        testsets = [Corpus.of(made) for made in state.of_table("testsets") if self.lang_pair in (None, made.key[0])]
+        only_tests = testsets and not any(
+            made.key[0] in {t.lang_pair for t in testsets} or not self.langs for made in state.of_table("pairs")
+        )
+        corpora = [] if only_tests else select_corpora(runner.lake, self.lang_pair, self.corpus)
         rows = [
             [*corpus.key, len(corpus.sources), corpus.lines, corpus.rejected.total()]
             + [stats_of(state, corpus).get(count) for count in _COUNTS]
@@ -35,6 +40,8 @@ class Status(Scope, Job):
         ]
         headers = ["languages", "corpus", "inputs", "read", "rejected", "failed", "duplicates", "kept"]
         parts = [f"{runner.lake.root} (format {state.format})", table([*headers, *FINDINGS.values(), "overlap"], rows)]
+        if testsets:
+            parts.append(table(["languages", "test set", "lines"], [[*test.key, test.lines] for test in testsets]))
         exports = [
             [made.key[0], made.details["out"], made.details["counts"]["pairs"], _freshness(state, made.table, made.key)]
             for made in state.of_table("exclusions")

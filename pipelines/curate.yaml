@@ -7,6 +7,8 @@ params:
   out: clean.tsv
 steps:
   - ingest: {files: "${files}", langs: "${langs}", corpus: "${corpus}"}
+  - check: {langs: "${langs}", corpus: "${corpus}"}
   - dedup: {langs: "${langs}", corpus: "${corpus}"}
   - overlap: {langs: "${langs}"}
+  - report: {langs: "${langs}", corpus: "${corpus}"}
   - export: {langs: "${langs}", corpus: "${corpus}", out: "${out}"}

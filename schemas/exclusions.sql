@@ -3,9 +3,9 @@ CREATE TABLE exclusions (
   corpus STRING NOT NULL COMMENT 'As in pairs',
   export_id STRING NOT NULL COMMENT 'The export, as in exports',
   pair_id BIGINT NOT NULL COMMENT 'The kept pair that the export left out',
-  reason STRING NOT NULL COMMENT 'other_corpus',
-  matched_corpus STRING NOT NULL COMMENT 'The corpus that keeps its copy',
-  matched_id BIGINT NOT NULL COMMENT 'The pair_id of that copy',
+  reason STRING NOT NULL COMMENT 'test or other_corpus',
+  matched_corpus STRING NOT NULL COMMENT 'The test set, or the corpus that keeps its copy',
+  matched_id BIGINT NOT NULL COMMENT 'The line of the test set, or the pair_id of that copy',
   kind STRING NOT NULL COMMENT 'exact, near or fuzzy',
   similarity DOUBLE NOT NULL COMMENT 'As in duplicates'
 )

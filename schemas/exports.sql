@@ -9,7 +9,7 @@ CREATE TABLE exports (
   fingerprint STRING NOT NULL COMMENT 'Of the verdicts that the corpus had then',
   kept BIGINT NOT NULL COMMENT 'Kept pairs of the corpus',
   excluded BIGINT NOT NULL COMMENT 'Those in exclusions',
-  pairs BIGINT NOT NULL COMMENT 'Those written',
+  pairs BIGINT NOT NULL COMMENT 'Those written, in all splits',
   sha256 MAP<STRING, STRING> NOT NULL COMMENT 'The checksum of each file of the export'
 )
 USING DELTA

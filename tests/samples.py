@@ -43,3 +43,10 @@ def families(count, seed=0):
         pairs.append(chance.choice([*variants, (src, sentence(chance, 20)), (sentence(chance, 20), tgt)]))
     chance.shuffle(pairs)
     return pairs
+
+
+PAIRS = [
+    ("The bridge over the river is closed today.", "Die Brücke über den Fluss ist heute gesperrt."),
+    ('She said "good morning", and left the house; nobody answered.', "Sie sagte „Guten Morgen“ und verließ das Haus."),
+    ("We are going to the library tomorrow afternoon.", "Wir gehen morgen Nachmittag in die Bücherei."),
+]

@@ -46,9 +46,9 @@ def expected(data):
 def work(data, tmp_path_factory):
     work = Workspace(tmp_path_factory.mktemp("real"))
     plans = []
-    for key, (file, column, score) in corpora_in(data).items():
-        options = InputOptions(files=str(file), langs=key[0], src_col=column, tgt_col=column + 1, score_col=score)
-        plans.append(plan_ingest(key, None, find_inputs(options), False, False))
+    for key, (file, _, _) in corpora_in(data).items():
+        options = InputOptions(files=str(file), langs=key[0])
+        plans.append(plan_ingest(key, None, find_inputs(options).sources, False, False))
     load(Lake(locate(str(work.lake))), plans)
     return work
 

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bitextlake.dedup import buckets
-from bitextlake.dedup.grams import jaccard
 from bitextlake.dedup.minhash import Banding, signatures
+from bitextlake.text.grams import jaccard
 from tests import reference
 from tests.samples import reworded, sentence
 

@@ -80,7 +80,11 @@ def test_parameters_stay_text(work):
         ("overlap", "other"),
         ("status", "other"),
     ]
-    assert (steps[0].files, steps[0].corpus, steps[0].src_col) == (["a, b.tsv", "}]: ${name}", "last.tsv"], "web-2", 3)
+    assert (steps[0].files, steps[0].corpus, steps[0].src_col) == (
+        ["a, b.tsv", "}]: ${name}", "last.tsv"],
+        "web-2",
+        "3",
+    )
 
 
 LAUGHS = "a: &a [x, x, x, x, x, x, x, x]\n" + "".join(

@@ -17,7 +17,17 @@ EN = "The committee will publish its findings on the flooding of the valley at t
 DE = "Der Ausschuss wird seine Ergebnisse zur Überschwemmung des Tals Ende nächsten Monats veröffentlichen."
 P, Q = ("The bridge is closed.", "Die Brücke ist gesperrt."), ("=Tom &amp; Jerry are here.", "Tom und Jerry sind hier.")
 R, S = ("It is raining today.", "Heute regnet es."), (EN, DE)
-WEB = [P, Q, R, S, P, ("THE BRIDGE IS CLOSED!", "Die Brücke ist gesperrt"), (EN + " Yes.", DE), ("\x1b[31m",)]
+WEB = [
+    P,
+    Q,
+    R,
+    S,
+    P,
+    ("THE BRIDGE IS CLOSED!", "Die Brücke ist gesperrt"),
+    (EN + " Yes.", DE),
+    ("\x1b[31m",),
+    ("Wait 7 days.", "Warte 9 Tage."),
+]
 
 
 @pytest.fixture(scope="module")
@@ -26,6 +36,7 @@ def curated(tmp_path_factory):
     work.write("small.tsv", [P[::-1], Q[::-1]])
     work.write("web.tsv", WEB)
     work.run("ingest small.tsv --langs de-en --corpus 小.v1")
+    work.run("ingest --langs en-de --corpus news --role test", work.write("test.tsv", [("Good night.", "Gute Nacht.")]))
     work.summary = work.run("curate web.tsv --langs en-de --out clean.tsv")
     work.run("export --langs en-de --corpus 小.v1,web --out both.tsv")
     return work
@@ -36,10 +47,17 @@ def squeezed(text):
 
 
 def test_the_summary(curated):
-    for line in ("lines read 8 ", "set aside 1 ", "exact duplicates 1 ", "near duplicates 1 ", "fuzzy duplicates 1 "):
+    for line in (
+        "lines read 9 ",
+        "failed checks 1 ",
+        "set aside 1 ",
+        "exact duplicates 1 ",
+        "near duplicates 1 ",
+        "fuzzy duplicates 1 ",
+    ):
         assert line in squeezed(curated.summary)
-    assert "kept 4 50.0" in squeezed(curated.summary)
-    assert "小.v1 2 40.0 3" in squeezed(curated.summary)
+    assert "kept 4 44.4" in squeezed(curated.summary)
+    assert "小.v1 2 33.3 4" in squeezed(curated.summary)
 
 
 def test_the_tables(curated):
@@ -49,10 +67,10 @@ def test_the_tables(curated):
         (7, 4, "fuzzy"),
     ]
     reasons = curated.rows("verdicts", "reasons", corpus="web", kept=False)
-    assert reasons == [["exact_duplicate"], ["near_duplicate"], ["fuzzy_duplicate"]]
+    assert reasons == [["exact_duplicate"], ["near_duplicate"], ["fuzzy_duplicate"], ["replaced_content"]]
     counts = ("read", "rejected", "failed_checks", "duplicates", "kept", "distinct_pairs")
-    assert curated.rows("corpus_stats", *counts) == [(8, 1, 0, 3, 4, 5), (2, 0, 0, 0, 2, 2)]
-    assert curated.rows("overlap", "corpus", "percent", "new_pairs") == [("web", 40, 3), ("小.v1", 100, 0)]
+    assert curated.rows("corpus_stats", *counts) == [(9, 1, 1, 3, 4, 6), (2, 0, 0, 0, 2, 2)]
+    assert curated.rows("overlap", "corpus", "percent", "new_pairs") == [("web", 100 * 2 / 6, 4), ("小.v1", 100, 0)]
     assert curated.lines("clean.tsv") == ["\t".join(pair).replace("&amp;", "&") for pair in WEB[:4]]
 
 
@@ -68,25 +86,26 @@ def test_delta_rs_reads_every_table_as_its_schema_defines_it(curated):
 
 def test_runs_record_each_job(curated):
     runs = [run for run in curated.rows("runs") if run["outcome"] == "done"]
-    assert [run["job"] for run in runs] == ["ingest", "ingest", "dedup", "overlap", "export", "export"]
-    assert dict(runs[2]["counts"]).items() >= {"exact": 1, "near": 1, "fuzzy": 1}.items()
-    assert json.loads(runs[2]["options"])["threshold"] == 0.8
-    assert list(dict(runs[2]["fingerprints"])) == ["duplicates/en-de/web"]
+    assert [run["job"] for run in runs] == ["ingest"] * 3 + ["check", "dedup", "overlap", "report", "export", "export"]
+    assert dict(runs[4]["counts"]).items() >= {"exact": 1, "near": 1, "fuzzy": 1}.items()
+    assert json.loads(runs[4]["options"])["threshold"] == 0.8
+    assert list(dict(runs[4]["fingerprints"])) == ["duplicates/en-de/web"]
     for run in runs:
-        assert set(dict(run["table_versions"])) >= set(jobs()[run["job"]].writes)
+        assert set(dict(run["table_versions"])) - {"verdicts", "corpus_stats"} <= set(jobs()[run["job"]].writes)
+    assert dict(runs[4]["table_versions"]) == {"duplicates": 1}
 
 
 def test_a_second_run_changes_nothing(curated):
     versions = curated.versions()
     assert curated.run("curate web.tsv --langs en-de --out clean.tsv") == curated.summary
     assert curated.versions() == versions
-    assert set(curated.rows("runs", "outcome")[-4:]) == {"skipped"}
+    assert set(curated.rows("runs", "outcome")[-6:]) == {"skipped"}
 
 
 def test_overlap_prints_sizes_and_the_matrix(curated):
     printed = squeezed(curated.run("overlap"))
     assert "en-de 小.v1 2 9 9 0" in printed
-    assert "web - 40.0\n小.v1 100.0 -" in printed
+    assert "web - 33.3\n小.v1 100.0 -" in printed
 
 
 @pytest.mark.parametrize(
@@ -106,7 +125,7 @@ def test_why(curated, line, told):
 
 
 def test_why_refuses_unknown_places(curated):
-    assert "only 8 lines" in curated.refusal("why web.tsv:9")
+    assert "only 9 lines" in curated.refusal("why web.tsv:10")
     assert "Did you mean web.tsv?" in curated.refusal("why wep.tsv:1")
     assert "such as web.tsv:12" in curated.refusal("why web.tsv")
 
@@ -156,9 +175,11 @@ def test_findings_go_stale_with_their_corpus(curated, tmp_path):
     assert work.rows("duplicates") == work.rows("overlap") == work.rows("exclusions") == []
     assert work.rows("verdicts", "corpus") == ["小.v1"] * 2
     assert work.rows("corpus_stats", "read", "kept") == [(3, None), (2, 2)]
-    assert "Run `bitextlake dedup --langs en-de --corpus web`" in work.refusal("export --langs en-de --out new.tsv")
+    assert "Run `bitextlake check --langs en-de --corpus web` and" in work.refusal("export --langs en-de --out new.tsv")
     assert "verdicts is stale" in work.attempt("sql", "SELECT count(*) FROM verdicts").err
     assert re.search(r"clean\.tsv +4 +stale", work.run("status"))
 
+    assert "bitextlake check" in work.refusal("dedup --corpus web")
+    work.run("check --corpus web")
     work.run("dedup --corpus web --no-fuzzy")
     assert work.rows("corpus_stats", "read", "kept") == [(3, 2), (2, 2)]

@@ -35,7 +35,7 @@ def test_line_parallel_gzip_in_the_other_direction(work):
 
 
 def test_the_corpus_named_first_keeps_its_copy(work):
-    assert "4 were left out" in work.run(EXPORT, "--out", "ab.tsv")
+    assert "earlier corpus: 4." in work.run(EXPORT, "--out", "ab.tsv")
     # b was never deduplicated, so its own repeats stay.
     assert work.lines("ab.tsv") == tsv(A + B[3:7])
     found = work.rows("exclusions", "corpus", "pair_id", "reason", "matched_corpus", "matched_id", "kind")
@@ -146,9 +146,11 @@ def test_one_partition_and_seven_give_the_same_lake_and_bytes(spark, tmp_path, m
             "spark.sql.adaptive.coalescePartitions.enabled": False,
         }
         with settings(spark, **chosen):
-            work.run("curate --langs en-de --out out.tsv.gz", work.write("in.tsv", families(400)))
+            work.run("ingest --langs en-de --corpus in", work.write("in.tsv", families(400)))
+            for command in ("check", "dedup", f"{EXPORT} --out out.tsv.gz"):
+                work.run(command)
             work.run(f"{EXPORT} --out shuffled.tsv --shuffle --sample 100")
         assert len(list(work.lake.glob("pairs/*/*/*.parquet"))) == partitions
         files = [(work.folder / name).read_bytes() for name in ("out.tsv.gz", "shuffled.tsv")]
-        results.append([*map(work.rows, ("pairs", "duplicates", "verdicts", "corpus_stats")), *files])
+        results.append([*map(work.rows, ("pairs", "checks", "duplicates", "verdicts", "corpus_stats")), *files])
     assert results[0] == results[1]

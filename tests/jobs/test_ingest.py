@@ -62,6 +62,29 @@ def test_one_gzip_file_is_spread_over_several_tasks(work, monkeypatch):
     assert work.rows("runs", "outcome") == ["done", "failed", "failed"]
 
 
+def test_a_delta_table_is_read_as_delta_sees_it(work, spark):
+    table = work.folder / "table"
+    rows = spark.createDataFrame([(f"s{n}", f"t{n}", "web") for n in range(4)], "en STRING, de STRING, origin STRING")
+    rows.coalesce(1).write.format("delta").partitionBy("origin").option("delta.enableDeletionVectors", "true").save(
+        str(table)
+    )
+    spark.sql(f"DELETE FROM delta.`{table}` WHERE en = 's1'")
+    work.run(INGEST, table)
+    assert work.rows("pairs", "line", "src", "meta") == [
+        (n, f"s{s}", [("origin", "web")]) for n, s in ((1, 0), (2, 2), (3, 3))
+    ]
+    spark.sql(f"DELETE FROM delta.`{table}` WHERE en = 's2'")
+    assert "has changed since it was read" in work.run("status")
+
+
+def test_a_trial_is_completed_by_the_full_run(work):
+    work.write("a.tsv", unlike_pairs(5))
+    assert "Reading a.tsv as TSV, with en in column 1" in work.attempt(INGEST, "a.tsv", "--limit", 2).err
+    assert work.rows("corpus_stats", "read") == [2]
+    work.run(INGEST, "a.tsv")
+    assert work.rows("corpus_stats", "read") == [5]
+
+
 def test_unequal_sides_leave_no_table(work):
     sides = ("--src", work.write("a.en", "a\nb\nc\n"), "--tgt", work.write("a.de", "A\nB\n"))
     assert "a.en has 3 lines but a.de has 2" in work.refusal(INGEST, *sides)

@@ -8,11 +8,11 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from bitextlake.dedup import buckets
-from bitextlake.dedup.grams import jaccard
 from bitextlake.dedup.minhash import Banding
 from bitextlake.dedup.options import MatchOptions
 from bitextlake.spark.batches import Columns, map_batches, map_partitions
 from bitextlake.text.buffers import Array
+from bitextlake.text.grams import jaccard
 from bitextlake.text.keys import keys
 
 LEADERS = 3

@@ -45,10 +45,13 @@ class DuplicateSearch:
         """Pairs that are identical to a better one. They match whatever it matches, and share its fate."""
         sides = self._rule.sides
         hashed = pairs.select("id", "rank", "scope", *(identity(side, self._rule).alias(side) for side in sides))
+        # Counting 64-bit digests is far quicker than grouping by the full hashes, and most pairs occur once.
+        hashed = hashed.withColumn("digest", F.xxhash64("scope", *sides))
+        repeated, _ = self._checkpoint(hashed.groupBy("digest").count().where(F.col("count") > 1).select("digest"))
+        hashed, _ = self._checkpoint(hashed.join(repeated, "digest", "semi").drop("digest"))
         originals = (
             hashed.groupBy("scope", *sides)
-            .agg(F.min(F.struct("rank", "id")).alias("best"), F.count("*").alias("size"))
-            .where(F.col("size") > 1)
+            .agg(F.min(F.struct("rank", "id")).alias("best"))
             .select("scope", *sides, F.col("best.id").alias("original"))
         )
         joined = hashed.join(originals, ["scope", *sides], "inner")
@@ -59,8 +62,7 @@ class DuplicateSearch:
         shared, rows = self._checkpoint(share_buckets(pairs, count, self._rule).distinct())
         if not rows:
             return None
-        ids = shared.select(F.explode(F.array_compact(F.array("id", "other"))).alias("id")).distinct()
-        suspects, _ = self._checkpoint(comparable(pairs.join(self._checkpoint(ids)[0], "id", "semi"), self._rule))
+        suspects = self._involved(comparable(pairs, self._rule), shared, "id", "other")
         members = shared.where(F.col("bucket").isNotNull()).select("bucket", "id", "rank")
 
         # Each round, a crowded bucket's surviving members are compared with its best few. In an LSH bucket
@@ -74,6 +76,8 @@ class DuplicateSearch:
             leaders, rows = self._checkpoint(leaders_of(survivors))
             if not rows:
                 break
+            if not number:
+                suspects = self._involved(suspects, members, "id")
             more, rows = self._matches(propose(survivors, leaders, self._between), suspects)
             if rows:
                 matches, total = matches.unionByName(more), total + rows
@@ -82,6 +86,11 @@ class DuplicateSearch:
                 break
             members, _ = self._checkpoint(members.join(leaders.where(~is_key_bucket()), ["bucket", "id"], "anti"))
         return removed
+
+    def _involved(self, pairs: DataFrame, rows: DataFrame, *columns: str) -> DataFrame:
+        """The pairs that those columns name. Knowing how few the ids are, Spark broadcasts them."""
+        ids, _ = self._checkpoint(rows.select(F.explode(F.array_compact(F.array(*columns))).alias("id")).distinct())
+        return self._checkpoint(pairs.join(ids, "id", "semi"))[0]
 
     def _matches(self, candidates: DataFrame, suspects: DataFrame) -> tuple[DataFrame, int]:
         candidates, count = self._checkpoint(candidates)
@@ -94,6 +103,7 @@ class DuplicateSearch:
         # 64 bits are plenty here: each text is compared with one other.
         hashes = [F.xxhash64(side).alias(f"{side}_text") for side in sides]
         facts = pairs.select("id", "rank", *hashes, *(f"{side}_hash" for side in sides))
+        facts = self._involved(facts, found, "id", "kept_id")
         kept = facts.toDF(*(f"kept_{name}" for name in facts.columns))
 
         def same(fact: str) -> Column:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from bitextlake.dedup.grams import hash_grams, longest, mix
 from bitextlake.text.buffers import Array, compiled, unpack
+from bitextlake.text.grams import hash_grams, longest, mix
 
 PERMUTATIONS = 128
 # A false candidate costs one comparison, and a missed one is a duplicate left in the data.

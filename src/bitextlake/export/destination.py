@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from bitextlake.errors import UserError
+from bitextlake.export.options import SPLIT_MARK, ExportOptions
 from bitextlake.formats.compression import Checksummed, compressed
-from bitextlake.formats.writers import Writer, outputs
-from bitextlake.lake.corpora import all_corpora
+from bitextlake.formats.writers import Output, Writer, outputs
+from bitextlake.lake.corpora import Corpus
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.schema import schemas
-from bitextlake.languages import Direction
 from bitextlake.storage.locate import locate
 from bitextlake.storage.location import Location
 
@@ -21,21 +22,33 @@ if TYPE_CHECKING:
 _SHARD = re.compile(r"part-\d{5}\.[\w.]+")
 
 
+@dataclass(frozen=True)
+class _Target:
+    output: Output
+    final: Location
+    temporary: Location
+
+
 class Destination:
-    def __init__(self, out: str, direction: Direction, shards: int | None) -> None:
-        self.name = str(locate(out))
+    def __init__(self, options: ExportOptions) -> None:
+        self.name = str(locate(options.out))
         self.checksums: dict[str, str] = {}
-        self._direction = direction
-        self._shards = shards
-        self._outputs = outputs(out, direction, bool(shards))
-        self.targets = [locate(output.path) for output in self._outputs]
-        self._temporaries = [target.temporary_sibling() for target in self.targets]
+        self._direction = options.langs
+        self._shards = options.shards
+        self._splits: dict[str, list[_Target]] = {}
+        for split in ("train", *options.held_out):
+            found = outputs(options.out.replace(SPLIT_MARK, split), options.langs, bool(options.shards))
+            places = [locate(output.path) for output in found]
+            self._splits[split] = [
+                _Target(o, place, place.temporary_sibling()) for o, place in zip(found, places, strict=True)
+            ]
+        self.targets = [target.final for split in self._splits.values() for target in split]
+        self._temporaries = [target.temporary for split in self._splits.values() for target in split]
 
     def check(self, lake: Lake, inputs: Sequence[Location] = ()) -> None:
         """Refuses to overwrite an input, a part of the lake, or a folder that holds anything but shards."""
-        read = {f.path for corpus in all_corpora(lake) for source in corpus.sources for f in source.files}
         for target in self.targets:
-            protect(target, lake, read | {location.path for location in inputs})
+            protect(target, lake, inputs)
             found = target.stat()
             if found and not self._shards and not found.is_regular:
                 raise UserError(f"{target} is a folder or a device. Name a file, or give --shards.")
@@ -49,13 +62,13 @@ class Destination:
         files = [file for target in self.targets for file in (target.children() if self._shards else [target])]
         return {file.path: stat.stamp if (stat := file.stat()) else None for file in files}
 
-    def write(self, batches: Iterator["pa.RecordBatch"], total: int) -> None:
+    def write(self, split: str, batches: Iterator["pa.RecordBatch"], total: int) -> None:
         """Writes `total` rows under temporary names. Shards are consecutive, and as equal as can be."""
-        shards, rest = self._shards or 1, None
+        shards, rest = (self._shards or 1) if split == "train" else 1, None
         for shard in range(shards):
             wanted = total // shards + (shard < total % shards)
             with ExitStack() as stack:
-                writers = [stack.enter_context(self._writer(index, shard)) for index in range(len(self.targets))]
+                writers = [stack.enter_context(self._writer(target, shard)) for target in self._splits[split]]
                 while wanted:
                     batch = rest if rest is not None and rest.num_rows else next(batches)
                     batch, rest = batch.slice(0, wanted), batch.slice(wanted)
@@ -80,9 +93,8 @@ class Destination:
             temporary.delete()
 
     @contextmanager
-    def _writer(self, index: int, shard: int) -> Iterator[Writer]:
-        output = self._outputs[index]
-        file, final = self._temporaries[index], self.targets[index]
+    def _writer(self, target: _Target, shard: int) -> Iterator[Writer]:
+        output, file, final = target.output, target.temporary, target.final
         if self._shards:
             name = f"part-{shard:05d}{output.suffix}"
             file, final = file / name, final / name
@@ -95,9 +107,16 @@ class Destination:
         self.checksums[final.path] = summed.hash.hexdigest()
 
 
-def protect(target: Location, lake: Lake, inputs: set[str]) -> None:
-    """Refuses a destination that would destroy an input or harm the lake."""
-    if target.path in inputs or inputs & {child.path for child in target.children()}:
+def protect(target: Location, lake: Lake, inputs: Sequence[Location] = ()) -> None:
+    """Refuses a destination that would destroy an input, whether read or about to be, or harm the lake."""
+    sources = [
+        source
+        for table in ("pairs", "testsets")
+        for made in lake.state.of_table(table)
+        for source in Corpus.of(made).sources
+    ]
+    read = {file.path for source in sources for file in source.files} | {location.path for location in inputs}
+    if not read.isdisjoint(place.path for place in (target, *target.children())):
         raise UserError(f"{target} is an input of the lake, and would be overwritten. Choose another --out.")
     reserved = [lake.private, *(lake.root / name for name in schemas())]
     if target.contains(lake.root) or any(folder.contains(target) for folder in reserved):

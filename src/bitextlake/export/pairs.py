@@ -1,5 +1,6 @@
 """Chooses the pairs of an export, and streams them in order."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -8,15 +9,15 @@ import pyarrow.parquet as pq
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from bitextlake.dedup.duplicates import DuplicateSearch
-from bitextlake.dedup.options import MatchOptions
+from bitextlake.errors import UserError
 from bitextlake.export.options import ExportOptions
 from bitextlake.export.selection import lottery, sample
 from bitextlake.lake.corpora import Corpus, keys_of
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.numbering import Numbering
-from bitextlake.lake.query import where
-from bitextlake.lake.scratch import Scratch
+from bitextlake.lake.query import condition_on
+from bitextlake.lake.schema import PAIR_KEY, schemas
+from bitextlake.lake.scratch import parts_in_order
 from bitextlake.storage.location import Location
 
 _BATCH_ROWS = 8192
@@ -27,33 +28,21 @@ def kept_pairs(lake: Lake, corpora: Sequence[Corpus], condition: str | None) -> 
     numbering = Numbering(corpora)
     pairs = lake.read("pairs", keys_of(corpora))
     if condition:
-        pairs = where(pairs, condition, "--where")
+        measured = {column.name for column in schemas()["checks"].columns} - set(PAIR_KEY)
+        if measured & set(re.findall(r"\w+", condition.lower())):
+            for corpus in corpora:
+                if not lake.state.get("checks", corpus.key):
+                    raise UserError(f"--where uses a measurement. Run `bitextlake check {corpus.flags}` first.")
+            pairs = pairs.join(lake.read("checks", keys_of(corpora)), PAIR_KEY, "inner")
+        pairs = pairs.where(condition_on(pairs, condition, "--where"))
     dropped = numbering.number(lake.read("verdicts", keys_of(corpora)).where(~F.col("kept"))).select("id")
     return numbering.number(pairs).join(dropped, "id", "anti")
 
 
-def shared_with_earlier(pairs: DataFrame, corpora: Sequence[Corpus], rule: MatchOptions, scratch: Scratch) -> DataFrame:
-    """Rows of `exclusions`, with `id`, for the pairs that duplicate one of an earlier corpus."""
-    numbering = Numbering(corpora)
-    ranked = pairs.withColumns({"scope": F.lit(0), "rank": F.col("corpus_index").cast("double")})
-    search = DuplicateSearch(rule, scratch.checkpoint, between=True)
-    return search.run(ranked, sum(corpus.pairs for corpus in corpora)).select(
-        "id",
-        numbering.lang_pair("id").alias("lang_pair"),
-        numbering.corpus("id").alias("corpus"),
-        numbering.pair_id("id").alias("pair_id"),
-        F.lit("other_corpus").alias("reason"),
-        numbering.corpus("kept_id").alias("matched_corpus"),
-        numbering.pair_id("kept_id").alias("matched_id"),
-        "kind",
-        "similarity",
-    )
-
-
-def in_output_order(pairs: DataFrame, options: ExportOptions) -> DataFrame:
-    """Sampled, sorted, and turned to the direction that was asked for."""
-    if options.sample:
-        pairs = sample(pairs, options.sample, options.seed)
+def in_output_order(pairs: DataFrame, options: ExportOptions, size: int | None) -> DataFrame:
+    """Sampled if there is a `size`, sorted, and turned to the direction that was asked for."""
+    if size:
+        pairs = sample(pairs, size, options.seed)
     source, target = ("tgt", "src") if options.langs.flipped else ("src", "tgt")
     ordered = pairs.orderBy(lottery(options.seed, "shuffle") if options.shuffle else "id")
     return ordered.select("corpus_index", F.col(source).alias("src"), F.col(target).alias("tgt"))
@@ -61,8 +50,7 @@ def in_output_order(pairs: DataFrame, options: ExportOptions) -> DataFrame:
 
 def stream(folder: Location, per_corpus: Counter[int]) -> Iterator[pa.RecordBatch]:
     """The batches of a sorted result, one at a time. Counts the rows of each corpus as they pass."""
-    parts = [file for file in folder.children() if file.name.startswith("part-")]
-    for part in sorted(parts, key=lambda file: (int(file.name.split("-")[1]), file.name)):
+    for part in parts_in_order(folder):
         with part.open() as file:
             for batch in pq.ParquetFile(file).iter_batches(_BATCH_ROWS, use_threads=False):
                 for found in batch["corpus_index"].value_counts().to_pylist():

@@ -1,9 +1,10 @@
 """Compressed streams, and checksums of the bytes that pass to or from a file."""
 
+import codecs
 import hashlib
 import io
-import lzma
-import zlib
+import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO, cast
@@ -12,7 +13,14 @@ from xopen import xopen
 
 from bitextlake.errors import UserError
 
-_BUFFER_BYTES = 2**20
+MAX_EXPANSION = 500
+"""Past `FREE_BYTES`, content may be this many times the size of its file. Text compresses about fivefold."""
+FREE_BYTES = 256 * 2**20
+
+_CHUNK_BYTES = 2**20
+_SIGNATURES = {"gz": rb"\x1f\x8b", "bz2": rb"BZh[1-9]1AY&SY", "xz": rb"\xfd7zXZ\x00", "zst": rb"\x28\xb5\x2f\xfd"}
+# Each decompressor has an exception of its own.
+_DAMAGE = ("error", "LZMAError", "BadGzipFile", "BadZipFile", "IsalError", "ZstdError")
 
 
 class Checksummed(io.RawIOBase):
@@ -29,6 +37,9 @@ class Checksummed(io.RawIOBase):
     def writable(self) -> bool:
         return True
 
+    def tell(self) -> int:
+        return self.count
+
     def readinto(self, buffer: Any) -> int:
         content = self._stream.read(len(buffer))
         buffer[: len(content)] = content
@@ -44,16 +55,89 @@ class Checksummed(io.RawIOBase):
         return len(content)
 
 
-def decompressed(stream: Checksummed) -> BinaryIO:
-    """The content, not the name, decides whether and how the stream is compressed."""
-    return xopen(io.BufferedReader(stream, _BUFFER_BYTES), "rb", threads=0)
+class _Joined(io.RawIOBase):
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = filter(None, chunks)
+        self._rest = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._rest = self._rest or memoryview(next(self._chunks, b""))
+        count = min(len(buffer), len(self._rest))
+        buffer[:count], self._rest = self._rest[:count], self._rest[count:]
+        return count
+
+
+def check_expansion(name: str, expanded: int, packed: int) -> None:
+    if expanded > max(FREE_BYTES, MAX_EXPANSION * packed):
+        raise UserError(f"{name} expands to over {MAX_EXPANSION} times its size, which is past the limit for a corpus.")
+
+
+def text_stream(stream: Checksummed, name: str, encoding: str | None) -> BinaryIO:
+    """A file's text, in UTF-8. The content, not the name, decides whether and how it is compressed."""
+    text: io.BufferedReader[Any] = io.BufferedReader(stream, _CHUNK_BYTES)
+    kind = next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, text.peek(10)[:10])), None)
+    if kind:
+        unpacked = xopen(text, "rb", threads=0, format=cast(Any, kind))
+        text = io.BufferedReader(_Joined(_bounded(unpacked, stream, name)), _CHUNK_BYTES)
+    return transcoded(text, encoding or json.detect_encoding(text.peek(4)[:4]), name)
+
+
+def transcoded(stream: BinaryIO, encoding: str, name: str) -> BinaryIO:
+    """UTF-8 passes unchecked, so that an invalid byte costs only its line."""
+
+    def chunks() -> Iterator[bytes]:
+        try:
+            yield from (text.encode() for text in codecs.iterdecode(_chunks(stream), encoding))
+        except UnicodeError as error:
+            raise UserError(
+                f"{name} is not valid {encoding} text. Is it truncated, or is --encoding another?"
+            ) from error
+
+    is_utf8 = codecs.lookup(encoding).name.startswith("utf-8")
+    return stream if is_utf8 else io.BufferedReader(_Joined(chunks()), _CHUNK_BYTES)
+
+
+def _chunks(stream: BinaryIO) -> Iterator[bytes]:
+    return iter(lambda: stream.read(_CHUNK_BYTES), b"")
+
+
+def _bounded(unpacked: BinaryIO, packed: Checksummed, name: str) -> Iterator[bytes]:
+    expanded = 0
+    for chunk in _chunks(unpacked):
+        expanded += len(chunk)
+        check_expansion(name, expanded, packed.count)
+        yield chunk
+
+
+class _InChunks(io.RawIOBase):
+    """Writes in pieces of one size, since a compressor's output depends on how its input is cut."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream = stream
+        self._held = bytearray()
+
+    def write(self, content: Any) -> int:
+        self._held += content
+        while len(self._held) >= _CHUNK_BYTES:
+            self._stream.write(self._held[:_CHUNK_BYTES])
+            del self._held[:_CHUNK_BYTES]
+        return len(content)
+
+    def close(self) -> None:
+        if not self.closed:
+            super().close()
+            with self._stream:
+                self._stream.write(self._held)
 
 
 def compressed(stream: Checksummed, compression: str | None) -> BinaryIO:
     """The same content always gives the same bytes: gzip's header gets no time or name."""
     if not compression:
         return cast(BinaryIO, stream)
-    return xopen(cast(BinaryIO, stream), "wb", threads=0, format=cast(Any, compression))
+    return cast(BinaryIO, _InChunks(xopen(cast(BinaryIO, stream), "wb", threads=0, format=cast(Any, compression))))
 
 
 @contextmanager
@@ -64,8 +148,6 @@ def naming_damage(name: str) -> Iterator[None]:
     except EOFError as error:
         raise UserError(f"{name} is truncated: its compressed data ends early. Fetch it again.") from error
     except Exception as error:
-        # Each decompressor has an exception of its own, and bz2's is a bare OSError.
-        ours = isinstance(error, zlib.error | lzma.LZMAError) or str(error) == "Invalid data stream"
-        if not (ours or type(error).__name__ in ("BadGzipFile", "IsalError", "ZstdError")):
+        if type(error).__name__ not in _DAMAGE and str(error) != "Invalid data stream":
             raise
-        raise UserError(f"{name} is damaged and cannot be decompressed: {error}") from error
+        raise UserError(f"{name} is damaged or truncated, and cannot be unpacked: {error}") from error

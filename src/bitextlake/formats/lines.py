@@ -1,7 +1,7 @@
 """Lines of bytes. Only LF ends one, and CRLF reads like LF."""
 
 import codecs
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import BinaryIO
 
 import numpy as np
@@ -9,15 +9,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bitextlake.errors import UserError
-from bitextlake.formats.reader import Block, Faults, Reason
+from bitextlake.formats.reader import Block, Faults, Readable, Reason
 from bitextlake.text.buffers import Array, mask
 
 BLOCK_BYTES = 2**20
 MAX_LINE_BYTES = 2**20
 
 
-def chunks(stream: BinaryIO) -> Iterator[bytes]:
-    """Runs of whole lines, each ending in LF. A line far past the limit is cut short, but stays past it."""
+def chunks(stream: BinaryIO, on_unended: Callable[[bytes], None] = lambda _: None) -> Iterator[bytes]:
+    """Runs of whole lines, each ending in LF. A line far past the limit is cut short, but stays past it.
+
+    `on_unended` is shown a line that had to be given its LF.
+    """
     chunk = stream.read(BLOCK_BYTES).removeprefix(codecs.BOM_UTF8)
     while chunk:
         if not chunk.endswith(b"\n"):
@@ -25,6 +28,7 @@ def chunks(stream: BinaryIO) -> Iterator[bytes]:
         if not chunk.endswith(b"\n"):
             while (rest := stream.readline(BLOCK_BYTES)) and not rest.endswith(b"\n"):
                 pass
+            on_unended(chunk.rpartition(b"\n")[2])
             chunk += b"\n"
         yield chunk
         chunk = stream.read(BLOCK_BYTES)
@@ -82,13 +86,23 @@ def _is_utf8(line: bytes) -> bool:
     return True
 
 
-def check_head(head: bytes, name: str) -> None:
-    """Refuses a file whose first bytes show that it is not lines of UTF-8."""
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise UserError(f"{name} is in the UTF-16 encoding. Save it as UTF-8, or use `iconv -f UTF-16 -t UTF-8`.")
-    if head.count(0) > 1 + len(head) // 20:
-        raise UserError(f"{name} is full of NUL bytes, so it is binary or in an encoding other than UTF-8.")
+def head_lines(file: Readable) -> list[str]:
+    """The first whole lines of a file, for telling its layout. Refuses a file that has no lines of text."""
+    head = file.head()
+    refuse_binary(head, file.name)
     if b"\n" not in head and b"\r" in head.rstrip(b"\r"):
-        raise UserError(f"{name} ends its lines with CR alone. Save it with LF or CRLF line endings.")
+        raise UserError(f"{file.name} ends its lines with CR alone. Save it with LF or CRLF line endings.")
+    found = head.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n")
+    is_partial = len(head) >= BLOCK_BYTES or not found[-1]
+    return found[:-1] if is_partial and len(found) > 1 else found
+
+
+def refuse_binary(head: bytes, name: str) -> None:
+    if head[257:262] == b"ustar" and 0 in head[:257]:
+        raise UserError(f"{name} is a tar archive. Unpack it, and give the folder.")
+    if head.startswith(b"\xd0\xcf\x11\xe0"):
+        raise UserError(f"{name} is an old or encrypted Office file. Save it as xlsx or CSV.")
+    if head.count(0) > 1 + len(head) // 20:
+        raise UserError(f"{name} is full of NUL bytes, so it is not text, or it needs --encoding.")
     if not head.removeprefix(codecs.BOM_UTF8):
         raise UserError(f"{name} is empty.")

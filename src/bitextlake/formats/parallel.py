@@ -1,20 +1,100 @@
-"""Two files whose lines translate each other."""
+"""One file for each language: line-parallel, or numbered as in CCMatrix's own download."""
 
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import BinaryIO
 
+import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
+from bitextlake.errors import UserError
 from bitextlake.formats import lines
-from bitextlake.formats.reader import Block, Faults, Reader, Records
+from bitextlake.formats.items import item_blocks, unpack
+from bitextlake.formats.reader import Block, Faults, Readable, Reader, Reason, Records
+from bitextlake.formats.scores import NUMBER, parse_scores
+from bitextlake.text.buffers import mask
+
+_NUMBERED = re.compile(rf"[0-9]+\t{NUMBER[1:-1]}\t")
+_NUMBER = re.compile(rb"([0-9]{1,18})\t")
 
 
+def reader_for_sides(files: Sequence[Readable]) -> Reader:
+    """For a source, a target, and perhaps a file of scores."""
+    heads = [lines.head_lines(file)[:100] for file in files]
+    numbered = all(sum(bool(_NUMBERED.match(line)) for line in head) > 0.8 * len(head) for head in heads)
+    return NumberedReader() if numbered else ParallelReader(len(files) > 2)
+
+
+@dataclass(frozen=True)
 class ParallelReader(Reader):
+    has_scores: bool
+
+    def describe(self) -> str:
+        return "line-parallel files" + " with scores" * self.has_scores
+
     def blocks(self, streams: Sequence[BinaryIO], names: Sequence[str]) -> Iterator[Block]:
         return lines.blocks_in_step(streams, names)
 
     def parse(self, block: Block) -> Records:
         faults = Faults(block.lines)
         raw = [lines.split(part) for part in block.parts]
-        src, tgt = (lines.decode(side, faults, file) for file, side in enumerate(raw))
-        return Records(src, tgt, pc.binary_join_element_wise(*raw, b"\n"), faults)
+        faults.mark(mask(pc.equal(pc.add(*map(pc.binary_length, raw[:2])), 0)), Reason.BLANK)
+        src, tgt, *scores = (lines.decode(side, faults, file) for file, side in enumerate(raw))
+        score = parse_scores(scores[0], faults, 2) if scores else None
+        return Records(src, tgt, pc.binary_join_element_wise(*raw, b"\n"), faults, score)
+
+
+class NumberedReader(Reader):
+    """Lines of number, score and text. Either file may lack some, so they are matched by number."""
+
+    def describe(self) -> str:
+        return "CCMatrix's layout, with lines matched by their numbers"
+
+    def blocks(self, streams: Sequence[BinaryIO], names: Sequence[str]) -> Iterator[Block]:
+        return item_blocks(
+            _merged(*map(_numbered, streams, names)), pa.list_(pa.binary()), lambda pair: sum(map(len, pair))
+        )
+
+    def parse(self, block: Block) -> Records:
+        faults, pairs = Faults(block.lines), unpack(block)["item"]
+        raw = [pc.list_element(pairs, side) for side in (0, 1)]
+        pattern = r"^(?P<number>[0-9]+)\t(?P<score>[^\t]*)\t(?P<text>(?s:.*))"
+        sides = [pc.extract_regex(lines.decode(side, faults, file), pattern) for file, side in enumerate(raw)]
+        for file, side in enumerate(sides):
+            faults.mark(mask(pc.and_(side.is_null(), pc.greater(pc.binary_length(raw[file]), 0))), Reason.COLUMNS, file)
+        (number, score, src), (_, _, tgt) = ([part.fill_null("") for part in side.flatten()] for side in sides)
+        meta = pa.MapArray.from_arrays(
+            np.arange(block.lines + 1, dtype=np.int32), pa.repeat("number", block.lines), number
+        )
+        return Records(src, tgt, pc.binary_join_element_wise(*raw, b"\n"), faults, parse_scores(score, faults), meta)
+
+
+def _numbered(stream: BinaryIO, name: str) -> Iterator[tuple[float, bytes]]:
+    """Each line with its number, or with NaN if it has none, which matches nothing."""
+    last = -1
+    for chunk in lines.chunks(stream):
+        for line in lines.split(chunk).to_pylist():
+            match = _NUMBER.match(line)
+            if match and int(match[1]) < last:
+                raise UserError(f"{name} has number {int(match[1])} after {last}. Sort it with `sort -n`.")
+            last = int(match[1]) if match else last
+            yield last if match else float("nan"), line
+
+
+def _merged(
+    sources: Iterator[tuple[float, bytes]], targets: Iterator[tuple[float, bytes]]
+) -> Iterator[tuple[bytes, bytes]]:
+    end = (float("inf"), b"")
+    src, tgt = next(sources, end), next(targets, end)
+    while src is not end or tgt is not end:
+        if src[0] == tgt[0]:
+            yield src[1], tgt[1]
+            src, tgt = next(sources, end), next(targets, end)
+        elif src[0] < tgt[0] or src[0] != src[0]:
+            yield src[1], b""
+            src = next(sources, end)
+        else:
+            yield b"", tgt[1]
+            tgt = next(targets, end)

@@ -2,30 +2,62 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import BinaryIO
+from typing import BinaryIO, ClassVar, Protocol
 
 import numpy as np
 import pyarrow as pa
 
+from bitextlake.languages import Direction
 from bitextlake.text.buffers import Array
 
 
 class Reason(IntEnum):
-    """Why a line is unusable. `rejects` has the name in lower case."""
+    """Why a line is not a pair. `rejects` has the name in lower case."""
 
     NONE = 0
-    TOO_LONG = 1
-    ENCODING = 2
-    COLUMNS = 3
-    SCORE = 4
-    EMPTY = 5
+    HEADER = 1
+    BLANK = 2
+    TOO_LONG = 3
+    ENCODING = 4
+    SYNTAX = 5
+    COLUMNS = 6
+    LANGUAGE = 7
+    SCORE = 8
+    EMPTY = 9
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user said about a file. A column is a name, or a number from 1."""
+
+    langs: Direction
+    src_col: str | None = None
+    tgt_col: str | None = None
+    score_col: str | None = None
+    header: bool | None = None
+    format: str | None = None
+    encoding: str | None = None
+
+
+class Readable(Protocol):
+    """A file, as a reader sees it while choosing its settings."""
+
+    @property
+    def name(self) -> str: ...
+
+    def head(self) -> bytes:
+        """The first bytes of its content, decompressed and in UTF-8."""
+
+    def open(self) -> AbstractContextManager[BinaryIO]:
+        """Its bytes as they are, with random access."""
 
 
 @dataclass(frozen=True)
 class Block:
-    """Consecutive whole lines, with one part for each file that is read in step."""
+    """Consecutive whole lines, rows or units. What `parts` hold is up to the reader."""
 
     first_line: int
     lines: int
@@ -62,6 +94,13 @@ class Records:
 
 class Reader(ABC):
     """Reads one source. It is sent to the executors, so it holds only plain settings."""
+
+    random_access: ClassVar[bool] = False
+    """Whether `blocks` gets each file's own bytes, and not its text."""
+
+    @abstractmethod
+    def describe(self) -> str:
+        """The layout that was chosen, for the user to check."""
 
     @abstractmethod
     def blocks(self, streams: Sequence[BinaryIO], names: Sequence[str]) -> Iterator[Block]:

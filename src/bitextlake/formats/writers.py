@@ -1,8 +1,10 @@
 """Writers of exports. The name of the destination chooses one."""
 
+import json
 import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from importlib.metadata import version
 from typing import TYPE_CHECKING, BinaryIO
 
 from bitextlake.languages import Direction
@@ -51,7 +53,82 @@ class TargetWriter(Writer):
         self.write_joined(pairs["tgt"], "\n")
 
 
-WRITERS: dict[str, type[Writer]] = {".tsv": TsvWriter}
+class JsonLinesWriter(Writer):
+    """Hugging Face's layout. Normalised text has no control characters, so only two characters need escapes."""
+
+    def write(self, pairs: "pa.RecordBatch") -> None:
+        src, tgt = (_escaped(pairs[side], {"\\": "\\\\", '"': '\\"'}) for side in ("src", "tgt"))
+        source, target = self.direction.source, self.direction.target
+        self.write_joined(f'{{"translation": {{"{source}": "', src, f'", "{target}": "', tgt, '"}}\n')
+
+
+class TmxWriter(Writer):
+    def __init__(self, stream: BinaryIO, direction: Direction) -> None:
+        super().__init__(stream, direction)
+        stream.write(
+            f'<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n<header creationtool="bitextlake" '
+            f'creationtoolversion="{version("bitextlake")}" segtype="sentence" o-tmf="bitextlake" adminlang="en" '
+            f'srclang="{direction.source}" datatype="plaintext"/>\n<body>\n'.encode()
+        )
+
+    def write(self, pairs: "pa.RecordBatch") -> None:
+        src, tgt = (_escaped(pairs[side], {"&": "&amp;", "<": "&lt;", ">": "&gt;"}) for side in ("src", "tgt"))
+        source, target = (f'<tuv xml:lang="{code}"><seg>' for code in (self.direction.source, self.direction.target))
+        self.write_joined(f"<tu>{source}", src, f"</seg></tuv>{target}", tgt, "</seg></tuv></tu>\n")
+
+    def finish(self) -> None:
+        self.stream.write(b"</body>\n</tmx>\n")
+
+
+class ParquetWriter(Writer):
+    """Hugging Face's layout. Row groups have a fixed size, so the bytes do not depend on how batches arrive."""
+
+    ROW_GROUP = 100_000
+
+    def __init__(self, stream: BinaryIO, direction: Direction) -> None:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        super().__init__(stream, direction)
+        languages = [direction.source, direction.target]
+        features = {"info": {"features": {"translation": {"languages": languages, "_type": "Translation"}}}}
+        translation = pa.struct({code: pa.string() for code in languages})
+        self._held = pa.schema({"translation": translation}, {"huggingface": json.dumps(features)}).empty_table()
+        self._file = pq.ParquetWriter(stream, self._held.schema, use_dictionary=False)
+
+    def write(self, pairs: "pa.RecordBatch") -> None:
+        import pyarrow as pa
+
+        schema = self._held.schema
+        rows = pa.StructArray.from_arrays([pairs["src"], pairs["tgt"]], type=schema.types[0])
+        self._held = pa.concat_tables([self._held, pa.table([rows], schema=schema)])
+        while self._held.num_rows >= self.ROW_GROUP:
+            self._flush()
+
+    def finish(self) -> None:
+        if self._held.num_rows:
+            self._flush()
+        self._file.close()
+
+    def _flush(self) -> None:
+        self._file.write_table(self._held.slice(0, self.ROW_GROUP).combine_chunks())
+        self._held = self._held.slice(min(self.ROW_GROUP, self._held.num_rows))
+
+
+def _escaped(texts: "pa.Array", escapes: dict[str, str]) -> "pa.Array":
+    import pyarrow.compute as pc
+
+    for character, escape in escapes.items():
+        texts = pc.replace_substring(texts, character, escape)
+    return texts
+
+
+WRITERS: dict[str, type[Writer]] = {
+    ".tsv": TsvWriter,
+    ".tmx": TmxWriter,
+    ".jsonl": JsonLinesWriter,
+    ".parquet": ParquetWriter,
+}
 
 
 @dataclass(frozen=True)
@@ -76,7 +153,9 @@ def outputs(out: str, direction: Direction, sharded: bool) -> list[Output]:
     suffix = dot + extension if dot else ".tsv" if sharded else ""
     if suffix not in WRITERS:
         raise ValueError(
-            f"the name {out!r} does not tell the format. End it in {' or '.join(WRITERS)}, or put "
+            f"the name {out!r} does not tell the format. End it in {', '.join(WRITERS)}, or put "
             f"{LANGUAGE_MARK} in it for line-parallel files. Add .gz to compress"
         )
+    if compression and suffix == ".parquet":
+        raise ValueError(f"Parquet is compressed inside. Leave {ending} off the name")
     return [Output(out, WRITERS[suffix], suffix + ending, compression)]

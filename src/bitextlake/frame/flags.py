@@ -31,7 +31,7 @@ class Flag:
 
     @property
     def is_switch(self) -> bool:
-        return self.field.annotation is bool
+        return bool in self._parts
 
     @property
     def is_list(self) -> bool:
@@ -92,7 +92,7 @@ def _add(parser: argparse.ArgumentParser, flag: Flag) -> None:
     if flag.positional:
         parser.add_argument(flag.key, nargs="*" if flag.is_list else "?", metavar=flag.metavar, help=text)
     elif flag.is_switch:
-        action: Any = argparse.BooleanOptionalAction if flag.field.default else "store_true"
+        action: Any = "store_true" if flag.field.default is False else argparse.BooleanOptionalAction
         parser.add_argument(flag.name, action=action, default=None, help=text)
     elif flag.is_list:
         parser.add_argument(flag.name, action="append", metavar=flag.metavar, help=f"{text} May be repeated.")

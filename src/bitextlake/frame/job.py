@@ -31,6 +31,8 @@ class Job(Options):
     name: ClassVar[str]
     reads: ClassVar[tuple[str, ...]] = ()
     writes: ClassVar[tuple[str, ...]] = ()
+    recorded: ClassVar[bool] = False
+    """Whether it gets a row in `runs` although it writes no table."""
 
     lake: Annotated[PathText, Metavar("URI")] = Field("lake", description="The lake's folder or URI.")
 

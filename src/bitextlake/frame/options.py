@@ -62,6 +62,7 @@ def _comma_separated(value: object) -> object:
 Langs = Annotated[Direction, PlainValidator(_direction), PlainSerializer(str), Metavar("SRC-TGT")]
 CorpusName = Annotated[str, AfterValidator(_corpus_name), Metavar("NAME")]
 CorpusNames = Annotated[list[CorpusName], BeforeValidator(_comma_separated), Metavar("NAME")]
+Names = Annotated[list[str], BeforeValidator(_comma_separated)]
 PathText = Annotated[str, StringConstraints(min_length=1), Metavar("FILE")]
 Paths = Annotated[list[PathText], BeforeValidator(_listed), Metavar("FILE")]
 Texts = Annotated[list[str], BeforeValidator(_listed)]

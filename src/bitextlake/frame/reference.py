@@ -32,7 +32,7 @@ def _commands() -> list[str]:
 
 def _option(flag: Flag) -> str:
     if flag.is_switch:
-        usage = flag.name.replace("--", "--no-") if flag.field.default else flag.name
+        usage = flag.name.replace("--", {True: "--no-", False: "--", None: "--[no-]"}[flag.field.default])
     else:
         usage = flag.name if flag.positional else f"{flag.name} {flag.metavar}"
     cells = [f"`{usage}{'...' * flag.is_list}`", f"`{flag.key}`", flag.default, str(flag.field.description)]

@@ -94,7 +94,7 @@ class Runner:
                 attempt += 1
 
     def _log(self, job: Job, started: datetime, outcome: str, counts: dict[str, int], error: str | None = None) -> None:
-        if job.writes:
+        if job.writes or job.recorded:
             self._unrecorded.append(
                 {
                     "run_id": self.run_id,

@@ -1,80 +1,134 @@
-"""The files that an ingest was given: found, checked, and each matched with a reader."""
+"""The sources of an ingest: found, checked, and each matched with a reader and a corpus."""
 
-from dataclasses import dataclass
-from functools import cached_property
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 from bitextlake.errors import UserError
-from bitextlake.formats.compression import Checksummed, decompressed, naming_damage
-from bitextlake.formats.lines import BLOCK_BYTES, check_head
-from bitextlake.formats.parallel import ParallelReader
-from bitextlake.formats.reader import Reader
+from bitextlake.formats import names
+from bitextlake.formats.objects import JsonLinesReader, ParquetReader
+from bitextlake.formats.parallel import reader_for_sides
+from bitextlake.formats.reader import Hints, Reader
+from bitextlake.formats.spreadsheets import CsvReader, XlsxReader
+from bitextlake.formats.tmx import TmxReader
 from bitextlake.formats.tsv import TsvReader
+from bitextlake.ingest.files import InputFile, named_file
+from bitextlake.ingest.grouping import Group, group_files
 from bitextlake.ingest.options import InputOptions
-from bitextlake.storage.locate import locate
-from bitextlake.storage.location import Location, Stat
 
 VERSION = 1
 
-
-@dataclass(frozen=True)
-class InputFile:
-    """`name` is the one that was typed, which for a link is not that of `location`."""
-
-    name: str
-    location: Location
-    stat: Stat
-
-    @classmethod
-    def find(cls, text: str) -> "InputFile":
-        location = locate(text)
-        stat = location.stat()
-        if not stat:
-            raise UserError(f"{text} does not exist.")
-        if not stat.is_regular:
-            raise UserError(f"{text} is a {'folder' if stat.is_folder else 'pipe or device'}, not a file.")
-        return cls(text.rpartition("/")[2], location, stat)
-
-    @cached_property
-    def digest(self) -> str:
-        return self.location.sha256()
-
-    def head(self) -> bytes:
-        """The first bytes of its text."""
-        with self.location.open() as stream, naming_damage(self.name):
-            head = decompressed(Checksummed(stream)).read(BLOCK_BYTES)
-        check_head(head, self.name)
-        return head
+_READERS = {
+    "tsv": TsvReader.for_file,
+    "csv": CsvReader.for_file,
+    "tmx": TmxReader.for_file,
+    "jsonl": JsonLinesReader.for_file,
+    "parquet": ParquetReader.for_file,
+}
+_NOT_SETTINGS = {"files", "src", "tgt", "corpus_per_file", "append", "replace"}
 
 
 @dataclass(frozen=True)
 class Input:
     """One source. If `settings` differ from those it was once read with, it is read again."""
 
-    files: tuple[InputFile, ...]
+    files: Group
     reader: Reader
     settings: dict[str, Any]
 
 
-def find_inputs(options: InputOptions) -> list[Input]:
-    """Refuses, without Spark, whatever can be told from the paths and the first lines."""
-    settings = options.model_dump(mode="json", include={"langs", "src_col", "tgt_col", "score_col", "profile"})
+@dataclass(frozen=True)
+class Inputs:
+    sources: list[Input]
+    skipped: list[str]
+
+    def report(self) -> list[str]:
+        """What was chosen, in a few lines."""
+        by_layout: dict[str, list[str]] = {}
+        for source in self.sources:
+            by_layout.setdefault(source.reader.describe(), []).extend(file.name for file in source.files)
+        lines = [f"Reading {_some(files)} as {layout}." for layout, files in by_layout.items()]
+        return lines + [f"Leaving out {_some(self.skipped)}: not pairs of these two languages."] * bool(self.skipped)
+
+    def by_corpus(self) -> dict[str, list[Input]]:
+        """Each source as a corpus, named after its file or, where that is not enough, after its folder too."""
+        short = [names.corpus_name(source.files[0].name, keep_languages=False) for source in self.sources]
+        uses, corpora = Counter(short), {}
+        for name, source in zip(short, self.sources, strict=True):
+            if not name or uses[name] > 1:
+                folders = (
+                    names.cleaned(part.removesuffix(".zip").removesuffix(".txt"))
+                    for part in source.files[0].folder.split("/")[::-1]
+                )
+                name = "-".join(filter(None, [next((part for part in folders if part and part != name), ""), name]))[
+                    :64
+                ]
+            if not name or name in corpora:
+                raise UserError(f"{source.files[0].location} gives no name of its own to a corpus. Rename it.")
+            corpora[name] = [source]
+        return corpora
+
+
+def find_inputs(options: InputOptions) -> Inputs:
+    """Refuses whatever can be told from the paths and the first lines."""
+    settings = options.model_dump(mode="json", include=set(InputOptions.model_fields) - _NOT_SETTINGS)
     settings["version"] = VERSION
+    hints = Hints(**{name: getattr(options, name) for name in Hints.__dataclass_fields__})
+    groups: list[Group]
+    skipped: list[str]
     if options.src and options.tgt:
-        sides = (InputFile.find(options.src), InputFile.find(options.tgt))
-        for side in sides:
-            side.head()
-        inputs = [Input(sides, ParallelReader(), settings)]
+        groups, skipped = [tuple(named_file(path, options.encoding) for path in (options.src, options.tgt))], []
+        if len({(file.location, file.member) for file in groups[0]}) == 1:
+            raise UserError(f"{options.src} is given twice.")
     else:
-        src, tgt = (options.src_col or 1) - 1, (options.tgt_col or 2) - 1
-        score = options.score_col - 1 if options.score_col else None
-        inputs = [
-            Input((file,), TsvReader.for_head(file.head(), file.name, src, tgt, score), settings)
-            for file in map(InputFile.find, options.files)
-        ]
-    seen = set()
-    for file in (file for found in inputs for file in found.files):
-        if file.location in seen:
-            raise UserError(f"{file.location} is given twice.")
-        seen.add(file.location)
-    return inputs
+        groups, skipped = group_files(options.files, options.langs, options.encoding)
+    sources = []
+    for group in groups:
+        readers, other_sheets = _readers(group, hints)
+        sources += [Input(files, reader, settings) for files, reader in readers]
+        skipped += other_sheets
+    if not sources:
+        others = f" It has only {_some(skipped)}." if skipped else ""
+        raise UserError(f"{' '.join(options.files)} holds no {options.langs} corpus.{others}")
+    return Inputs(sources, skipped)
+
+
+@cache  # A command asks more than once, and a file's stamp is part of the key.
+def _readers(files: Group, hints: Hints) -> tuple[list[tuple[Group, Reader]], list[str]]:
+    file = files[0]
+    if len(files) > 1:
+        return [(files, reader_for_sides(files))], []
+    if file.is_table:
+        from bitextlake.ingest.delta import first_rows
+
+        return [(files, ParquetReader.for_rows(first_rows(file.location), file.name, hints))], []
+    kind = hints.format or _format_of(file)
+    if kind != "xlsx":
+        return [(files, _READERS[kind](file, hints))], []
+    readers, others = XlsxReader.for_workbook(file, hints)
+    labels = [f"{file.name}#{reader.sheet}" if len(readers) > 1 else file.name for reader in readers]
+    sheets = [(replace(file, name=label, sheet=reader.sheet),) for label, reader in zip(labels, readers, strict=True)]
+    return list(zip(sheets, readers, strict=True)), [f"{file.name}#{title}" for title in others]
+
+
+def _format_of(file: InputFile) -> str:
+    signature = file.signature()
+    if signature.startswith(b"PK\x03\x04"):
+        if file.member and names.extension(file.name) != "xlsx":
+            raise UserError(f"{file.location} holds another archive, {file.name}. Unpack the outer one.")
+        return "xlsx"
+    if kind := names.FORMATS.get(names.extension(file.name)):
+        return kind
+    if signature.startswith(b"PAR1\x15"):
+        return "parquet"
+    head = file.head()[:4096].removeprefix(b"\xef\xbb\xbf").lstrip()
+    if head.startswith(b"<") and re.search(rb"<tmx[\s>]", head):
+        return "tmx"
+    return "jsonl" if re.match(rb'\{\s*"[^\t\n]*\}\s*(\n|$)', head) else "tsv"
+
+
+def _some(files: Sequence[str]) -> str:
+    return ", ".join(files[:3]) + (f" and {len(files) - 3:,} more" if len(files) > 3 else "")

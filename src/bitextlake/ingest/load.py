@@ -30,7 +30,7 @@ def load(lake: Lake, plans: Sequence[Plan]) -> None:
     if not readings:
         moved = [plan for plan in plans if plan.before and plan.retained != plan.before.sources]
         if moved:
-            lake.commit([Change("pairs", [_slice("pairs", plan, []) for plan in moved], None)])
+            lake.commit([Change("pairs", [source_slice("pairs", plan, []) for plan in moved], None)])
         return
     with scratch_space(lake) as scratch:
         folder = scratch.folder()
@@ -49,7 +49,9 @@ def load(lake: Lake, plans: Sequence[Plan]) -> None:
     changes = []
     for table in _TABLES:
         retained = [file for plan in plans for file in _retained_files(lake, table, plan)]
-        changes.append(Change(table, [_slice(table, plan, read[plan.key]) for plan in plans], retained + files[table]))
+        changes.append(
+            Change(table, [source_slice(table, plan, read[plan.key]) for plan in plans], retained + files[table])
+        )
     lake.commit(changes)
 
 
@@ -87,8 +89,8 @@ def _retained_files(lake: Lake, table: str, plan: Plan) -> list[DataFile]:
     return lake.stage(table, lake.read(table, [plan.key]).where(stays))
 
 
-def _slice(table: str, plan: Plan, read: list[Source]) -> Slice:
+def source_slice(table: str, plan: Plan, read: list[Source]) -> Slice:
     sources = sorted(plan.retained + read, key=lambda source: source.ordinal)
     content = [(source.settings, [(file.name, file.digest) for file in source.files]) for source in sources]
-    details = {"sources": [source.model_dump() for source in sources]} if table == "pairs" else {}
+    details = {"sources": [source.model_dump() for source in sources]} if table != "rejects" else {}
     return Slice(table=table, key=plan.key, fingerprint=fingerprint(table, content), details=details)

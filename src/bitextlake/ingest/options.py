@@ -2,32 +2,59 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, PositiveInt, field_validator, model_validator
 
-from bitextlake.frame.options import Langs, Options, Paths, PathText, Positional
+from bitextlake.frame.options import Langs, Metavar, Options, Paths, PathText, Positional
+
+ColumnName = Annotated[str, Metavar("COLUMN")]
 
 
 class InputOptions(Options):
-    files: Annotated[Paths, Positional] = Field([], description="TSV files, plain or compressed.")
+    files: Annotated[Paths, Positional] = Field([], description="Corpus files, archives, folders or patterns.")
     langs: Langs = Field(description="The languages of the source and the target, such as en-de.")
     src: PathText | None = Field(None, description="The source side of line-parallel files.")
     tgt: PathText | None = Field(None, description="The target side of line-parallel files.")
-    src_col: PositiveInt | None = Field(None, description="The source column, from 1. By default the first.")
-    tgt_col: PositiveInt | None = Field(None, description="The target column, from 1. By default the second.")
-    score_col: PositiveInt | None = Field(None, description="The column of the publisher's score, from 1.")
+    src_col: ColumnName | None = Field(None, description="The source column: its name, or its number from 1.")
+    tgt_col: ColumnName | None = Field(None, description="The target column.")
+    score_col: ColumnName | None = Field(None, description="The column of the publisher's score.")
+    header: bool | None = Field(None, description="Whether the first full row names the columns.")
+    format: Literal["tsv", "csv", "xlsx", "tmx", "jsonl", "parquet"] | None = Field(
+        None, description="The format, where neither the name nor the content tells it."
+    )
+    encoding: Annotated[str, Metavar("NAME")] | None = Field(
+        None, description="The encoding of text that is not Unicode, such as cp1252."
+    )
+    limit: PositiveInt | None = Field(None, description="Read only this many lines of each input, for a trial.")
+    corpus_per_file: bool = Field(False, description="Make each input a corpus of its own, named after it.")
     profile: Literal["safe", "tatoeba"] = Field("safe", description="How to normalise the text.")
     append: bool = Field(False, description="Add these files to a corpus that has others.")
     replace: bool = Field(False, description="Make these files the whole corpus, in place of what it holds.")
 
+    @field_validator("src_col", "tgt_col", "score_col")
+    @classmethod
+    def _counts_from_one(cls, column: str | None) -> str | None:
+        if column is not None and (not column or (column.lstrip("-").isdecimal() and int(column[:20]) < 1)):
+            raise ValueError("columns count from 1")
+        return column
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_known(cls, encoding: str | None) -> str | None:
+        try:
+            b"a".decode(encoding or "utf-8", "ignore")
+        except LookupError:
+            raise ValueError(f"{encoding!r} is not a known encoding") from None
+        return encoding
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        columns = [self.src_col or 1, self.tgt_col or 2, *filter(None, [self.score_col])]
+        columns = [column for column in (self.src_col, self.tgt_col, self.score_col) if column]
         if (self.src is None) != (self.tgt is None):
             raise ValueError("line-parallel input needs both --src and --tgt")
         if bool(self.files) == bool(self.src):
             raise ValueError("give either files, or --src and --tgt")
-        if self.src and (self.src_col or self.tgt_col or self.score_col):
-            raise ValueError("line-parallel files have no columns to choose")
+        if self.src and (columns or self.header or self.format):
+            raise ValueError("line-parallel files have no columns, header or format to choose")
         if len(set(columns)) < len(columns):
             raise ValueError("--src-col, --tgt-col and --score-col must name different columns")
         if self.append and self.replace:

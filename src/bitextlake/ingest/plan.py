@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bitextlake.errors import UserError
-from bitextlake.ingest.inputs import Input, InputFile
+from bitextlake.ingest.files import InputFile
+from bitextlake.ingest.inputs import Input
 from bitextlake.lake.corpora import Corpus, Source, SourceFile
 from bitextlake.lake.state import Key
 from bitextlake.progress import note
@@ -33,8 +34,8 @@ class Plan:
 def plan_ingest(key: Key, before: Corpus | None, inputs: Sequence[Input], append: bool, replace: bool) -> Plan:
     """A file at a known path is that source, changed or not. So is a moved file with the same content."""
     known = before.sources if before else []
-    by_paths = {tuple(file.path for file in source.files): source for source in known}
-    matches = [by_paths.pop(tuple(file.location.path for file in found.files), None) for found in inputs]
+    by_paths = {tuple((file.path, file.part) for file in source.files): source for source in known}
+    matches = [by_paths.pop(tuple((file.location.path, file.part) for file in found.files), None) for found in inputs]
     for index, found in enumerate(inputs):
         if not matches[index]:
             moved = next((paths for paths, source in by_paths.items() if _was_moved(found, source)), None)
@@ -82,7 +83,9 @@ def plan_ingest(key: Key, before: Corpus | None, inputs: Sequence[Input], append
 
 
 def record(file: InputFile, name: str, digest: str) -> SourceFile:
-    return SourceFile(name=name, path=file.location.path, size=file.stat.size, stamp=file.stat.stamp, digest=digest)
+    return SourceFile(
+        name=name, path=file.location.path, part=file.part, size=file.stat.size, stamp=file.stat.stamp, digest=digest
+    )
 
 
 def _same_content(new: Input, old: Source) -> bool:
@@ -94,7 +97,7 @@ def _same_content(new: Input, old: Source) -> bool:
 
 
 def _was_moved(new: Input, old: Source) -> bool:
-    same_names = [file.name for file in new.files] == [file.name.rpartition("/")[2] for file in old.files]
+    same_names = [(f.name, f.part) for f in new.files] == [(f.name.rpartition("/")[2], f.part) for f in old.files]
     return same_names and _same_content(new, old)
 
 
@@ -104,7 +107,7 @@ def _is_unchanged(new: Input, old: Source) -> bool:
 
 def _free_name(file: InputFile, taken: set[str]) -> str:
     """The file's name, after as many of its folders as it takes to be unlike the names so far."""
-    name, folders = file.name, file.location.path.split("/")[:-1]
+    name, folders = file.name, file.folder.split("/")
     while name in taken and folders:
         name = f"{folders.pop()}/{name}"
     taken.add(name)

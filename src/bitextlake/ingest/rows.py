@@ -11,7 +11,7 @@ from bitextlake.errors import UserError
 from bitextlake.formats.lines import MAX_LINE_BYTES
 from bitextlake.formats.reader import Block, Reason, Records
 from bitextlake.ingest.plan import Reading
-from bitextlake.lake.ids import pair_id
+from bitextlake.lake.ids import MAX_LINE, pair_id
 from bitextlake.languages import Direction
 from bitextlake.text.buffers import Array, mask
 from bitextlake.text.keys import key_hashes, token_counts
@@ -21,10 +21,13 @@ MAX_SIDE_BYTES = 100_000
 JUDGED_FROM_LINES = 100
 
 _REASONS = pa.array([reason.name.lower() for reason in Reason])
+_NOT_MEANT_AS_PAIRS = ("header", "blank")
 _CAUSES = {
     "too_long": f"hold over {MAX_SIDE_BYTES:,} bytes on a side. Does it hold documents, not sentences?",
-    "encoding": "are not valid UTF-8. Convert the file's encoding to UTF-8.",
-    "columns": "do not have the usual number of columns. Is the separator a tab throughout?",
+    "encoding": "are not valid UTF-8. Give the file's encoding, as in --encoding cp1252.",
+    "syntax": "are not well-formed XML or JSON. Is it the format that its name says?",
+    "columns": "do not have the usual number of columns. Is the separator the same throughout?",
+    "language": "lack one of the two languages. Is --langs right?",
     "score": "have no number as their score. Is --score-col the right column?",
     "empty": "are empty on one side or both. Are the right columns chosen?",
 }
@@ -33,7 +36,7 @@ _CAUSES = {
 def pair_rows(reading: Reading, block: Block) -> dict[str, pa.Array]:
     """The columns of `pairs`, in the orientation that the lake stores."""
     records, sides = _normalised(reading, block)
-    usable = records.faults.usable
+    usable = records.faults.usable & _within_limit(reading, block)
     columns = _located(reading, block, usable, np.zeros(usable.sum(), np.int8))
     names = ("tgt", "src") if Direction(*reading.input.settings["langs"].split("-")).flipped else ("src", "tgt")
     for name, raw, text in zip(names, (records.src, records.tgt), sides, strict=True):
@@ -50,7 +53,7 @@ def pair_rows(reading: Reading, block: Block) -> dict[str, pa.Array]:
 def reject_rows(reading: Reading, block: Block) -> dict[str, pa.Array]:
     """The columns of `rejects`."""
     records, _ = _normalised(reading, block)
-    unusable = ~records.faults.usable
+    unusable = ~records.faults.usable & _within_limit(reading, block)
     return _located(reading, block, unusable, records.faults.files[unusable]) | {
         "reason": _REASONS.take(records.faults.reasons[unusable]),
         "raw": pc.binary_slice(records.raw.filter(unusable), 0, MAX_LINE_BYTES),
@@ -63,7 +66,11 @@ def count_rejects(reading: Reading, block: Block) -> Counter[str]:
 
 def check_usable(reading: Reading, lines: int, rejected: Mapping[str, int]) -> None:
     """Refuses a source with no usable line, or a sizeable one with more unusable lines than usable."""
+    lines -= sum(rejected.get(reason, 0) for reason in _NOT_MEANT_AS_PAIRS)
+    rejected = {reason: count for reason, count in rejected.items() if reason not in _NOT_MEANT_AS_PAIRS}
     unusable = sum(rejected.values())
+    if not lines:
+        raise UserError(f"{' and '.join(reading.names)}: there is no pair in it, so nothing was ingested.")
     if unusable == lines or (lines >= JUDGED_FROM_LINES and 2 * unusable > lines):
         reason = max(sorted(rejected), key=rejected.__getitem__)
         raise UserError(
@@ -77,12 +84,16 @@ def _normalised(reading: Reading, block: Block) -> tuple[Records, list[pa.Array]
     profile = PROFILES[reading.input.settings["profile"]]
     sides = []
     for side, raw in enumerate((records.src, records.tgt)):
-        file = min(side, len(reading.names) - 1)
+        file = side if len(reading.names) > 1 else 0
         overlong = mask(pc.greater(pc.binary_length(raw), MAX_SIDE_BYTES))
         records.faults.mark(overlong, Reason.TOO_LONG, file)
         sides.append(profile.apply(pc.if_else(overlong, "", raw) if overlong.any() else raw))
         records.faults.mark(mask(pc.equal(sides[-1], "")), Reason.EMPTY, file)
     return records, sides
+
+
+def _within_limit(reading: Reading, block: Block) -> Array:
+    return block.first_line + np.arange(block.lines) <= int(reading.input.settings["limit"] or MAX_LINE)
 
 
 def _located(reading: Reading, block: Block, chosen: Array, files: Array) -> dict[str, pa.Array]:

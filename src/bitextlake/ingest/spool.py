@@ -9,16 +9,13 @@ import os
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from bitextlake.errors import UserError
-from bitextlake.formats.compression import Checksummed, decompressed, naming_damage
 from bitextlake.formats.reader import Block
-from bitextlake.ingest.plan import Reading, record
-from bitextlake.ingest.rows import check_usable, count_rejects
+from bitextlake.ingest.plan import Reading
+from bitextlake.ingest.stream import SourceStream
 from bitextlake.lake.corpora import Source
 from bitextlake.progress import working
 from bitextlake.storage.location import Location
@@ -34,22 +31,23 @@ _PLAIN = {"use_dictionary": False, "write_statistics": False}
 
 def spool(readings: Sequence[Reading], folder: Location) -> list[Source]:
     """Returns each reading's source, with its checksums and number of lines."""
-    total = sum(file.stat.size for reading in readings for file in reading.input.files)
-    streams: list[Checksummed] = []
+    streams = [SourceStream(reading, folder / f"_copy{number}") for number, reading in enumerate(readings)]
     stop = threading.Event()
 
     def progress() -> str:
-        return f"{sum(stream.count for stream in streams) / total:.0%} of {total / 1e6:,.0f} MB"
+        total = sum(file.size for reading in readings for file in reading.input.files)
+        share = sum(stream.bytes_read for stream in streams) / total
+        return f"{sum(stream.lines for stream in streams):,} lines" + (f", {share:.0%}" if share else "")
 
     with working("reading", progress), ThreadPoolExecutor(os.cpu_count()) as pool:
-        tasks = [pool.submit(_spool, number, one, folder, streams, stop) for number, one in enumerate(readings)]
+        tasks = [pool.submit(_spool, number, stream, folder, stop) for number, stream in enumerate(streams)]
         try:
             for task in as_completed(tasks):
                 task.result()
         finally:
             stop.set()
             pool.shutdown(cancel_futures=True)
-    return [task.result() for task in tasks]
+    return [stream.source() for stream in streams]
 
 
 def unspool(batch: pa.RecordBatch) -> Iterator[tuple[int, Block]]:
@@ -59,23 +57,10 @@ def unspool(batch: pa.RecordBatch) -> Iterator[tuple[int, Block]]:
         yield row.pop("reading"), Block(**row)
 
 
-def _spool(number: int, reading: Reading, folder: Location, opened: list[Checksummed], stop: threading.Event) -> Source:
-    files, count = reading.input.files, 0
-    with ExitStack() as stack, naming_damage(" or ".join(reading.names)):
-        streams = [Checksummed(stack.enter_context(file.location.open())) for file in files]
-        opened.extend(streams)
-        blocks = reading.input.reader.blocks([decompressed(stream) for stream in streams], reading.names)
-        blocks = itertools.takewhile(lambda _: not stop.is_set(), blocks)
-        for first in blocks:
-            target = folder / f"{number}-{first.first_line}.parquet"
-            with target.create() as sink, pq.ParquetWriter(sink, _SCHEMA, **_PLAIN) as writer:
-                for block in itertools.chain([first], itertools.islice(blocks, BLOCKS_PER_FILE - 1)):
-                    writer.write_table(pa.Table.from_pylist([{"reading": number, **vars(block)}], _SCHEMA))
-                    count += block.lines
-    for file in files:
-        if file.location.stat() != file.stat:
-            raise UserError(f"{file.name} changed while it was being read. Run again when it is complete.")
-    if count and count == block.lines:  # A file of one block can be judged before Spark starts.
-        check_usable(reading, count, count_rejects(reading, block))
-    records = map(record, files, reading.names, (stream.hash.hexdigest() for stream in streams))
-    return Source(ordinal=reading.ordinal, files=list(records), settings=reading.input.settings, lines=count)
+def _spool(number: int, stream: SourceStream, folder: Location, stop: threading.Event) -> None:
+    blocks = itertools.takewhile(lambda _: not stop.is_set(), stream.blocks())
+    for first in blocks:
+        target = folder / f"{number}-{first.first_line}.parquet"
+        with target.create() as sink, pq.ParquetWriter(sink, _SCHEMA, **_PLAIN) as writer:
+            for block in itertools.chain([first], itertools.islice(blocks, BLOCKS_PER_FILE - 1)):
+                writer.write_table(pa.Table.from_pylist([{"reading": number, **vars(block)}], _SCHEMA))

@@ -10,14 +10,19 @@ from pydantic import BaseModel
 from bitextlake.errors import UserError, suggestion
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.state import Key, Slice, slice_name
+from bitextlake.storage.content import content_of
 from bitextlake.storage.locate import locate
 
 
 class SourceFile(BaseModel):
-    """An input file as it was when it was read. `name` is its value in the `file` columns."""
+    """An input file as it was when it was read. `name` is its value in the `file` columns.
+
+    `part` names a member or a sheet. Then `size`, `stamp` and `digest` are those of the whole archive.
+    """
 
     name: str
     path: str
+    part: str
     size: int
     stamp: str
     digest: str
@@ -75,8 +80,9 @@ def all_corpora(lake: Lake) -> list[Corpus]:
     return [Corpus.of(pairs) for pairs in lake.state.of_table("pairs")]
 
 
-def find_corpus(lake: Lake, key: Key) -> Corpus | None:
-    pairs = lake.state.get("pairs", key)
+def find_corpus(lake: Lake, key: Key, table: str = "pairs") -> Corpus | None:
+    """A corpus or, in the table `testsets`, a test set."""
+    pairs = lake.state.get(table, key)
     return Corpus.of(pairs) if pairs else None
 
 
@@ -84,7 +90,7 @@ def changed_inputs(corpus: Corpus) -> list[SourceFile]:
     """Input files that are still in their place, but no longer hold what was read."""
     changed = []
     for file in (file for source in corpus.sources for file in source.files):
-        location = locate(file.path)
+        location = content_of(locate(file.path))
         stat = location.stat()
         if stat and stat.stamp != file.stamp and (stat.size != file.size or location.sha256() != file.digest):
             changed.append(file)

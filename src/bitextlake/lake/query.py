@@ -7,7 +7,7 @@ from typing import Any
 
 from pyspark.errors import PySparkException
 from pyspark.errors.exceptions.captured import CapturedException
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.errors import UserError
@@ -28,6 +28,11 @@ def users_sql(what: str | None) -> Iterator[None]:
     try:
         yield
     except CapturedException as error:
+        # A worker's UserError arrives as the last line of its trace.
+        if what and (
+            raised := re.search(rf"^{UserError.__module__}\.UserError: (.*)", error.getMessage(), re.MULTILINE)
+        ):
+            raise UserError(raised[1]) from error
         if not what or not (error.getSqlState() or "").startswith(_QUERY_FAULTS):
             raise
         raise UserError(f"{what}: {_complaint(error)}") from error
@@ -62,14 +67,13 @@ def run_query(lake: Lake, query: str) -> DataFrame:
         return spark.sql(query)
 
 
-def where(rows: DataFrame, condition: str, what: str) -> DataFrame:
-    """The rows that meet a user's condition, which must give the same answer each time it is asked."""
+def condition_on(rows: DataFrame, text: str, what: str) -> Column:
+    """A user's condition on those rows. It must give the same answer each time it is asked."""
     with users_sql(f"{what} is not a valid condition"):
-        chosen = rows.where(F.expr(condition))
-        plan: Any = chosen._jdf.queryExecution().analyzed()
+        plan: Any = rows.where(F.expr(text))._jdf.queryExecution().analyzed()
     if not plan.deterministic():
-        raise UserError(f"{what} is random, so two runs would differ. For a random sample, use --sample.")
-    return chosen
+        raise UserError(f"{what} is random, so two runs would differ. For a random sample, use export --sample.")
+    return F.expr(text)
 
 
 def _complaint(error: CapturedException) -> str:

@@ -9,6 +9,7 @@ from bitextlake.resources import shipped
 
 FORMAT = 1
 FORMAT_PROPERTY = "bitextlake.format"
+PAIR_KEY = ["lang_pair", "corpus", "pair_id"]
 
 _COLUMN = re.compile(r"^  (\w+) (.+?)(?: NOT NULL)? COMMENT '(.*)',?$", re.MULTILINE)
 

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
 
+_QUICK = {"compression": "none", "parquet.enable.dictionary": "false", "parquet.column.statistics.enabled": "false"}
+
+
 class Scratch:
     def __init__(self, folder: Location) -> None:
         self._folder = folder
@@ -28,7 +31,7 @@ class Scratch:
         from pyspark.sql import functions as F
 
         folder, counter = self.folder(), Observation()
-        rows.observe(counter, F.count("*").alias("rows")).write.parquet(folder.uri)
+        rows.observe(counter, F.count("*").alias("rows")).write.options(**_QUICK).parquet(folder.uri)
         return folder, counter.get["rows"]
 
     def checkpoint(self, rows: "DataFrame") -> tuple["DataFrame", int]:
@@ -42,6 +45,12 @@ def read_parquet(folder: Location, ddl: str) -> "DataFrame":
 
     # Without the option, Spark would take brackets in the lake's path for a pattern.
     return session().read.schema(ddl).option("__globPaths__", "false").parquet(folder.uri)
+
+
+def parts_in_order(folder: Location) -> list[Location]:
+    """The files of a sorted result that Spark wrote."""
+    parts = [file for file in folder.children() if file.name.startswith("part-")]
+    return sorted(parts, key=lambda file: (int(file.name.split("-")[1]), file.name))
 
 
 @contextmanager

@@ -10,15 +10,20 @@ from bitextlake.errors import UserError, suggestion
 from bitextlake.lake import ids
 from bitextlake.lake.corpora import Corpus, find_corpus
 from bitextlake.lake.lake import Lake
+from bitextlake.lake.schema import PAIR_KEY
 from bitextlake.lake.verdicts import outdated_commands
 from bitextlake.storage.locate import locate
 
 Story = Iterator[tuple[str, object]]
 
 _REJECTS = {
+    "header": "it is the header, or a title above it",
+    "blank": "it is blank",
     "too_long": "it is too long",
     "encoding": "it is not valid UTF-8",
+    "syntax": "it is not well-formed, or nests too deeply",
     "columns": "it does not have the file's usual number of columns",
+    "language": "it lacks one of the two languages",
     "score": "its score is not a number",
     "empty": "a side is empty",
 }
@@ -44,7 +49,12 @@ def find_line(corpora: Sequence[Corpus], file: str, line: int) -> list[tuple[Cor
 
 def tell(lake: Lake, corpus: Corpus, pair_id: int) -> str:
     if pair := _row(lake, "pairs", corpus, pair_id):
-        story = [*_texts(corpus, pair), *_verdict(lake, corpus, pair_id), *_exclusions(lake, corpus, pair_id)]
+        story = [
+            *_texts(corpus, pair),
+            *_verdict(lake, corpus, pair_id),
+            *_measured(lake, corpus, pair_id),
+            *_exclusions(lake, corpus, pair_id),
+        ]
     else:
         reject = _row(lake, "rejects", corpus, pair_id)
         assert reject
@@ -83,6 +93,8 @@ def _relation(found: Row) -> str:
 def _verdict(lake: Lake, corpus: Corpus, pair_id: int) -> Story:
     if jobs := outdated_commands(lake.state, corpus):
         yield "verdict", f"none, because the findings are stale: run `bitextlake {jobs[0]} {corpus.flags}`"
+    elif failure := _row(lake, "failures", corpus, pair_id):
+        yield "verdict", f"dropped: {', '.join(failure.reasons)}"
     elif duplicate := _row(lake, "duplicates", corpus, pair_id):
         yield ("verdict", f"dropped: {_relation(duplicate)} of {_place(corpus, duplicate.kept_id)}, which is kept")
         yield from _match(lake, corpus, duplicate.kept_id)
@@ -93,12 +105,24 @@ def _verdict(lake: Lake, corpus: Corpus, pair_id: int) -> Story:
         yield "verdict", f"kept, in place of {copies:,} duplicate{'s' * (copies > 1)}" if copies else "kept"
 
 
+def _measured(lake: Lake, corpus: Corpus, pair_id: int) -> Story:
+    if row := _row(lake, "checks", corpus, pair_id):
+        values = {name: value for name, value in row.asDict().items() if name not in PAIR_KEY}
+        shown = {name: f"{value:.2f}" if isinstance(value, float) else value for name, value in values.items()}
+        for code, side in zip(corpus.lang_pair.split("-"), ("src_", "tgt_"), strict=True):
+            yield f"{code} checks", ", ".join(f"{n[4:]} {shown.pop(n)}" for n in list(shown) if n.startswith(side))
+        yield "pair checks", ", ".join(f"{name} {value}" for name, value in shown.items())
+
+
 def _exclusions(lake: Lake, corpus: Corpus, pair_id: int) -> Story:
     exports = {made.key: made for made in lake.state.of_table("exclusions") if made.key[0] == corpus.lang_pair}
     rows = lake.read("exclusions", exports).where((F.col("corpus") == corpus.name) & (F.col("pair_id") == pair_id))
     for found in sorted(rows.collect(), key=lambda row: row.export_id):
-        other = find_corpus(lake, (corpus.lang_pair, found.matched_corpus))
-        assert other
-        out = exports[corpus.lang_pair, found.export_id].details["out"]
-        yield ("export", f"left out of {out}: {_relation(found)} of {_place(other, found.matched_id)} in {other.name}")
-        yield from _match(lake, other, found.matched_id)
+        left_out = f"left out of {exports[corpus.lang_pair, found.export_id].details['out']}: {_relation(found)} of"
+        if found.reason == "test":
+            yield "export", f"{left_out} a side of line {found.matched_id} of the test set {found.matched_corpus}"
+        else:
+            other = find_corpus(lake, (corpus.lang_pair, found.matched_corpus))
+            assert other
+            yield "export", f"{left_out} {_place(other, found.matched_id)} in {other.name}"
+            yield from _match(lake, other, found.matched_id)

@@ -6,7 +6,6 @@ from typing import Any
 from bitextlake.display import table
 from bitextlake.lake.corpora import Corpus, all_corpora
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.verdicts import stats_of
 
 
 def rejects_phrase(corpus: Corpus) -> str:
@@ -21,21 +20,32 @@ def overlap_rows(lake: Lake, lang_pairs: Sequence[str]) -> list[dict[str, Any]]:
     return [row.asDict() for row in lake.read("overlap", keys).collect()] if keys else []
 
 
-def curation_summary(lake: Lake, corpus: Corpus) -> str:
-    stats = stats_of(lake.state, corpus)
-    kinds = lake.state.slices[corpus.slice_in("duplicates")].details["kinds"]
-    counts = [("lines read", corpus.lines), ("set aside", stats["rejected"])]
+def funnel(lake: Lake, corpus: Corpus) -> list[tuple[str, int]]:
+    """From lines read to pairs kept. A label that starts with a dash is a part of the one above."""
+    stats, failures, duplicates = (
+        lake.state.get(name, corpus.key) for name in ("corpus_stats", "failures", "duplicates")
+    )
+    assert stats
+    counts = [("lines read", corpus.lines), ("set aside", corpus.rejected.total())]
     counts += [(f"- {reason}", count) for reason, count in corpus.rejected.most_common()]
-    counts += [(f"{kind} duplicates", count) for kind, count in kinds.items()]
-    counts += [("kept", stats["kept"])]
-    funnel = table([str(corpus), "lines", "%"], [(*entry, 100 * entry[1] / corpus.lines) for entry in counts])
+    if failures:
+        counts += [("failed checks", failures.details["failed"])]
+        counts += [(f"- {rule}", count) for rule, count in failures.details["caught"].items() if count]
+    if duplicates:
+        counts += [(f"{kind} duplicates", count) for kind, count in duplicates.details["kinds"].items()]
+    return [*counts, ("kept", stats.details["kept"])]
+
+
+def curation_summary(lake: Lake, corpus: Corpus) -> str:
+    counts = funnel(lake, corpus)
+    summary = table([str(corpus), "lines", "%"], [(*entry, 100 * entry[1] / corpus.lines) for entry in counts])
 
     rows = [row for row in overlap_rows(lake, [corpus.lang_pair]) if row["corpus"] == corpus.name]
     if not rows:
-        return f"{funnel}\n\nOverlap: the lake has no other {corpus.lang_pair} corpus."
+        return f"{summary}\n\nOverlap: the lake has no other {corpus.lang_pair} corpus."
     rows.sort(key=lambda row: (-row["percent"], row["other"]))
     overlap = table(
         ["overlap with", "shared pairs", "%", "new pairs"],
         [[row[name] for name in ("other", "shared_either", "percent", "new_pairs")] for row in rows],
     )
-    return f"{funnel}\n\n{overlap}"
+    return f"{summary}\n\n{overlap}"

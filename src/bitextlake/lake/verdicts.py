@@ -6,17 +6,15 @@ from typing import TYPE_CHECKING, Any
 from bitextlake.errors import UserError
 from bitextlake.lake.corpora import Corpus, keys_of
 from bitextlake.lake.lake import Change, Lake
-from bitextlake.lake.schema import schemas
+from bitextlake.lake.schema import PAIR_KEY, schemas
 from bitextlake.lake.state import Key, Slice, State
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
 VERSION = 1
-FINDINGS = {"duplicates": "dedup"}
+FINDINGS = {"failures": "check", "duplicates": "dedup"}
 """The tables that verdicts rest on, each with the command that writes it."""
-
-_PAIR = ["lang_pair", "corpus", "pair_id"]
 
 
 def outdated_commands(state: State, corpus: Corpus) -> list[str]:
@@ -28,13 +26,20 @@ def refuse_stale(state: State, corpora: Sequence[Corpus], but: Sequence[str] = (
     for corpus in corpora:
         if jobs := [job for job in outdated_commands(state, corpus) if job not in but]:
             commands = " and ".join(f"`bitextlake {job} {corpus.flags}`" for job in jobs)
-            raise UserError(f"The findings about {corpus} are stale, because it has changed. Run {commands}.")
+            raise UserError(
+                f"The findings about {corpus} are stale, because what they rest on has changed. Run {commands}."
+            )
 
 
 def stats_of(state: State, corpus: Corpus) -> dict[str, Any]:
     """The corpus's row of `corpus_stats`, without Spark. Empty if that is stale."""
     made = state.get("corpus_stats", corpus.key)
     return made.details if made and not made.stale else {}
+
+
+def failed_checks(state: State, corpus: Corpus) -> int:
+    made = state.get("failures", corpus.key)
+    return made.details["failed"] if made else 0
 
 
 def is_settled(state: State, corpus: Corpus) -> bool:
@@ -54,7 +59,7 @@ def settle(lake: Lake, corpora: Sequence[Corpus]) -> None:
     decided = [corpus for corpus in corpora if not outdated_commands(lake.state, corpus)]
     changes = []
     if decided:
-        rows = _verdicts(lake.read("pairs", keys_of(decided)), lake.read("duplicates", keys_of(decided)))
+        rows = _verdicts(*(lake.read(table, keys_of(decided)) for table in ("pairs", *FINDINGS)))
         slices = [_plan(lake.state, "verdicts", corpus) for corpus in decided]
         changes.append(Change("verdicts", slices, lake.stage("verdicts", rows)))
     sizes = _sizes(lake, corpora)
@@ -67,12 +72,15 @@ def _plan(state: State, table: str, corpus: Corpus) -> Slice:
     return state.plan(table, corpus.key, map(corpus.slice_in, ["pairs", *FINDINGS]), VERSION)
 
 
-def _verdicts(pairs: "DataFrame", duplicates: "DataFrame") -> "DataFrame":
+def _verdicts(pairs: "DataFrame", failures: "DataFrame", duplicates: "DataFrame") -> "DataFrame":
     from pyspark.sql import functions as F
 
-    reasons = F.array_compact(F.array(F.concat("kind", F.lit("_duplicate"))))
-    return pairs.join(duplicates, _PAIR, "left").select(
-        *_PAIR, (F.size(reasons) == 0).alias("kept"), reasons.alias("reasons")
+    # Only pairs that pass the checks are deduplicated, so no pair is in both.
+    dropped = failures.unionByName(
+        duplicates.select(*PAIR_KEY, F.array(F.concat("kind", F.lit("_duplicate"))).alias("reasons"))
+    )
+    return pairs.join(dropped, PAIR_KEY, "left").select(
+        *PAIR_KEY, F.col("reasons").isNull().alias("kept"), F.coalesce("reasons", F.array()).alias("reasons")
     )
 
 
@@ -105,7 +113,7 @@ def _stats(state: State, corpus: Corpus, sizes: dict[str, int]) -> Slice:
     made.details = {"lang_pair": corpus.lang_pair, "corpus": corpus.name, **sizes}
     made.details |= {"read": corpus.lines, "rejected": corpus.rejected.total()}
     if not outdated_commands(state, corpus):
-        found = state.get("duplicates", corpus.key)
+        failed, found = failed_checks(state, corpus), state.get("duplicates", corpus.key)
         duplicates = sum(found.details["kinds"].values()) if found else 0
-        made.details |= {"failed_checks": 0, "duplicates": duplicates, "kept": corpus.pairs - duplicates}
+        made.details |= {"failed_checks": failed, "duplicates": duplicates, "kept": corpus.pairs - failed - duplicates}
     return made

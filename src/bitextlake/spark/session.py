@@ -1,5 +1,6 @@
 """The process's Spark session: the one it was given, or a local one sized to the machine."""
 
+import atexit
 import logging
 import os
 import sys
@@ -28,6 +29,7 @@ ROWS_PER_SHUFFLE_PARTITION = 1_000_000
 LARGEST_HEAP_MIB = 31 * 1024
 
 _EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
+_COMPILE_THRESHOLDS = {"Invocation": 100_000, "MinInvocation": 20_000, "Compile": 300_000, "BackEdge": 500_000}
 _user_settings: set[str] = set()
 
 
@@ -50,6 +52,21 @@ def require(package: jars.Package) -> None:
     spark: Any = session()
     for jar in _load(package, spark._jvm):
         spark._jsc.addJar(jar)
+
+
+@cache
+def ship_file(path: str, checksum: str) -> str:
+    """Sends a local file to every executor, once. Returns its name for `SparkFiles.get`.
+
+    Spark knows a file by its name alone, and many models are called model.bin, hence the link.
+    """
+    link = jars.cache_folder() / "shipped" / f"{checksum}-{os.getpid()}"
+    link.parent.mkdir(parents=True, exist_ok=True)
+    link.unlink(missing_ok=True)
+    link.symlink_to(path)
+    atexit.register(link.unlink, missing_ok=True)
+    session().sparkContext.addFile(link.as_uri())
+    return link.name
 
 
 def fit_shuffles(rows: int) -> None:
@@ -101,6 +118,7 @@ def _launch() -> None:
     check_spark_home(Path(_find_spark_home()))
     os.environ.setdefault("SPARK_DRIVER_MEMORY", f"{heap}m")
     os.environ.setdefault("PYSPARK_DRIVER_PYTHON", sys.executable)
+    os.environ["SPARK_SUBMIT_OPTS"] = " ".join([*_java_options(), os.environ.get("SPARK_SUBMIT_OPTS", "")])
     # The JVM takes the encoding of file names from the locale, and cron's is ASCII.
     os.environ["LC_ALL"] = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
     log = log_file()
@@ -110,6 +128,17 @@ def _launch() -> None:
     except PySparkRuntimeError:
         raise UserError(f"Spark did not start. The cause is in {log.name}") from None
     SparkContext._ensure_initialized(gateway=gateway)
+
+
+def _java_options() -> list[str]:
+    """Options for throughput. The user's own come after these, and so win."""
+    # By default the optimising compiler spends half a minute on planning code that is never hot for long.
+    options = [f"-XX:Tier4{name}Threshold={count}" for name, count in _COMPILE_THRESHOLDS.items()]
+    folder = Path(os.environ.get("SPARK_CONF_DIR") or Path(_find_spark_home(), "conf"))
+    chosen = [os.environ.get(name, "") for name in ("SPARK_SUBMIT_OPTS", "PYSPARK_SUBMIT_ARGS", "JAVA_TOOL_OPTIONS")]
+    chosen += [file.read_text(errors="replace") for file in folder.glob("spark-defaults.conf")]
+    # The JVM refuses to start with two collectors.
+    return options if "GC" in "".join(chosen) else [*options, "-XX:+UseParallelGC"]
 
 
 def _load(package: jars.Package, java: Any) -> list[str]:

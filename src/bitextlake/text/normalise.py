@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from bitextlake.text.buffers import Array, mask
 from bitextlake.text.repair import NEEDS_REPAIR, repair
 
-_INVISIBLE = "\u00ad\ufeff\u2060"
+# Soft hyphen, BOM and word joiner, and the two non-characters that XML cannot hold.
+_INVISIBLE = "\u00ad\ufeff\u2060\ufffe\uffff"
 _ODD_SPACES = "\x00-\x1f\x7f-\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 _STRAY_SPACE = "^ | $|  "
 

@@ -1,6 +1,6 @@
 """The character 5-grams of keys, and the true Jaccard similarity of two keys."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -46,34 +46,50 @@ def hash_grams(data: Array, start: int, end: int, points: Array, grams: Array) -
     return max(1, length - GRAM + 1)
 
 
+class Comparison(NamedTuple):
+    """Counts of grams for each row. `total` and `distinct` have a column for each of the two keys."""
+
+    total: Array
+    distinct: Array
+    shared: Array
+
+
+def compare(keys: pa.Array, others: pa.Array) -> Comparison:
+    """Each key against the one beside it."""
+    return Comparison(*_compare(*unpack(keys), *unpack(others)))
+
+
 def jaccard(keys: pa.Array, others: pa.Array) -> Array:
     """The similarity of each key to the one beside it, over their sets of grams."""
-    return _jaccard(*unpack(keys), *unpack(others))
+    grams = compare(keys, others)
+    return np.asarray(grams.shared / (grams.distinct.sum(axis=1) - grams.shared))
 
 
 @compiled
-def _jaccard(data: Array, offsets: Array, other_data: Array, other_offsets: Array) -> Array:
+def _compare(data: Array, offsets: Array, other_data: Array, other_offsets: Array) -> tuple[Array, Array, Array]:
     room = max(longest(offsets), longest(other_offsets))
     points, grams = np.empty(room, np.uint64), np.empty(room, np.uint64)
     # An open-addressed set. A slot's mark says which key of which row last held its gram.
     slots, marks = np.empty(8 * room, np.uint64), np.full(8 * room, -1, np.int64)
-    result = np.empty(len(offsets) - 1, np.float64)
-    for row in range(len(result)):
+    shared = np.zeros(len(offsets) - 1, np.int64)
+    total, distinct = np.zeros((len(shared), 2), np.int64), np.zeros((len(shared), 2), np.int64)
+    for row in range(len(shared)):
         size = 4
         while size < 2 * (offsets[row + 1] - offsets[row] + other_offsets[row + 1] - other_offsets[row]):
             size *= 2
-        first, shared, union = 2 * row, 0, 0
-        for mark in (first, first + 1):
-            if mark == first:
-                count = hash_grams(data, offsets[row], offsets[row + 1], points, grams)
-            else:
+        first = 2 * row
+        for side in range(2):
+            if side:
                 count = hash_grams(other_data, other_offsets[row], other_offsets[row + 1], points, grams)
+            else:
+                count = hash_grams(data, offsets[row], offsets[row + 1], points, grams)
+            mark, fresh, common = first + side, 0, 0
             for gram in grams[:count]:
                 slot = np.int64(gram >> np.uint64(1)) & (size - 1)
                 while marks[slot] >= first and slots[slot] != gram:
                     slot = (slot + 1) & (size - 1)
-                union += marks[slot] < first
-                shared += first <= marks[slot] < mark
+                fresh += marks[slot] < mark
+                common += first <= marks[slot] < mark
                 slots[slot], marks[slot] = gram, mark
-        result[row] = shared / union
-    return result
+            total[row, side], distinct[row, side], shared[row] = count, fresh, common
+    return total, distinct, shared

@@ -1,0 +1,141 @@
+"""`bitextlake check`"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from bitextlake.checks import rules
+from bitextlake.checks.options import CheckOptions
+from bitextlake.errors import UserError
+from bitextlake.frame.job import Job, Outcome
+from bitextlake.frame.options import Scope
+from bitextlake.progress import note
+
+if TYPE_CHECKING:
+    from bitextlake.checks.custom import TextRules
+    from bitextlake.frame.runner import Runner
+    from bitextlake.lake.corpora import Corpus
+    from bitextlake.lake.lake import Lake
+    from bitextlake.lid.identifier import Identifier
+
+_MEASURING = {"lid_model", "block_list", "plugins", "skip", "enable"}
+
+
+class Check(CheckOptions, Scope, Job):
+    """Measure every pair's languages, lengths and content, and apply the rules.
+
+    Measurements are stored. Moving a threshold or changing the rules decides again
+    without measuring again.
+    """
+
+    name = "check"
+    reads = ("pairs",)
+    writes = ("checks", "failures")
+
+    def preflight(self, lake: "Lake") -> None:
+        from bitextlake.lake.corpora import all_corpora
+        from bitextlake.lid.choice import identifier_named, unknown_languages
+
+        self._text_rules()
+        identifier = identifier_named(self.lid_model)
+        held = [corpus.lang_pair for corpus in all_corpora(lake) if corpus.name in self.corpus or not self.corpus]
+        for code in unknown_languages(identifier, [self.lang_pair] if self.lang_pair else held):
+            note(f"{identifier.name} does not know {code}, so no pair is dropped for that side's language.")
+
+    def run(self, runner: "Runner") -> Outcome:
+        from bitextlake.display import table
+        from bitextlake.lake.corpora import keys_of, select_corpora
+        from bitextlake.lid.choice import identifier_named
+
+        lake = runner.lake
+        corpora = select_corpora(lake, self.lang_pair, self.corpus)
+        runner.touch(keys_of(corpora))
+        measured = _measure(lake, corpora, identifier_named(self.lid_model))
+        decided = self._decide(lake, corpora)
+
+        parts, counts = [], {"measured": measured, "failed": 0}
+        for corpus in corpora:
+            found = lake.state.slices[corpus.slice_in("failures")].details
+            rows = [
+                (rule, count, 100 * count / corpus.pairs, found["alone"][rule])
+                for rule, count in found["caught"].items()
+            ]
+            rows.append(("any rule", found["failed"], 100 * found["failed"] / corpus.pairs, None))
+            parts.append(table([str(corpus), "caught", "%", "by this rule alone"], rows))
+            counts["failed"] += found["failed"]
+        return Outcome("\n\n".join(parts), counts, skipped=not decided)
+
+    def _text_rules(self) -> "TextRules":
+        from bitextlake.checks.custom import TextRules
+
+        found = TextRules.read(self.block_list, self.plugins)
+        if twice := set(found.names) & set(self.rules):
+            raise UserError(f"{twice.pop()} names both a SQL rule and a plug-in rule.")
+        return found
+
+    def _decide(self, lake: "Lake", corpora: Sequence["Corpus"]) -> bool:
+        from bitextlake.checks.transforms import count_failures, failures, profiles
+        from bitextlake.lake.lake import Change
+        from bitextlake.lake.query import users_sql
+        from bitextlake.spark.session import fit_shuffles
+
+        text_rules = self._text_rules()
+        names = [*self.built_in_rules, *self.rules, *text_rules.names]
+        limits = self.model_dump(mode="json", include=set(CheckOptions.model_fields) - _MEASURING)
+        settings = (rules.VERSION, names, limits, text_rules.fingerprint)
+        planned = {
+            corpus.key: lake.state.plan("failures", corpus.key, [corpus.slice_in("checks")], *settings)
+            for corpus in corpora
+        }
+        corpora = [corpus for corpus in corpora if not lake.state.holds(planned[corpus.key])]
+        if not corpora:
+            return False
+
+        fit_shuffles(sum(corpus.pairs for corpus in corpora))
+        slices = {corpus.key: planned[corpus.key] for corpus in corpora}
+        checks = lake.read("checks", slices)
+        found = profiles(checks)
+        for corpus in corpora:
+            if "wrong_language" in names and found[corpus.key].swapped > found[corpus.key].in_order:
+                raise UserError(_swapped(corpus, found[corpus.key].swapped))
+        with users_sql("A rule failed" if self.rules or self.plugins else None):
+            files = lake.stage("failures", failures(checks, lake.read("pairs", slices), found, self, text_rules))
+        counts = count_failures(lake.table("failures").read(files), names) if files else {}
+        for key, made in slices.items():
+            made.details = counts.get(key) or {
+                "failed": 0,
+                "caught": dict.fromkeys(names, 0),
+                "alone": dict.fromkeys(names, 0),
+            }
+        lake.commit([Change("failures", list(slices.values()), files)])
+        return True
+
+
+def _measure(lake: "Lake", corpora: Sequence["Corpus"], identifier: "Identifier") -> int:
+    """Returns the number of pairs that had to be measured."""
+    from bitextlake.checks.measure import VERSION
+    from bitextlake.checks.transforms import measure_pairs
+    from bitextlake.lake.lake import Change
+
+    planned = {
+        c.key: lake.state.plan("checks", c.key, [c.slice_in("pairs")], VERSION, identifier.fingerprint) for c in corpora
+    }
+    slices = {key: made for key, made in planned.items() if not lake.state.holds(made)}
+    if not slices:
+        return 0
+    identifiers = {code: identifier for key in slices for code in key[0].split("-") if identifier.knows(code)}
+    identifier.ship()
+    files = lake.stage("checks", measure_pairs(lake.read("pairs", slices), identifiers))
+    lake.commit([Change("checks", list(slices.values()), files)])
+    return sum(file.rows for file in files)
+
+
+def _swapped(corpus: "Corpus", count: int) -> str:
+    declared = corpus.sources[0].settings["langs"]
+    return (
+        f"The sides of {corpus} look swapped: {count:,} of its {corpus.pairs:,} pairs have each language in the "
+        f"other's place. It was read as {declared}. Ingest it again with --langs {'-'.join(declared.split('-')[::-1])}."
+    )
+
+
+if __name__ == "__main__":
+    Check.main()

@@ -1,0 +1,64 @@
+"""`bitextlake report`"""
+
+from typing import TYPE_CHECKING
+
+from pydantic import Field, field_validator
+
+from bitextlake.errors import UserError
+from bitextlake.frame.job import Job, Outcome
+from bitextlake.frame.options import PathText, Scope
+
+if TYPE_CHECKING:
+    from bitextlake.frame.runner import Runner
+    from bitextlake.lake.lake import Lake
+    from bitextlake.storage.location import Location
+
+
+class Report(Scope, Job):
+    """Write what the lake knows about its corpora as one HTML file that works offline."""
+
+    name = "report"
+    reads = ("pairs", "checks", "failures", "duplicates", "corpus_stats", "overlap")
+    recorded = True
+
+    out: PathText | None = Field(None, description="The HTML file. By default, one in the lake's reports folder.")
+
+    @field_validator("out")
+    @classmethod
+    def _is_html(cls, out: str | None) -> str | None:
+        if out and not out.lower().endswith((".html", ".htm")):
+            raise ValueError("the name of a report must end in .html")
+        return out
+
+    def preflight(self, lake: "Lake") -> None:
+        self._file(lake)
+
+    def run(self, runner: "Runner") -> Outcome:
+        from bitextlake.lake.corpora import select_corpora
+        from bitextlake.lake.verdicts import refuse_stale
+        from bitextlake.report.page import is_current, render
+
+        lake = runner.lake
+        corpora = select_corpora(lake, self.lang_pair, self.corpus)
+        refuse_stale(lake.state, corpora)
+        runner.settle(corpora)
+        file = self._file(lake)
+        skipped = is_current(file, lake, corpora)
+        if not skipped:
+            file.write_bytes(render(lake, corpora).encode())
+        return Outcome(f"The report is {file}", {"corpora": len(corpora)}, skipped)
+
+    def _file(self, lake: "Lake") -> "Location":
+        from bitextlake.export.destination import protect
+        from bitextlake.storage.locate import locate
+
+        name = ".".join(filter(None, [self.corpus[0] if len(self.corpus) == 1 else "", self.lang_pair])) or "lake"
+        file = locate(self.out) if self.out else lake.root / "reports" / f"{name}.html"
+        protect(file, lake)
+        if (found := file.stat()) and not found.is_regular:
+            raise UserError(f"{file} is a folder or a device. Name a file.")
+        return file
+
+
+if __name__ == "__main__":
+    Report.main()

@@ -1,0 +1,1 @@
+"""Measurements of pairs, and the rules that turn them into reasons."""

@@ -1,0 +1,57 @@
+"""Everything that `check` measures about a batch of pairs. No threshold is applied here."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bitextlake.checks.numbers import numbers_differ
+from bitextlake.checks.webtext import boilerplate, url_share
+from bitextlake.lid.identifier import Finding, Identifier
+from bitextlake.text.buffers import Array
+from bitextlake.text.grams import compare
+from bitextlake.text.keys import keys
+from bitextlake.text.scripts import census
+
+VERSION = 1
+MIN_LETTERS = 16
+"""No identifier is asked about a side with fewer letters."""
+
+_LIST_ITEMS = 6
+
+
+def measure(sources: pa.Array, targets: pa.Array, lang_pair: str, identifiers: dict[str, Identifier]) -> dict[str, Any]:
+    """The columns of `checks`. A language that `identifiers` lacks is left unchecked."""
+    columns: dict[str, Any] = {}
+    counts = [census(sources), census(targets)]
+    for side, texts, found, code in zip(("src", "tgt"), (sources, targets), counts, lang_pair.split("-"), strict=True):
+        outcomes, langs, shares = _identify(texts, found.letters, code, identifiers.get(code))
+        columns |= {f"{side}_language": outcomes, f"{side}_lang": langs, f"{side}_share": shares}
+        columns |= {f"{side}_{name}": getattr(found, name) for name in ("script", "chars", "letters", "length")}
+
+    grams = compare(keys(sources), keys(targets))
+    listed = [np.where(found.items >= _LIST_ITEMS, found.items / np.maximum(found.letters, 1), 0) for found in counts]
+    return columns | {
+        "copied": 2 * grams.shared / grams.distinct.sum(axis=1),
+        "repeated": (1 - grams.distinct / grams.total).max(axis=1),
+        "numbers_differ": numbers_differ(sources, targets),
+        "boilerplate": boilerplate(sources, targets),
+        "url_share": np.maximum(url_share(sources), url_share(targets)),
+        "letter_share": np.minimum(*(found.letter_share for found in counts)),
+        "list_density": np.minimum(*listed),
+    }
+
+
+def _identify(texts: pa.Array, letters: Array, code: str, identifier: Identifier | None) -> list[pa.Array]:
+    """Each distinct text is identified once, in lower case, so that capitals cannot change a verdict."""
+    if identifier:
+        asked = pc.if_else(letters >= MIN_LETTERS, pc.utf8_lower(texts), None).dictionary_encode()
+        findings = [*identifier.identify(asked.dictionary.to_pylist(), code), Finding("short", None, 0.0)]
+        places = asked.indices.fill_null(len(findings) - 1)
+    else:
+        findings, places = [Finding("unchecked", None, 0.0)], pa.repeat(0, len(texts))
+    kinds = (pa.string(), pa.string(), pa.float64())
+    return [
+        pa.array(values, kind).take(places) for values, kind in zip(zip(*findings, strict=True), kinds, strict=True)
+    ]

@@ -1,0 +1,129 @@
+"""Measuring pairs and deciding on them: DataFrame in, DataFrame out."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from bitextlake.checks.custom import TextRules
+from bitextlake.checks.measure import measure
+from bitextlake.checks.options import CheckOptions
+from bitextlake.checks.ratio import BINS_PER_UNIT, usual_ratio
+from bitextlake.checks.rules import RULES
+from bitextlake.lake.query import condition_on
+from bitextlake.lake.schema import PAIR_KEY, schemas
+from bitextlake.lake.state import Key
+from bitextlake.lid.identifier import Identifier, close_languages
+from bitextlake.spark.batches import Columns, map_batches, map_partitions
+
+
+def measure_pairs(pairs: DataFrame, identifiers: dict[str, Identifier]) -> DataFrame:
+    """The rows of `checks`."""
+
+    def run(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
+        for batch in batches:
+            for lang_pair in batch["lang_pair"].unique().to_pylist():
+                rows = batch.filter(pc.equal(batch["lang_pair"], lang_pair))
+                yield {name: rows[name] for name in PAIR_KEY} | measure(
+                    rows["src"], rows["tgt"], lang_pair, identifiers
+                )
+
+    return map_partitions(pairs.select(*PAIR_KEY, "src", "tgt"), run, schemas()["checks"].ddl)
+
+
+@dataclass
+class Profile:
+    """What the measurements say about a corpus as a whole."""
+
+    swapped: int = 0
+    in_order: int = 0
+    ratios: dict[int, int] = field(default_factory=dict)
+
+
+def profiles(checks: DataFrame) -> dict[Key, Profile]:
+    """Pairs in the wrong language, copies and fragments say nothing about the usual length ratio."""
+    wrong = [F.col(f"{side}_language") == "wrong" for side in ("src", "tgt")]
+    right = [F.col(f"{side}_language") == "right" for side in ("src", "tgt")]
+    source, target = (F.split("lang_pair", "-")[side] for side in (0, 1))
+    crossed = (wrong[0] & (F.col("src_lang") == target)) | (wrong[1] & (F.col("tgt_lang") == source))
+    in_order = right[0] | right[1]
+    telling = ~wrong[0] & ~wrong[1] & (F.col("copied") < 1) & (F.least("src_letters", "tgt_letters") >= 10)
+    ratio = F.when(telling, F.round(F.log(F.col("tgt_length") / F.col("src_length")) * BINS_PER_UNIT).cast("int"))
+    counted = checks.groupBy("lang_pair", "corpus", ratio).agg(
+        F.count("*"), F.count_if(crossed & ~in_order), F.count_if(in_order)
+    )
+    found: dict[Key, Profile] = defaultdict(Profile)
+    for lang_pair, corpus, number, count, swapped, ordered in counted.collect():
+        profile = found[lang_pair, corpus]
+        profile.swapped += swapped
+        profile.in_order += ordered
+        if number is not None:
+            profile.ratios[number] = count
+    return found
+
+
+def failures(
+    checks: DataFrame, pairs: DataFrame, found: Mapping[Key, Profile], options: CheckOptions, text_rules: TextRules
+) -> DataFrame:
+    """The rows of `failures`. `pairs` is read only for the user's own rules."""
+    rows = checks
+    if options.rules:
+        rows = rows.join(pairs, PAIR_KEY, "inner")
+    conditions = {name: condition_on(rows, text, f"The rule {name}") for name, text in options.rules.items()}
+    if text_rules.names:
+        rows = rows.join(_text_failures(pairs, text_rules), PAIR_KEY, "left")
+        conditions |= {name: F.col(f"fails_{name}") for name in text_rules.names}
+
+    rows = rows.withColumns(
+        {
+            "usual_ratio": _by_corpus({key: usual_ratio(profile.ratios) for key, profile in found.items()}),
+            "close_languages": _by_corpus({key: _are_close(*key[0].split("-")) for key in found}),
+        }
+    )
+    conditions = {name: RULES[name].fails(rows, options) for name in options.built_in_rules} | conditions
+    reasons = F.array_compact(
+        F.array(*(F.when(fails, name) for name, fails in conditions.items()), F.lit(None).cast("string"))
+    )
+    return rows.select(*PAIR_KEY, reasons.alias("reasons")).where(F.size("reasons") > 0)
+
+
+def _are_close(source: str, target: str) -> bool:
+    return target in close_languages(source)
+
+
+def _by_corpus(values: Mapping[Key, object]) -> Column:
+    entries = [F.lit(part) for key, value in values.items() for part in ("/".join(key), value)]
+    return entries[1] if len(values) == 1 else F.create_map(*entries)[F.concat_ws("/", "lang_pair", "corpus")]
+
+
+def _text_failures(pairs: DataFrame, text_rules: TextRules) -> DataFrame:
+    def run(batch: pa.RecordBatch) -> Columns:
+        failed = text_rules.apply(batch["src"], batch["tgt"])
+        any_failed = sum(failed.values()) > 0
+        columns = {name: batch[name].filter(any_failed) for name in PAIR_KEY}
+        return columns | {f"fails_{name}": flags[any_failed] for name, flags in failed.items()}
+
+    ddl = ", ".join(
+        ["lang_pair STRING, corpus STRING, pair_id BIGINT", *(f"fails_{n} BOOLEAN" for n in text_rules.names)]
+    )
+    return map_batches(pairs.select(*PAIR_KEY, "src", "tgt"), run, ddl)
+
+
+def count_failures(failed: DataFrame, rules: list[str]) -> dict[Key, dict[str, object]]:
+    """For each corpus with any: how many pairs `failed`, and what each rule `caught` and caught `alone`."""
+    has = [F.array_contains("reasons", rule) for rule in rules]
+    counts = [F.count_if(one) for one in has] + [F.count_if(one & (F.size("reasons") == 1)) for one in has]
+    return {
+        (lang_pair, corpus): {
+            "failed": total,
+            "caught": dict(zip(rules, rest[: len(rules)], strict=True)),
+            "alone": dict(zip(rules, rest[len(rules) :], strict=True)),
+        }
+        for lang_pair, corpus, total, *rest in failed.groupBy("lang_pair", "corpus")
+        .agg(F.count("*"), *counts)
+        .collect()
+    }

@@ -1,0 +1,133 @@
+"""Finds, for any number of texts, the most similar of a small set of sentences. Unlike LSH, it misses none.
+
+A text whose similarity to a sentence reaches t lacks at most a share 1 - t of the sentence's grams. So the
+index holds twice that share of each sentence's grams, the rarest ones, and a text is compared with the sentence
+only if it has enough of those.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bitextlake.dedup.options import KINDS
+from bitextlake.text.buffers import Array, compiled, mask, unpack
+from bitextlake.text.grams import hash_grams, jaccard, longest
+from bitextlake.text.keys import keys
+
+
+class Matches(NamedTuple):
+    """For each text, a sentence's position, their similarity (0 if none matches), and an index into KINDS."""
+
+    sentence: Array
+    similarity: Array
+    kind: Array
+
+    def or_better(self, other: "Matches") -> "Matches":
+        better = (other.similarity > self.similarity) | (other.similarity == self.similarity) & (other.kind < self.kind)
+        return Matches(*(np.where(better, theirs, ours) for ours, theirs in zip(self, other, strict=True)))
+
+    def kinds(self) -> pa.Array:
+        return pa.array(KINDS).take(self.kind)
+
+
+class SentenceIndex:
+    """Sentences and texts are normalised. Empty sentences match nothing."""
+
+    def __init__(self, sentences: pa.Array, threshold: float) -> None:
+        self._threshold = threshold
+        self._sentences = sentences.cast(pa.large_string())
+        self._keys = keys(sentences)
+        # Of sentences that are the same, only the first is indexed.
+        firsts = np.unique(sentences.dictionary_encode().indices.to_numpy(), return_index=True)[1]
+        self._positions = firsts[mask(pc.not_equal(sentences.take(firsts), ""))]
+        owners, grams = _distinct_grams(*unpack(self._keys.take(self._positions)))
+
+        _, which, frequency = np.unique(grams, return_inverse=True, return_counts=True)
+        order = np.lexsort((frequency[which], owners))
+        self._sizes = np.bincount(owners, minlength=len(self._positions))
+        may_lack = (self._sizes * (1 - threshold) + 1e-6).astype(np.int64)
+        indexed = np.minimum(self._sizes, 2 * may_lack + 1)
+        self._needed = indexed - may_lack
+        place = np.arange(len(order)) - np.repeat(np.cumsum(self._sizes) - self._sizes, self._sizes)
+        chosen = order[place < np.repeat(indexed, self._sizes)]
+
+        chosen = chosen[np.argsort(grams[chosen], kind="stable")]
+        self._grams, self._owners = grams[chosen], owners[chosen]
+        self._shift = np.uint64(62 - len(chosen).bit_length())
+        self._starts = np.searchsorted(
+            self._grams >> self._shift, np.arange(2 ** (64 - int(self._shift)) + 1, dtype=np.uint64)
+        ).astype(np.int32)
+
+    def best_matches(self, texts: pa.Array) -> Matches:
+        """Of equally good matches, the closest kind wins, and then the first sentence."""
+        found = keys(texts)
+        rows, owners = _candidates(
+            *unpack(found),
+            self._grams,
+            self._owners,
+            self._starts,
+            self._shift,
+            self._needed,
+            self._sizes,
+            self._threshold,
+        )
+        sentences = self._positions[owners]
+        ours, theirs = found.take(rows), self._keys.take(sentences)
+        similarity = jaccard(ours, theirs)
+        same_text = mask(pc.equal(texts.take(rows).cast(pa.large_string()), self._sentences.take(sentences)))
+        kind = 2 - same_text.astype(np.int64) - mask(pc.equal(ours, theirs))
+
+        order = np.lexsort((sentences, kind, -similarity, rows))
+        order = order[similarity[order] >= self._threshold]
+        best = order[np.unique(rows[order], return_index=True)[1]]
+        result = Matches(np.zeros(len(texts), np.int64), np.zeros(len(texts)), np.zeros(len(texts), np.int64))
+        for column, values in zip(result, (sentences, similarity, kind), strict=True):
+            column[rows[best]] = values[best]
+        return result
+
+
+@compiled
+def _distinct_grams(data: Array, offsets: Array) -> tuple[Array, Array]:
+    points, grams = np.empty(longest(offsets), np.uint64), np.empty(longest(offsets), np.uint64)
+    owners, found = np.empty(offsets[-1] - offsets[0], np.int32), np.empty(offsets[-1] - offsets[0], np.uint64)
+    end = 0
+    for row in range(len(offsets) - 1):
+        ordered = grams[: hash_grams(data, offsets[row], offsets[row + 1], points, grams)]
+        ordered.sort()
+        for at in range(len(ordered)):
+            if not at or ordered[at] != ordered[at - 1]:
+                owners[end], found[end] = row, ordered[at]
+                end += 1
+    return owners[:end], found[:end]
+
+
+@compiled
+def _candidates(
+    data: Array,
+    offsets: Array,
+    known: Array,
+    owners: Array,
+    starts: Array,
+    shift: np.uint64,
+    needed: Array,
+    sizes: Array,
+    threshold: float,
+) -> tuple[Array, Array]:
+    points, grams = np.empty(longest(offsets), np.uint64), np.empty(longest(offsets), np.uint64)
+    hits, last_row = np.zeros(len(needed), np.int64), np.full(len(needed), -1, np.int64)
+    rows, found = [np.int64(0)][:0], [np.int64(0)][:0]
+    for row in range(len(offsets) - 1):
+        count = hash_grams(data, offsets[row], offsets[row + 1], points, grams)
+        for gram in grams[:count]:
+            slot = np.int64(gram >> shift)
+            for entry in range(starts[slot], starts[slot + 1]):
+                if known[entry] == gram:
+                    owner = owners[entry]
+                    hits[owner] = hits[owner] + 1 if last_row[owner] == row else 1
+                    last_row[owner] = row
+                    if hits[owner] == needed[owner] and count + 1 > threshold * sizes[owner]:
+                        rows.append(np.int64(row))
+                        found.append(np.int64(owner))
+    return np.array(rows, np.int64), np.array(found, np.int64)

@@ -1,0 +1,122 @@
+"""Carries out an export, and records it."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from bitextlake.dedup.options import MatchOptions
+from bitextlake.errors import UserError
+from bitextlake.export.destination import Destination
+from bitextlake.export.exclusions import matching_tests, shared_with_earlier
+from bitextlake.export.options import ExportOptions
+from bitextlake.export.pairs import in_output_order, kept_pairs, stream
+from bitextlake.export.splits import held_out_ids
+from bitextlake.lake.corpora import Corpus
+from bitextlake.lake.lake import Change, Lake
+from bitextlake.lake.query import users_sql
+from bitextlake.lake.schema import schemas
+from bitextlake.lake.scratch import Scratch, scratch_space
+from bitextlake.lake.state import DataFile, Slice
+from bitextlake.lake.verdicts import stats_of
+from bitextlake.progress import note, working
+from bitextlake.spark.rows import small_frame
+from bitextlake.spark.session import fit_shuffles
+
+
+class ExportRun:
+    """`made` is the export's slice of `exclusions`, whose details describe the files."""
+
+    def __init__(self, lake: Lake, corpora: Sequence[Corpus], options: ExportOptions, made: Slice) -> None:
+        self._lake, self._corpora, self._options, self._made = lake, corpora, options, made
+        self._exclusions: list[DataFile] = []
+        self._excluded: Counter[str] = Counter()
+        self._written: Counter[int] = Counter()
+        self._counts = {"test_matches": 0, "other_corpus": 0}
+
+    def write(self, destination: Destination) -> None:
+        options = self._options
+        fit_shuffles(sum(corpus.pairs for corpus in self._corpora))
+        with scratch_space(self._lake) as scratch, users_sql("--where failed" if options.where else None):
+            pairs = self._without_exclusions(kept_pairs(self._lake, self._corpora, options.where), scratch)
+            for split, rows in self._splits(pairs, scratch).items():
+                size = options.sample if split == "train" else None
+                folder, total = scratch.write(in_output_order(rows, options, size))
+                if not total:
+                    raise UserError(f"{self._why_nothing()}, so nothing was written.")
+                if size and total < size:
+                    note(f"There are only {total:,} pairs, fewer than --sample asks for. All are written.")
+                with working("writing", lambda: f"{self._written.total():,} pairs"):
+                    destination.write(split, stream(folder, self._written), total)
+                self._counts[split] = total
+
+        def publish() -> None:
+            destination.publish()
+            counts = self._counts | {"pairs": self._written.total()}
+            self._made.details = {"out": destination.name, "stamps": destination.stamps(), "counts": counts}
+
+        record = self._lake.stage("exports", self._record(destination))
+        self._lake.commit(
+            [Change("exclusions", [self._made], self._exclusions), Change("exports", [], record)], publish
+        )
+
+    def _without_exclusions(self, pairs: DataFrame, scratch: Scratch) -> DataFrame:
+        """Test matches go first, so that no pair is left out in favour of a copy that is left out too."""
+        lake, corpora = self._lake, self._corpora
+
+        def without(found: DataFrame, counted_as: str) -> DataFrame:
+            found, self._counts[counted_as] = scratch.checkpoint(found)
+            if not self._counts[counted_as]:
+                return pairs
+            self._exclusions += lake.stage("exclusions", found.withColumn("export_id", F.lit(self._made.key[1])))
+            self._excluded.update(dict(map(tuple, found.groupBy("corpus").count().collect())))
+            return pairs.join(found.select("id"), "id", "anti")
+
+        if testsets := [made.key for made in lake.state.of_table("testsets") if made.key[0] == corpora[0].lang_pair]:
+            pairs = without(matching_tests(pairs, corpora, lake.read("testsets", testsets)), "test_matches")
+        if self._options.cross_dedup and len(corpora) > 1:
+            # Between corpora, a duplicate is what it was in the first of them that was deduplicated.
+            deduplicated = (lake.state.get("duplicates", corpus.key) for corpus in corpora)
+            rule = MatchOptions(**next((made.details["rule"] for made in deduplicated if made), {}))
+            pairs = without(shared_with_earlier(pairs, corpora, rule, scratch.checkpoint), "other_corpus")
+        return pairs
+
+    def _splits(self, pairs: DataFrame, scratch: Scratch) -> Mapping[str, DataFrame]:
+        sizes = self._options.held_out
+        if not sizes:
+            return {"train": pairs}
+        ids = held_out_ids(pairs, sizes, self._options.seed, scratch.checkpoint)
+        held_out = {split: pairs.join(ids.where(F.col("split") == split), "id", "semi") for split in sizes}
+        return {"train": pairs.join(ids, "id", "anti"), **held_out}
+
+    def _why_nothing(self) -> str:
+        if self._options.held_out:
+            return "The held-out splits take every pair"
+        if self._counts["test_matches"]:
+            return "Every pair matches a test set"
+        return "No kept pair meets --where" if self._options.where else "No pair is kept"
+
+    def _record(self, destination: Destination) -> DataFrame:
+        shared = {
+            "export_id": self._made.key[1],
+            "exported_at": datetime.now(UTC),
+            "out": destination.name,
+            "direction": str(self._options.langs),
+            "options": self._options.model_dump_json(),
+            "sha256": destination.checksums,
+        }
+        rows = [
+            {
+                "lang_pair": corpus.lang_pair,
+                "corpus": corpus.name,
+                "fingerprint": self._made.inputs[corpus.slice_in("verdicts")],
+                "kept": stats_of(self._lake.state, corpus)["kept"],
+                "excluded": self._excluded[corpus.name],
+                "pairs": self._written[index],
+                **shared,
+            }
+            for index, corpus in enumerate(self._corpora)
+        ]
+        return small_frame(rows, schemas()["exports"].ddl)

@@ -1,0 +1,172 @@
+"""JSON Lines and Parquet: rows with named, perhaps nested, fields. `translation.en` names a nested one."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from bitextlake.errors import UserError
+from bitextlake.formats import lines
+from bitextlake.formats.compression import check_expansion
+from bitextlake.formats.items import Record, collect, pack, unpack
+from bitextlake.formats.layout import SAMPLE_ROWS, Layout, Sample, choose_layout
+from bitextlake.formats.reader import Block, Hints, Readable, Reader, Reason, Records
+from bitextlake.languages import Direction
+
+MAX_DEPTH = 32
+MAX_FIELDS = 1000
+
+_PARQUET_BATCH_ROWS = 2048
+
+
+@dataclass(frozen=True)
+class _ObjectReader(Reader):
+    layout: Layout
+    langs: Direction
+
+    def _record(self, fields: dict[str, str] | Reason) -> Record | Reason:
+        if isinstance(fields, Reason):
+            return fields
+        names, score = self.layout.names, self.layout.score
+        src, tgt = fields.pop(names[self.layout.src], None), fields.pop(names[self.layout.tgt], None)
+        if src is None or tgt is None:
+            return Reason.LANGUAGE
+        return Record(src, tgt, "" if score is None else fields.get(names[score], ""), fields)
+
+
+def _choose(rows: Sequence[Mapping[str, str]], name: str, hints: Hints) -> Layout:
+    names = list(dict.fromkeys(field for row in rows for field in row))[:MAX_FIELDS]
+    if len(names) < 2:
+        raise UserError(
+            f'{name} has no rows with two fields. A pair looks like {{"translation": {{"en": ..., "de": ...}}}}.'
+        )
+    sample = Sample(name, names, [[row.get(field, "") for field in names] for row in rows], len(names))
+    sample.names = tuple(names)
+    return choose_layout(sample, hints)
+
+
+def _flattened(row: Mapping[Any, Any], prefix: str = "", depth: int = 1) -> dict[str, str]:
+    """Nested objects give dotted names. Lists stay as JSON."""
+    if depth > MAX_DEPTH:
+        raise RecursionError
+    fields: dict[str, str] = {}
+    for key, value in row.items():
+        if isinstance(value, dict):
+            fields |= _flattened(value, f"{prefix}{key}.", depth + 1)
+        elif isinstance(value, list | bool):
+            fields[f"{prefix}{key}"] = json.dumps(value, ensure_ascii=False, default=str)
+        else:
+            fields[f"{prefix}{key}"] = (
+                "" if value is None else value.decode() if isinstance(value, bytes) else str(value)
+            )
+    return fields
+
+
+class JsonLinesReader(_ObjectReader):
+    @classmethod
+    def for_file(cls, file: Readable, hints: Hints) -> "JsonLinesReader":
+        first = [line.encode() for line in lines.head_lines(file)[:SAMPLE_ROWS]]
+        rows = [fields for fields in map(_json_fields, first) if isinstance(fields, dict)]
+        if not rows or b"".join(first).lstrip().startswith(b"["):
+            raise UserError(
+                f"{file.name} is not JSON Lines, which has one object on each line. `jq -c '.[]'` converts an array."
+            )
+        return cls(_choose(rows, file.name, hints), hints.langs)
+
+    def describe(self) -> str:
+        return self.layout.describe("JSON Lines", self.langs)
+
+    def blocks(self, streams: Sequence[BinaryIO], names: Sequence[str]) -> Iterator[Block]:
+        def check_unended(line: bytes) -> None:
+            if _json_fields(line) is Reason.SYNTAX:
+                raise UserError(f"{names[0]} is truncated: its last line stops in the middle.")
+
+        done = 0
+        for chunk in lines.chunks(streams[0], check_unended):
+            yield Block(done + 1, count := chunk.count(b"\n"), [chunk])
+            done += count
+
+    def parse(self, block: Block) -> Records:
+        raw = lines.split(block.parts[0])
+        return collect((self._record(_json_fields(line)) for line in raw.to_pylist()), raw)
+
+
+def _json_fields(line: bytes) -> dict[str, str] | Reason:
+    if len(line) > lines.MAX_LINE_BYTES:
+        return Reason.TOO_LONG
+    if not line.strip():
+        return Reason.BLANK
+    try:
+        row = json.loads(line.decode("utf-8-sig"), strict=False, parse_int=str, parse_float=str)
+        if not isinstance(row, dict):
+            return Reason.SYNTAX
+        fields = _flattened(row)
+        "".join([*fields, *fields.values()]).encode()  # An escape can stand for half of a UTF-16 pair.
+    except UnicodeError:
+        return Reason.ENCODING
+    except (ValueError, RecursionError):
+        return Reason.SYNTAX
+    return fields
+
+
+class ParquetReader(_ObjectReader):
+    random_access = True
+
+    @classmethod
+    def for_file(cls, file: Readable, hints: Hints) -> "ParquetReader":
+        with file.open() as stream:
+            batch = next(_batches(stream, file.name), None)
+        return cls.for_rows(batch.slice(0, SAMPLE_ROWS) if batch else pa.record_batch({}), file.name, hints)
+
+    @classmethod
+    def for_rows(cls, rows: pa.RecordBatch | pa.Table, name: str, hints: Hints) -> "ParquetReader":
+        fields = map(_parquet_fields, rows.to_pylist(maps_as_pydicts="lossy"))
+        return cls(_choose([row for row in fields if isinstance(row, dict)], name, hints), hints.langs)
+
+    def describe(self) -> str:
+        return self.layout.describe("a table", self.langs)
+
+    def blocks(self, streams: Sequence[BinaryIO], names: Sequence[str]) -> Iterator[Block]:
+        """The streams are read one after the other."""
+        done = 0
+        for stream in streams:
+            for batch in _batches(stream, names[0]):
+                yield pack(done + 1, batch)
+                done += batch.num_rows
+
+    def parse(self, block: Block) -> Records:
+        rows = unpack(block).to_pylist(maps_as_pydicts="lossy")
+        records = [self._record(_parquet_fields(row)) for row in rows]
+        raw = [json.dumps(row, ensure_ascii=False, default=repr).encode() for row in rows]
+        return collect(records, pa.array(raw, pa.binary()))
+
+
+def _parquet_fields(row: Mapping[str, Any]) -> dict[str, str] | Reason:
+    try:
+        return _flattened(row)
+    except UnicodeError:
+        return Reason.ENCODING
+    except RecursionError:
+        return Reason.SYNTAX
+
+
+def _batches(stream: BinaryIO, name: str) -> Iterator[pa.RecordBatch]:
+    size, expanded = stream.seek(0, 2), 0
+    with _naming_damage(name):
+        for batch in pq.ParquetFile(stream, buffer_size=2**20, pre_buffer=False).iter_batches(_PARQUET_BATCH_ROWS):
+            expanded += batch.nbytes
+            check_expansion(name, expanded, size)
+            batch.validate(full=True)
+            yield batch
+
+
+@contextmanager
+def _naming_damage(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, OSError) as error:
+        raise UserError(f"{name} is damaged, truncated or not Parquet: {str(error).splitlines()[0]}") from error

@@ -1,0 +1,82 @@
+"""Sorts the files that were found into sources: which go together, and which are not data."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from bitextlake.errors import UserError
+from bitextlake.formats import names
+from bitextlake.ingest.files import InputFile, expand
+from bitextlake.languages import Direction
+
+Group = tuple[InputFile, ...]
+
+
+def group_files(paths: Sequence[str], langs: Direction, encoding: str | None) -> tuple[list[Group], list[str]]:
+    """Each source's files, and the names of those left out because they hold other languages or no partner.
+
+    A file that is named outright is never left out.
+    """
+    found: dict[tuple[str, str], InputFile] = {}
+    named = set()
+    for path in paths:
+        files, is_named = expand(path, encoding)
+        for file in [*files, *(_siblings(files[0], langs) if is_named else [])]:
+            found.setdefault((file.location.path, file.member), file)
+        if is_named and files[0] in named:
+            raise UserError(f"{files[0].location} is given twice.")
+        named.update(files if is_named else [])
+
+    sets: dict[tuple[str, str], dict[str, InputFile]] = defaultdict(dict)
+    for file in found.values():
+        if side := _side(file):
+            if side[1] in (langs.source, langs.target) and side[1] in sets[file.folder, side[0]]:
+                raise UserError(
+                    f"{sets[file.folder, side[0]][side[1]].name} and {file.name} are the same side. Give one."
+                )
+            sets[file.folder, side[0]][side[1]] = file
+
+    groups: dict[Group, None] = {}
+    skipped = []
+    for file in found.values():
+        side = _side(file)
+        sides = sets[file.folder, side[0]] if side else {}
+        group = tuple(sides[role] for role in (langs.source, langs.target, "scores") if role in sides)
+        if langs.source in sides and langs.target in sides and file in group:
+            groups[group] = None
+        elif file in named and not (len(named) > 1 and names.is_companion(file.name)):
+            groups[(file,)] = None
+        elif names.is_companion(file.member or file.name):
+            continue
+        elif len(sides) > 1 or _is_foreign(file, langs):
+            skipped.append(file.name)
+        else:
+            groups[(file,)] = None
+    return list(groups), skipped
+
+
+def _side(file: InputFile) -> tuple[str, str] | None:
+    if "__MACOSX/" in file.member or file.is_table:
+        return None
+    if names.extension(file.name) == "scores":
+        return names.unpacked(file.name).rpartition(".")[0], "scores"
+    return None if names.is_companion(file.name) else names.side_of(file.name)
+
+
+def _siblings(file: InputFile, langs: Direction) -> list[InputFile]:
+    """The other side of a file such as `train.en`, and its scores."""
+    side = _side(file)
+    if not side or side[1] not in (langs.source, langs.target):
+        return []
+    wanted = {(side[0], code) for code in (langs.source, langs.target)} - {side}
+    places = [
+        place
+        for place in file.location.parent.children()
+        if names.side_of(place.name) in wanted or names.unpacked(place.name) == f"{side[0]}.scores"
+    ]
+    return [found for place in places for found in expand(place.path, file.encoding)[0]]
+
+
+def _is_foreign(file: InputFile, langs: Direction) -> bool:
+    """Whether its name, or its archive's, is that of another language pair."""
+    direction = names.named_direction(file.name) or names.named_direction(file.location.name)
+    return bool(direction and direction.lang_pair != langs.lang_pair)

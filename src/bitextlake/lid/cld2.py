@@ -1,0 +1,68 @@
+"""Google's Compact Language Detector 2. Its model is part of the library."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+import pycld2
+
+from bitextlake.languages import language
+from bitextlake.lid.identifier import Finding, Identifier, Outcome, close_languages
+from bitextlake.resources import conf
+
+MIXED_FROM_PERCENT = 30
+"""A side is mixed when at least this much of it is in other languages."""
+
+_DOUBTS = conf("languages")["cld2_doubts"]
+
+
+@cache
+def _codes() -> dict[str, str]:
+    """Ours, by CLD2's, for the languages that it can detect."""
+    codes = [code for name, code in pycld2.LANGUAGES if name in pycld2.DETECTED_LANGUAGES]
+    return {code: found for code in codes if (found := language(code))}
+
+
+def _detect(text: str, hint: str | None = None) -> Any:
+    try:
+        return pycld2.detect(text, isPlainText=True, hintLanguage=hint)
+    except pycld2.error:  # It refuses control characters, and non-characters such as U+FDD0.
+        return pycld2.detect("".join(filter(str.isprintable, text)), isPlainText=True, hintLanguage=hint)
+
+
+def likeliest(text: str) -> str | None:
+    """The language, if CLD2 is sure of it."""
+    reliable, _, parts = _detect(text)
+    return _codes().get(parts[0][1]) if reliable else None
+
+
+class Cld2(Identifier):
+    name = "CLD2"
+    fingerprint = f"pycld2 {version('pycld2')}"
+
+    def languages(self) -> frozenset[str]:
+        return frozenset(_codes().values())
+
+    def identify(self, texts: Sequence[str], expected: str) -> list[Finding]:
+        codes = _codes()
+        own = {code for code, found in codes.items() if found in close_languages(expected)}
+        hint = min(own, key=lambda code: (codes[code] != expected, code))
+
+        doubts = _DOUBTS.get(expected, {})
+        findings = []
+        for text in texts:
+            # A hint tips only close calls, which is the benefit of the doubt that a pair deserves.
+            parts = _detect(text, hint)[2]
+            ours = theirs = 0
+            for _, code, percent, _ in parts:
+                if code in own or (code in doubts and not re.search(doubts[code], text)):
+                    ours += percent
+                elif code in codes:
+                    theirs += percent
+            outcome: Outcome = (
+                ("mixed" if theirs >= MIXED_FROM_PERCENT else "right") if ours else "wrong" if theirs else "short"
+            )
+            findings.append(Finding(outcome, codes.get(parts[0][1]), ours / (ours + theirs or 1)))
+        return findings

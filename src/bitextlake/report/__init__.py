@@ -1,0 +1,1 @@
+"""The HTML report. Each module of `sections` adds a part to it."""

@@ -1,0 +1,109 @@
+"""Matplotlib figures as SVG images. They are narrow, so that their text can be read on a phone."""
+
+import base64
+import io
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, MaxNLocator
+
+BLUE, ORANGE, GREY, PURPLE, SAND = "#2b6ca3", "#d1661a", "#8b939c", "#7b5aa6", "#d9b44a"
+
+_WIDTH = 4.6
+_STYLE: Any = {
+    "svg.fonttype": "none",  # The browser draws the text, and has fonts for every script.
+    "svg.hashsalt": "bitextlake",
+    "text.parse_math": False,
+    "font.size": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+}
+
+
+@contextmanager
+def _drawing(height: float, width: float = _WIDTH) -> Iterator[tuple[Any, Callable[[], str]]]:
+    """The axes, and a function that gives the finished figure as a data URI."""
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure = Figure((width, height), layout="constrained")
+
+        def finish() -> str:
+            svg = io.BytesIO()
+            figure.savefig(svg, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+            return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+
+        yield figure.subplots(), finish
+
+
+def _count_axis(axis: Any) -> None:
+    axis.set_major_locator(MaxNLocator(4, integer=True))
+    axis.set_major_formatter(EngFormatter(sep=""))
+
+
+def floating_bars(bars: Sequence[tuple[str, int, int, str]]) -> str:
+    """Horizontal bars from the top down, each with its label, start, length and colour."""
+    labels, starts, lengths, colours = zip(*bars, strict=True)
+    with _drawing(0.5 + 0.3 * len(bars)) as (axes, finish):
+        drawn = axes.barh(range(len(bars)), lengths, left=starts, color=colours, tick_label=labels)
+        axes.bar_label(drawn, [f"{length:,}" for length in lengths], padding=3)
+        most = max(start + length for start, length in zip(starts, lengths, strict=True))
+        axes.set_xlim(0, most * (1.08 + 0.035 * len(f"{most:,}")))
+        axes.invert_yaxis()
+        _count_axis(axes.xaxis)
+        return finish()
+
+
+def histogram(edges: Sequence[float], series: Mapping[str, Sequence[int]], label: str, stacked: bool = False) -> str:
+    """Two series of counts over the same bins: as outlines, or one on top of the other."""
+    with _drawing(2.5) as (axes, finish):
+        floor = np.zeros(len(edges) - 1)
+        for (name, counts), colour in zip(series.items(), (BLUE, ORANGE), strict=False):
+            axes.stairs(floor + counts, edges, baseline=floor, fill=stacked, label=name, color=colour, linewidth=1.6)
+            floor = floor + counts if stacked else floor
+        axes.set(xlabel=label, ylabel="pairs")
+        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)
+        _count_axis(axes.yaxis)
+        return finish()
+
+
+def shares(rows: Mapping[str, Mapping[str, int]], colours: Mapping[str, str]) -> str:
+    """A bar for each row, divided among the kinds that `colours` names."""
+    with _drawing(1.2 + 0.4 * len(rows)) as (axes, finish):
+        totals, left = np.array([sum(row.values()) for row in rows.values()]), np.zeros(len(rows))
+        for kind, colour in colours.items():
+            widths = 100 * np.array([row.get(kind, 0) for row in rows.values()]) / totals
+            if widths.any():
+                axes.barh(list(rows), widths, left=left, color=colour, label=kind)
+            left = left + widths
+        axes.set(xlim=(0, 100), xlabel="percent of pairs")
+        axes.invert_yaxis()
+        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0, handlelength=1)
+        return finish()
+
+
+def heat_map(names: Sequence[str], percent: Mapping[tuple[str, str], float]) -> str:
+    cells = np.array([[percent.get((name, other), np.nan) for other in names] for name in names])
+    labels = [name if len(name) <= 20 else f"{name[:10]}…{name[-9:]}" for name in names]
+    margin = 0.075 * max(map(len, labels))
+    with _drawing(0.7 + 0.7 * margin + 0.5 * len(names), max(_WIDTH, 1.2 + margin + 0.5 * len(names))) as (
+        axes,
+        finish,
+    ):
+        top = max(np.nanmax(cells), 1)
+        axes.set_facecolor("#eeeeee")
+        axes.pcolormesh(cells, cmap="Blues", vmin=0, vmax=top, edgecolors="white")
+        for (row, column), value in np.ndenumerate(cells):
+            if not np.isnan(value):
+                colour = "white" if value > 0.6 * top else "black"
+                axes.text(column + 0.5, row + 0.5, f"{value:.1f}", ha="center", va="center", color=colour)
+        middles = np.arange(len(names)) + 0.5
+        axes.set_xticks(middles, labels, rotation=35, ha="right", rotation_mode="anchor")
+        axes.set_yticks(middles, labels)
+        axes.invert_yaxis()
+        return finish()

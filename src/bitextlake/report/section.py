@@ -1,0 +1,57 @@
+"""What a section of the report is made of."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from pyspark.sql import DataFrame, Row
+from pyspark.sql import functions as F
+
+from bitextlake.lake.corpora import Corpus, keys_of
+from bitextlake.lake.lake import Lake
+from bitextlake.lake.state import Key
+
+DETAILED_CORPORA = 8
+SHOWN_CHARACTERS = 300
+
+
+@dataclass
+class Subject:
+    """The corpora that a report is about."""
+
+    lake: Lake
+    corpora: Sequence[Corpus]
+
+    @cached_property
+    def detailed(self) -> list[Corpus]:
+        """The largest ones, which get plots and examples of their own. This keeps the page small."""
+        largest = sorted(self.corpora, key=lambda corpus: -corpus.lines)[:DETAILED_CORPORA]
+        return [corpus for corpus in self.corpora if corpus in largest]
+
+    def having(self, table: str) -> list[Corpus]:
+        return [corpus for corpus in self.detailed if self.lake.state.get(table, corpus.key)]
+
+    def read(self, table: str) -> DataFrame:
+        return self.lake.read(table, keys_of(self.detailed))
+
+    def pairs(self, ids: Sequence[int]) -> dict[tuple[Key, int], Row]:
+        """The pairs with those ids, by corpus and id, with long texts cut short."""
+        texts = [
+            F.when(F.length(side) > SHOWN_CHARACTERS, F.concat(F.substring(side, 1, SHOWN_CHARACTERS), F.lit("…")))
+            .otherwise(F.col(side))
+            .alias(side)
+            for side in ("src", "tgt")
+        ]
+        rows = self.read("pairs").where(F.col("pair_id").isin(sorted(set(ids))))
+        found = rows.select("lang_pair", "corpus", "pair_id", "file", "line", *texts).collect() if ids else []
+        return {((row.lang_pair, row.corpus), row.pair_id): row for row in found}
+
+
+@dataclass(frozen=True)
+class Section:
+    """`gather` gives the template's values, or None if the section has nothing to say. Lower `order` is earlier."""
+
+    title: str
+    order: int
+    gather: Callable[[Subject], Mapping[str, Any] | None]

@@ -1,0 +1,26 @@
+"""From lines read to pairs kept."""
+
+from typing import Any
+
+from bitextlake.lake.summary import funnel
+from bitextlake.report import plots
+from bitextlake.report.section import Section, Subject
+
+_COLOURS = {"set aside": plots.GREY, "failed checks": plots.ORANGE}
+
+
+def _plot(counts: list[tuple[str, int]]) -> str:
+    first, *losses, last = [(label, count) for label, count in counts if not label.startswith("-")]
+    bars, left = [(first[0], 0, first[1], plots.BLUE)], first[1]
+    for label, count in losses:
+        left -= count
+        bars.append((label, left, count, _COLOURS.get(label, plots.PURPLE)))
+    return plots.floating_bars([*bars, (last[0], 0, last[1], plots.BLUE)])
+
+
+def gather(subject: Subject) -> dict[str, Any]:
+    funnels = [(corpus, funnel(subject.lake, corpus)) for corpus in subject.detailed]
+    return {"funnels": [(corpus, counts, _plot(counts)) for corpus, counts in funnels]}
+
+
+SECTION = Section("From lines to kept pairs", 10, gather)

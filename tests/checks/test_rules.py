@@ -1,0 +1,138 @@
+import pyarrow as pa
+import pytest
+
+from bitextlake.checks.custom import TextRules
+from bitextlake.checks.numbers import numbers_differ
+from bitextlake.checks.ratio import usual_ratio
+from bitextlake.errors import UserError
+from bitextlake.text.scripts import census
+from tests.checking import measured, reasons
+from tests.samples import PAIRS, unlike_pairs
+
+EN, DE = PAIRS[0]
+LONG = " ".join(src for src, _ in unlike_pairs(20))
+LIBRARY = "I am going to the library tomorrow."
+FRENCH = "Le pont sur la rivière est fermé aujourd'hui à cause des travaux."
+RUSSIAN = "Мост через реку сегодня закрыт из-за ремонтных работ."
+
+
+@pytest.fixture(params=["cld2", "fasttext"])
+def model(request):
+    return request.getfixturevalue("lid176") if request.param == "fasttext" else None
+
+
+@pytest.mark.parametrize(
+    ("langs", "src", "tgt", "expected"),
+    [
+        ("en-de", EN, DE, []),
+        ("en-de", EN, FRENCH, ["wrong_language"]),
+        ("en-bg", "WELCOME TO OUR SHOP", "ДОБРЕ ДОШЛИ В НАШИЯ МАГАЗИН", []),
+        ("en-is", "Thanks", "Takk", []),
+        ("en-bs", "It is a nice day in our town today.", "Danas je lijep dan u našem gradu.", []),
+        ("en-cnr", "It is a nice day in our town today.", "Danas je lijep dan u našem gradu.", []),
+        ("en-zh", LIBRARY, "我明天去图书馆。", []),
+        ("en-tzm", EN, FRENCH, []),
+        ("en-de", f"{EN} {LIBRARY} {PAIRS[2][0]}", f"{DE} {PAIRS[2][1]} {RUSSIAN} {RUSSIAN[:30]}", ["mixed_language"]),
+    ],
+)
+def test_languages(model, langs, src, tgt, expected):
+    assert reasons(src, tgt, langs, model, skip=["repetition"]) == expected
+
+
+def test_capitals_change_nothing(model):
+    text = "ДОБРЕ ДОШЛИ В НАШИЯ МАГАЗИН"
+    upper, lower = measured([(EN, text), (EN, text.lower())], "en-bg", model).to_dict("records")
+    assert upper == lower
+
+
+def test_outcomes():
+    frame = measured([(EN, DE), ("Thanks", "Danke"), (EN, FRENCH)], "en-de")
+    assert list(zip(frame.tgt_language, frame.tgt_lang, strict=True)) == [
+        ("right", "de"),
+        ("short", None),
+        ("wrong", "fr"),
+    ]
+    assert list(measured([(EN, FRENCH)], "en-tzm").tgt_language) == ["unchecked"]
+
+
+@pytest.mark.parametrize(
+    ("langs", "src", "tgt", "expected"),
+    [
+        ("en-de", EN, EN.upper(), ["untranslated"]),
+        ("en-de", EN, EN.replace("today", "heute"), ["untranslated"]),
+        ("bs-hr", "Danas je lijep dan u našem gradu.", "Danas je lijep dan u našemu gradu.", []),
+        ("ja-zh", "我明天下午去图书馆看书。", "我明天下午去图书馆看书了。", ["untranslated"]),
+        ("en-de", LONG, LONG, ["untranslated", "too_long"]),
+        ("en-de", f"{EN} {LIBRARY}", "Die Brücke ist zu.", ["missing_content"]),
+        ("en-zh", f"{EN} {LIBRARY}", "明天。", ["missing_content"]),
+        ("en-de", "It takes 7 days.", "Es dauert 9 Tage.", ["replaced_content"]),
+        ("en-de", f"<b>{EN}</b>", DE, ["markup", "boilerplate"]),
+        ("en-de", "If a < b, then b > a holds.", "Wenn a < b ist, gilt b > a.", []),
+        ("en-de", "This website uses cookies.", "Diese Seite nutzt Cookies.", ["boilerplate"]),
+        ("ja-zh", "当サイトはクッキーを使用します。", "本网站会存储小型文本文件。", ["boilerplate"]),
+        ("en-de", "Bake the cookies until golden.", "Die Kekse goldbraun backen.", []),
+        ("en-ru", "Home > Shop > Shoes", "Главная > Магазин > Обувь", ["boilerplate"]),
+        ("en-de", "See https://a.example/products/1", "Siehe www.b.example/waren/1", ["not_running_text"]),
+        ("en-zh", "red, blue, shoes, cheap, sale, buy", "红色、蓝色、鞋、便宜、促销、买", ["not_running_text"]),
+        ("en-de", "Call +44 20 7946 0000", "Ruf +44 20 7946 0000", ["not_running_text"]),
+        ("en-th", "Please come in and sit down right now", "มาแล้ว" * 6, ["repetition"]),
+    ],
+)
+def test_rules(langs, src, tgt, expected):
+    assert reasons(src, tgt, langs, enable=["boilerplate"], skip=["wrong_language", "mixed_language"]) == expected
+
+
+def test_boilerplate_is_off_by_default():
+    assert reasons("This website uses cookies.", "Diese Seite nutzt Cookies.") == []
+
+
+NUMBERS = [
+    ("1,500.50", "1.500,50", False),
+    ("on 7 May", "fis-7 ta' Mejju", False),
+    ("7 days", "9 Tage", True),
+    ("50 euros", "500 Euro", True),
+    ("1 500 000", "1500000", False),
+    ("2.5 million", "2.500.000", False),
+    ("3 million", "300万", False),
+    ("in 2019", "در ۲۰۱۹", False),
+    ("in 2019", "२०१८ में", True),
+    ("at 7:30 pm", "um 19.30 Uhr", False),
+    ("05/07/2020", "7. 5. 2020", False),
+    ("seven days in 2020", "7 Tage im Jahr 2020", False),
+]
+
+
+def test_numbers():
+    sources, targets, expected = zip(*NUMBERS, strict=True)
+    assert numbers_differ(pa.array(sources), pa.array(targets)).tolist() == list(expected)
+
+
+def test_scripts():
+    texts = ["Данас је леп дан, OK", "Danas je lep dan", "我明天去 IKEA", "東京に行きます", "42"]
+    assert census(pa.array(texts)).script.to_pylist() == ["Cyrl", "Latn", "Hani", "Jpan", None]
+
+
+def test_the_ratio_is_the_median_of_a_large_corpus_and_near_one_for_a_tiny_one():
+    assert usual_ratio({-200: 1000, 69: 8000, 300: 1000}) == pytest.approx(2, abs=0.02)
+    assert usual_ratio({200: 1}) < 1.25
+
+
+def test_a_block_list_matches_whole_words_in_any_script(work):
+    file = work.write("block.txt", "# Words\r\nass\r\n\r\nBad Word\r\n坏蛋\r\nСволочь\r\n".encode("utf-16"))
+    texts = {"First class!": False, "You ASS.": True, "a bad, word": True, "你是坏蛋吗": True, "坏人": False}
+    texts |= {"сволочь!": True, "是ass吗": True, "words": False}
+    failed = TextRules.read([str(file)], []).apply(pa.array(["x"] * len(texts)), pa.array(list(texts)))
+    assert failed["offensive_content"].tolist() == list(texts.values())
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("def shouts(src, tgt): return True", "no function marked"),
+        ("\nimport nothing_of_this_name", r"ModuleNotFoundError.*\(p.py, line 2\)"),
+        ("from bitextlake.checks.custom import rule\n@rule\ndef too_long(src, tgt): pass", "built-in reason"),
+    ],
+)
+def test_bad_plugins(work, code, message):
+    with pytest.raises(UserError, match=message):
+        TextRules.read([], [str(work.write("p.py", code))])

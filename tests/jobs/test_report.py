@@ -1,0 +1,76 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.conftest import Workspace
+
+SCRIPT = "<script>document.title = 'run'</script><img src=x onerror=alert(1)> {{ 7 * 7 }} $x^$"
+ARABIC = "IKEA الجسر فوق النهر مغلق اليوم لمدة 9 أيام."
+GOOD = ("We are going to the library tomorrow.", "سنذهب إلى المكتبة غدا في المساء.")
+ROWS = [
+    (SCRIPT, "مرحبا " + "w" * 400, 0.1),
+    ("The IKEA bridge is closed for 7 days.", ARABIC, 0.5),
+    *[(*GOOD, 0.9)] * 3,
+]
+CURATE = "curate in --langs en-ar --corpus-per-file --no-fuzzy --report report.html"
+
+
+@pytest.fixture(scope="module")
+def work(tmp_path_factory):
+    work = Workspace(tmp_path_factory.mktemp("report"))
+    work.write("in/<b>web.tsv", ROWS)
+    work.write("in/news.tsv", [GOOD])
+    work.run(CURATE)
+    return work
+
+
+@pytest.fixture(scope="module")
+def page(work):
+    chromium = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    if not chromium and not os.environ.get("CI"):
+        pytest.skip("needs chromium on PATH, or in CHROMIUM")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 360, "height": 740})
+        page.events = []
+        page.on("console", lambda message: page.events.append(message.text))
+        page.on("pageerror", lambda error: page.events.append(str(error)))
+        page.on("dialog", lambda dialog: page.events.append(dialog.message))
+        page.on("request", lambda request: request.url.startswith("data:") or page.events.append(request.url))
+        page.goto((work.folder / "report.html").as_uri(), wait_until="networkidle")
+        yield page
+
+
+def test_it_loads_with_no_error_and_no_request(work, page):
+    assert page.events == [(work.folder / "report.html").as_uri()]
+    assert page.eval_on_selector_all("img", "images => images.map(image => image.naturalWidth > 0)") == [True] * 8
+
+
+def test_corpus_text_stays_text(page):
+    assert page.get_by_text(SCRIPT).first.is_visible()
+    assert page.get_by_text("<b>web.tsv").first.is_visible()
+    assert page.locator("script").count() == 0
+    assert page.title() == "2 corpora · bitextlake"
+
+
+def test_right_to_left_text_and_a_phones_width(page):
+    assert page.get_by_text(ARABIC).first.evaluate("element => getComputedStyle(element).direction") == "rtl"
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_the_sections_hold_the_lakes_figures(page):
+    shown = " ".join(page.inner_text("main").split())
+    for part in (
+        "exact duplicates 2 40.0%",
+        "replaced_content 1 20.0% 1",
+        "b_web (en-ar) 5 1 3",
+        "in place of 2 exact",
+        "Arab",
+    ):
+        assert part in shown
+
+
+def test_an_unchanged_report_is_not_written_again(work):
+    assert "skipped" in work.attempt("report --langs en-ar --corpus b_web,news --out report.html").err
+    assert "must end in .html" in work.refusal("report --out in/news.tsv")

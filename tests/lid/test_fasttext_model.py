@@ -1,0 +1,66 @@
+import hashlib
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import pytest
+
+from bitextlake.errors import UserError
+from bitextlake.lid.choice import identifier_named
+from tests.samples import PAIRS
+
+
+def test_a_model_that_labels_as_glotlid_does(work):
+    lines = [f"__label__eng_Latn {en.lower()}\n__label__deu_Latn {de.lower()}\n" for en, de in PAIRS * 50]
+    # Training is left to another process, because fastText starts from uninitialised memory in a used one.
+    train = (
+        "import fasttext; fasttext.train_supervised('t.txt', epoch=20, lr=1, dim=8, thread=10).save_model('model.bin')"
+    )
+    work.write("t.txt", "".join(lines))
+    subprocess.run([sys.executable, "-c", train], cwd=work.folder, check=True, capture_output=True)
+    identifier = identifier_named(str(work.folder / "model.bin"))
+    assert identifier.languages() == {"en", "de"}
+    found = identifier.identify([text.lower() for text in PAIRS[0]], "de")
+    assert [(finding.outcome, finding.lang) for finding in found] == [("wrong", "en"), ("right", "de")]
+
+
+def test_what_is_no_model_is_refused(work):
+    with pytest.raises(UserError, match="not a fastText model"):
+        identifier_named(str(work.write("model.bin", "text")))
+    with pytest.raises(UserError, match="not a local file, a hub name"):
+        identifier_named("./missing.bin")
+
+
+def test_a_hub_name_is_fetched(work, lid176):
+    content = Path(lid176).read_bytes()
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            known = self.path == "/cis-lmu/glotlid/resolve/main/model.bin"
+            self.send_response(200 if known else 404)
+            self.send_header("X-Repo-Commit", "a" * 40)
+            self.send_header("ETag", f'"{hashlib.sha256(content).hexdigest()}"')
+            self.send_header("Content-Length", str(len(content) * known))
+            self.end_headers()
+            return known
+
+        def do_GET(self):
+            self.wfile.write(content * self.do_HEAD())
+
+    with HTTPServer(("127.0.0.1", 0), Hub) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        hub = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
+            "HF_HOME": str(work.folder),
+            "HF_HUB_DISABLE_TELEMETRY": "1",
+        }
+        script = (
+            "from bitextlake.lid.choice import identifier_named as i; print(i('glotlid').knows('mt')); i('no/model')"
+        )
+        done = subprocess.run([sys.executable, "-c", script], env=os.environ | hub, capture_output=True, text=True)
+        server.shutdown()
+    assert done.stdout == "True\n"
+    assert "Could not fetch model.bin of no/model" in done.stderr
