@@ -81,3 +81,10 @@ def test_a_workbook(work):
     assert [(pair["file"], pair["line"]) for pair in found.pairs[1:3]] == [("a.xlsx#One", 5), ("a.xlsx#Two", 2)]
     with pytest.raises(UserError, match="truncated"):
         read(work.write("cut.xlsx", (work.folder / "a.xlsx").read_bytes()[:-100]))
+
+
+def test_line_breaks_in_a_spreadsheets_tab_separated_cells(work):
+    file = work.write("a.txt", saved([TABLE[0], ("Yes\nplease", "Ja\nbitte")], "\t"))
+    with pytest.raises(UserError, match="--format csv"):
+        read(file)
+    assert read(file, format="csv").texts == [("Yes please", "Ja bitte")]

@@ -18,7 +18,12 @@ MAX_EXPANSION = 500
 FREE_BYTES = 256 * 2**20
 
 _CHUNK_BYTES = 2**20
-_SIGNATURES = {"gz": rb"\x1f\x8b", "bz2": rb"BZh[1-9]1AY&SY", "xz": rb"\xfd7zXZ\x00", "zst": rb"\x28\xb5\x2f\xfd"}
+_SIGNATURES = {
+    "gz": rb"\x1f\x8b",
+    "bz2": rb"BZh[1-9](1AY&SY|\x17rE8P\x90)",
+    "xz": rb"\xfd7zXZ\x00",
+    "zst": rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
+}
 # Each decompressor has an exception of its own.
 _DAMAGE = ("error", "LZMAError", "BadGzipFile", "BadZipFile", "IsalError", "ZstdError")
 
@@ -81,7 +86,7 @@ def text_stream(stream: Checksummed, name: str, encoding: str | None) -> BinaryI
     kind = next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, text.peek(10)[:10])), None)
     if kind:
         unpacked = xopen(text, "rb", threads=0, format=cast(Any, kind))
-        text = io.BufferedReader(_Joined(_bounded(unpacked, stream, name)), _CHUNK_BYTES)
+        text = io.BufferedReader(_Joined(_bounded(unpacked, text, stream, name)), _CHUNK_BYTES)
     return transcoded(text, encoding or json.detect_encoding(text.peek(4)[:4]), name)
 
 
@@ -104,12 +109,15 @@ def _chunks(stream: BinaryIO) -> Iterator[bytes]:
     return iter(lambda: stream.read(_CHUNK_BYTES), b"")
 
 
-def _bounded(unpacked: BinaryIO, packed: Checksummed, name: str) -> Iterator[bytes]:
+def _bounded(unpacked: BinaryIO, packed: BinaryIO, summed: Checksummed, name: str) -> Iterator[bytes]:
     expanded = 0
     for chunk in _chunks(unpacked):
         expanded += len(chunk)
-        check_expansion(name, expanded, packed.count)
+        check_expansion(name, expanded, summed.count)
         yield chunk
+    # bzip2 and xz stop without a word at a member whose start is damaged.
+    if any(chunk.strip(b"\0") for chunk in _chunks(packed)):
+        raise UserError(f"{name} is damaged: its compressed data stops before the file does. Fetch it again.")
 
 
 class _InChunks(io.RawIOBase):

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bitextlake.errors import UserError
-from bitextlake.formats.headers import is_header
+from bitextlake.formats import headers
 from bitextlake.formats.layout import Layout, Sample, choose_layout
 from bitextlake.formats.reader import Block, Faults, Hints, Reason, Records
 from bitextlake.formats.scores import parse_scores
@@ -17,6 +17,7 @@ from bitextlake.text.buffers import mask
 
 TITLE_ROWS = 30
 """A header is looked for in this many rows."""
+_TITLE_BLOCK_ROWS = 5
 
 Rows = Sequence[Sequence[str]]
 
@@ -32,22 +33,44 @@ def usual_width(rows: Rows) -> int:
 
 
 def find_header(rows: Rows, hints: Hints, expected: bool) -> int | None:
-    """The index of the header row.
-
-    Where none is `expected`, only titles may stand above it: `English TAB Deutsch` is also a common pair.
-    """
+    """The index of the header row."""
     if hints.header is False:
         return None
-    width = usual_width(rows)
     for index, row in enumerate(rows[:TITLE_ROWS]):
-        if is_header(row, hints):
+        if not headers.is_header(row, hints):
+            continue
+        if headers.asked_names(hints):
             return index
-        if not expected and filled(row) > 1 and len(row) == width:
-            break
+        if _is_caption(row, hints) or _labels_languages(row, rows[index + 1 : index + TITLE_ROWS], hints):
+            continue
+        if _are_titles(rows[:index], row, hints, expected):
+            return index
     if hints.header:
         widest = max(map(filled, rows[:TITLE_ROWS]))
         return next(index for index, row in enumerate(rows) if filled(row) == widest)
     return None
+
+
+def _is_caption(row: Sequence[str], hints: Hints) -> bool:
+    """Whether a row is like `Languages:`, `English`, `German`."""
+    return bool(row) and row[0].rstrip().endswith(":") and not headers.language_of(row[0], hints.langs)
+
+
+def _labels_languages(row: Sequence[str], below: Rows, hints: Hints) -> bool:
+    """Whether its languages stand in every row, beside the texts, as in Tatoeba's test sets."""
+    columns = [at for at, cell in enumerate(row) if headers.language_of(cell, hints.langs)]
+    below = [other for other in below if len(other) == len(row) and filled(other)]
+    return bool(columns and below and len(row) >= len(columns) + 2) and all(
+        headers.language_of(other[at], hints.langs) for other in below for at in columns
+    )
+
+
+def _are_titles(above: Rows, header: Sequence[str], hints: Hints, expected: bool) -> bool:
+    """`English`, `Deutsch` is also a common pair, and the rows above such a pair must not be lost as titles."""
+    like_pairs = sum(filled(row) >= filled(header) and not _is_caption(row, hints) for row in above)
+    if like_pairs <= int(expected) or headers.score_column(header) is not None:
+        return True
+    return like_pairs <= _TITLE_BLOCK_ROWS and not filled(above[-1])
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,14 @@ from bitextlake.errors import UserError
 from bitextlake.formats import headers
 from bitextlake.formats.names import named_direction, unpacked
 from bitextlake.formats.reader import Hints
-from bitextlake.formats.scores import NUMBER
+from bitextlake.formats.scores import MISSING, NUMBER
 from bitextlake.languages import Direction
 from bitextlake.lid.guess import columns_in, looks_swapped
 
 SAMPLE_ROWS = 1000
 
 _KINDS = {
-    "URLs": re.compile(r"(?:https?|ftp)://\S*( \S+://\S*)*$|www\.\S+$"),
+    "URLs": re.compile(r"(?:https?|ftp)://\S*( [a-z]+://\S*)*$|www\.\S+$"),
     "whole numbers": re.compile(r"[+-]?[0-9]+$"),
     "numbers": re.compile(NUMBER),
     "words": re.compile(r"[!-~]+$"),
@@ -82,7 +82,7 @@ def choose_layout(sample: Sample, hints: Hints) -> Layout:
 
 
 def _kind(cells: list[str]) -> str:
-    cells = list(filter(None, cells))
+    cells = [cell for cell in cells if not re.match(MISSING, cell)] or list(filter(None, cells))
     if not cells:
         return "nothing"
     if any(not cell.lstrip("+-").isdigit() and _KINDS["numbers"].match(cell) for cell in cells):
@@ -132,40 +132,64 @@ def _by_header(sample: Sample, langs: Direction) -> Layout | None:
         return Layout(sample.names, sources[0], targets[0], score)
     if sources and targets:
         raise _undecided(sample, "names a language more than once")
-    sources, targets = headers.role_columns(sample.names)
-    if len(sources) == len(targets) == 1:
-        return _oriented(Layout(sample.names, sources[0], targets[0], score), sample, langs)
-    if len({headers.language_of(name, langs) for name in sample.names} - {None}) > 1:
+    roles = headers.role_columns(sample.names)
+    if len(roles[0]) == len(roles[1]) == 1:
+        return _oriented(Layout(sample.names, roles[0][0], roles[1][0], score), sample, langs)
+    languages = [headers.language_of(name, langs) for name in sample.names]
+    known, count = sources or targets, len(set(languages) - {None})
+    others = [at for at in sample.of_kind(*_TEXT) if not languages[at] and not _holds_labels(sample, at)]
+    partners = [at for at in others if sample.kinds[at] == "text" or at in roles[0] + roles[1]]
+    if len(known) == len(partners) == count == 1:
+        layout = Layout(sample.names, known[0], partners[0], score)
+        return layout if sources else layout.swapped()
+    if known or count > 1:
         raise _undecided(sample, f"does not name both {langs.source} and {langs.target}")
     return None
 
 
 def _by_content(sample: Sample, langs: Direction) -> Layout:
-    kinds, names, name = sample.kinds, sample.names, unpacked(sample.name)
+    kinds, names, name = list(sample.kinds), sample.names, unpacked(sample.name)
+    while len(kinds) > 2 and kinds[-1] == "nothing":
+        kinds.pop()
     texts = sample.of_kind(*_TEXT)
     if kinds[:2] == ["URLs", "URLs"] and texts[:2] == [2, 3]:
         return _published(Layout(names, 2, 3, _cleaners_score(sample), "Bitextor's"), sample, langs, False)
-    if len(kinds) == 9 and texts[:2] == [0, 1] and sample.of_kind("numbers", "whole numbers")[:3] == [2, 3, 4]:
+    if len(names) == 9 and texts[:2] == [0, 1] and sample.of_kind("numbers", "whole numbers")[:3] == [2, 3, 4]:
         return _published(Layout(names, 0, 1, 2, "NLLB's"), sample, langs, True)
     if kinds[0] == "numbers" and texts == [1, 2] and len(kinds) == 3:
         return _published(Layout(names, 1, 2, 0, "WikiMatrix's"), sample, langs, name.startswith("WikiMatrix"))
     if texts == [0, 1] and kinds[2:] == ["numbers"]:
         if re.fullmatch(r"[a-z]{2}_[A-Z]{2}-[a-z]{2}_[A-Z]{2}\.tsv", name):
             return _published(Layout(names, 0, 1, 2, "CCAligned's"), sample, langs, True)
-        return Layout(names, 0, 1, 2)
+        return _as_named(Layout(names, 0, 1, 2), sample, langs)
     if len(kinds) == 2 and re.fullmatch(r"en-[a-z]{2}(\.[\w.]+)?\.txt", name):
         return _published(Layout(names, 0, 1, None, "ParaCrawl's"), sample, langs, True)
     if len(kinds) == 2:
         _check_text(sample, Layout(names, 0, 1, None))
         texts = [0, 1]
     elif len(texts) > 2:
-        # Further columns of single words are labels or ids. Among more, only the languages can decide.
-        sentences = sample.of_kind("text")
-        found = columns_in([sample.columns[at] for at in texts], langs)
-        texts = [texts[at] for at in found] if found else sentences
+        texts = _among_many(sample, texts, langs)
     if len(texts) != 2:
         raise _undecided(sample, "does not show which columns are the two texts")
-    return Layout(names, texts[0], texts[1], headers.score_column(names))
+    layout = Layout(names, min(texts), max(texts), headers.score_column(names))
+    return layout.swapped() if texts[0] > texts[1] else _as_named(layout, sample, langs)
+
+
+def _among_many(sample: Sample, texts: list[int], langs: Direction) -> list[int]:
+    """Once labels and ids are set aside, only the languages can decide."""
+    texts = [at for at in texts if not _holds_labels(sample, at)]
+    found = columns_in([sample.columns[at] for at in texts], langs)
+    return [texts[at] for at in found] if found else texts
+
+
+def _holds_labels(sample: Sample, at: int) -> bool:
+    """Single words may also be a side of a glossary. Labels repeat, hold digits, or follow the sentences."""
+    cells = list(filter(None, sample.columns[at]))
+    return sample.kinds[at] == "words" and (
+        sample.kinds[:at].count("text") >= 2
+        or 2 * len(set(cells)) <= len(cells)
+        or 2 * sum(bool(re.search(r"[0-9_/]|\w\.\w", cell)) for cell in cells) > len(cells)
+    )
 
 
 def _cleaners_score(sample: Sample) -> int | None:
@@ -187,6 +211,12 @@ def _published(layout: Layout, sample: Sample, langs: Direction, in_name_order: 
     if named and in_name_order:
         return layout if named == langs else layout.swapped()
     return _oriented(layout, sample, langs)
+
+
+def _as_named(layout: Layout, sample: Sample, langs: Direction) -> Layout:
+    """The order of `langs`, unless the file's name and its content both show the other."""
+    is_reversed = named_direction(sample.name) == Direction(langs.target, langs.source)
+    return _oriented(layout, sample, langs) if is_reversed else layout
 
 
 def _oriented(layout: Layout, sample: Sample, langs: Direction) -> Layout:

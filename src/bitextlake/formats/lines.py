@@ -100,6 +100,8 @@ def head_lines(file: Readable) -> list[str]:
 def refuse_binary(head: bytes, name: str) -> None:
     if head[257:262] == b"ustar" and 0 in head[:257]:
         raise UserError(f"{name} is a tar archive. Unpack it, and give the folder.")
+    if head.startswith((b"7z\xbc\xaf", b"Rar!\x1a", b"\x04\x22\x4d\x18", b"\x1f\x8b\x08")):
+        raise UserError(f"{name} is packed twice, or by 7-Zip, RAR or LZ4. Unpack it first.")
     if head.startswith(b"\xd0\xcf\x11\xe0"):
         raise UserError(f"{name} is an old or encrypted Office file. Save it as xlsx or CSV.")
     if head.count(0) > 1 + len(head) // 20:

@@ -10,11 +10,12 @@ FORMATS = {
 }
 
 _PACKING = re.compile(r"(\.(gz|bz2|xz|zst|zstd|zip))+$", re.IGNORECASE)
-# A bare three-letter code is left out: `web`, `dev` and `all` are each the code of some language.
-_CODE = r"(?:[a-z]{2}(?:_[A-Za-z]{2,4})?|[a-z]{3}_[A-Za-z]{2,4})"
-_PAIR = re.compile(rf"(?<![A-Za-z0-9])({_CODE})-({_CODE})(?![A-Za-z0-9])")
+_CODE = r"[a-z]{2,3}(?:_[A-Za-z]{2,4})?"
+# It only looks ahead, so that `web-en` does not hide the pair in `web-en-de`.
+_PAIR = re.compile(rf"(?<![A-Za-z0-9])(?=({_CODE})-({_CODE})(?![A-Za-z0-9]))")
 _NOT_DATA = re.compile(
-    r"[._~]|(readme|licen[cs]e|copying|authors|citation|info)(\.|$)|dataset_info"
+    r"[._~]|(readme|licen[cs]e|copying)(\.|$)|(authors|citation|info)(\.(txt|cff|bib))?$"
+    r"|dataset_(info|dict)|(state\.json|thumbs\.db|desktop\.ini)$"
     r"|.*\.(xml|ids|md|rtf|pdf|docx?|ya?ml|html?|py|sh|crc|md5|sha\d+|log|png|jpe?g|scores)$",
     re.IGNORECASE,
 )
@@ -32,16 +33,29 @@ def extension(name: str) -> str:
 
 def is_companion(path: str) -> bool:
     """Whether a file that lies beside the data is a licence, an index or the like."""
-    return "__MACOSX/" in path or bool(_NOT_DATA.match(unpacked(path)))
+    name = unpacked(path)
+    pair = _pair_in(name)
+    if pair and extension(name) in pair.groups() and not name.startswith("."):  # `.sh` is Serbo-Croatian here.
+        return "__MACOSX/" in path
+    return "__MACOSX/" in path or bool(_NOT_DATA.match(name))
+
+
+def _pair_in(text: str) -> re.Match[str] | None:
+    for match in _PAIR.finditer(text):
+        source, target = language(match[1]), language(match[2])
+        if not source or not target or source == target:
+            continue
+        # `web`, `dev` and `all` are each the code of some language, so a bare three-letter code needs more.
+        bare = [len(code) == 3 for code in match.groups()]
+        if not any(bare) or (all(bare) and len(source + target) == 4) or text.startswith("WikiMatrix."):
+            return match
+    return None
 
 
 def named_direction(name: str) -> Direction | None:
     """The two languages in a name such as `WikiMatrix.de-en.tsv`, in its order."""
-    for match in _PAIR.finditer(unpacked(name)):
-        source, target = language(match[1]), language(match[2])
-        if source and target and source != target:
-            return Direction(source, target)
-    return None
+    pair = _pair_in(unpacked(name))
+    return Direction(str(language(pair[1])), str(language(pair[2]))) if pair else None
 
 
 def side_of(name: str) -> tuple[str, str] | None:
@@ -60,7 +74,8 @@ def corpus_name(name: str, keep_languages: bool) -> str:
 
 def cleaned(text: str) -> str:
     """A text without its pair of languages, and without what a corpus name cannot hold."""
-    return _slug(_PAIR.sub("", text, count=1) if named_direction(text) else text)
+    pair = _pair_in(text)
+    return _slug(text[: pair.start(1)] + text[pair.end(2) :] if pair else text)
 
 
 def _slug(text: str) -> str:

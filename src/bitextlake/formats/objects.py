@@ -23,6 +23,14 @@ MAX_FIELDS = 1000
 _PARQUET_BATCH_ROWS = 2048
 
 
+class _List(str):
+    """A list as JSON, which `meta` can hold but which is no sentence."""
+
+
+class _Binary(str):
+    """Stands for bytes that are not text, such as a picture."""
+
+
 @dataclass(frozen=True)
 class _ObjectReader(Reader):
     layout: Layout
@@ -33,8 +41,10 @@ class _ObjectReader(Reader):
             return fields
         names, score = self.layout.names, self.layout.score
         src, tgt = fields.pop(names[self.layout.src], None), fields.pop(names[self.layout.tgt], None)
-        if src is None or tgt is None:
+        if src is None or tgt is None or _List in (type(src), type(tgt)):
             return Reason.LANGUAGE
+        if _Binary in (type(src), type(tgt)):
+            return Reason.ENCODING
         return Record(src, tgt, "" if score is None else fields.get(names[score], ""), fields)
 
 
@@ -44,9 +54,14 @@ def _choose(rows: Sequence[Mapping[str, str]], name: str, hints: Hints) -> Layou
         raise UserError(
             f'{name} has no rows with two fields. A pair looks like {{"translation": {{"en": ..., "de": ...}}}}.'
         )
+    rows = rows[:SAMPLE_ROWS]
     sample = Sample(name, names, [[row.get(field, "") for field in names] for row in rows], len(names))
     sample.names = tuple(names)
-    return choose_layout(sample, hints)
+    layout = choose_layout(sample, hints)
+    for field in (names[layout.src], names[layout.tgt]):
+        if 2 * sum(isinstance(row.get(field), _List) for row in rows) > len(rows):
+            raise UserError(f"In {name}, {field!r} holds lists, not sentences. Give each pair a row of its own.")
+    return layout
 
 
 def _flattened(row: Mapping[Any, Any], prefix: str = "", depth: int = 1) -> dict[str, str]:
@@ -57,19 +72,26 @@ def _flattened(row: Mapping[Any, Any], prefix: str = "", depth: int = 1) -> dict
     for key, value in row.items():
         if isinstance(value, dict):
             fields |= _flattened(value, f"{prefix}{key}.", depth + 1)
-        elif isinstance(value, list | bool):
-            fields[f"{prefix}{key}"] = json.dumps(value, ensure_ascii=False, default=str)
         else:
-            fields[f"{prefix}{key}"] = (
-                "" if value is None else value.decode() if isinstance(value, bytes) else str(value)
-            )
+            fields[f"{prefix}{key}"] = _as_text(value)
     return fields
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, list):
+        return _List(json.dumps(value, ensure_ascii=False, default=str, skipkeys=True))
+    if isinstance(value, bytes):
+        try:
+            return value.decode()
+        except UnicodeDecodeError:
+            return _Binary(f"{len(value)} bytes")
+    return "" if value is None else json.dumps(value) if isinstance(value, bool) else str(value)
 
 
 class JsonLinesReader(_ObjectReader):
     @classmethod
     def for_file(cls, file: Readable, hints: Hints) -> "JsonLinesReader":
-        first = [line.encode() for line in lines.head_lines(file)[:SAMPLE_ROWS]]
+        first = [line.encode() for line in lines.head_lines(file)]
         rows = [fields for fields in map(_json_fields, first) if isinstance(fields, dict)]
         if not rows or b"".join(first).lstrip().startswith(b"["):
             raise UserError(
@@ -101,7 +123,9 @@ def _json_fields(line: bytes) -> dict[str, str] | Reason:
     if not line.strip():
         return Reason.BLANK
     try:
-        row = json.loads(line.decode("utf-8-sig"), strict=False, parse_int=str, parse_float=str)
+        row = json.loads(
+            line.decode("utf-8-sig"), strict=False, parse_int=str, parse_float=str, parse_constant=_constant
+        )
         if not isinstance(row, dict):
             return Reason.SYNTAX
         fields = _flattened(row)
@@ -111,6 +135,11 @@ def _json_fields(line: bytes) -> dict[str, str] | Reason:
     except (ValueError, RecursionError):
         return Reason.SYNTAX
     return fields
+
+
+def _constant(name: str) -> str | None:
+    """NaN is how pandas writes a missing text."""
+    return None if name == "NaN" else name
 
 
 class ParquetReader(_ObjectReader):
@@ -124,7 +153,7 @@ class ParquetReader(_ObjectReader):
 
     @classmethod
     def for_rows(cls, rows: pa.RecordBatch | pa.Table, name: str, hints: Hints) -> "ParquetReader":
-        fields = map(_parquet_fields, rows.to_pylist(maps_as_pydicts="lossy"))
+        fields = map(_parquet_fields, _python_rows(rows))
         return cls(_choose([row for row in fields if isinstance(row, dict)], name, hints), hints.langs)
 
     def describe(self) -> str:
@@ -139,17 +168,23 @@ class ParquetReader(_ObjectReader):
                 done += batch.num_rows
 
     def parse(self, block: Block) -> Records:
-        rows = unpack(block).to_pylist(maps_as_pydicts="lossy")
+        rows = _python_rows(unpack(block))
         records = [self._record(_parquet_fields(row)) for row in rows]
-        raw = [json.dumps(row, ensure_ascii=False, default=repr).encode() for row in rows]
+        raw = [json.dumps(row, ensure_ascii=False, default=repr, skipkeys=True).encode() for row in rows]
         return collect(records, pa.array(raw, pa.binary()))
+
+
+def _python_rows(rows: pa.RecordBatch | pa.Table) -> list[dict[str, Any]]:
+    """Arrow writes the dates, since Python's end at the year 9999."""
+    for at, field in enumerate(rows.schema):
+        if pa.types.is_timestamp(field.type) or pa.types.is_date(field.type):
+            rows = rows.set_column(at, field.name, rows.column(at).cast(pa.string()))
+    return list(rows.to_pylist(maps_as_pydicts="lossy"))
 
 
 def _parquet_fields(row: Mapping[str, Any]) -> dict[str, str] | Reason:
     try:
         return _flattened(row)
-    except UnicodeError:
-        return Reason.ENCODING
     except RecursionError:
         return Reason.SYNTAX
 

@@ -27,6 +27,12 @@ def reader_for_sides(files: Sequence[Readable]) -> Reader:
     return NumberedReader() if numbered else ParallelReader(len(files) > 2)
 
 
+def has_columns(file: Readable) -> bool:
+    """Whether a file that is named like one side has columns of its own."""
+    head = [line for line in file.head().decode(errors="replace").split("\n", 100)[:100] if line.strip()]
+    return sum("\t" in line.strip() and not _NUMBERED.match(line) for line in head) > max(1, 0.8 * len(head))
+
+
 @dataclass(frozen=True)
 class ParallelReader(Reader):
     has_scores: bool

@@ -34,7 +34,7 @@ class TsvReader(Reader):
                 f"{file.name} has no tab between columns. {hint}Give a TSV file, a CSV file with --format csv, "
                 "or line-parallel files with --src and --tgt."
             )
-        if not hints.format and _has_spreadsheet_quotes(rows):
+        if not hints.format and (_has_spreadsheet_quotes(rows) or _has_wrapped_cells(file.head())):
             raise UserError(
                 f"{file.name} seems to have cells in quotes, as a spreadsheet saves them. Give --format csv to "
                 "remove the quotes, or --format tsv to keep them as text."
@@ -63,3 +63,10 @@ def _has_spreadsheet_quotes(rows: Rows) -> bool:
     with_commas = [cell for cell in cells if "," in cell]
     systematic = len(quoted) > 3 and (len(quoted) > 0.6 * len(cells) or quoted == with_commas)
     return systematic or any('""' in cell[1:-1] for cell in quoted)
+
+
+def _has_wrapped_cells(head: bytes) -> bool:
+    """Excel ends a row with CRLF, and writes a line break within a cell as LF in quotes."""
+    rows = head.decode("utf-8-sig", "replace").split("\r\n")[:-1]
+    wrapped = [cell for row in rows if "\n" in row for cell in row.split("\t") if "\n" in cell]
+    return bool(wrapped) and all(map(_QUOTED.fullmatch, wrapped))

@@ -84,7 +84,7 @@ def find_inputs(options: InputOptions) -> Inputs:
         if len({(file.location, file.member) for file in groups[0]}) == 1:
             raise UserError(f"{options.src} is given twice.")
     else:
-        groups, skipped = group_files(options.files, options.langs, options.encoding)
+        groups, skipped = group_files(options.files, hints)
     sources = []
     for group in groups:
         readers, other_sheets = _readers(group, hints)

@@ -34,4 +34,7 @@ def columns_in(columns: Sequence[Sequence[str]], langs: Direction) -> tuple[int,
     sources, targets = (
         [at for at, found in enumerate(votes) if _is_in(found, code)] for code in (langs.source, langs.target)
     )
-    return (sources[0], targets[0]) if len(sources) == len(targets) == 1 and sources != targets else None
+    if not len(sources) == len(targets) == 1 or sources == targets:
+        return None
+    # An earlier column that is too short to tell may be the text, and the later one a remark on it.
+    return (sources[0], targets[0]) if all(votes[: max(sources + targets)]) else None
