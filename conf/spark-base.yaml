@@ -5,5 +5,6 @@ spark.sql.session.timeZone: UTC
 spark.sql.autoBroadcastJoinThreshold: 32m
 # Joins are on ids and hashes, in no useful order. Hash tables spare them the sorting.
 spark.sql.adaptive.maxShuffledHashJoinLocalMapThreshold: 64m
+spark.sql.adaptive.forceOptimizeSkewedJoin: true
 # No session adds classes of its own, and isolation would recompile generated code for each of Delta's.
 spark.sql.artifact.isolation.enabled: false

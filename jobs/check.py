@@ -49,7 +49,7 @@ class Check(CheckOptions, Scope, Job):
         lake = runner.lake
         corpora = select_corpora(lake, self.lang_pair, self.corpus)
         runner.touch(keys_of(corpora))
-        measured = _measure(lake, corpora, identifier_named(self.lid_model))
+        measured = _measure(lake, corpora, identifier_named(self.lid_model), self.as_flags(CheckOptions))
         decided = self._decide(lake, corpora)
 
         parts, counts = [], {"measured": measured, "failed": 0}
@@ -74,6 +74,7 @@ class Check(CheckOptions, Scope, Job):
 
     def _decide(self, lake: "Lake", corpora: Sequence["Corpus"]) -> bool:
         from bitextlake.checks.transforms import count_failures, failures, profiles
+        from bitextlake.lake.corpora import keys_of
         from bitextlake.lake.lake import Change
         from bitextlake.lake.query import users_sql
         from bitextlake.spark.session import fit_shuffles
@@ -91,26 +92,24 @@ class Check(CheckOptions, Scope, Job):
             return False
 
         fit_shuffles(sum(corpus.pairs for corpus in corpora))
-        slices = {corpus.key: planned[corpus.key] for corpus in corpora}
-        checks = lake.read("checks", slices)
-        found = profiles(checks)
-        for corpus in corpora:
-            if "wrong_language" in names and found[corpus.key].swapped > found[corpus.key].in_order:
-                raise UserError(_swapped(corpus, found[corpus.key].swapped))
-        with users_sql("A rule failed" if self.rules or self.plugins else None):
-            files = lake.stage("failures", failures(checks, lake.read("pairs", slices), found, self, text_rules))
-        counts = count_failures(lake.table("failures").read(files), names) if files else {}
-        for key, made in slices.items():
-            made.details = counts.get(key) or {
-                "failed": 0,
-                "caught": dict.fromkeys(names, 0),
-                "alone": dict.fromkeys(names, 0),
-            }
-        lake.commit([Change("failures", list(slices.values()), files)])
+        found = profiles(lake.read("checks", keys_of(corpora)))
+        swapped = [c for c in corpora if "wrong_language" in names and found[c.key].swapped > found[c.key].in_order]
+        slices = {corpus.key: planned[corpus.key] for corpus in corpora if corpus not in swapped}
+        if slices:
+            with users_sql("A rule failed" if self.rules or self.plugins else None):
+                rows = failures(lake.read("checks", slices), lake.read("pairs", slices), found, self, text_rules)
+                files = lake.stage("failures", rows)
+            counts = count_failures(lake.table("failures").read(files), names) if files else {}
+            none = {"failed": 0, "caught": dict.fromkeys(names, 0), "alone": dict.fromkeys(names, 0)}
+            for key, made in slices.items():
+                made.details = {"flags": self.as_flags(CheckOptions), **counts.get(key, none)}
+            lake.commit([Change("failures", list(slices.values()), files)])
+        if swapped:
+            raise UserError(_swapped(swapped[0], found[swapped[0].key].swapped))
         return True
 
 
-def _measure(lake: "Lake", corpora: Sequence["Corpus"], identifier: "Identifier") -> int:
+def _measure(lake: "Lake", corpora: Sequence["Corpus"], identifier: "Identifier", flags: str) -> int:
     """Returns the number of pairs that had to be measured."""
     from bitextlake.checks.measure import VERSION
     from bitextlake.checks.transforms import measure_pairs
@@ -123,6 +122,8 @@ def _measure(lake: "Lake", corpora: Sequence["Corpus"], identifier: "Identifier"
     if not slices:
         return 0
     identifiers = {code: identifier for key in slices for code in key[0].split("-") if identifier.knows(code)}
+    for made in slices.values():
+        made.details = {"flags": flags}
     identifier.ship()
     files = lake.stage("checks", measure_pairs(lake.read("pairs", slices), identifiers))
     lake.commit([Change("checks", list(slices.values()), files)])
@@ -133,7 +134,8 @@ def _swapped(corpus: "Corpus", count: int) -> str:
     declared = corpus.sources[0].settings["langs"]
     return (
         f"The sides of {corpus} look swapped: {count:,} of its {corpus.pairs:,} pairs have each language in the "
-        f"other's place. It was read as {declared}. Ingest it again with --langs {'-'.join(declared.split('-')[::-1])}."
+        f"other's place. It was read as {declared}. Ingest it again with --langs {'-'.join(declared.split('-')[::-1])} "
+        "or, if its names or header are wrong, with --replace and the right sides or columns."
     )
 
 

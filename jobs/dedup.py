@@ -84,7 +84,11 @@ def _deduplicate(
     counted = lake.table("duplicates").read(files).groupBy("lang_pair", "corpus", "kind").count().collect()
     counts = {tuple(row[:3]): row[3] for row in counted}
     for made in slices:
-        made.details = {"rule": rule.model_dump(), "kinds": {k: counts.get((*made.key, k), 0) for k in KINDS}}
+        made.details = {
+            "rule": rule.model_dump(),
+            "flags": rule.as_flags(MatchOptions),
+            "kinds": {k: counts.get((*made.key, k), 0) for k in KINDS},
+        }
     lake.commit([Change("duplicates", slices, files)])
     return dict(search.counts)
 

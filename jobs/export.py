@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from bitextlake.dedup import options as dedup
 from bitextlake.export.options import ExportOptions
 from bitextlake.frame.job import Job, Outcome
+from bitextlake.progress import note
 
 if TYPE_CHECKING:
     from bitextlake.frame.runner import Runner
@@ -33,21 +34,27 @@ class Export(ExportOptions, Job):
     def run(self, runner: "Runner") -> Outcome:
         from bitextlake.export.destination import Destination
         from bitextlake.export.writing import ExportRun
-        from bitextlake.lake.corpora import Corpus, refuse_changed_inputs, select_corpora
+        from bitextlake.lake.corpora import all_testsets, refuse_changed_inputs, select_corpora
         from bitextlake.lake.state import fingerprint
         from bitextlake.lake.verdicts import refuse_stale
 
         lake, destination, lang_pair = runner.lake, Destination(self), self.langs.lang_pair
         corpora = select_corpora(lake, lang_pair, self.corpus)
-        testsets = [Corpus.of(made) for made in lake.state.of_table("testsets") if made.key[0] == lang_pair]
+        testsets = all_testsets(lake, lang_pair)
         destination.check(lake)
         refuse_changed_inputs([*corpora, *testsets])
         refuse_stale(lake.state, corpora)
         runner.settle(corpora)
+        for corpus in corpora:
+            if corpus.is_trial:
+                note(f"{corpus} was read with --limit, so it holds only the first lines of its input.")
+            if not lake.state.get("failures", corpus.key):
+                note(f"{corpus} was never checked, so no rule has dropped any of its pairs.")
 
         key = (lang_pair, fingerprint(destination.name)[:12])
         settings = self.model_dump(mode="json", exclude={"lake", "out", "corpus"})
         inputs = [*(corpus.slice_in("verdicts") for corpus in corpora), f"testsets/{lang_pair}/"]
+        inputs += [] if self.corpus else [f"pairs/{lang_pair}/"]
         made = lake.state.plan("exclusions", key, inputs, VERSION, dedup.VERSION, settings, inputs)
         skipped = lake.state.holds(made) and lake.state.slices[made.name].details["stamps"] == destination.stamps()
         if not skipped:

@@ -17,8 +17,8 @@ VERSION = 1
 class Overlap(Scope, Job):
     """Measure how much of each corpus is in each other one, and print their sizes.
 
-    All corpora of a language pair are always compared. --corpus only narrows what
-    is printed.
+    All corpora of a language pair are always compared. With two or more names,
+    --corpus narrows what is printed to those.
     """
 
     name = "overlap"
@@ -26,15 +26,17 @@ class Overlap(Scope, Job):
     writes = ("overlap",)
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.lake.corpora import select_corpora
+        from bitextlake.lake.corpora import all_corpora, select_corpora
         from bitextlake.lake.summary import overlap_rows
         from bitextlake.lake.verdicts import stats_of
         from bitextlake.overlap.tables import matrices, matrix_table, sizes_table
 
         lake = runner.lake
-        runner.settle(select_corpora(lake, self.lang_pair, self.corpus))
         corpora = select_corpora(lake, self.lang_pair, self.corpus)
         lang_pairs = sorted({corpus.lang_pair for corpus in corpora})
+        runner.settle(corpora)
+        if len(self.corpus) == 1:
+            corpora = [c for c in all_corpora(lake) if c.lang_pair in lang_pairs and stats_of(lake.state, c)]
         planned = [lake.state.plan("overlap", (name,), [f"pairs/{name}/"], VERSION) for name in lang_pairs]
         stats = [stats_of(lake.state, corpus) for corpus in corpora]
         outdated = [made for made in planned if not lake.state.holds(made)]
@@ -51,6 +53,7 @@ class Overlap(Scope, Job):
 def _measure(lake: "Lake", slices: list["Slice"]) -> None:
     from bitextlake.lake.corpora import all_corpora, keys_of
     from bitextlake.lake.lake import Change
+    from bitextlake.lake.scratch import scratch_space
     from bitextlake.overlap.counts import count_overlap
     from bitextlake.spark.session import fit_shuffles
 
@@ -61,7 +64,10 @@ def _measure(lake: "Lake", slices: list["Slice"]) -> None:
     if corpora:
         fit_shuffles(sum(corpus.pairs for corpus in corpora))
         names = sorted({corpus.name for corpus in corpora})
-        files = lake.stage("overlap", count_overlap(lake.read("pairs", keys_of(corpora)), names))
+        with scratch_space(lake) as scratch:
+            files = lake.stage(
+                "overlap", count_overlap(lake.read("pairs", keys_of(corpora)), names, scratch.checkpoint)
+            )
     lake.commit([Change("overlap", slices, files)])
 
 

@@ -1,8 +1,10 @@
+import shlex
 import subprocess
 import sys
 
 import pytest
 
+from bitextlake.checks.options import CheckOptions
 from bitextlake.errors import UserError
 from bitextlake.frame.discovery import jobs
 from bitextlake.frame.flags import parse_flags
@@ -31,6 +33,7 @@ def test_flags_and_yaml_give_the_same_job(work):
         ("dedup --threshold 80", "--threshold: should be less than or equal to 1, not '80'"),
         ("dedup --by both", "--by: should be 'pair', 'source', 'target' or 'either'"),
         ("dedup --no-near --fuzzy", "cannot go with"),
+        ("export --where a --where b", "--where is given twice"),
         ("dedup extra", "unexpected argument 'extra'"),
         ("dedup --langs en", "--langs: 'en' is not two known language codes"),
         ("export --out a.tsv", "export needs --langs"),
@@ -43,6 +46,21 @@ def test_flags_and_yaml_give_the_same_job(work):
 def test_mistakes_get_one_message(work, command, message):
     assert message in work.refusal(command)
     assert not work.lake.exists()
+
+
+def test_advice_repeats_the_options_that_were_used():
+    flags = [
+        "--max-chars",
+        "60",
+        "--skip",
+        "too_long,markup",
+        "--rules",
+        "odd=src = 'it''s'",
+        "--block-list",
+        "a b.txt",
+    ]
+    job = parse_flags(jobs()["check"], flags)
+    assert parse_flags(jobs()["check"], shlex.split(job.as_flags(CheckOptions))) == job
 
 
 def test_help_loads_no_heavy_library():

@@ -79,7 +79,9 @@ def test_thresholds_and_users_rules_move_without_measuring_again(work):
     )
     work.run("run p.yaml")
     assert work.versions()["checks"] == version
-    assert "bitextlake dedup" in work.refusal("export --langs en-sr --out stale.tsv")
+    assert "bitextlake dedup --langs en-sr --corpus web --no-fuzzy`" in work.refusal(
+        "export --langs en-sr --out stale.tsv"
+    )
     work.run("dedup --no-fuzzy")
     assert dropped(work) == {
         3: ["wrong_language", "too_long"],
@@ -111,6 +113,7 @@ def test_swapped_sides_and_unknown_languages_are_said(tmp_path):
     message = work.refusal("curate a.tsv --langs en-ru --out clean.tsv")
     assert "look swapped" in message
     assert "--langs ru-en" in message
+    assert "unfinished. Run `bitextlake check" in work.refusal("export --langs en-ru --out clean.tsv")
 
     work.run("ingest --langs en-tz_MA --corpus b", work.write("b.tsv", ROWS[:1]))
     assert work.attempt("check --corpus b").err.startswith("CLD2 does not know tzm")

@@ -77,7 +77,7 @@ def test_the_tables(curated):
 def test_delta_rs_reads_every_table_as_its_schema_defines_it(curated):
     for name, schema in schemas().items():
         table = DeltaTable(curated.lake / name)
-        assert table.to_pyarrow_table().num_rows > 0
+        assert table.to_pyarrow_dataset().to_table().num_rows > 0
         assert [(field.name, field.metadata["comment"]) for field in table.schema().fields] == [
             (column.name, column.comment) for column in schema.columns
         ]

@@ -1,6 +1,5 @@
 import gzip
 import hashlib
-from contextlib import contextmanager
 
 import pytest
 
@@ -119,13 +118,13 @@ def test_refusals(work, arguments, message):
     assert work.lines("b.tsv") == tsv(B)
 
 
-@contextmanager
-def settings(spark, **values):
-    for name, value in values.items():
-        spark.conf.set(name, value)
-    yield
-    for name in values:
-        spark.conf.unset(name)
+def test_half_of_an_earlier_export_is_never_replaced(work):
+    work.run(f"{EXPORT} --corpus b --out halves/train.{{lang}}")
+    message = work.refusal("export --langs en-fr --out halves/train.{lang}")
+    assert "train.en but not" in message
+    assert "train.de, which was written with it" in message
+    (work.folder / "halves" / "train.de").unlink()
+    assert "changed or gone" in work.run("status").split("halves")[1].split("\n")[0]
 
 
 def test_one_partition_and_seven_give_the_same_lake_and_bytes(spark, tmp_path, monkeypatch):
@@ -145,7 +144,7 @@ def test_one_partition_and_seven_give_the_same_lake_and_bytes(spark, tmp_path, m
             "spark.sql.files.minPartitionNum": partitions,
             "spark.sql.adaptive.coalescePartitions.enabled": False,
         }
-        with settings(spark, **chosen):
+        with session.settings_of_job(chosen):
             work.run("ingest --langs en-de --corpus in", work.write("in.tsv", families(400)))
             for command in ("check", "dedup", f"{EXPORT} --out out.tsv.gz"):
                 work.run(command)

@@ -31,6 +31,11 @@ def test_exports_leave_out_whatever_matches_a_test_set(work):
     assert found == [(1, "test", "news", 1, "near"), (2, "test", "news", 1, "exact"), (3, "test", "news", 3, "fuzzy")]
     assert "line 1 of the test set news" in work.run("why web.tsv:1")
 
+    work.run("remove --langs en-is --corpus news --role test")
+    assert work.rows("testsets") == work.rows("exclusions") == []
+    work.run("ingest --langs en-is --corpus swapped --role test --src test.is --tgt test.en")
+    assert "test set: 3." in work.run("export --langs en-is --out out.tsv")
+
     work.write("bad.tsv", b"ok\tgott\ncaf\xe9\tkaffi\n")
     assert "bad.tsv:2 is unusable (encoding)" in work.refusal("ingest bad.tsv --langs en-is --corpus bad --role test")
 
@@ -56,6 +61,7 @@ def test_splits_share_no_side(linked):
     for side in (0, 1):
         keys = [{reference.key(pair[side]) for pair in split} for split in splits]
         assert sum(map(len, keys)) == len(set().union(*keys))
+    assert "but not" in linked.refusal("export --langs en-de --out data/{split}.tsv --dev 60")
     assert len({reference.key(tgt) for _, tgt in splits[1]}) < 60
 
 

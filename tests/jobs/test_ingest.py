@@ -35,7 +35,7 @@ def test_a_corpus_through_its_life(work):
     assert work.rows("corpus_stats", "read", "rejected", "kept") == [(4, 1, 3)]
 
     work.write("moved/a.tsv", "four\tvier\n")
-    assert "has since changed" in work.refusal(INGEST, "moved/a.tsv", "--append")
+    assert "have since changed" in work.refusal(INGEST, "moved/a.tsv", "--append")
     work.run(INGEST, "moved/a.tsv")
     assert work.rows("pairs", "pair_id", "src") == [(1, "four"), (2**40 + 1, "three")]
     assert work.rows("rejects") == []
@@ -81,8 +81,20 @@ def test_a_trial_is_completed_by_the_full_run(work):
     work.write("a.tsv", unlike_pairs(5))
     assert "Reading a.tsv as TSV, with en in column 1" in work.attempt(INGEST, "a.tsv", "--limit", 2).err
     assert work.rows("corpus_stats", "read") == [2]
+    assert "Trial" in work.run("status")
     work.run(INGEST, "a.tsv")
     assert work.rows("corpus_stats", "read") == [5]
+    assert "was read whole" in work.refusal(INGEST, "a.tsv", "--limit", 2)
+    assert "Run without --append" in work.refusal(INGEST, "a.tsv", "--limit", 2, "--append")
+
+
+def test_files_renamed_in_a_folder_or_taken_out_of_it(work):
+    files = [work.write(f"in/{name}.tsv", [(name, name)]) for name in "ab"]
+    work.run(INGEST, "in")
+    files[0].rename(work.folder / "in" / "z.tsv")
+    assert "skipped" in work.attempt(INGEST, "in").err
+    files[1].unlink()
+    assert "b.tsv, which is gone" in work.refusal(INGEST, "in")
 
 
 def test_unequal_sides_leave_no_table(work):

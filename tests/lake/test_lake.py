@@ -113,3 +113,30 @@ def test_a_deleted_table_is_made_again(work):
     shutil.rmtree(work.lake / "verdicts")
     work.run(INGEST)
     assert work.rows("verdicts", "pair_id", "kept") == [(1, True)]
+
+
+def test_a_removed_corpus_takes_its_findings_and_leaves_the_others(work):
+    work.run("ingest a.tsv --langs en-de --corpus b")
+    work.run("overlap")
+    work.run("remove --langs de-en --corpus a")
+    for table in ("pairs", "rejects", "verdicts", "corpus_stats"):
+        assert work.rows(table, "corpus") == ["b"]
+    assert work.rows("overlap") == []
+    assert not [name for name in opened(work).state.slices if name.endswith("/a")]
+    assert "no en-de corpus named a" in work.refusal("remove --langs en-de --corpus a")
+
+
+def test_maintenance_frees_space_and_never_breaks_a_commit(work):
+    work.run(INGEST.replace("a.tsv", str(work.write("b.tsv", "two\tzwei\n"))), "--append")
+    running = opened(work)
+    staged = running.stage("pairs", running.read("pairs", [KEY]))
+    left = work.write("lake/_bitextlake/scratch/1000000000-dead/0.parquet", "")
+    pairs, state = work.rows("pairs"), running.state.slices
+
+    work.run("maintain --retain-hours 0")
+    assert len(list(work.lake.glob("pairs/*/*/*.parquet"))) == 1
+    assert (work.rows("pairs"), opened(work).state.slices) == (pairs, state)
+    assert not left.exists()
+    with pytest.raises(ConflictError, match="had not yet committed"):
+        running.commit([Change("pairs", [state["pairs/en-de/a"]], staged)])
+    assert work.rows("pairs") == pairs

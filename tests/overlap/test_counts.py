@@ -2,14 +2,16 @@ import random
 
 import pyarrow as pa
 
+from bitextlake.lake.scratch import Scratch
 from bitextlake.overlap.counts import count_overlap
 from bitextlake.overlap.tables import matrices
+from bitextlake.storage.locate import locate
 from bitextlake.text.keys import key_hashes
 from tests import reference
 from tests.samples import unlike_pairs
 
 
-def test_seventy_corpora_in_one_pass_equal_the_reference(spark):
+def test_seventy_corpora_in_one_pass_equal_the_reference(spark, tmp_path):
     chance = random.Random(0)
     sources, targets = zip(*unlike_pairs(40, words=2), strict=True)
     corpora = {
@@ -21,7 +23,9 @@ def test_seventy_corpora_in_one_pass_equal_the_reference(spark):
     for side in ("src", "tgt"):
         table = table.append_column(f"{side}_hash", key_hashes(table[side].combine_chunks()))
 
-    found = count_overlap(spark.createDataFrame(table), sorted(corpora)).collect()
+    found = count_overlap(
+        spark.createDataFrame(table), sorted(corpora), Scratch(locate(str(tmp_path))).checkpoint
+    ).collect()
     expected = reference.overlap(corpora)
     assert len(found) == len(expected) == 70 * 69
     for row in found:

@@ -11,9 +11,16 @@ from bitextlake.text.buffers import Array, mask
 
 _NUMBER = re.compile(r"\d+(?:[.,:'’٫٬]\d+| \d{3}(?!\d))*")
 _DIGITS = re.compile(r"\d+")
-# Languages that count in ten-thousands or lakhs write 3 million as 300 of those.
-_OTHER_SCALES = re.compile("[万萬亿億千百만억]|ลาน|ล้าน|หมื่น|แสน|लाख|करोड़|লাখ|কোটি|lakh|crore")
+_GROUPING = re.compile(r"(?<=[0-9])[^0-9:](?=(?:[0-9]{2},)*[0-9]{3}(?![0-9]))")
+# Beside such a word, 2.5 may stand for 2,500,000, and 3 million for 300 ten-thousands.
+_SCALE = re.compile(
+    r"(?i)[万萬亿億千百만억]|ล้าน|หมื่น|แสน|लाख|करोड़|লাখ|কোটি|lakh|crore|thousand|hundred|illion|illiard|\bmil|\bmio|tausend"
+    r"|млн|млрд|тыс|\d ?(k|m|bn)\b"
+)
 _CLOCK = re.compile(r"(?i)\d ?[ap]\.? ?m\b")
+
+Parts = tuple[str, ...]
+Number = tuple[set[Parts], set[Parts]]
 
 
 def numbers_differ(sources: pa.Array, targets: pa.Array) -> Array:
@@ -27,34 +34,34 @@ def numbers_differ(sources: pa.Array, targets: pa.Array) -> Array:
 def _differ(src: str, tgt: str) -> bool:
     if _DIGITS.findall(src) == _DIGITS.findall(tgt):
         return False
-    rescaled = bool(_OTHER_SCALES.search(src + tgt))
+    rescaled = bool(_SCALE.search(f"{src} {tgt}"))
     ours, theirs = _numbers(src, rescaled), _numbers(tgt, rescaled)
     return _any_missing(ours, theirs) and _any_missing(theirs, ours)
 
 
-def _numbers(text: str, rescaled: bool) -> list[tuple[set[str], set[str]]]:
-    """Each number's readings as a whole, whatever its separators, and its groups of digits."""
-
-    def plain(digits: str) -> str:
-        digits = digits if digits.isascii() else "".join(str(unicodedata.digit(digit)) for digit in digits)
-        digits = digits.lstrip("0")
-        return (
-            digits.rstrip("0") if rescaled else digits[: len(digits) - (len(digits) - len(digits.rstrip("0"))) // 3 * 3]
-        )
-
-    found = []
+def _numbers(text: str, rescaled: bool) -> list[Number]:
+    """Each number's readings as a whole (1,500.50 is 1500 and 5), and its pieces as numbers of their own."""
+    found: list[Number] = []
     has_clock = bool(_CLOCK.search(text))
     for number in _NUMBER.findall(text):
-        groups = _DIGITS.findall(number)
-        wholes = {plain("".join(groups))}
-        if len(groups) > 1:  # 2.5 million is 2,500,000, and 1.50 is 1.5.
-            wholes.add(plain("".join(groups)).rstrip("0"))
-        if has_clock and len(groups[0]) <= 2:
-            wholes |= {plain(f"{int(groups[0]) + 12}{''.join(groups[1:])}"), str(int(groups[0]) + 12)}
-        found.append((wholes, {plain(group) for group in groups} - {""}))
+        if not number.isascii():
+            number = "".join(str(unicodedata.decimal(c)) if c.isdecimal() else c for c in number)
+        whole, *rest = _DIGITS.findall(_GROUPING.sub("", number))
+        whole = whole.lstrip("0") or "0"
+        if len(rest) > 1:  # A date, which languages write in different orders.
+            readings = [tuple(sorted(part.lstrip("0") for part in (whole, *rest)))]
+        else:
+            readings = [(whole, *filter(None, (part.rstrip("0") for part in rest)))]
+        if rescaled:
+            readings.append(("".join([whole, *rest]).strip("0"),))
+        if len(whole) <= 2 and has_clock:
+            readings.append((str(int(whole) + 12), *readings[0][1:]))
+        # 7.5. may be the 7th of May, and 7:30 may be 7 h 30.
+        pieces = {(part.lstrip("0"),) for part in _DIGITS.findall(number)} if whole != "0" else set()
+        found.append((set(readings), pieces))
     return found
 
 
-def _any_missing(ours: list[tuple[set[str], set[str]]], theirs: list[tuple[set[str], set[str]]]) -> bool:
-    known = set().union(*(wholes | groups for wholes, groups in theirs))
-    return any(wholes.isdisjoint(known) and not groups <= known for wholes, groups in ours)
+def _any_missing(ours: list[Number], theirs: list[Number]) -> bool:
+    known = set().union(*(readings | pieces for readings, pieces in theirs))
+    return any(known.isdisjoint(readings) for readings, _ in ours)

@@ -21,7 +21,7 @@ class CheckOptions(Options):
     enable: Annotated[Names, Metavar("RULE")] = Field([], description="Turn on rules that are off by default.")
     min_letters: int = Field(16, ge=16, description="The language of a side with fewer letters does not count.")
     min_language_share: Share = Field(0.7, description="A mixed side fails below this share of its language.")
-    max_copied: Share = Field(0.65, description="A pair is untranslated from this share of common 5-grams.")
+    max_copied: Share = Field(0.6, description="A pair is untranslated from this share of common 5-grams.")
     max_chars: int = Field(1000, ge=1, description="The longest side, in characters.")
     max_length_ratio: float = Field(1.7, gt=1, description="How many times longer or shorter than usual a side may be.")
     max_url_share: Share = Field(0.5, description="The most of a side that may be web and mail addresses.")

@@ -9,7 +9,8 @@ from pyspark.sql import functions as F
 
 from bitextlake.dedup.candidates import comparable, identity, is_key_bucket, leaders_of, propose, share_buckets, verify
 from bitextlake.dedup.options import MatchOptions
-from bitextlake.dedup.resolve import Checkpoint, resolve
+from bitextlake.dedup.resolve import resolve
+from bitextlake.spark.batches import Checkpoint
 
 LSH_ROUNDS = 4
 KEY_ROUNDS = 40
@@ -54,7 +55,7 @@ class DuplicateSearch:
             .agg(F.min(F.struct("rank", "id")).alias("best"))
             .select("scope", *sides, F.col("best.id").alias("original"))
         )
-        joined = hashed.join(originals, ["scope", *sides], "inner")
+        joined = hashed.join(self._checkpoint(originals)[0], ["scope", *sides], "inner")
         return joined.where(F.col("id") != F.col("original")).select("id", "original")
 
     def _alike(self, pairs: DataFrame, count: int) -> DataFrame | None:

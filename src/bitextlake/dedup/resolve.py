@@ -1,15 +1,12 @@
 """From verified matches to decisions: a pair goes if, and only if, it matches a better pair that stays."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from bitextlake.spark.batches import Columns, map_partitions
-
-Checkpoint = Callable[[DataFrame], tuple[DataFrame, int]]
-"""Computes a DataFrame once. Returns the result and its number of rows."""
+from bitextlake.spark.batches import Checkpoint, Columns, map_partitions
 
 MATCHES_PER_TASK = 500_000
 MAX_LAYERS = 30

@@ -10,9 +10,10 @@ from bitextlake.errors import UserError
 from bitextlake.export.options import SPLIT_MARK, ExportOptions
 from bitextlake.formats.compression import Checksummed, compressed
 from bitextlake.formats.writers import Output, Writer, outputs
-from bitextlake.lake.corpora import Corpus
+from bitextlake.lake.corpora import all_corpora, all_testsets
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.schema import schemas
+from bitextlake.lake.state import Slice
 from bitextlake.storage.locate import locate
 from bitextlake.storage.location import Location
 
@@ -56,6 +57,24 @@ class Destination:
                 raise UserError(f"{target} is a file, but --shards writes a folder. Choose another --out.")
             if self._shards and (alien := [c.name for c in target.children() if not _SHARD.fullmatch(c.name)]):
                 raise UserError(f"{target} holds {alien[0]}, which is not a shard. Choose another --out.")
+
+        for earlier in lake.state.of_table("exclusions"):
+            files = map(locate, earlier.details["stamps"])
+            if any(map(self._replaces, files)):
+                self._check_replaces_all(intact_files(earlier))
+
+    def _replaces(self, file: Location) -> bool:
+        return file in self.targets or file.parent in self.targets
+
+    def _check_replaces_all(self, files: Sequence[Location]) -> None:
+        """An old side beside a new one would be out of step, and an old test split would be in the new train."""
+        replaced = list(filter(self._replaces, files))
+        if replaced and len(replaced) < len(files):
+            left = next(file for file in files if not self._replaces(file))
+            raise UserError(
+                f"This export would replace {replaced[0]} but not {left}, which was written with it and would no "
+                "longer match. Remove that file, or choose another --out."
+            )
 
     def stamps(self) -> dict[str, str | None]:
         """Changes if any of the files is changed or removed."""
@@ -107,14 +126,15 @@ class Destination:
         self.checksums[final.path] = summed.hash.hexdigest()
 
 
+def intact_files(export: Slice) -> list[Location]:
+    """The files of an earlier export that are still as it wrote them."""
+    files = {locate(path): stamp for path, stamp in export.details["stamps"].items()}
+    return [file for file, stamp in files.items() if (stat := file.stat()) and stat.stamp == stamp]
+
+
 def protect(target: Location, lake: Lake, inputs: Sequence[Location] = ()) -> None:
     """Refuses a destination that would destroy an input, whether read or about to be, or harm the lake."""
-    sources = [
-        source
-        for table in ("pairs", "testsets")
-        for made in lake.state.of_table(table)
-        for source in Corpus.of(made).sources
-    ]
+    sources = [source for corpus in (*all_corpora(lake), *all_testsets(lake)) for source in corpus.sources]
     read = {file.path for source in sources for file in source.files} | {location.path for location in inputs}
     if not read.isdisjoint(place.path for place in (target, *target.children())):
         raise UserError(f"{target} is an input of the lake, and would be overwritten. Choose another --out.")

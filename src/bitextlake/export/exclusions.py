@@ -3,17 +3,15 @@
 from collections.abc import Sequence
 
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.dedup.duplicates import DuplicateSearch
 from bitextlake.dedup.lookup import SentenceIndex
 from bitextlake.dedup.options import MatchOptions
-from bitextlake.dedup.resolve import Checkpoint
 from bitextlake.lake.corpora import Corpus
 from bitextlake.lake.numbering import Numbering
-from bitextlake.spark.batches import Columns, map_batches
+from bitextlake.spark.batches import Checkpoint, Columns, map_batches
 from bitextlake.text.normalise import PROFILES
 
 TEST_THRESHOLD = 0.8
@@ -30,25 +28,20 @@ def shared_with_earlier(
 
 
 def matching_tests(pairs: DataFrame, corpora: Sequence[Corpus], testsets: DataFrame) -> DataFrame:
-    """The pairs with a side that matches the same language's side of a test line. No match is missed."""
-    as_stored = F.col("direction") == F.col("lang_pair")
-    lines = testsets.select(
-        "testset", "line", as_stored.alias("as_stored"), "src", F.explode("references").alias("tgt")
-    )
-    table = lines.toArrow().sort_by([(name, "ascending") for name in ("testset", "line", "tgt")])
-    given = [table[name].combine_chunks() for name in ("as_stored", "src", "tgt")]
-    sides = [pc.if_else(given[0], *order) for order in (given[1:], given[:0:-1])]
+    """The pairs with a side that matches a side of a test line. No match is missed.
+
+    Each side is compared with both, so that a test set with its languages swapped is kept out as well.
+    """
+    lines = testsets.select("testset", "line", F.explode(F.array_prepend("references", F.col("src"))).alias("text"))
+    table = lines.toArrow().sort_by([(name, "ascending") for name in lines.columns])
     # The profiles can give a text different keys, and corpora may have used either.
     profiles = sorted({source.settings["profile"] for corpus in corpora for source in corpus.sources})
-    indexes = [
-        SentenceIndex(pa.concat_arrays([PROFILES[name].apply(side) for name in profiles]), TEST_THRESHOLD)
-        for side in sides
-    ]
-    shipped = pairs.sparkSession.sparkContext.broadcast((indexes, table.select(["testset", "line"])))
+    sentences = pa.concat_arrays([PROFILES[name].apply(table["text"].combine_chunks()) for name in profiles])
+    shipped = pairs.sparkSession.sparkContext.broadcast((SentenceIndex(sentences, TEST_THRESHOLD), table.drop("text")))
 
     def look_up(batch: pa.RecordBatch) -> Columns:
-        (sources, targets), places = shipped.value
-        found = sources.best_matches(batch["src"]).or_better(targets.best_matches(batch["tgt"]))
+        index, places = shipped.value
+        found = index.best_matches(batch["src"]).or_better(index.best_matches(batch["tgt"]))
         rows = found.similarity > 0
         matched = places.take(found.sentence[rows] % len(places))
         columns = {name: matched[name].combine_chunks() for name in matched.column_names}

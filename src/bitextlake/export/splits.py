@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from bitextlake.dedup.resolve import Checkpoint
 from bitextlake.errors import UserError
 from bitextlake.export.selection import lottery
+from bitextlake.spark.batches import Checkpoint
 from bitextlake.spark.rows import small_frame
 
 ROUNDS = 2
@@ -42,8 +42,10 @@ def _closed_groups(pairs: DataFrame, checkpoint: Checkpoint) -> DataFrame:
     members = pairs.select("id", *_SIDES, F.col("id").alias("group"))
     for side in _SIDES * ROUNDS:
         least = members.groupBy(side).agg(F.min("group").alias("least"), F.max("group").alias("most"))
-        joined = members.join(least.where(F.col("least") != F.col("most")), side, "left")
+        joined = members.join(checkpoint(least.where(F.col("least") != F.col("most")))[0], side, "left")
         members, _ = checkpoint(joined.select("id", *_SIDES, F.coalesce("least", "group").alias("group")))
     # The last step left every target within one group, so only a source can lead out.
     straddling = members.groupBy("src_hash").agg((F.min("group") != F.max("group")).alias("open")).where("open")
-    return members.join(members.join(straddling, "src_hash", "semi").select("group").distinct(), "group", "anti")
+    return members.join(
+        members.join(checkpoint(straddling)[0], "src_hash", "semi").select("group").distinct(), "group", "anti"
+    )

@@ -14,7 +14,7 @@ from bitextlake.export.exclusions import matching_tests, shared_with_earlier
 from bitextlake.export.options import ExportOptions
 from bitextlake.export.pairs import in_output_order, kept_pairs, stream
 from bitextlake.export.splits import held_out_ids
-from bitextlake.lake.corpora import Corpus
+from bitextlake.lake.corpora import Corpus, all_testsets, keys_of
 from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.query import users_sql
 from bitextlake.lake.schema import schemas
@@ -74,7 +74,7 @@ class ExportRun:
             self._excluded.update(dict(map(tuple, found.groupBy("corpus").count().collect())))
             return pairs.join(found.select("id"), "id", "anti")
 
-        if testsets := [made.key for made in lake.state.of_table("testsets") if made.key[0] == corpora[0].lang_pair]:
+        if testsets := keys_of(all_testsets(lake, corpora[0].lang_pair)):
             pairs = without(matching_tests(pairs, corpora, lake.read("testsets", testsets)), "test_matches")
         if self._options.cross_dedup and len(corpora) > 1:
             # Between corpora, a duplicate is what it was in the first of them that was deduplicated.

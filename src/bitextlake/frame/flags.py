@@ -97,13 +97,24 @@ def _add(parser: argparse.ArgumentParser, flag: Flag) -> None:
     elif flag.is_list:
         parser.add_argument(flag.name, action="append", metavar=flag.metavar, help=f"{text} May be repeated.")
     else:
-        parser.add_argument(flag.name, metavar=flag.metavar, help=text)
+        parser.add_argument(flag.name, action=_Once, metavar=flag.metavar, help=text)
 
 
 def _unfolded(annotation: object) -> Iterator[object]:
     yield annotation
     for argument in get_args(annotation):
         yield from _unfolded(argument)
+
+
+class _Once(argparse.Action):
+    """argparse would keep only the last of two values, such as two --where conditions."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, given: argparse.Namespace, value: Any, flag: Any = None
+    ) -> None:
+        if getattr(given, self.dest) not in (None, value):
+            parser.error(f"{flag} is given twice, but takes one value")
+        setattr(given, self.dest, value)
 
 
 class _Parser(argparse.ArgumentParser):

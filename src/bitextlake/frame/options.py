@@ -1,6 +1,7 @@
 """Types of options that several jobs take."""
 
 import re
+import shlex
 from typing import Annotated
 
 from pydantic import (
@@ -25,6 +26,22 @@ class Options(BaseModel):
     def given(self, group: type["Options"]) -> dict[str, object]:
         """The options of one of this model's groups that the user set, to pass on to another job."""
         return self.model_dump(mode="json", include=set(group.model_fields) & self.model_fields_set)
+
+    def as_flags(self, group: type["Options"]) -> str:
+        """Those of a group's options that differ from their defaults, as they would be typed."""
+        words = []
+        for name, value in self.model_dump(include=set(group.model_fields), exclude_defaults=True).items():
+            flag = name.replace("_", "-")
+            if isinstance(value, bool):
+                words.append(f"--{flag}" if value else f"--no-{flag}")
+            else:
+                values = [f"{key}={item}" for key, item in value.items()] if isinstance(value, dict) else value
+                words += [
+                    word
+                    for item in (values if isinstance(values, list) else [values])
+                    for word in (f"--{flag}", str(item))
+                ]
+        return shlex.join(words)
 
 
 class Positional:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 from bitextlake.errors import UserError
 from bitextlake.formats import names
@@ -9,6 +10,7 @@ from bitextlake.formats.parallel import has_columns
 from bitextlake.formats.reader import Hints
 from bitextlake.ingest.files import InputFile, expand
 from bitextlake.languages import Direction
+from bitextlake.storage.location import Location, Stat
 
 Group = tuple[InputFile, ...]
 
@@ -82,12 +84,21 @@ def _siblings(file: InputFile, hints: Hints) -> list[InputFile]:
     if not side or side[1] not in (langs.source, langs.target):
         return []
     wanted = {(side[0], code) for code in (langs.source, langs.target)} - {side}
+    folder = file.location.parent
     places = [
-        place
-        for place in file.location.parent.children()
-        if names.side_of(place.name) in wanted or names.unpacked(place.name) == f"{side[0]}.scores"
+        place for role in (*wanted, (side[0], "scores")) for place in _by_side(folder, folder.stat()).get(role, [])
     ]
     return [found for place in places for found in expand(place.path, file.encoding)[0]]
+
+
+@lru_cache(16)  # A shell may name thousands of files of one folder. Its stamp changes with its listing.
+def _by_side(folder: Location, _: Stat | None) -> dict[tuple[str, str], list[Location]]:
+    found = defaultdict(list)
+    for place in folder.children():
+        stem, _dot, ending = names.unpacked(place.name).rpartition(".")
+        if side := (stem, ending) if ending == "scores" else names.side_of(place.name):
+            found[side].append(place)
+    return found
 
 
 def _is_foreign(file: InputFile, langs: Direction) -> bool:

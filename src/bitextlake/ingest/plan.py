@@ -9,6 +9,7 @@ from bitextlake.ingest.inputs import Input
 from bitextlake.lake.corpora import Corpus, Source, SourceFile
 from bitextlake.lake.state import Key
 from bitextlake.progress import note
+from bitextlake.storage.locate import locate
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,9 @@ def plan_ingest(key: Key, before: Corpus | None, inputs: Sequence[Input], append
             "--replace to replace the corpus, or another --corpus."
         )
 
+    if known and not append:
+        _check_not_given(before, list(by_paths.values()), inputs)
+
     retained = {source.ordinal: source for source in known}
     taken = {file.name for source in known for file in source.files}
     readings, ordinal = [], len(known)
@@ -63,10 +67,14 @@ def plan_ingest(key: Key, before: Corpus | None, inputs: Sequence[Input], append
         elif _is_unchanged(new, old):
             files = [record(now, then.name, then.digest) for now, then in zip(new.files, old.files, strict=True)]
             retained[old.ordinal] = old.model_copy(update={"files": files})
-        elif append and not _same_content(new, old):
+        elif append:
             raise UserError(
-                f"The corpus {before} already has {new.files[0].location}, whose content has since changed. Rename "
-                "the file to add it as well, or run without --append to read it in place of its old lines."
+                f"The corpus {before} already has {new.files[0].location}, whose content or options have since "
+                "changed. Run without --append to read it in place of its old lines, or rename new content to add it."
+            )
+        elif new.settings["limit"] and not old.settings["limit"]:
+            raise UserError(
+                f"{before} was read whole. For a trial give another --corpus, or --replace to cut it short."
             )
         else:
             note(f"{old.files[0].name} or its options have changed, so it is read again.")
@@ -96,9 +104,25 @@ def _same_content(new: Input, old: Source) -> bool:
     )
 
 
+def _check_not_given(corpus: Corpus | None, others: Sequence[Source], inputs: Sequence[Input]) -> None:
+    """Sources that were not given stay. That is not what someone wants who took a bad file out of its folder."""
+    folders = {file.location.parent for found in inputs for file in found.files}
+    for file in (source.files[0] for source in others):
+        if locate(file.path).parent in folders and not locate(file.path).exists():
+            raise UserError(
+                f"The corpus {corpus} also holds {file.path}, which is gone. Give --append to keep its lines, or "
+                "--replace to drop them."
+            )
+    if others:
+        note(f"{corpus} also holds {others[0].files[0].name}, which stays. --replace would drop what is not given.")
+
+
 def _was_moved(new: Input, old: Source) -> bool:
-    same_names = [(f.name, f.part) for f in new.files] == [(f.name.rpartition("/")[2], f.part) for f in old.files]
-    return same_names and _same_content(new, old)
+    """Moved or copied under the same name, or renamed."""
+    if [(file.part, file.stat.size) for file in new.files] != [(file.part, file.size) for file in old.files]:
+        return False
+    same_names = [file.name for file in new.files] == [file.name.rpartition("/")[2] for file in old.files]
+    return (same_names or not any(locate(file.path).exists() for file in old.files)) and _same_content(new, old)
 
 
 def _is_unchanged(new: Input, old: Source) -> bool:

@@ -65,6 +65,11 @@ class Corpus:
         return self.lines - self.rejected.total()
 
     @property
+    def is_trial(self) -> bool:
+        """Whether --limit cut an input short."""
+        return any(source.lines == source.settings["limit"] for source in self.sources)
+
+    @property
     def flags(self) -> str:
         """The options that narrow a command to this corpus."""
         return f"--langs {self.lang_pair} --corpus {self.name}"
@@ -78,6 +83,10 @@ class Corpus:
 
 def all_corpora(lake: Lake) -> list[Corpus]:
     return [Corpus.of(pairs) for pairs in lake.state.of_table("pairs")]
+
+
+def all_testsets(lake: Lake, lang_pair: str | None = None) -> list[Corpus]:
+    return [Corpus.of(made) for made in lake.state.of_table("testsets") if lang_pair in (None, made.key[0])]
 
 
 def find_corpus(lake: Lake, key: Key, table: str = "pairs") -> Corpus | None:

@@ -2,9 +2,11 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 from bitextlake.errors import ConflictError, UserError
 from bitextlake.lake.schema import check_format, schemas
@@ -95,6 +97,8 @@ class Lake:
             for made in slices:
                 if state.inputs_changed(made):
                     raise ConflictError(f"Another run changed what {made.name} is made from.")
+            if state.vacuums != self.state.vacuums and not all(map(self._is_whole, changes)):
+                raise ConflictError("`maintain` removed files that this run had not yet committed.")
             publish()
             # Stale rows go first, so that other engines never see them beside the new ones.
             state.journal = _emptying(reversed(state.mark_stale())) + [
@@ -106,6 +110,33 @@ class Lake:
             self.versions |= self._apply_journal(state)
         self.state = state
         self.written |= {made.name: made.fingerprint for made in slices}
+
+    def remove(self, chosen: Callable[[Slice], bool]) -> None:
+        """Empties and forgets the chosen slices, and empties those that this makes stale."""
+        with self.locked() as state:
+            gone = list(filter(chosen, state.slices.values()))
+            state.slices = {name: made for name, made in state.slices.items() if not chosen(made)}
+            state.journal = _emptying([*reversed(state.mark_stale()), *reversed(gone)])
+            self._save(state)
+            self.versions |= self._apply_journal(state)
+
+    @contextmanager
+    def locked(self) -> Iterator[State]:
+        """Holds the commit lock, and gives the latest state."""
+        with self._lock():
+            self.state = self._recovered()
+            yield self.state
+
+    @contextmanager
+    def vacuuming(self) -> Iterator[None]:
+        """Holds the lock, and warns the runs now under way that their staged files may be gone."""
+        with self.locked() as state:
+            state.vacuums += 1
+            self._save(state)
+            yield
+
+    def _is_whole(self, change: Change) -> bool:
+        return all((self.root / change.table / unquote(file.path)).exists() for file in change.files or [])
 
     def _created(self, name: str) -> "Table":
         table = self.table(name)

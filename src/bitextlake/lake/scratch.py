@@ -1,6 +1,7 @@
 """Room inside the lake for a job's intermediate results, which the driver and all executors can reach."""
 
 import itertools
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -55,8 +56,17 @@ def parts_in_order(folder: Location) -> list[Location]:
 
 @contextmanager
 def scratch_space(lake: Lake) -> Iterator[Scratch]:
-    folder = lake.private / "scratch" / uuid.uuid4().hex
+    folder = lake.private / "scratch" / f"{int(time.time())}-{uuid.uuid4().hex}"
     try:
         yield Scratch(folder)
     finally:
         folder.delete()
+
+
+def remove_old_scratch(lake: Lake, seconds: float) -> int:
+    """Removes what killed runs left, going by the time in each folder's name. Returns how many there were."""
+    folders = (lake.private / "scratch").children()
+    old = [folder for folder in folders if folder.name < str(int(time.time() - seconds))]
+    for folder in old:
+        folder.delete()
+    return len(old)

@@ -76,6 +76,7 @@ class State(BaseModel):
 
     format: int = FORMAT
     slices: dict[str, Slice] = {}
+    vacuums: int = 0
     journal: list[TableCommit] = []
 
     def get(self, table: str, key: Key) -> Slice | None:

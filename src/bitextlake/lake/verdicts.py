@@ -17,18 +17,24 @@ FINDINGS = {"failures": "check", "duplicates": "dedup"}
 """The tables that verdicts rest on, each with the command that writes it."""
 
 
-def outdated_commands(state: State, corpus: Corpus) -> list[str]:
-    """The commands that once ran on the corpus, and whose findings are stale."""
-    return [job for table, job in FINDINGS.items() if (made := state.get(table, corpus.key)) and made.stale]
+def outdated_commands(state: State, corpus: Corpus) -> dict[str, str]:
+    """The jobs whose findings about the corpus are stale or unfinished, each with the command that renews them."""
+    commands = {}
+    for table, job in FINDINGS.items():
+        made = state.get(table, corpus.key)
+        if not made and job == "check":  # It measured the pairs, and stopped before deciding on them.
+            made = state.get("checks", corpus.key)
+        elif made and not made.stale:
+            continue
+        if made:
+            commands[job] = f"bitextlake {job} {corpus.flags} {made.details['flags']}".strip()
+    return commands
 
 
 def refuse_stale(state: State, corpora: Sequence[Corpus], but: Sequence[str] = ()) -> None:
     for corpus in corpora:
-        if jobs := [job for job in outdated_commands(state, corpus) if job not in but]:
-            commands = " and ".join(f"`bitextlake {job} {corpus.flags}`" for job in jobs)
-            raise UserError(
-                f"The findings about {corpus} are stale, because what they rest on has changed. Run {commands}."
-            )
+        if commands := [f"`{text}`" for job, text in outdated_commands(state, corpus).items() if job not in but]:
+            raise UserError(f"The findings about {corpus} are stale or unfinished. Run {' and '.join(commands)}.")
 
 
 def stats_of(state: State, corpus: Corpus) -> dict[str, Any]:
@@ -69,7 +75,7 @@ def settle(lake: Lake, corpora: Sequence[Corpus]) -> None:
 
 
 def _plan(state: State, table: str, corpus: Corpus) -> Slice:
-    return state.plan(table, corpus.key, map(corpus.slice_in, ["pairs", *FINDINGS]), VERSION)
+    return state.plan(table, corpus.key, map(corpus.slice_in, ["pairs", "checks", *FINDINGS]), VERSION)
 
 
 def _verdicts(pairs: "DataFrame", failures: "DataFrame", duplicates: "DataFrame") -> "DataFrame":

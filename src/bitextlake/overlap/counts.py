@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from bitextlake.spark.batches import Checkpoint
+
 _WORD = 64
 
 
-def count_overlap(pairs: DataFrame, names: Sequence[str]) -> DataFrame:
+def count_overlap(pairs: DataFrame, names: Sequence[str], checkpoint: Checkpoint) -> DataFrame:
     """The rows of `overlap`, for the corpora with those names in every language pair that has them.
 
     Each distinct pair gets three sets of corpora, as bits: those that hold the pair, its source key, and its
@@ -20,13 +22,13 @@ def count_overlap(pairs: DataFrame, names: Sequence[str]) -> DataFrame:
     distinct = pairs.groupBy("lang_pair", "src_hash", "tgt_hash").agg(
         *(F.bit_or(bits).alias(f"pair{word}") for word, bits in zip(words, own, strict=True))
     )
-    described = distinct
+    described = distinct = checkpoint(distinct)[0]
     for side in ("src", "tgt"):
         holders = distinct.groupBy("lang_pair", f"{side}_hash").agg(
             *(F.bit_or(f"pair{word}").alias(f"{side}{word}") for word in words)
         )
         shared = holders.where(sum((F.bit_count(f"{side}{word}") for word in words), F.lit(0)) > 1)
-        described = described.join(shared, ["lang_pair", f"{side}_hash"], "left")
+        described = described.join(checkpoint(shared)[0], ["lang_pair", f"{side}_hash"], "left")
     bits = [f"{what}{word}" for what in ("pair", "src", "tgt") for word in words]
     combinations = described.groupBy("lang_pair", *bits).count().fillna(0)
 
@@ -35,7 +37,7 @@ def count_overlap(pairs: DataFrame, names: Sequence[str]) -> DataFrame:
         return F.filter(F.lit(list(names)), lambda _, i: held[(i / _WORD).cast("int")].bitwiseAND(_bit(i)) != 0)
 
     sets = combinations.select("lang_pair", "count", *(members(what).alias(what) for what in ("pair", "src", "tgt")))
-    return _tally(sets)
+    return _tally(checkpoint(sets)[0])
 
 
 def _bit(index: Column) -> Column:

@@ -10,6 +10,12 @@ from pyspark.sql.types import StructType
 
 Columns = Mapping[str, Any]
 Kernel = Callable[[Iterator[pa.RecordBatch]], Iterable[Columns]]
+Checkpoint = Callable[[DataFrame], tuple[DataFrame, int]]
+"""Computes a DataFrame once, and returns the result and its number of rows.
+
+Spark then knows its size and can broadcast it. It also splits a hot key of a join only if both sides come
+straight from a shuffle, which an aggregate on the join's key does not.
+"""
 
 
 def arrow_schema(ddl: str) -> pa.Schema:

@@ -4,7 +4,8 @@ import atexit
 import logging
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -74,6 +75,23 @@ def fit_shuffles(rows: int) -> None:
     if "spark.sql.shuffle.partitions" not in _user_settings:
         partitions = max(session().sparkContext.defaultParallelism, rows // ROWS_PER_SHUFFLE_PARTITION + 1)
         session().conf.set("spark.sql.shuffle.partitions", partitions)
+
+
+@contextmanager
+def settings_of_job(values: Mapping[str, Any]) -> Iterator[None]:
+    """Changes settings of the session for the length of a block."""
+    settings = session().conf
+    before = {name: settings.get(name, None) for name in values}
+    for name, value in values.items():
+        settings.set(name, value)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                settings.unset(name)
+            else:
+                settings.set(name, value)
 
 
 def task_progress() -> str:
