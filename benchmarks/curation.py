@@ -26,11 +26,14 @@ def main() -> None:
             (run / f"raw.{code}").write_bytes(b"".join(line[:-1].split(b"\t")[side] + b"\n" for line in lines))
         # JSON is YAML too.
         (run / "ours.yaml").write_text(json.dumps(_our_pipeline(run, model)))
-        (run / "theirs.yaml").write_text(json.dumps(_their_pipeline(run, model)))
         ours = measure(bitextlake("run", run / "ours.yaml"), run / "ours.log")
-        theirs = measure([python.with_name("opusfilter"), run / "theirs.yaml"], run / "theirs.log")
-        kept = len((run / "clean.en").read_bytes().split(b"\n")) - 1
-    print_ratios(("bitextlake", options.pairs, ours), [("OpusFilter", len(lines), theirs)])
+        peers = []
+        for name, repetition in (("OpusFilter", False), ("OpusFilter with RepetitionFilter", True)):
+            (run / "theirs.yaml").write_text(json.dumps(_their_pipeline(run, model, repetition)))
+            command = [python.with_name("opusfilter"), "--overwrite", run / "theirs.yaml"]
+            peers.append((name, len(lines), measure(command, run / "theirs.log")))
+        kept = (run / "clean.en").read_bytes().count(b"\n")
+    print_ratios(("bitextlake", options.pairs, ours), peers)
     print(f"\n{ours.output.splitlines()[-1]}\nOpusFilter kept {kept:,}.")
 
 
@@ -44,7 +47,7 @@ def _our_pipeline(run: Path, model: str | None) -> dict[str, object]:
     return {"lake": str(run / "lake"), "steps": steps}
 
 
-def _their_pipeline(run: Path, model: str | None) -> dict[str, object]:
+def _their_pipeline(run: Path, model: str | None, repetition: bool) -> dict[str, object]:
     """Its nearest rules to ours. It gets none for copies, since its filters for them are very slow."""
     languages = {"languages": ["en", "de"]}
     filters = [
@@ -53,7 +56,7 @@ def _their_pipeline(run: Path, model: str | None) -> dict[str, object]:
         {"NonZeroNumeralsFilter": {}},
         {"HtmlTagFilter": {}},
         {"AlphabetRatioFilter": {"threshold": 0.5}},
-        {"RepetitionFilter": {}},
+        *[{"RepetitionFilter": {}}] * repetition,
         {"FastTextFilter": {**languages, "model_path": model}} if model else {"Cld2Filter": languages},
     ]
     stages = [

@@ -6,5 +6,7 @@ spark.sql.autoBroadcastJoinThreshold: 32m
 # Joins are on ids and hashes, in no useful order. Hash tables spare them the sorting.
 spark.sql.adaptive.maxShuffledHashJoinLocalMapThreshold: 64m
 spark.sql.adaptive.forceOptimizeSkewedJoin: true
+# A task writes to one corpus at a time. Without this, it would first sort all its rows by corpus.
+spark.sql.maxConcurrentOutputFileWriters: 4
 # No session adds classes of its own, and isolation would recompile generated code for each of Delta's.
 spark.sql.artifact.isolation.enabled: false

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bitextlake.checks.numbers import numbers_differ
-from bitextlake.checks.webtext import boilerplate, url_share
+from bitextlake.checks.webtext import web_signs
 from bitextlake.lid.identifier import Finding, Identifier
 from bitextlake.text.buffers import Array
 from bitextlake.text.grams import compare
@@ -31,13 +31,14 @@ def measure(sources: pa.Array, targets: pa.Array, lang_pair: str, identifiers: d
         columns |= {f"{side}_{name}": getattr(found, name) for name in ("script", "chars", "letters", "length")}
 
     grams = compare(keys(sources), keys(targets))
+    boilerplate, url_share = web_signs(sources, targets)
     listed = [np.where(found.items >= _LIST_ITEMS, found.items / np.maximum(found.letters, 1), 0) for found in counts]
     return columns | {
         "copied": 2 * grams.shared / grams.distinct.sum(axis=1),
         "repeated": (1 - grams.distinct / grams.total).max(axis=1),
         "numbers_differ": numbers_differ(sources, targets),
-        "boilerplate": boilerplate(sources, targets),
-        "url_share": np.maximum(url_share(sources), url_share(targets)),
+        "boilerplate": boilerplate,
+        "url_share": url_share,
         "letter_share": np.minimum(*(found.letter_share for found in counts)),
         "list_density": np.minimum(*listed),
     }

@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from bitextlake.text.buffers import Array, mask
+from bitextlake.text.buffers import Array, code_point, compiled, unpack
+from bitextlake.text.grams import mix
 
 _NUMBER = re.compile(r"\d+(?:[.,:'’٫٬]\d+| \d{3}(?!\d))*")
 _DIGITS = re.compile(r"\d+")
@@ -25,15 +26,40 @@ Number = tuple[set[Parts], set[Parts]]
 
 def numbers_differ(sources: pa.Array, targets: pa.Array) -> Array:
     """Whether each side has a number that the other lacks. One alone may have been written out in words."""
-    both = mask(pc.match_substring_regex(sources, r"\p{Nd}")) & mask(pc.match_substring_regex(targets, r"\p{Nd}"))
-    rows = np.flatnonzero(both)
-    both[rows] = list(map(_differ, sources.take(rows).to_pylist(), targets.take(rows).to_pylist()))
-    return both
+    ours, theirs = _digit_runs(*unpack(sources), _digit_values()), _digit_runs(*unpack(targets), _digit_values())
+    differ = (ours != 0) & (theirs != 0) & (ours != theirs)
+    rows = np.flatnonzero(differ)
+    differ[rows] = list(map(_differ, sources.take(rows).to_pylist(), targets.take(rows).to_pylist()))
+    return np.asarray(differ)
+
+
+@cache
+def _digit_values() -> Array:
+    """For each code point, its value as a digit plus one, or zero. Digits occur in the first two planes."""
+    values = np.zeros(0x110000, np.uint8)
+    for digit in re.findall(r"\d", "".join(map(chr, range(0x20000)))):
+        values[ord(digit)] = int(digit) + 1
+    return values
+
+
+@compiled
+def _digit_runs(data: Array, offsets: Array, values: Array) -> Array:
+    """A hash of each text's runs of digits, or 0 if it has none. Most pairs agree on it."""
+    result = np.zeros(len(offsets) - 1, np.uint64)
+    for row in range(len(result)):
+        at, run = offsets[row], np.uint64(0)
+        while at < offsets[row + 1]:
+            point, at = code_point(data, at)
+            if values[point]:
+                run = run * np.uint64(31) + np.uint64(values[point])
+            elif run:
+                result[row], run = result[row] * np.uint64(31) + mix(run), np.uint64(0)
+        if run:
+            result[row] = result[row] * np.uint64(31) + mix(run)
+    return result
 
 
 def _differ(src: str, tgt: str) -> bool:
-    if _DIGITS.findall(src) == _DIGITS.findall(tgt):
-        return False
     rescaled = bool(_SCALE.search(f"{src} {tgt}"))
     ours, theirs = _numbers(src, rescaled), _numbers(tgt, rescaled)
     return _any_missing(ours, theirs) and _any_missing(theirs, ours)
@@ -57,7 +83,7 @@ def _numbers(text: str, rescaled: bool) -> list[Number]:
         if len(whole) <= 2 and has_clock:
             readings.append((str(int(whole) + 12), *readings[0][1:]))
         # 7.5. may be the 7th of May, and 7:30 may be 7 h 30.
-        pieces = {(part.lstrip("0"),) for part in _DIGITS.findall(number)} if whole != "0" else set()
+        pieces: set[Parts] = {(part.lstrip("0"),) for part in _DIGITS.findall(number)} if whole != "0" else set()
         found.append((set(readings), pieces))
     return found
 

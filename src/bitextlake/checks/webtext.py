@@ -20,26 +20,25 @@ def _any_of(name: str) -> str:
 
 
 _COOKIES, _NOTICES, _NAVIGATION = map(_any_of, ("cookies", "notices", "navigation"))
+_ANY_SIGN = "|".join(f"(?:{sign})" for sign in (_MARKUP, _COOKIES, _NAVIGATION, _TRAIL, _URL))
 
 
-def boilerplate(sources: pa.Array, targets: pa.Array) -> pa.Array:
-    """`markup`, `cookie_notice`, `navigation` or null, for each pair."""
+def web_signs(sources: pa.Array, targets: pa.Array) -> tuple[pa.Array, Array]:
+    """For each pair: `markup`, `cookie_notice`, `navigation` or null, and the larger share of addresses in a side."""
 
     def either(pattern: str) -> Array:
         return mask(pc.match_substring_regex(sources, pattern)) | mask(pc.match_substring_regex(targets, pattern))
 
-    cookies = either(_COOKIES)
-    if cookies.any():  # A recipe mentions cookies too, but not a website.
-        cookies &= either(_NOTICES)
-    found = np.select([either(_MARKUP), cookies, either(f"{_NAVIGATION}|{_TRAIL}")], [1, 2, 3])
-    return pa.array([None, "markup", "cookie_notice", "navigation"]).take(found)
+    kinds, shares = np.zeros(len(sources), np.int8), np.zeros(len(sources))
+    rows = np.flatnonzero(either(_ANY_SIGN))  # One pass over all, and the others over the few that it finds.
+    sources, targets = sources.take(rows), targets.take(rows)
+    # A recipe mentions cookies too, but not a website.
+    cookies = either(_COOKIES) & either(_NOTICES)
+    kinds[rows] = np.select([either(_MARKUP), cookies, either(f"{_NAVIGATION}|{_TRAIL}")], [1, 2, 3])
+    shares[rows] = np.maximum(_url_share(sources), _url_share(targets))
+    return pa.array([None, "markup", "cookie_notice", "navigation"]).take(kinds), shares
 
 
-def url_share(texts: pa.Array) -> Array:
-    """The share of each text's characters that are in web and mail addresses."""
-    shares = np.zeros(len(texts))
-    rows = np.flatnonzero(mask(pc.match_substring_regex(texts, _URL)))
-    chosen = texts.take(rows)
-    rest = pc.utf8_length(pc.replace_substring_regex(chosen, _URL, "")).to_numpy()
-    shares[rows] = 1 - rest / pc.utf8_length(chosen).to_numpy()
-    return shares
+def _url_share(texts: pa.Array) -> Array:
+    rest = pc.utf8_length(pc.replace_substring_regex(texts, _URL, "")).to_numpy()
+    return np.asarray(1 - rest / pc.utf8_length(texts).to_numpy())

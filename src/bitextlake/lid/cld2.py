@@ -26,10 +26,11 @@ def _codes() -> dict[str, str]:
 
 
 def _detect(text: str, hint: str | None = None) -> Any:
+    """The second argument says that the text is plain, and not HTML. Keywords would cost a tenth of the time."""
     try:
-        return pycld2.detect(text, isPlainText=True, hintLanguage=hint)
+        return pycld2.detect(text, True, None, hint)
     except pycld2.error:  # It refuses control characters, and non-characters such as U+FDD0.
-        return pycld2.detect("".join(filter(str.isprintable, text)), isPlainText=True, hintLanguage=hint)
+        return pycld2.detect("".join(filter(str.isprintable, text)), True, None, hint)
 
 
 def likeliest(text: str) -> str | None:
@@ -52,7 +53,12 @@ class Cld2(Identifier):
 
         doubts = _DOUBTS.get(expected, {})
         findings = []
+        plain = {code: Finding("right", codes[code], 1.0) for code in own}
         for text in texts:
+            first, second, _ = _detect(text)[2]
+            if first[1] in plain and not second[2]:
+                findings.append(plain[first[1]])
+                continue
             # A hint tips only close calls, which is the benefit of the doubt that a pair deserves.
             parts = _detect(text, hint)[2]
             ours = theirs = 0

@@ -84,15 +84,23 @@ class FastText(Identifier):
         self._shipped_as = ship_file(self._path, self.fingerprint)
 
     def identify(self, texts: Sequence[str], expected: str) -> list[Finding]:
-        findings = []
-        for text, (lang, best, share) in zip(texts, self._predict(texts, expected), strict=True):
-            if share < SURE_FROM and len(text) >= MIXED_FROM_CHARACTERS and self._is_mixed(text, expected):
-                findings.append(Finding("mixed", lang, 0.5))
-            elif share >= PLAUSIBLE_FROM:
-                findings.append(Finding("right", lang, min(share, 1.0)))
-            else:
-                findings.append(Finding("wrong" if best >= 0.5 else "short", lang, share))
+        model, codes = _load(self._local_path(), self.fingerprint)
+        group, findings = close_languages(expected), []
+        # Asking only for a sure answer is quickest, and most texts have one.
+        for text, labels, chances in zip(texts, *model.predict(list(texts), threshold=SURE_FROM), strict=True):
+            is_sure = labels and codes[labels[0]] in group
+            findings.append(
+                Finding("right", codes[labels[0]], min(chances.item(), 1.0)) if is_sure else self._weigh(text, expected)
+            )
         return findings
+
+    def _weigh(self, text: str, expected: str) -> Finding:
+        [(lang, best, share)] = self._predict([text], expected)
+        if share < SURE_FROM and len(text) >= MIXED_FROM_CHARACTERS and self._is_mixed(text, expected):
+            return Finding("mixed", lang, 0.5)
+        if share >= PLAUSIBLE_FROM:
+            return Finding("right", lang, min(share, 1.0))
+        return Finding("wrong" if best >= 0.5 else "short", lang, share)
 
     def _is_mixed(self, text: str, expected: str) -> bool:
         """Whether one half is surely in the expected language, and the other surely in another."""
