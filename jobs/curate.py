@@ -34,11 +34,13 @@ class Curate(MatchOptions, CheckOptions, InputOptions, Job):
     def preflight(self, lake: "Lake") -> None:
         from bitextlake.export.destination import Destination
         from bitextlake.ingest.inputs import find_inputs
+        from bitextlake.storage.locate import locate
 
         for step in self._steps():
             step.preflight(lake)
             if isinstance(step, ExportOptions):
-                Destination(step).check(lake, [file.location for s in find_inputs(self).sources for file in s.files])
+                files = [file.location for source in find_inputs(self).sources for file in source.files]
+                Destination(step).check(lake, [*files, *map(locate, self.files)])
 
     def run(self, runner: "Runner") -> Outcome:
         from bitextlake.lake.corpora import select_corpora
@@ -71,6 +73,8 @@ class Curate(MatchOptions, CheckOptions, InputOptions, Job):
         if self.corpus:
             return [self.corpus]
         found = find_inputs(self)
+        if not found.sources:
+            raise UserError(f"{' '.join(self.files)} holds no file to name the corpus after. Give --corpus.")
         if self.corpus_per_file:
             return list(found.by_corpus())
         # A folder names its corpus even while it holds one file, so that the name stays as it fills.

@@ -35,8 +35,8 @@ class Ingest(InputOptions, Job):
     def _is_named_once(self) -> Self:
         if bool(self.corpus) == self.corpus_per_file:
             raise ValueError("give either --corpus NAME or --corpus-per-file")
-        if self.role == "test" and (self.append or self.limit):
-            raise ValueError("a test set is one whole input, so --append and --limit do not apply")
+        if self.role == "test" and (self.append or self.sync or self.limit):
+            raise ValueError("a test set is one whole input, so --append, --sync and --limit do not apply")
         return self
 
     def preflight(self, lake: "Lake") -> None:
@@ -54,10 +54,8 @@ class Ingest(InputOptions, Job):
 
         lake, table = runner.lake, "testsets" if self.role == "test" else "pairs"
         inputs = {(self.langs.lang_pair, name): sources for name, sources in self._inputs().items()}
-        plans = [
-            plan_ingest(key, find_corpus(lake, key, table), sources, self.append, self.replace)
-            for key, sources in inputs.items()
-        ]
+        inputs = {key: sources for key, sources in inputs.items() if sources or find_corpus(lake, key)}
+        plans = [plan_ingest(key, find_corpus(lake, key, table), sources, self.mode) for key, sources in inputs.items()]
         skipped = not any(plan.readings for plan in plans)
         for line in [] if skipped else find_inputs(self).report():
             note(printable(line))

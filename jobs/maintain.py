@@ -34,9 +34,14 @@ class Maintain(Job):
 
         lake = runner.lake
         require_lake(lake)
-        settings = {"optimize.minFileSize": SMALL_FILE_BYTES, "retentionDurationCheck.enabled": False}
+        settings = {
+            "spark.databricks.delta.optimize.minFileSize": SMALL_FILE_BYTES,
+            "spark.databricks.delta.retentionDurationCheck.enabled": False,
+            # VACUUM would list each table in 10,000 tasks.
+            "spark.sql.sources.parallelPartitionDiscovery.parallelism": session().sparkContext.defaultParallelism,
+        }
         merged = 0
-        with settings_of_job({f"spark.databricks.delta.{name}": value for name, value in settings.items()}):
+        with settings_of_job(settings):
             for table in (table for table in map(lake.table, schemas()) if table.exists()):
                 with lake.vacuuming():
                     table.begin()

@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-from pydantic import Field, field_validator
+from pydantic import Field, PositiveInt, field_validator
 
+from bitextlake.errors import UserError
 from bitextlake.frame.job import Job, Outcome
 from bitextlake.frame.options import Metavar, Positional, Texts
 
@@ -24,6 +25,9 @@ class Run(Job):
     pipeline: Annotated[str, Positional, Metavar("PIPELINE")] = Field(description="A name, or a YAML file.")
     set: Annotated[Texts, Metavar("NAME=VALUE")] = Field(
         [], description="Set a parameter. Setting one again makes it a list."
+    )
+    step: PositiveInt | None = Field(
+        None, description="Run only this step, from 1. This is what a scheduler's task does."
     )
 
     @field_validator("set")
@@ -57,7 +61,10 @@ class Run(Job):
         for name, _, value in (setting.partition("=") for setting in self.set):
             values.setdefault(name, []).append(value)
         settings = {name: found if len(found) > 1 else found[0] for name, found in values.items()}
-        return load_pipeline(self.pipeline, settings, self.lake if "lake" in self.model_fields_set else None)
+        steps = load_pipeline(self.pipeline, settings, self.lake if "lake" in self.model_fields_set else None)
+        if self.step and self.step > len(steps):
+            raise UserError(f"{self.pipeline} has only {len(steps)} steps.")
+        return [steps[self.step - 1]] if self.step else steps
 
 
 if __name__ == "__main__":

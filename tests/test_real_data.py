@@ -48,7 +48,7 @@ def work(data, tmp_path_factory):
     plans = []
     for key, (file, _, _) in corpora_in(data).items():
         options = InputOptions(files=str(file), langs=key[0])
-        plans.append(plan_ingest(key, None, find_inputs(options).sources, False, False))
+        plans.append(plan_ingest(key, None, find_inputs(options).sources, "same"))
     load(Lake(locate(str(work.lake))), plans)
     return work
 

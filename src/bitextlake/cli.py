@@ -3,12 +3,16 @@
 import errno
 import inspect
 import io
+import json
 import os
 import signal
 import sys
 import traceback
 from collections.abc import Sequence
+from contextlib import redirect_stdout
+from datetime import datetime
 from importlib.metadata import version
+from typing import Any
 
 from bitextlake.errors import ConflictError, UserError
 from bitextlake.frame.discovery import job_named, jobs
@@ -34,31 +38,45 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def run_command(arguments: Sequence[str]) -> int:
     """Runs one command in this process, and returns its exit code."""
+    history: list[dict[str, Any]] = []
+    if "--json" not in arguments or {"-h", "--help"} & set(arguments):
+        return _attempt(arguments, history)[0]
+    with redirect_stdout(io.StringIO()) as output:
+        code, error = _attempt([argument for argument in arguments if argument != "--json"], history)
+    rows = [row | {"options": json.loads(row["options"])} for row in history]
+    summary = {"exit_code": code, "error": error, "output": output.getvalue(), "jobs": rows}
+    print(json.dumps(summary, ensure_ascii=False, default=datetime.isoformat))
+    return code
+
+
+def _attempt(arguments: Sequence[str], history: list[dict[str, Any]]) -> tuple[int, str | None]:
     try:
-        _dispatch(arguments)
+        _dispatch(arguments, history)
         sys.stdout.flush()
-    except UserError as error:
-        note(f"bitextlake: {error}")
-        return BAD_INPUT
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (OSError, ConflictError) as error:
-        note(f"bitextlake: {error}")
-        bad_path = isinstance(error, _BAD_PATHS) or getattr(error, "errno", 0) in (errno.EROFS, errno.ENAMETOOLONG)
-        return BAD_INPUT if bad_path else FAULT
-    except KeyboardInterrupt:
-        note("bitextlake: Interrupted. Run the same command again to finish.")
-        return INTERRUPTED
-    except Exception as error:
-        from bitextlake.spark.log import log_file
-
-        traceback.print_exception(error, file=log_file())
-        note(f"bitextlake: {_root_cause(error)}\nThe trace is in {log_file().name}")
-        return FAULT
-    return 0
+    except (Exception, KeyboardInterrupt) as error:
+        code, message = _explain(error)
+        note(f"bitextlake: {message}")
+        return code, message
+    return 0, None
 
 
-def _dispatch(arguments: Sequence[str]) -> None:
+def _explain(error: BaseException) -> tuple[int, str]:
+    if isinstance(error, KeyboardInterrupt):
+        return INTERRUPTED, "Interrupted. Run the same command again to finish."
+    if isinstance(error, (UserError, *_BAD_PATHS)) or getattr(error, "errno", 0) in (errno.EROFS, errno.ENAMETOOLONG):
+        return BAD_INPUT, str(error)
+    if isinstance(error, OSError | ConflictError):
+        return FAULT, str(error)
+
+    from bitextlake.spark.log import log_file
+
+    traceback.print_exception(error, file=log_file())
+    return FAULT, f"{_root_cause(error)}\nThe trace is in {log_file().name}"
+
+
+def _dispatch(arguments: Sequence[str], history: list[dict[str, Any]]) -> None:
     if not arguments or arguments[0] in ("-h", "--help", "help"):
         print(_overview())
     elif arguments[0] == "--version":
@@ -71,7 +89,7 @@ def _dispatch(arguments: Sequence[str]) -> None:
 
         from bitextlake.frame.runner import execute
 
-        if summary := execute(job).summary:
+        if summary := execute(job, history).summary:
             print(summary)
 
 
@@ -81,7 +99,7 @@ def _overview() -> str:
     return "\n".join([*lines, "", "`bitextlake COMMAND --help` lists a command's options."])
 
 
-def _root_cause(error: Exception) -> str:
+def _root_cause(error: BaseException) -> str:
     cause = getattr(error, "java_exception", None)
     try:
         while cause and cause.getCause():

@@ -131,19 +131,19 @@ def test_peeling_on_the_cluster_keeps_the_same_pairs_as_one_task(search, monkeyp
 
 def notices(count):
     chance = random.Random(3)
-    src, tgt = sentence(chance, 30), sentence(chance, 30)
-    return [(reworded(src, chance, chance.randint(1, 2)), reworded(tgt, chance)) for _ in range(count)]
+    src, tgt = sentence(chance, 32), sentence(chance, 32)
+    return [(reworded(src, chance), reworded(tgt, chance)) for _ in range(count)]
 
 
 def test_variants_of_one_notice_cost_linear_comparisons(search):
     per_pair = {}
-    for count in (20_000, 200_000):
+    for count in (10_000, 200_000):
         rows = notices(count) + unlike_pairs(10)
         found, counts = search({"notices": rows})
         assert not set(found["notices"]) & set(range(count, count + 10))
-        assert len(found["notices"]) > 0.4 * count
+        assert len(found["notices"]) > 0.7 * count
         per_pair[count] = counts["comparisons"] / count
     pairs = as_pairs(rows)
     similarities = [reference.similarity(pairs[n], pairs[n + 1]) for n in range(1000)]
     assert 0.7 < min(similarities) < 0.8 < max(similarities) < 0.93
-    assert per_pair[200_000] <= min(1.2 * per_pair[20_000], LSH_ROUNDS * PROPOSALS)
+    assert per_pair[200_000] <= min(1.2 * per_pair[10_000], LSH_ROUNDS * PROPOSALS)

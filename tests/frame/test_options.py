@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+import yaml
 
 from bitextlake.checks.options import CheckOptions
 from bitextlake.errors import UserError
@@ -144,5 +145,6 @@ def test_a_late_mistake_stops_the_first_step(work):
 
 
 def test_shipped_pipelines_are_valid():
-    for name in shipped("pipelines", ".yaml"):
-        assert load_pipeline(name, {"files": "a.tsv", "langs": "en-de", "corpus": "a"}, None)
+    values = {"files": "a.tsv", "folder": "in", "langs": "en-de", "corpus": "a", "out": "b.tsv"}
+    for name, text in shipped("pipelines", ".yaml").items():
+        assert load_pipeline(name, {key: values[key] for key in yaml.safe_load(text)["params"]}, None)

@@ -1,4 +1,5 @@
 import gzip
+import json
 import shutil
 
 import pytest
@@ -97,6 +98,33 @@ def test_files_renamed_in_a_folder_or_taken_out_of_it(work):
     assert "b.tsv, which is gone" in work.refusal(INGEST, "in")
 
 
+def test_a_landing_folder(work):
+    def sync():
+        summary = json.loads(work.run(INGEST, "landing", "--sync", "--json"))
+        assert (summary["exit_code"], summary["error"]) == (0, None)
+        return summary["jobs"][0]["outcome"]
+
+    work.write("landing/a.tsv.part", "half a li")
+    assert sync() == "skipped"
+    work.write("landing/a.tsv", "one\teins\n")
+    assert sync() == "done"
+    work.write("landing/a.tsv", "two\tzwei\n")
+    work.write("landing/b.tsv", "three\tdrei\n")
+    assert sync() == "done"
+    versions = work.versions()
+    shutil.rmtree(work.folder / "landing")
+    (work.folder / "landing").mkdir()
+    assert sync() == "skipped"
+    assert (work.rows("pairs", "src"), work.versions()) == (["two", "three"], versions)
+
+    work.write("landing/c.tsv", "no tab\n")
+    failed = work.attempt(INGEST, "landing", "--sync", "--json")
+    assert failed.code == json.loads(failed.out)["exit_code"] == 2
+    assert "no tab" in json.loads(failed.out)["error"]
+    work.write("landing/c.tsv", "four\tvier\n")
+    assert "next time" in work.refusal("curate landing --langs en-de --out landing/clean.tsv")
+
+
 def test_unequal_sides_leave_no_table(work):
     sides = ("--src", work.write("a.en", "a\nb\nc\n"), "--tgt", work.write("a.de", "A\nB\n"))
     assert "a.en has 3 lines but a.de has 2" in work.refusal(INGEST, *sides)
@@ -118,7 +146,7 @@ def test_awkward_corpus_names_are_refused_before_the_run(work, name):
         ("--src a.tsv", "both --src and --tgt"),
         ("", "give either files"),
         ("a.tsv --src-col 2 --tgt-col 2", "different columns"),
-        ("a.tsv --append --replace", "not both"),
+        ("a.tsv --append --replace", "only one of"),
         ("s3a://key:secret@bucket/a.tsv", "must not hold a password"),
     ],
 )

@@ -8,8 +8,23 @@ import pytest
 
 from tests.conftest import ROOT
 
+KILLS_ITS_EXECUTOR = """
+import os, pathlib, psutil
+from bitextlake.checks.custom import rule
 
-def test_a_job_under_spark_submit_on_separate_executors(work):
+@rule
+def shouting(src, tgt):
+    marker = pathlib.Path(os.environ["KILLED"])
+    if not marker.exists():
+        executor = next(process for process in psutil.Process().parents() if process.name() == "java")
+        assert "CoarseGrainedExecutorBackend" in " ".join(executor.cmdline())
+        marker.touch()
+        executor.kill()
+    return src.endswith("!")
+"""
+
+
+def test_a_job_under_spark_submit_outlives_a_killed_executor(work):
     import pyspark
 
     work.write("a.tsv", "one\teins\nOne!\tEins!\ntwo\tzwei\n")
@@ -22,10 +37,13 @@ def test_a_job_under_spark_submit_on_separate_executors(work):
     for setting in ("enabled=true", f"dir={events}", "compress=false", "rolling.enabled=false"):
         options += ["--conf", f"spark.eventLog.{setting}"]
     options += ["--conf", "spark.executor.extraJavaOptions=-XX:TieredStopAtLevel=1"]
-    command = [home / "bin" / "spark-submit", *options, ROOT / "jobs" / "dedup.py", "--lake", work.lake, "--no-fuzzy"]
+    options += ["--conf", f"spark.executorEnv.KILLED={work.folder / 'killed'}"]
+    job = [ROOT / "jobs" / "check.py", "--lake", work.lake, "--plugins", work.write("rule.py", KILLS_ITS_EXECUTOR)]
+    command = [home / "bin" / "spark-submit", *options, *job]
     done = subprocess.run(command, env=environment, cwd=work.folder, capture_output=True, text=True, timeout=400)
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
-    assert work.rows("duplicates", "pair_id", "kept_id", "kind") == [(2, 1, "near")]
+    assert (work.folder / "killed").exists()
+    assert work.rows("verdicts", "pair_id", "reasons") == [(1, []), (2, ["shouting"]), (3, [])]
     assert '"App Name":"the-users-own"' in next(events.glob("app-*")).read_text()
 
 
@@ -54,5 +72,6 @@ def test_a_machine_that_cannot_run_spark_is_told_what_to_install(work, environme
     command = [shutil.which("bitextlake", path=Path(sys.executable).parent), "curate", "a.tsv", "--langs", "en-de"]
     done = subprocess.run(command, env=os.environ | environment(work), cwd=work.folder, capture_output=True, text=True)
     assert done.returncode == 2
-    assert message in done.stderr
-    assert len(done.stderr.splitlines()) == 1
+    layout, refusal = done.stderr.splitlines()
+    assert layout.startswith("Reading a.tsv")
+    assert message in refusal

@@ -138,6 +138,8 @@ def protect(target: Location, lake: Lake, inputs: Sequence[Location] = ()) -> No
     read = {file.path for source in sources for file in source.files} | {location.path for location in inputs}
     if not read.isdisjoint(place.path for place in (target, *target.children())):
         raise UserError(f"{target} is an input of the lake, and would be overwritten. Choose another --out.")
+    if folder := next((location for location in inputs if location.contains(target)), None):
+        raise UserError(f"{target} would be read as an input of {folder} next time. Choose another --out.")
     reserved = [lake.private, *(lake.root / name for name in schemas())]
     if target.contains(lake.root) or any(folder.contains(target) for folder in reserved):
         raise UserError(f"{target} is part of the lake. Choose another --out.")

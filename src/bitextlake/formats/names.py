@@ -16,7 +16,7 @@ _PAIR = re.compile(rf"(?<![A-Za-z0-9])(?=({_CODE})-({_CODE})(?![A-Za-z0-9]))")
 _NOT_DATA = re.compile(
     r"[._~]|(readme|licen[cs]e|copying)(\.|$)|(authors|citation|info)(\.(txt|cff|bib))?$"
     r"|dataset_(info|dict)|(state\.json|thumbs\.db|desktop\.ini)$"
-    r"|.*\.(xml|ids|md|rtf|pdf|docx?|ya?ml|html?|py|sh|crc|md5|sha\d+|log|png|jpe?g|scores)$",
+    r"|.*\.(xml|ids|md|rtf|pdf|docx?|ya?ml|html?|py|sh|crc|md5|sha\d+|log|png|jpe?g|scores|part|partial|tmp|crdownload)$",
     re.IGNORECASE,
 )
 

@@ -75,6 +75,7 @@ def parse_flags(kind: type[Job], arguments: Sequence[str]) -> Job:
     )
     for flag in flags:
         _add(parser, flag)
+    parser.add_argument("--json", action="store_true", default=None, help="Print a summary of the run as JSON.")
     given, unknown = parser.parse_known_intermixed_args(arguments)
     names = {flag.key: flag.name for flag in flags}
     if unknown and unknown[0].startswith("-"):

@@ -18,8 +18,9 @@ def pages() -> dict[str, str]:
 
 def _commands() -> list[str]:
     lines = ["# Commands", "", _GENERATED, ""]
-    lines += ["Every command also takes `--lake URI` (default `./lake`). In a [pipeline](pipelines.md), an"]
-    lines += ["option goes by its key. Results go to standard output, and progress to standard error."]
+    lines += ["Every command also takes `--lake URI` (default `./lake`) and [`--json`](scheduling.md#json). In a"]
+    lines += ["[pipeline](pipelines.md), an option goes by its key. Results go to standard output, and progress to"]
+    lines += ["standard error."]
     for name, kind in jobs().items():
         lines += ["", f"## {name}", "", inspect.getdoc(kind) or ""]
         used = [("Reads", kind.reads), ("Writes", kind.writes)]

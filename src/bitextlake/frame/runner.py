@@ -21,9 +21,12 @@ from bitextlake.storage.locate import locate
 ATTEMPTS = 5
 
 
-def execute(job: Job) -> Outcome:
-    """Runs a job as a whole command: checked first, and with verdicts and `runs` up to date at the end."""
-    runner = Runner(Lake(locate(job.lake_uri())))
+def execute(job: Job, history: list[dict[str, Any]]) -> Outcome:
+    """Runs a job as a whole command: checked first, and with verdicts and `runs` up to date at the end.
+
+    `history` gets the row of `runs` for each job, also if one fails.
+    """
+    runner = Runner(Lake(locate(job.lake_uri())), history)
     runner.lake.refresh()
     job.preflight(runner.lake)
     try:
@@ -42,11 +45,11 @@ def execute(job: Job) -> Outcome:
 
 
 class Runner:
-    def __init__(self, lake: Lake) -> None:
+    def __init__(self, lake: Lake, history: list[dict[str, Any]]) -> None:
         self.lake = lake
         self.run_id = uuid.uuid4().hex
         self._touched: set[Key] = set()
-        self._unrecorded: list[dict[str, Any]] = []
+        self._history, self._recorded = history, 0
 
     def run(self, job: Job) -> Outcome:
         """Runs one job, again from the start if another run changed its inputs meanwhile."""
@@ -75,10 +78,10 @@ class Runner:
 
     def record(self) -> None:
         """Appends the jobs so far to `runs`."""
-        if self._unrecorded and self.lake.exists():
-            files = self.lake.stage("runs", small_frame(self._unrecorded, schemas()["runs"].ddl))
+        if (rows := self._history[self._recorded :]) and self.lake.exists():
+            files = self.lake.stage("runs", small_frame(rows, schemas()["runs"].ddl))
             self.lake.commit([Change("runs", [], files)])
-            self._unrecorded = []
+            self._recorded += len(rows)
 
     def _attempt(self, job: Job) -> Outcome:
         attempt = 1
@@ -95,7 +98,7 @@ class Runner:
 
     def _log(self, job: Job, started: datetime, outcome: str, counts: dict[str, int], error: str | None = None) -> None:
         if job.writes or job.recorded:
-            self._unrecorded.append(
+            self._history.append(
                 {
                     "run_id": self.run_id,
                     "job": job.name,

@@ -28,7 +28,7 @@ _READERS = {
     "jsonl": JsonLinesReader.for_file,
     "parquet": ParquetReader.for_file,
 }
-_NOT_SETTINGS = {"files", "src", "tgt", "corpus_per_file", "append", "replace"}
+_NOT_SETTINGS = {"files", "src", "tgt", "corpus_per_file", "append", "replace", "sync"}
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def find_inputs(options: InputOptions) -> Inputs:
         readers, other_sheets = _readers(group, hints)
         sources += [Input(files, reader, settings) for files, reader in readers]
         skipped += other_sheets
-    if not sources:
+    if not sources and not options.sync:
         others = f" It has only {_some(skipped)}." if skipped else ""
         raise UserError(f"{' '.join(options.files)} holds no {options.langs} corpus.{others}")
     return Inputs(sources, skipped)

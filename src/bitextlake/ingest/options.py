@@ -6,6 +6,7 @@ from pydantic import Field, PositiveInt, field_validator, model_validator
 
 from bitextlake.frame.options import Langs, Metavar, Options, Paths, PathText, Positional
 
+Mode = Literal["same", "append", "replace", "sync"]
 ColumnName = Annotated[str, Metavar("COLUMN")]
 
 
@@ -29,6 +30,7 @@ class InputOptions(Options):
     profile: Literal["safe", "tatoeba"] = Field("safe", description="How to normalise the text.")
     append: bool = Field(False, description="Add these files to a corpus that has others.")
     replace: bool = Field(False, description="Make these files the whole corpus, in place of what it holds.")
+    sync: bool = Field(False, description="For a landing folder: add new files, and read changed ones again.")
 
     @field_validator("src_col", "tgt_col", "score_col")
     @classmethod
@@ -57,6 +59,10 @@ class InputOptions(Options):
             raise ValueError("line-parallel files have no columns, header or format to choose")
         if len(set(columns)) < len(columns):
             raise ValueError("--src-col, --tgt-col and --score-col must name different columns")
-        if self.append and self.replace:
-            raise ValueError("give --append or --replace, not both")
+        if self.append + self.replace + self.sync > 1:
+            raise ValueError("give only one of --append, --replace and --sync")
         return self
+
+    @property
+    def mode(self) -> Mode:
+        return "append" if self.append else "replace" if self.replace else "sync" if self.sync else "same"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from bitextlake.errors import UserError
 from bitextlake.ingest.files import InputFile
 from bitextlake.ingest.inputs import Input
+from bitextlake.ingest.options import Mode
 from bitextlake.lake.corpora import Corpus, Source, SourceFile
 from bitextlake.lake.state import Key
 from bitextlake.progress import note
@@ -32,7 +33,7 @@ class Plan:
     readings: list[Reading]
 
 
-def plan_ingest(key: Key, before: Corpus | None, inputs: Sequence[Input], append: bool, replace: bool) -> Plan:
+def plan_ingest(key: Key, before: Corpus | None, inputs: Sequence[Input], mode: Mode) -> Plan:
     """A file at a known path is that source, changed or not. So is a moved file with the same content."""
     known = before.sources if before else []
     by_paths = {tuple((file.path, file.part) for file in source.files): source for source in known}
@@ -43,10 +44,10 @@ def plan_ingest(key: Key, before: Corpus | None, inputs: Sequence[Input], append
             matches[index] = by_paths.pop(moved) if moved else None
     pairs = list(zip(inputs, matches, strict=True))
 
-    if replace and not (matches == known and all(old and _is_unchanged(new, old) for new, old in pairs)):
+    if mode == "replace" and not (matches == known and all(old and _is_unchanged(new, old) for new, old in pairs)):
         known, pairs = [], [(found, None) for found in inputs]
     strangers = [new for new, old in pairs if not old]
-    if known and strangers and not append:
+    if known and strangers and mode == "same":
         raise UserError(
             f"The corpus {before} was read from {known[0].files[0].path}"
             f"{f' and {len(known) - 1} more' if len(known) > 1 else ''}, and "
@@ -54,7 +55,7 @@ def plan_ingest(key: Key, before: Corpus | None, inputs: Sequence[Input], append
             "--replace to replace the corpus, or another --corpus."
         )
 
-    if known and not append:
+    if known and mode == "same":
         _check_not_given(before, list(by_paths.values()), inputs)
 
     retained = {source.ordinal: source for source in known}
@@ -67,7 +68,7 @@ def plan_ingest(key: Key, before: Corpus | None, inputs: Sequence[Input], append
         elif _is_unchanged(new, old):
             files = [record(now, then.name, then.digest) for now, then in zip(new.files, old.files, strict=True)]
             retained[old.ordinal] = old.model_copy(update={"files": files})
-        elif append:
+        elif mode == "append":
             raise UserError(
                 f"The corpus {before} already has {new.files[0].location}, whose content or options have since "
                 "changed. Run without --append to read it in place of its old lines, or rename new content to add it."
@@ -82,7 +83,7 @@ def plan_ingest(key: Key, before: Corpus | None, inputs: Sequence[Input], append
             del retained[old.ordinal]
 
     profiles = {source.settings["profile"] for source in retained.values()}
-    if profiles - {inputs[0].settings["profile"]}:
+    if inputs and profiles - {inputs[0].settings["profile"]}:
         raise UserError(
             f"The corpus {before} was normalised with --profile {profiles.pop()}. Use that profile, or give "
             "all its files with --replace."

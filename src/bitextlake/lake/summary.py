@@ -42,7 +42,13 @@ def curation_summary(lake: Lake, corpus: Corpus) -> str:
 
     rows = [row for row in overlap_rows(lake, [corpus.lang_pair]) if row["corpus"] == corpus.name]
     if not rows:
-        return f"{summary}\n\nOverlap: the lake has no other {corpus.lang_pair} corpus."
+        alone = [other.lang_pair for other in all_corpora(lake)].count(corpus.lang_pair) == 1
+        said = (
+            f"the lake has no other {corpus.lang_pair} corpus"
+            if alone
+            else "stale, since another run has changed the lake"
+        )
+        return f"{summary}\n\nOverlap: {said}."
     rows.sort(key=lambda row: (-row["percent"], row["other"]))
     overlap = table(
         ["overlap with", "shared pairs", "%", "new pairs"],
