@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 
 from bitextlake.spark.batches import Checkpoint, Columns, map_partitions
 
-MATCHES_PER_TASK = 500_000
+MATCHES_PER_TASK = 2_000_000
 MAX_LAYERS = 30
 REMOVED_DDL = "id BIGINT, kept_id BIGINT, similarity DOUBLE"
 
