@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
+SLOW ?= slow
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint docs
+.PHONY: demo test test-slow lint docs
 
 demo: $(VENV)/installed
 	$(BIN)/bitextlake curate examples/shop.en-de.tsv --langs en-de --score-col 3 --corpus shop \
@@ -10,6 +11,9 @@ demo: $(VENV)/installed
 
 test: $(VENV)/installed
 	$(BIN)/pytest
+
+test-slow: $(VENV)/installed
+	$(BIN)/pytest -m "$(SLOW)"
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .

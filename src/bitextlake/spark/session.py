@@ -121,6 +121,9 @@ def _start() -> SparkSession:
     settings.set("spark.ui.showConsoleProgress", "false")
     _extend(settings, "spark.sql.extensions", [_EXTENSION])
     added = _load(jars.DELTA, java)
+    if local and settings.get("spark.sql.catalogImplementation") != "hive":
+        # Nothing is ever stored there, but Spark would make the folder in the working directory.
+        settings.setIfMissing("spark.sql.warehouse.dir", f"file:{jars.cache_folder() / 'warehouse'}")
     if not local:
         _extend(settings, "spark.jars", added)
     if master.startswith("local"):

@@ -1,0 +1,67 @@
+"""A bitextlake command as a real process, with something done to it at a chosen moment.
+
+driver.py kill N COMMAND...            SIGKILL for the driver and its JVM at the Nth moment
+driver.py meet FOLDER,ME,OTHER ...     waits for another driver before each commit of `pairs`
+driver.py limit BYTES COMMAND...       no file may grow past that size
+"""
+
+import itertools
+import os
+import resource
+import signal
+import sys
+import time
+from pathlib import Path
+
+from bitextlake.cli import main
+from bitextlake.export.destination import Destination
+from bitextlake.lake.lake import Lake
+from bitextlake.lake.table import Table
+
+WRITES = [(Table, "stage"), (Table, "commit"), (Lake, "_save"), (Destination, "write"), (Destination, "publish")]
+
+
+def at_each_moment(happen, patch=setattr):
+    """Calls `happen` after each step that writes to the lake or to an export."""
+
+    def followed(step):
+        def call(*arguments):
+            result = step(*arguments)
+            happen()
+            return result
+
+        return call
+
+    for owner, name in WRITES:
+        patch(owner, name, followed(getattr(owner, name)))
+
+
+def kill(moment):
+    os.setpgid(0, 0)
+    moments = itertools.count(1)
+    at_each_moment(lambda: next(moments) == int(moment) and os.killpg(0, signal.SIGKILL))
+
+
+def meet(party):
+    (folder, me, other), commit, waiting = party.split(","), Lake.commit, True
+
+    def together(self, changes, *more):
+        nonlocal waiting
+        if waiting and changes[0].table == "pairs":
+            waiting, deadline = False, time.monotonic() + 300
+            Path(folder, me).touch()
+            while not Path(folder, other).exists():
+                assert time.monotonic() < deadline
+                time.sleep(0.001)
+        commit(self, changes, *more)
+
+    Lake.commit = together
+
+
+def limit(size):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (int(size), int(size)))
+
+
+if __name__ == "__main__":
+    {"kill": kill, "meet": meet, "limit": limit}[sys.argv[1]](sys.argv[2])
+    main(sys.argv[3:])
