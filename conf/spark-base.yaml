@@ -10,3 +10,8 @@ spark.sql.adaptive.forceOptimizeSkewedJoin: true
 spark.sql.maxConcurrentOutputFileWriters: 4
 # No session adds classes of its own, and isolation would recompile generated code for each of Delta's.
 spark.sql.artifact.isolation.enabled: false
+# Otherwise every hash table starts with up to 64 MB.
+spark.buffer.pageSize: 4m
+# These two cost each query more than running it on a small corpus.
+spark.python.sql.dataFrameDebugging.enabled: false
+spark.sql.ui.explainMode: simple

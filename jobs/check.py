@@ -1,6 +1,7 @@
 """`bitextlake check`"""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from bitextlake.checks import rules
@@ -77,7 +78,7 @@ class Check(CheckOptions, Scope, Job):
         from bitextlake.lake.corpora import keys_of
         from bitextlake.lake.lake import Change
         from bitextlake.lake.query import users_sql
-        from bitextlake.spark.session import fit_shuffles
+        from bitextlake.spark.session import fit_to
 
         text_rules = self._text_rules()
         names = [*self.built_in_rules, *self.rules, *text_rules.names]
@@ -91,7 +92,7 @@ class Check(CheckOptions, Scope, Job):
         if not corpora:
             return False
 
-        fit_shuffles(sum(corpus.pairs for corpus in corpora))
+        fit_to(sum(corpus.pairs for corpus in corpora))
         found = profiles(lake.read("checks", keys_of(corpora)))
         swapped = [c for c in corpora if "wrong_language" in names and found[c.key].swapped > found[c.key].in_order]
         slices = {corpus.key: planned[corpus.key] for corpus in corpora if corpus not in swapped}
@@ -111,9 +112,11 @@ class Check(CheckOptions, Scope, Job):
 
 def _measure(lake: "Lake", corpora: Sequence["Corpus"], identifier: "Identifier", flags: str) -> int:
     """Returns the number of pairs that had to be measured."""
-    from bitextlake.checks.measure import VERSION
-    from bitextlake.checks.transforms import measure_pairs
+    from bitextlake.checks.measure import VERSION, check_rows
     from bitextlake.lake.lake import Change
+    from bitextlake.lake.mapping import stage_from_table
+    from bitextlake.lake.schema import PAIR_KEY
+    from bitextlake.spark.session import fit_to
 
     planned = {
         c.key: lake.state.plan("checks", c.key, [c.slice_in("pairs")], VERSION, identifier.fingerprint) for c in corpora
@@ -125,7 +128,9 @@ def _measure(lake: "Lake", corpora: Sequence["Corpus"], identifier: "Identifier"
     for made in slices.values():
         made.details = {"flags": flags}
     identifier.ship()
-    files = lake.stage("checks", measure_pairs(lake.read("pairs", slices), identifiers))
+    fit_to(sum(corpus.pairs for corpus in corpora))
+    columns = [*PAIR_KEY, "src", "tgt"]
+    files = stage_from_table(lake, "pairs", slices, columns, partial(check_rows, identifiers), "checks")
     lake.commit([Change("checks", list(slices.values()), files)])
     return sum(file.rows for file in files)
 

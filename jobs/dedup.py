@@ -62,10 +62,10 @@ def _deduplicate(
     from bitextlake.lake.lake import Change
     from bitextlake.lake.numbering import Numbering
     from bitextlake.lake.scratch import scratch_space
-    from bitextlake.spark.session import fit_shuffles
+    from bitextlake.spark.session import fit_to
 
     size, numbering = sum(corpus.pairs for corpus in corpora), Numbering(corpora)
-    fit_shuffles(size)
+    fit_to(size)
     rank = F.coalesce(-F.col("publisher_score"), F.lit(float("inf")))
     pairs = numbering.number(lake.read("pairs", keys_of(corpora)))
     pairs = pairs.join(numbering.number(lake.read("failures", keys_of(corpora))).select("id"), "id", "anti")

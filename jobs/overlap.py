@@ -55,14 +55,14 @@ def _measure(lake: "Lake", slices: list["Slice"]) -> None:
     from bitextlake.lake.lake import Change
     from bitextlake.lake.scratch import scratch_space
     from bitextlake.overlap.counts import count_overlap
-    from bitextlake.spark.session import fit_shuffles
+    from bitextlake.spark.session import fit_to
 
     held = Counter(corpus.lang_pair for corpus in all_corpora(lake))
     compared = {made.key[0] for made in slices if held[made.key[0]] > 1}
     corpora = [corpus for corpus in all_corpora(lake) if corpus.lang_pair in compared]
     files = []
     if corpora:
-        fit_shuffles(sum(corpus.pairs for corpus in corpora))
+        fit_to(sum(corpus.pairs for corpus in corpora))
         names = sorted({corpus.name for corpus in corpora})
         with scratch_space(lake) as scratch:
             files = lake.stage(

@@ -41,6 +41,13 @@ class Run(Job):
     def lake_uri(self) -> str:
         return self._steps()[0].lake
 
+    def spark_settings(self) -> dict[str, str]:
+        return {name: value for step in self._steps() for name, value in step.spark_settings().items()}
+
+    def rows_added(self) -> int | None:
+        added = [step.rows_added() for step in self._steps()]
+        return None if None in added else sum(filter(None, added))
+
     def preflight(self, lake: "Lake") -> None:
         for step in self._steps():
             step.preflight(lake)

@@ -8,7 +8,7 @@ from bitextlake.dedup.candidates import PROPOSALS
 from bitextlake.dedup.duplicates import LSH_ROUNDS, DuplicateSearch
 from bitextlake.dedup.options import MatchOptions
 from bitextlake.lake.scratch import Scratch
-from bitextlake.spark.session import fit_shuffles
+from bitextlake.spark.session import fit_to
 from bitextlake.storage.locate import locate
 from bitextlake.text.keys import key_hashes
 from tests import reference
@@ -35,7 +35,7 @@ def search(spark, tmp_path_factory):
         columns |= {"id": [p["pair_id"] for p in pairs], "scope": [p["pair_id"] >> 40 for p in pairs]}
         columns["rank"] = [-float(pair["publisher_score"] or 0) for pair in pairs]
         scratch = Scratch(locate(str(tmp_path_factory.mktemp("scratch"))))
-        fit_shuffles(len(pairs))
+        fit_to(len(pairs))
         frame, _ = scratch.checkpoint(spark.createDataFrame(pa.table(columns)))
         searcher = DuplicateSearch(MatchOptions(**rule).as_stored(False), scratch.checkpoint)
         found = {name: {} for name in corpora}

@@ -1,5 +1,8 @@
 """Everything that `check` measures about a batch of pairs. No threshold is applied here."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -8,6 +11,7 @@ import pyarrow.compute as pc
 
 from bitextlake.checks.numbers import numbers_differ
 from bitextlake.checks.webtext import web_signs
+from bitextlake.lake.schema import PAIR_KEY
 from bitextlake.lid.identifier import Finding, Identifier
 from bitextlake.text.buffers import Array
 from bitextlake.text.grams import compare
@@ -19,6 +23,15 @@ MIN_LETTERS = 16
 """No identifier is asked about a side with fewer letters."""
 
 _LIST_ITEMS = 6
+
+
+def check_rows(identifiers: dict[str, Identifier], batches: Iterable[pa.RecordBatch]) -> Iterator[dict[str, Any]]:
+    """From rows of `pairs` to rows of `checks`."""
+    for batch in batches:
+        lang_pairs = batch["lang_pair"].unique().to_pylist()
+        for lang_pair in lang_pairs:
+            rows = batch.filter(pc.equal(batch["lang_pair"], lang_pair)) if len(lang_pairs) > 1 else batch
+            yield {name: rows[name] for name in PAIR_KEY} | measure(rows["src"], rows["tgt"], lang_pair, identifiers)
 
 
 def measure(sources: pa.Array, targets: pa.Array, lang_pair: str, identifiers: dict[str, Identifier]) -> dict[str, Any]:
@@ -52,7 +65,8 @@ def _identify(texts: pa.Array, letters: Array, code: str, identifier: Identifier
         places = asked.indices.fill_null(len(findings) - 1)
     else:
         findings, places = [Finding("unchecked", None, 0.0)], pa.repeat(0, len(texts))
+    # Most findings are the same few.
+    numbers: dict[Finding, int] = defaultdict(count().__next__)
+    places = np.fromiter(map(numbers.__getitem__, findings), np.int32)[places.to_numpy()]
     kinds = (pa.string(), pa.string(), pa.float64())
-    return [
-        pa.array(values, kind).take(places) for values, kind in zip(zip(*findings, strict=True), kinds, strict=True)
-    ]
+    return [pa.array(values, kind).take(places) for values, kind in zip(zip(*numbers, strict=True), kinds, strict=True)]

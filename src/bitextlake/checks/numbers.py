@@ -6,17 +6,18 @@ from functools import cache
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from bitextlake.text.buffers import Array, code_point, compiled, unpack
+from bitextlake.text.buffers import Array, compiled, unpack, wide_point
 from bitextlake.text.grams import mix
 
 _NUMBER = re.compile(r"\d+(?:[.,:'’٫٬]\d+| \d{3}(?!\d))*")
 _DIGITS = re.compile(r"\d+")
 _GROUPING = re.compile(r"(?<=[0-9])[^0-9:](?=(?:[0-9]{2},)*[0-9]{3}(?![0-9]))")
 # Beside such a word, 2.5 may stand for 2,500,000, and 3 million for 300 ten-thousands.
-_SCALE = re.compile(
-    r"(?i)[万萬亿億千百만억]|ล้าน|หมื่น|แสน|लाख|करोड़|লাখ|কোটি|lakh|crore|thousand|hundred|illion|illiard|\bmil|\bmio|tausend"
-    r"|млн|млрд|тыс|\d ?(k|m|bn)\b"
+_SCALE = (
+    r"(?i)[万萬亿億千百만억]|ล้าน|หมื่น|แสน|लाख|करोड़|লাখ|কোটি|lakh|crore|thousand|hundred|illion|illiard|tausend"
+    r"|млн|млрд|тыс|(^|[^\pL\pN_])mi[lo]|\p{Nd} ?(k|m|bn)($|[^\pL\pN_])"
 )
 _CLOCK = re.compile(r"(?i)\d ?[ap]\.? ?m\b")
 
@@ -29,7 +30,9 @@ def numbers_differ(sources: pa.Array, targets: pa.Array) -> Array:
     ours, theirs = _digit_runs(*unpack(sources), _digit_values()), _digit_runs(*unpack(targets), _digit_values())
     differ = (ours != 0) & (theirs != 0) & (ours != theirs)
     rows = np.flatnonzero(differ)
-    differ[rows] = list(map(_differ, sources.take(rows).to_pylist(), targets.take(rows).to_pylist()))
+    sources, targets = sources.take(rows), targets.take(rows)
+    rescaled = pc.or_(pc.match_substring_regex(sources, _SCALE), pc.match_substring_regex(targets, _SCALE))
+    differ[rows] = list(map(_differ, sources.to_pylist(), targets.to_pylist(), rescaled.to_pylist()))
     return np.asarray(differ)
 
 
@@ -49,7 +52,9 @@ def _digit_runs(data: Array, offsets: Array, values: Array) -> Array:
     for row in range(len(result)):
         at, run = offsets[row], np.uint64(0)
         while at < offsets[row + 1]:
-            point, at = code_point(data, at)
+            point, at = np.int64(data[np.uint64(at)]), at + 1
+            if point >= 0x80:
+                point, at = wide_point(data, at)
             if values[point]:
                 run = run * np.uint64(31) + np.uint64(values[point])
             elif run:
@@ -59,8 +64,7 @@ def _digit_runs(data: Array, offsets: Array, values: Array) -> Array:
     return result
 
 
-def _differ(src: str, tgt: str) -> bool:
-    rescaled = bool(_SCALE.search(f"{src} {tgt}"))
+def _differ(src: str, tgt: str, rescaled: bool) -> bool:
     ours, theirs = _numbers(src, rescaled), _numbers(tgt, rescaled)
     return _any_missing(ours, theirs) and _any_missing(theirs, ours)
 
@@ -70,6 +74,9 @@ def _numbers(text: str, rescaled: bool) -> list[Number]:
     found: list[Number] = []
     has_clock = bool(_CLOCK.search(text))
     for number in _NUMBER.findall(text):
+        if number.isascii() and number.isdigit() and number[0] != "0" and not (rescaled or has_clock):
+            found.append(({(number,)}, set()))
+            continue
         if not number.isascii():
             number = "".join(str(unicodedata.decimal(c)) if c.isdecimal() else c for c in number)
         whole, *rest = _DIGITS.findall(_GROUPING.sub("", number))

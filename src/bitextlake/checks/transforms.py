@@ -1,38 +1,24 @@
-"""Measuring pairs and deciding on them: DataFrame in, DataFrame out."""
+"""Deciding on measured pairs: DataFrame in, DataFrame out."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
 
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.checks.custom import TextRules
-from bitextlake.checks.measure import measure
 from bitextlake.checks.options import CheckOptions
 from bitextlake.checks.ratio import BINS_PER_UNIT, usual_ratio
 from bitextlake.checks.rules import RULES
 from bitextlake.lake.query import condition_on
-from bitextlake.lake.schema import PAIR_KEY, schemas
+from bitextlake.lake.schema import PAIR_KEY
 from bitextlake.lake.state import Key
-from bitextlake.lid.identifier import Identifier, close_languages
-from bitextlake.spark.batches import Columns, map_batches, map_partitions
-
-
-def measure_pairs(pairs: DataFrame, identifiers: dict[str, Identifier]) -> DataFrame:
-    """The rows of `checks`."""
-
-    def run(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
-        for batch in batches:
-            for lang_pair in batch["lang_pair"].unique().to_pylist():
-                rows = batch.filter(pc.equal(batch["lang_pair"], lang_pair))
-                yield {name: rows[name] for name in PAIR_KEY} | measure(
-                    rows["src"], rows["tgt"], lang_pair, identifiers
-                )
-
-    return map_partitions(pairs.select(*PAIR_KEY, "src", "tgt"), run, schemas()["checks"].ddl)
+from bitextlake.lid.identifier import close_languages
+from bitextlake.spark.batches import Columns, map_batches
 
 
 @dataclass
@@ -48,7 +34,7 @@ def profiles(checks: DataFrame) -> dict[Key, Profile]:
     """Pairs in the wrong language, copies and fragments say nothing about the usual length ratio."""
     wrong = [F.col(f"{side}_language") == "wrong" for side in ("src", "tgt")]
     right = [F.col(f"{side}_language") == "right" for side in ("src", "tgt")]
-    source, target = (F.split("lang_pair", "-")[side] for side in (0, 1))
+    source, target = (F.substring_index("lang_pair", "-", side) for side in (1, -1))
     crossed = (wrong[0] & (F.col("src_lang") == target)) | (wrong[1] & (F.col("tgt_lang") == source))
     in_order = right[0] | right[1]
     telling = ~wrong[0] & ~wrong[1] & (F.col("copied") < 1) & (F.least("src_letters", "tgt_letters") >= 10)
@@ -88,7 +74,8 @@ def failures(
     reasons = F.array_compact(
         F.array(*(F.when(fails, name) for name, fails in conditions.items()), F.lit(None).cast("string"))
     )
-    return rows.select(*PAIR_KEY, reasons.alias("reasons")).where(F.size("reasons") > 0)
+    # Filtering by the list itself would build one for every pair.
+    return rows.where(reduce(or_, conditions.values(), F.lit(False))).select(*PAIR_KEY, reasons.alias("reasons"))
 
 
 def _are_close(source: str, target: str) -> bool:

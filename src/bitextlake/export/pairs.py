@@ -39,12 +39,17 @@ def kept_pairs(lake: Lake, corpora: Sequence[Corpus], condition: str | None) -> 
     return numbering.number(pairs).join(dropped, "id", "anti")
 
 
-def in_output_order(pairs: DataFrame, options: ExportOptions, size: int | None) -> DataFrame:
+def in_output_order(pairs: DataFrame, corpora: Sequence[Corpus], options: ExportOptions, size: int | None) -> DataFrame:
     """Sampled if there is a `size`, sorted, and turned to the direction that was asked for."""
     if size:
         pairs = sample(pairs, size, options.seed)
     source, target = ("tgt", "src") if options.langs.flipped else ("src", "tgt")
-    ordered = pairs.orderBy(lottery(options.seed, "shuffle") if options.shuffle else "id")
+    # orderBy would read all the text once more, to learn a spread of the keys that is known here.
+    partitions = int(str(pairs.sparkSession.conf.get("spark.sql.shuffle.partitions")))
+    order = lottery(options.seed, "shuffle") if options.shuffle else F.col("id")
+    share = order / 2.0**64 + 0.5 if options.shuffle else Numbering(corpora).share_before("id")
+    partition = F.least(F.floor(share * partitions), F.lit(partitions - 1)).cast("int")
+    ordered = pairs.repartitionById(partitions, partition).sortWithinPartitions(order)
     return ordered.select("corpus_index", F.col(source).alias("src"), F.col(target).alias("tgt"))
 
 

@@ -23,7 +23,7 @@ from bitextlake.lake.state import DataFile, Slice
 from bitextlake.lake.verdicts import stats_of
 from bitextlake.progress import note, working
 from bitextlake.spark.rows import small_frame
-from bitextlake.spark.session import fit_shuffles
+from bitextlake.spark.session import fit_to
 
 
 class ExportRun:
@@ -38,12 +38,12 @@ class ExportRun:
 
     def write(self, destination: Destination) -> None:
         options = self._options
-        fit_shuffles(sum(corpus.pairs for corpus in self._corpora))
+        fit_to(sum(corpus.pairs for corpus in self._corpora))
         with scratch_space(self._lake) as scratch, users_sql("--where failed" if options.where else None):
             pairs = self._without_exclusions(kept_pairs(self._lake, self._corpora, options.where), scratch)
             for split, rows in self._splits(pairs, scratch).items():
                 size = options.sample if split == "train" else None
-                folder, total = scratch.write(in_output_order(rows, options, size))
+                folder, total = scratch.write(in_output_order(rows, self._corpora, options, size))
                 if not total:
                     raise UserError(f"{self._why_nothing()}, so nothing was written.")
                 if size and total < size:

@@ -39,6 +39,14 @@ class Job(Options):
     def lake_uri(self) -> str:
         return self.lake
 
+    def spark_settings(self) -> dict[str, str]:
+        """Settings that it needs and that cannot change once Spark runs."""
+        return {}
+
+    def rows_added(self) -> int | None:
+        """At most about how many rows it brings into the lake, or None if that cannot be told."""
+        return 0
+
     def preflight(self, lake: "Lake") -> None:
         """Refuses what can be refused before any job of the command has run, such as a missing file."""
 

@@ -15,7 +15,7 @@ from bitextlake.lake.state import Key
 from bitextlake.lake.verdicts import settle
 from bitextlake.progress import note, working
 from bitextlake.spark.rows import small_frame
-from bitextlake.spark.session import is_running, task_progress
+from bitextlake.spark.session import expect, is_running, task_progress
 from bitextlake.storage.locate import locate
 
 ATTEMPTS = 5
@@ -27,8 +27,11 @@ def execute(job: Job, history: list[dict[str, Any]]) -> Outcome:
     `history` gets the row of `runs` for each job, also if one fails.
     """
     runner = Runner(Lake(locate(job.lake_uri())), history)
+    expect(job.spark_settings(), rows=None)  # A remote lake takes Spark to open.
     runner.lake.refresh()
     job.preflight(runner.lake)
+    if (added := job.rows_added()) is not None:
+        expect({}, added + sum(corpus.lines for corpus in all_corpora(runner.lake)))
     try:
         outcome = runner.run(job)
         runner.settle()

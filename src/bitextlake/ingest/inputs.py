@@ -28,6 +28,7 @@ _READERS = {
     "jsonl": JsonLinesReader.for_file,
     "parquet": ParquetReader.for_file,
 }
+_LEAST_BYTES_PER_LINE = 30  # Compressed.
 _NOT_SETTINGS = {"files", "src", "tgt", "corpus_per_file", "append", "replace", "sync"}
 
 
@@ -132,3 +133,17 @@ def _format_of(file: InputFile) -> str:
 
 def _some(files: Sequence[str]) -> str:
     return ", ".join(files[:3]) + (f" and {len(files) - 3:,} more" if len(files) > 3 else "")
+
+
+def most_lines(options: InputOptions) -> int | None:
+    """A generous guess from the sizes of the files. None for inputs that an earlier step has yet to write."""
+    try:
+        sources = find_inputs(options).sources
+    except UserError:
+        return None
+    guesses = (sum(file.size for file in source.files) // _LEAST_BYTES_PER_LINE for source in sources)
+    return (
+        None
+        if any(source.files[0].is_table for source in sources)
+        else sum(min(guess, options.limit or guess) for guess in guesses)
+    )

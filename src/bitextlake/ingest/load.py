@@ -13,8 +13,7 @@ from bitextlake.ingest.spool import SPOOL_DDL, spool, unspool
 from bitextlake.lake.corpora import Source
 from bitextlake.lake.ids import LINE_BITS
 from bitextlake.lake.lake import Change, Lake
-from bitextlake.lake.schema import schemas
-from bitextlake.lake.scratch import read_parquet, scratch_space
+from bitextlake.lake.scratch import scratch_space
 from bitextlake.lake.state import DataFile, Slice, fingerprint
 from bitextlake.storage.location import Location
 
@@ -35,10 +34,14 @@ def load(lake: Lake, plans: Sequence[Plan]) -> None:
     with scratch_space(lake) as scratch:
         folder = scratch.folder()
         sources = spool(readings, folder)
-        files = {"pairs": lake.stage("pairs", _rows(folder, readings, pair_rows, "pairs")), "rejects": []}
+
+        from bitextlake.spark.session import fit_to
+
+        fit_to(sum(source.lines for source in sources))
+        files = {"pairs": _stage(lake, folder, readings, pair_rows, "pairs"), "rejects": []}
         unaccounted = sum(source.lines for source in sources) - sum(file.rows for file in files["pairs"])
         if unaccounted:
-            files["rejects"] = lake.stage("rejects", _rows(folder, readings, reject_rows, "rejects"))
+            files["rejects"] = _stage(lake, folder, readings, reject_rows, "rejects")
             _count_rejects(lake.table("rejects").read(files["rejects"]), readings, sources)
     if unaccounted != sum(file.rows for file in files["rejects"]):
         raise RuntimeError("The pairs and rejects do not add up to the lines read.")
@@ -55,17 +58,21 @@ def load(lake: Lake, plans: Sequence[Plan]) -> None:
     lake.commit(changes)
 
 
-def _rows(
-    folder: Location, readings: list[Reading], kernel: Callable[[Reading, Block], dict[str, pa.Array]], table: str
-) -> "DataFrame":
-    from bitextlake.spark.batches import map_partitions
+def _stage(
+    lake: Lake,
+    folder: Location,
+    readings: list[Reading],
+    kernel: Callable[[Reading, Block], dict[str, pa.Array]],
+    table: str,
+) -> list[DataFile]:
+    from bitextlake.lake.mapping import stage_from_folder
 
     def run(batches: Iterator[pa.RecordBatch]) -> Iterator[dict[str, pa.Array]]:
         for batch in batches:
             for number, block in unspool(batch):
                 yield kernel(readings[number], block)
 
-    return map_partitions(read_parquet(folder, SPOOL_DDL), run, schemas()[table].ddl)
+    return stage_from_folder(lake, folder, SPOOL_DDL, run, table)
 
 
 def _count_rejects(rejects: "DataFrame", readings: list[Reading], sources: list[Source]) -> None:

@@ -63,6 +63,11 @@ class InputOptions(Options):
             raise ValueError("give only one of --append, --replace and --sync")
         return self
 
+    def rows_added(self) -> int | None:
+        from bitextlake.ingest.inputs import most_lines
+
+        return most_lines(self)
+
     @property
     def mode(self) -> Mode:
         return "append" if self.append else "replace" if self.replace else "sync" if self.sync else "same"

@@ -60,7 +60,7 @@ def unspool(batch: pa.RecordBatch) -> Iterator[tuple[int, Block]]:
 def _spool(number: int, stream: SourceStream, folder: Location, stop: threading.Event) -> None:
     blocks = itertools.takewhile(lambda _: not stop.is_set(), stream.blocks())
     for first in blocks:
-        target = folder / f"{number}-{first.first_line}.parquet"
+        target = folder / f"{number:06d}-{first.first_line:013d}.parquet"
         with target.create() as sink, pq.ParquetWriter(sink, _SCHEMA, **_PLAIN) as writer:
             for block in itertools.chain([first], itertools.islice(blocks, BLOCKS_PER_FILE - 1)):
                 writer.write_table(pa.Table.from_pylist([{"reading": number, **vars(block)}], _SCHEMA))

@@ -77,7 +77,7 @@ class Lake:
 
     def stage(self, name: str, rows: "DataFrame") -> list[DataFile]:
         """Writes rows as files of a table, which stay invisible until `commit`."""
-        return self._created(name).stage(rows)
+        return self.created(name).stage(rows)
 
     def commit(self, changes: Sequence[Change], publish: Callable[[], None] = lambda: None) -> None:
         """Makes all the changes, and empties the slices that they make stale.
@@ -86,7 +86,7 @@ class Lake:
         `refresh`. `publish` runs under the lock once that is ruled out.
         """
         for change in changes:
-            self._created(change.table)
+            self.created(change.table)
         slices = [made for change in changes for made in change.slices]
         with self._lock():
             state = self._recovered()
@@ -138,7 +138,8 @@ class Lake:
     def _is_whole(self, change: Change) -> bool:
         return all((self.root / change.table / unquote(file.path)).exists() for file in change.files or [])
 
-    def _created(self, name: str) -> "Table":
+    def created(self, name: str) -> "Table":
+        """The table, made empty if it is not there yet."""
         table = self.table(name)
         if not table.exists():
             with self._lock():

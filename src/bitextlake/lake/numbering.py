@@ -36,6 +36,12 @@ class Numbering:
     def pair_id(self, number: str) -> Column:
         return F.col(number) - self._lookup(self._bases, number)
 
+    def share_before(self, number: str) -> Column:
+        """The share of all the corpora's lines that come before that one."""
+        starts = [0, *accumulate(source.lines for corpus in self._corpora for source in corpus.sources)]
+        start = F.lit(starts).cast("array<bigint>")[F.shiftright(number, LINE_BITS).cast("int")]
+        return (start + F.col(number).bitwiseAND(2**LINE_BITS - 1) - 1) / starts[-1]
+
     def _lookup(self, values: Sequence[object], number: str) -> Column:
         by_file = F.lit([values[index] for index in self._index_by_file])
         return by_file[F.shiftright(number, LINE_BITS).cast("int")]

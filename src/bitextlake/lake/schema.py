@@ -11,13 +11,14 @@ FORMAT = 1
 FORMAT_PROPERTY = "bitextlake.format"
 PAIR_KEY = ["lang_pair", "corpus", "pair_id"]
 
-_COLUMN = re.compile(r"^  (\w+) (.+?)(?: NOT NULL)? COMMENT '(.*)',?$", re.MULTILINE)
+_COLUMN = re.compile(r"^  (\w+) (.+?)( NOT NULL)? COMMENT '(.*)',?$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Column:
     name: str
     type: str
+    required: bool
     comment: str
 
 
@@ -30,12 +31,20 @@ class Schema:
 
     @property
     def columns(self) -> list[Column]:
-        return [Column(*parts) for parts in _COLUMN.findall(self.statement)]
+        return [
+            Column(name, kind, bool(required), text) for name, kind, required, text in _COLUMN.findall(self.statement)
+        ]
 
     @property
     def partition_columns(self) -> list[str]:
         match = re.search(r"^PARTITIONED BY \((.*)\)", self.statement, re.MULTILINE)
         return match[1].split(", ") if match else []
+
+    @property
+    def skipping_columns(self) -> list[str]:
+        """Those whose range is recorded for each file, so that queries can skip it."""
+        match = re.search(r"'delta.dataSkippingStatsColumns' = '(.*?)'", self.statement)
+        return match[1].split(",") if match else []
 
     @property
     def comment(self) -> str:

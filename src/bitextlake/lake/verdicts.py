@@ -59,9 +59,9 @@ def settle(lake: Lake, corpora: Sequence[Corpus]) -> None:
     if not corpora:
         return
     from bitextlake.spark.rows import small_frame
-    from bitextlake.spark.session import fit_shuffles
+    from bitextlake.spark.session import fit_to
 
-    fit_shuffles(sum(corpus.pairs for corpus in corpora))
+    fit_to(sum(corpus.pairs for corpus in corpora))
     decided = [corpus for corpus in corpora if not outdated_commands(lake.state, corpus)]
     changes = []
     if decided:
@@ -94,23 +94,27 @@ def _sizes(lake: Lake, corpora: Sequence[Corpus]) -> dict[Key, dict[str, int]]:
     """Distinct pairs and their tokens. They are counted again only if the pairs have changed."""
     from pyspark.sql import functions as F
 
+    from bitextlake.lake.numbering import Numbering
+
     sizes = {}
     for corpus in corpora:
         earlier, pairs = lake.state.get("corpus_stats", corpus.key), corpus.slice_in("pairs")
         if earlier and earlier.inputs[pairs] == lake.state.fingerprint_of(pairs):
             sizes[corpus.key] = {n: earlier.details[n] for n in ("distinct_pairs", "src_tokens", "tgt_tokens")}
-    if missing := [key for key in keys_of(corpora) if key not in sizes]:
+    if missing := [corpus for corpus in corpora if corpus.key not in sizes]:
         tokens = ("src_tokens", "tgt_tokens")
+        # Two numbers are far quicker to group by than the two hashes, and still have 128 bits.
+        halves = [F.xxhash64(F.lit(half), "src_hash", "tgt_hash") for half in (0, 1)]
         counted = (
-            lake.read("pairs", missing)
-            .groupBy("lang_pair", "corpus", "src_hash", "tgt_hash")
+            Numbering(missing)
+            .number(lake.read("pairs", keys_of(missing)))
+            .groupBy("corpus_index", *halves)
             .agg(*(F.min_by(name, "pair_id").alias(name) for name in tokens))
-            .groupBy("lang_pair", "corpus")
+            .groupBy("corpus_index")
             .agg(F.count("*").alias("distinct_pairs"), *(F.sum(name).alias(name) for name in tokens))
         )
         for row in (row.asDict() for row in counted.collect()):
-            key = (row.pop("lang_pair"), row.pop("corpus"))
-            sizes[key] = row
+            sizes[missing[row.pop("corpus_index")].key] = row
     return sizes
 
 

@@ -13,7 +13,7 @@ from bitextlake.lake.lake import Lake
 from bitextlake.lake.state import fingerprint
 from bitextlake.report import sections
 from bitextlake.report.section import Section, Subject
-from bitextlake.spark.session import fit_shuffles
+from bitextlake.spark.session import fit_to
 from bitextlake.storage.location import Location
 
 VERSION = 1
@@ -29,7 +29,7 @@ def is_current(file: Location, lake: Lake, corpora: Sequence[Corpus]) -> bool:
 
 def render(lake: Lake, corpora: Sequence[Corpus]) -> str:
     """Templates escape every value, and the page's own policy forbids scripts and requests."""
-    fit_shuffles(sum(corpus.pairs for corpus in corpora))
+    fit_to(sum(corpus.pairs for corpus in corpora))
     subject = Subject(lake, corpora)
     found: dict[str, Section] = {
         module.name: import_module(f"{sections.__name__}.{module.name}").SECTION

@@ -24,15 +24,19 @@ def arrow_schema(ddl: str) -> pa.Schema:
     return to_arrow_schema(schema, timezone="UTC")
 
 
+def typed_batches(output: Iterable[Columns], schema: pa.Schema) -> Iterator[pa.RecordBatch]:
+    for columns in output:
+        batch = pa.record_batch({name: columns[name] for name in schema.names})
+        if batch.num_rows:
+            yield batch.cast(schema)
+
+
 def map_partitions(rows: DataFrame, kernel: Kernel, ddl: str) -> DataFrame:
     """The kernel gets a partition's batches, and yields Arrow or NumPy columns by name."""
     schema = arrow_schema(ddl)
 
     def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for columns in kernel(batch for batch in batches if batch.num_rows):
-            batch = pa.record_batch({name: columns[name] for name in schema.names})
-            if batch.num_rows:
-                yield batch.cast(schema)
+        return typed_batches(kernel(batch for batch in batches if batch.num_rows), schema)
 
     return rows.mapInArrow(run, ddl)
 

@@ -26,12 +26,16 @@ from bitextlake.spark.java import check_java, check_spark, check_spark_home
 from bitextlake.spark.log import log_file
 
 ROWS_PER_SHUFFLE_PARTITION = 1_000_000
+SMALL_JOB_ROWS = 20_000
+SHORT_RUN_ROWS = 200_000
 # Past this, the JVM gives up compressed pointers and gains little.
 LARGEST_HEAP_MIB = 31 * 1024
 
 _EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
 _COMPILE_THRESHOLDS = {"Invocation": 100_000, "MinInvocation": 20_000, "Compile": 300_000, "BackEdge": 500_000}
 _user_settings: set[str] = set()
+_wanted: dict[str, str] = {}
+_is_short = False
 
 
 def session() -> SparkSession:
@@ -70,28 +74,40 @@ def ship_file(path: str, checksum: str) -> str:
     return link.name
 
 
-def fit_shuffles(rows: int) -> None:
-    """Sizes shuffles for a job over so many rows, unless the user has chosen their size."""
-    if "spark.sql.shuffle.partitions" not in _user_settings:
-        partitions = max(session().sparkContext.defaultParallelism, rows // ROWS_PER_SHUFFLE_PARTITION + 1)
-        session().conf.set("spark.sql.shuffle.partitions", partitions)
+def expect(settings: Mapping[str, str], rows: int | None) -> None:
+    """Before the session starts: settings that the command needs, and at most how many rows it will handle."""
+    global _is_short
+    _wanted.update(settings)
+    _is_short = rows is not None and rows <= SHORT_RUN_ROWS
+
+
+def fit_to(rows: int) -> None:
+    """Tunes the session for a job over so many rows. What the user has set stays."""
+    spark, is_small = session(), rows <= SMALL_JOB_ROWS
+    partitions = 2 if is_small else max(spark.sparkContext.defaultParallelism, rows // ROWS_PER_SHUFFLE_PARTITION + 1)
+    values = {name: value if is_small else None for name, value in conf("spark-small").items()}
+    values["spark.sql.shuffle.partitions"] = partitions
+    _change({name: value for name, value in values.items() if name not in _user_settings})
 
 
 @contextmanager
 def settings_of_job(values: Mapping[str, Any]) -> Iterator[None]:
     """Changes settings of the session for the length of a block."""
-    settings = session().conf
-    before = {name: settings.get(name, None) for name in values}
-    for name, value in values.items():
-        settings.set(name, value)
+    before = {name: session().conf.get(name, None) for name in values}
+    _change(values)
     try:
         yield
     finally:
-        for name, value in before.items():
-            if value is None:
-                settings.unset(name)
-            else:
-                settings.set(name, value)
+        _change(before)
+
+
+def _change(values: Mapping[str, Any]) -> None:
+    settings = session().conf
+    for name, value in values.items():
+        if value is None:
+            settings.unset(name)
+        else:
+            settings.set(name, value)
 
 
 def task_progress() -> str:
@@ -116,7 +132,7 @@ def _start() -> SparkSession:
     _user_settings.update(key for key, _ in settings.getAll())
     master = settings.get("spark.master") or "local[*]"
     local = master.split("[")[0] == "local"
-    for key, value in (conf("spark-base") | conf("spark-local" if local else "spark-cluster")).items():
+    for key, value in (conf("spark-base") | conf("spark-local" if local else "spark-cluster") | _wanted).items():
         settings.setIfMissing(key, value)
     settings.set("spark.ui.showConsoleProgress", "false")
     _extend(settings, "spark.sql.extensions", [_EXTENSION])
@@ -155,6 +171,10 @@ def _java_options() -> list[str]:
     """Options for throughput. The user's own come after these, and so win."""
     # By default the optimising compiler spends half a minute on planning code that is never hot for long.
     options = [f"-XX:Tier4{name}Threshold={count}" for name, count in _COMPILE_THRESHOLDS.items()]
+    # Loading Spark's classes would otherwise set off one full collection after another.
+    options += ["-XX:MetaspaceSize=512m", "-XX:ReservedCodeCacheSize=256m"]
+    options += ["-XX:TieredStopAtLevel=1"] * _is_short
+    options += ["-XX:+UseTransparentHugePages"] * (sys.platform == "linux")
     folder = Path(os.environ.get("SPARK_CONF_DIR") or Path(_find_spark_home(), "conf"))
     chosen = [os.environ.get(name, "") for name in ("SPARK_SUBMIT_OPTS", "PYSPARK_SUBMIT_ARGS", "JAVA_TOOL_OPTIONS")]
     chosen += [file.read_text(errors="replace") for file in folder.glob("spark-defaults.conf")]

@@ -37,13 +37,14 @@ def mask(flags: pa.Array) -> Array:
 
 
 @compiled
-def code_point(data: Array, at: int) -> tuple[int, int]:
-    """The character that starts at a byte of valid UTF-8, and where the next one starts."""
-    lead: Any = np.int64(data[at])
-    if lead < 0x80:
-        return lead, at + 1
-    length = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
-    point = lead & (0x7F >> length)
-    for index in range(at + 1, at + length):
+def wide_point(data: Array, at: int) -> tuple[Any, int]:
+    """The character of valid UTF-8 whose first byte, not an ASCII one, is just before `at`, and where it ends.
+
+    Callers deal with ASCII themselves, because passing an array costs more than reading a character.
+    """
+    lead: Any = np.int64(data[at - 1])
+    rest = 1 if lead < 0xE0 else 2 if lead < 0xF0 else 3
+    point = lead & (0x3F >> rest)
+    for index in range(at, at + rest):
         point = point << 6 | data[index] & 0x3F
-    return point, at + length
+    return point, at + rest

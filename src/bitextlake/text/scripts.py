@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from fontTools.unicodedata import Scripts
 
-from bitextlake.text.buffers import Array, code_point, compiled, unpack
+from bitextlake.text.buffers import Array, compiled, unpack, wide_point
 
 # About how many Latin letters a character of these scripts stands for, in tenths.
 _WEIGHTS = {"Hani": 30, "Hira": 15, "Kana": 15, "Hang": 22, "Ethi": 18, "Arab": 12, "Hebr": 13}
@@ -60,19 +60,20 @@ def _count(data: Array, offsets: Array, scripts: Array, kinds: Array, weights: A
         tally[:] = 0
         at, chars, tenths, letters, digits, spaces, items, in_item = offsets[row], 0, 0, 0, 0, 0, 0, False
         while at < offsets[row + 1]:
-            point, at = code_point(data, at)
-            kind = kinds[point]
+            point, at = np.int64(data[np.uint64(at)]), at + 1
+            if point >= 0x80:
+                point, at = wide_point(data, at)
+            kind = kinds[np.uint64(point)]
+            is_letter = kind == _LETTER  # Sums take the place of branches, which could not be predicted.
+            weight = weights[np.uint64(point)] * is_letter
+            tally[scripts[np.uint64(point)]] += weight
             chars += 1
-            if kind == _LETTER:
-                tally[scripts[point]] += weights[point]
-                tenths += weights[point]
-                letters += 1
-                items += not in_item
-                in_item = True
-            else:
-                digits += kind == _DIGIT
-                spaces += kind == _SPACE
-                in_item &= kind != _SEPARATOR
+            tenths += weight
+            letters += is_letter
+            digits += kind == _DIGIT
+            spaces += kind == _SPACE
+            items += is_letter & ~in_item
+            in_item = is_letter | in_item & (kind != _SEPARATOR)
         if tally[2]:  # Han beside kana is Japanese.
             tally[2] += tally[1]
         tally[0] = 0
