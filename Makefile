@@ -3,7 +3,7 @@ VENV ?= .venv
 SLOW ?= slow
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-slow lint docs
+.PHONY: bundle demo test test-slow lint docs
 
 demo: $(VENV)/installed
 	$(BIN)/bitextlake curate examples/shop.en-de.tsv --langs en-de --score-col 3 --corpus shop \
@@ -19,6 +19,9 @@ lint: $(VENV)/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+bundle: $(VENV)/installed
+	$(BIN)/python deploy/bundle.py bundle $(WITH)
 
 docs: $(VENV)/installed
 	$(BIN)/python -m bitextlake.frame.reference docs

@@ -1,6 +1,6 @@
 """Normalising, checking, near deduplication and writing out, against OpusFilter doing the same.
 
-    python -m benchmarks.curation CORPUS.tsv.gz... [--pairs 5000000] [--slice 100000] [--lid-model lid.176.ftz]
+    python -m benchmarks.curation CORPUS.tsv.gz... [--pairs 5000000] [--slice 250000] [--lid-model lid.176.ftz]
 
 Both use CLD2 or, with --lid-model, that fastText file. OpusFilter gets the first pairs of the same corpus.
 """
@@ -14,7 +14,7 @@ from benchmarks.setting import arguments, first_lines, print_ratios, run_folder
 
 
 def main() -> None:
-    parser = arguments(__doc__)
+    parser = arguments(__doc__, peers=250_000)
     parser.add_argument("--lid-model", type=Path)
     options = parser.parse_args()
     model = options.lid_model and str(options.lid_model.absolute())
@@ -27,13 +27,10 @@ def main() -> None:
         # JSON is YAML too.
         (run / "ours.yaml").write_text(json.dumps(_our_pipeline(run, model)))
         ours = measure(bitextlake("run", run / "ours.yaml"), run / "ours.log")
-        peers = []
-        for name, repetition in (("OpusFilter", False), ("OpusFilter with RepetitionFilter", True)):
-            (run / "theirs.yaml").write_text(json.dumps(_their_pipeline(run, model, repetition)))
-            command = [python.with_name("opusfilter"), "--overwrite", run / "theirs.yaml"]
-            peers.append((name, len(lines), measure(command, run / "theirs.log")))
+        (run / "theirs.yaml").write_text(json.dumps(_their_pipeline(run, model)))
+        theirs = measure([python.with_name("opusfilter"), run / "theirs.yaml"], run / "theirs.log")
         kept = (run / "clean.en").read_bytes().count(b"\n")
-    print_ratios(("bitextlake", options.pairs, ours), peers)
+    print_ratios(("bitextlake", options.pairs, ours), [("OpusFilter", len(lines), theirs)])
     print(f"\n{ours.output.splitlines()[-1]}\nOpusFilter kept {kept:,}.")
 
 
@@ -47,8 +44,8 @@ def _our_pipeline(run: Path, model: str | None) -> dict[str, object]:
     return {"lake": str(run / "lake"), "steps": steps}
 
 
-def _their_pipeline(run: Path, model: str | None, repetition: bool) -> dict[str, object]:
-    """Its nearest rules to ours. It gets none for copies, since its filters for them are very slow."""
+def _their_pipeline(run: Path, model: str | None) -> dict[str, object]:
+    """Its nearest rules to ours. It gets none for copies or repetition, since its filters for them are very slow."""
     languages = {"languages": ["en", "de"]}
     filters = [
         {"LengthFilter": {"unit": "char", "min_length": 1, "max_length": 1000}},
@@ -56,7 +53,6 @@ def _their_pipeline(run: Path, model: str | None, repetition: bool) -> dict[str,
         {"NonZeroNumeralsFilter": {}},
         {"HtmlTagFilter": {}},
         {"AlphabetRatioFilter": {"threshold": 0.5}},
-        *[{"RepetitionFilter": {}}] * repetition,
         {"FastTextFilter": {**languages, "model_path": model}} if model else {"Cld2Filter": languages},
     ]
     stages = [

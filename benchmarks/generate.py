@@ -4,7 +4,7 @@
 
 A new pair joins the first, middle and last thirds of three real pairs, so it has their words and their mean
 length. A planted duplicate repeats a random earlier pair: exactly, with other case and punctuation, or with
-one word of the target changed.
+one word of the target changed. With --hot, a share of the pairs are variants of one sentence.
 """
 
 import argparse
@@ -18,6 +18,11 @@ from xopen import xopen
 
 Pair = tuple[str, str]
 KINDS = ("exact", "near", "fuzzy")
+TEMPLATE = (
+    "Compare {} offers for hotels and holiday flats in Lisbon, read what other guests say, and book without a fee.",
+    "Vergleichen Sie {} Angebote für Hotels und Ferienwohnungen in Lissabon, lesen Sie die Meinungen anderer Gäste "
+    "und buchen Sie ohne Gebühr.",
+)
 
 
 def read_pairs(files: Sequence[Path]) -> list[Pair]:
@@ -31,8 +36,10 @@ def read_pairs(files: Sequence[Path]) -> list[Pair]:
     return list(pairs)
 
 
-def generate(real: Sequence[Pair], count: int, seed: int = 0, planted: float = 0.15) -> Iterator[tuple[Pair, str]]:
-    """Each pair with the kind of duplicate that it was planted as, or `new`."""
+def generate(
+    real: Sequence[Pair], count: int, seed: int = 0, planted: float = 0.15, hot: float = 0
+) -> Iterator[tuple[Pair, str]]:
+    """Each pair with the kind of duplicate that it was planted as, or `new`, or `hot`."""
     thirds = [[_thirds(side) for side in pair] for pair in real]
     recipes = np.random.default_rng(seed).integers(len(real), size=(count, 3), dtype=np.int32)
     chance = random.Random(seed)
@@ -40,6 +47,9 @@ def generate(real: Sequence[Pair], count: int, seed: int = 0, planted: float = 0
         kind = chance.choice(KINDS) if number and chance.random() < planted else "new"
         if kind != "new":
             recipes[number] = recipes[chance.randrange(number)]
+        if hot and chance.random() < hot:
+            yield _variant(real, chance), "hot"
+            continue
         first, middle, last = (thirds[index] for index in recipes[number].tolist())
         src, tgt = (f"{first[side][0]} {middle[side][1]} {last[side][2]}" for side in (0, 1))
         if kind == "near":
@@ -57,6 +67,15 @@ def write(path: Path, pairs: Iterator[tuple[Pair, str]]) -> Counter[str]:
             out.write(f"{src}\t{tgt}\n")
             kinds[kind] += 1
     return kinds
+
+
+def _variant(real: Sequence[Pair], chance: random.Random) -> Pair:
+    """A third differ only in a number, and the others in a word of each side."""
+    src, tgt = (side.format(chance.randrange(10**6)) for side in TEMPLATE)
+    if chance.random() < 1 / 3:
+        return src, tgt
+    word = chance.choice(chance.choice(real)[1].split())
+    return src.replace("Lisbon", word), tgt.replace("Lissabon", word)
 
 
 def _thirds(text: str) -> list[str]:
@@ -78,8 +97,10 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--planted", type=float, default=0.15, help="the share of duplicates")
+    parser.add_argument("--hot", type=float, default=0, help="the share of variants of one sentence")
     options = parser.parse_args()
-    print(dict(write(options.out, generate(read_pairs(options.corpus), options.pairs, options.seed, options.planted))))
+    pairs = generate(read_pairs(options.corpus), options.pairs, options.seed, options.planted, options.hot)
+    print(dict(write(options.out, pairs)))
 
 
 if __name__ == "__main__":

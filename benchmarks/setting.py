@@ -2,7 +2,7 @@
 
 import argparse
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -14,11 +14,12 @@ from bitextlake.display import table
 Result = tuple[str, int, Cost]
 
 
-def arguments(description: str) -> argparse.ArgumentParser:
+def arguments(description: str, pairs: int = 5_000_000, peers: int | None = 100_000) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", nargs="+", type=Path, help="English TAB German")
-    parser.add_argument("--pairs", type=int, default=5_000_000)
-    parser.add_argument("--slice", type=int, default=100_000, help="how many of them the peers get")
+    parser.add_argument("--pairs", type=int, default=pairs)
+    if peers:
+        parser.add_argument("--slice", type=int, default=peers, help="how many of them the peers get")
     parser.add_argument("--work", type=lambda text: Path(text).absolute(), default=Path(__file__).parent / "work")
     return parser
 
@@ -50,3 +51,13 @@ def print_ratios(ours: Result, peers: Sequence[Result]) -> None:
         for name, pairs, cost in (ours, *peers)
     ]
     print(table(["", "pairs", "wall s", "CPU s", "pairs per CPU s", "bitextlake's ratio"], rows))
+
+
+def print_costs(costs: Mapping[str, Cost]) -> None:
+    """Each against the first."""
+    first = next(iter(costs.values()))
+    rows = [
+        [name, cost.wall, f"{cost.wall / first.wall:.2f}", cost.cpu, f"{cost.cpu / first.cpu:.2f}"]
+        for name, cost in costs.items()
+    ]
+    print(table(["", "wall s", "ratio", "CPU s", "ratio"], rows))

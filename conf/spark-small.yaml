@@ -2,3 +2,5 @@
 spark.sql.codegen.wholeStage: false
 spark.sql.codegen.factoryMode: NO_CODEGEN
 spark.sql.adaptive.enabled: false
+# Without adaptive planning, a slow plug-in rule would run into this.
+spark.sql.broadcastTimeout: -1

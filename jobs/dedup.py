@@ -62,13 +62,16 @@ def _deduplicate(
     from bitextlake.lake.lake import Change
     from bitextlake.lake.numbering import Numbering
     from bitextlake.lake.scratch import scratch_space
+    from bitextlake.lake.verdicts import failed_checks
+    from bitextlake.spark.rows import join_side
     from bitextlake.spark.session import fit_to
 
     size, numbering = sum(corpus.pairs for corpus in corpora), Numbering(corpora)
     fit_to(size)
     rank = F.coalesce(-F.col("publisher_score"), F.lit(float("inf")))
     pairs = numbering.number(lake.read("pairs", keys_of(corpora)))
-    pairs = pairs.join(numbering.number(lake.read("failures", keys_of(corpora))).select("id"), "id", "anti")
+    failed = numbering.number(lake.read("failures", keys_of(corpora))).select("id")
+    pairs = pairs.join(join_side(failed, sum(failed_checks(lake.state, corpus) for corpus in corpora)), "id", "anti")
     with scratch_space(lake) as scratch:
         search = DuplicateSearch(rule, scratch.checkpoint)
         found = search.run(pairs.withColumns({"scope": F.col("corpus_index"), "rank": rank}), size)

@@ -39,6 +39,12 @@ class Ingest(InputOptions, Job):
             raise ValueError("a test set is one whole input, so --append, --sync and --limit do not apply")
         return self
 
+    def awaits(self, lake: "Lake") -> set[str]:
+        from bitextlake.lake.corpora import find_corpus
+
+        is_new = self.sync and not find_corpus(lake, (self.langs.lang_pair, self.corpus or ""))
+        return {self.corpus or ""} if is_new and not any(self._inputs().values()) else set()
+
     def preflight(self, lake: "Lake") -> None:
         self._inputs()
 

@@ -27,13 +27,14 @@ class Maintain(Job):
     )
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.lake.corpora import require_lake
+        from bitextlake.lake.corpora import require_lake, total_lines
         from bitextlake.lake.schema import schemas
         from bitextlake.lake.scratch import remove_old_scratch
-        from bitextlake.spark.session import session, settings_of_job
+        from bitextlake.spark.session import fit_to, session, settings_of_job
 
         lake = runner.lake
         require_lake(lake)
+        fit_to(total_lines(lake))
         settings = {
             "spark.databricks.delta.optimize.minFileSize": SMALL_FILE_BYTES,
             "spark.databricks.delta.retentionDurationCheck.enabled": False,

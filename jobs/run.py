@@ -7,6 +7,7 @@ from pydantic import Field, PositiveInt, field_validator
 from bitextlake.errors import UserError
 from bitextlake.frame.job import Job, Outcome
 from bitextlake.frame.options import Metavar, Positional, Texts
+from bitextlake.progress import note
 
 if TYPE_CHECKING:
     from bitextlake.frame.runner import Runner
@@ -56,22 +57,38 @@ class Run(Job):
 
     def run(self, runner: "Runner") -> Outcome:
         for number, step in enumerate(self._steps()):
+            if self._has_nothing_yet(step, runner.lake):
+                note(f"{step.name}: no file has landed yet, so it was skipped.")
+                continue
             if summary := runner.run(step).summary:
                 print("\n" * bool(number) + summary, flush=True)
             runner.record()
         return Outcome()
 
+    def _has_nothing_yet(self, step: Job, lake: "Lake") -> bool:
+        """Whether the step is only about corpora whose landing folders have always been empty."""
+        from bitextlake.lake.corpora import all_corpora
+
+        named = getattr(step, "corpus", None)
+        if not isinstance(named, list):
+            return False
+        awaited = {name for each in self._all_steps() for name in each.awaits(lake)}
+        return bool(awaited) and (set(named) <= awaited if named else not all_corpora(lake))
+
     def _steps(self) -> list[Job]:
+        steps = self._all_steps()
+        if self.step and self.step > len(steps):
+            raise UserError(f"{self.pipeline} has only {len(steps)} steps.")
+        return [steps[self.step - 1]] if self.step else steps
+
+    def _all_steps(self) -> list[Job]:
         from bitextlake.frame.pipeline import load_pipeline
 
         values: dict[str, list[str]] = {}
         for name, _, value in (setting.partition("=") for setting in self.set):
             values.setdefault(name, []).append(value)
         settings = {name: found if len(found) > 1 else found[0] for name, found in values.items()}
-        steps = load_pipeline(self.pipeline, settings, self.lake if "lake" in self.model_fields_set else None)
-        if self.step and self.step > len(steps):
-            raise UserError(f"{self.pipeline} has only {len(steps)} steps.")
-        return [steps[self.step - 1]] if self.step else steps
+        return load_pipeline(self.pipeline, settings, self.lake if "lake" in self.model_fields_set else None)
 
 
 if __name__ == "__main__":

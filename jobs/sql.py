@@ -26,9 +26,10 @@ class Sql(Job):
     format: Literal["table", "csv", "jsonl"] = Field("table", description="How to print the rows.")
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.lake.corpora import require_lake
+        from bitextlake.lake.corpora import require_lake, total_lines
         from bitextlake.lake.query import run_query, tables_named_in, users_sql
         from bitextlake.lake.results import PRINTERS
+        from bitextlake.spark.session import fit_to
 
         lake = runner.lake
         require_lake(lake)
@@ -36,6 +37,7 @@ class Sql(Job):
         for table in tables_named_in(self.query):
             if stale := ["/".join(made.key) for made in lake.state.of_table(table) if made.stale]:
                 note(f"{table} is stale, and so has no rows, for {', '.join(stale)}. See `bitextlake status`.")
+        fit_to(total_lines(lake))
         rows = run_query(lake, self.query)
         with users_sql("The query failed"):
             PRINTERS[self.format](rows, sys.stdout)

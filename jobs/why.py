@@ -30,11 +30,13 @@ class Why(Scope, Job):
         return line
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.lake.corpora import select_corpora
+        from bitextlake.lake.corpora import select_corpora, total_lines
         from bitextlake.lake.story import find_line, tell
+        from bitextlake.spark.session import fit_to
 
         file, _, number = self.line.rpartition(":")
         places = find_line(select_corpora(runner.lake, self.lang_pair, self.corpus), file, int(number))
+        fit_to(total_lines(runner.lake))
         return Outcome("\n\n".join(tell(runner.lake, corpus, pair_id) for corpus, pair_id in places))
 
 

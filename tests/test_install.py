@@ -9,7 +9,7 @@ from tests.conftest import ROOT
 
 def test_a_wheel_holds_the_four_folders_and_runs_outside_the_checkout(work):
     source = work.folder / "source"
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "work", "demo", "*.egg-info"))
+    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "bundle", "work", "demo", "*.egg-info"))
     subprocess.run([sys.executable, "-m", "build", "--outdir", work.folder, source], check=True, capture_output=True)
     with zipfile.ZipFile(next(work.folder.glob("*.whl"))) as wheel:
         wheel.extractall(work.folder / "site")

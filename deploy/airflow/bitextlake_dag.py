@@ -4,7 +4,7 @@ Put this file beside your DAGs. Airflow needs its Apache Spark provider, but not
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +34,7 @@ def pipeline_dag(
     pipeline: str,
     jobs: str,
     lake: str | None = None,
-    params: Mapping[str, str | Sequence[str]] | None = None,
+    params: Mapping[str, Any] | None = None,
     submit: Mapping[str, Any] | None = None,
     **dag_options: Any,
 ) -> DAG:
@@ -45,7 +45,7 @@ def pipeline_dag(
     steps = yaml.load(Path(pipeline).read_bytes(), yaml.BaseLoader)["steps"]
     arguments = [pipeline, *(["--lake", lake] if lake else [])]
     for name, given in (params or {}).items():
-        arguments += [f"--set={name}={value}" for value in ([given] if isinstance(given, str) else given)]
+        arguments += [f"--set={name}={value}" for value in (given if isinstance(given, list | tuple) else [given])]
 
     with DAG(dag_id, **{"catchup": False, "max_active_runs": 1, **dag_options}) as dag:
         tasks = []

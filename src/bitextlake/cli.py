@@ -107,5 +107,5 @@ def _root_cause(error: BaseException) -> str:
         text = cause.toString() if cause else f"{type(error).__name__}: {error}"
     except Exception:
         text = "Spark has stopped."
-    lines = text.strip().splitlines()
+    lines = text.partition("\n SQLSTATE")[0].strip().splitlines()
     return str(lines[-1] if "Traceback" in text else lines[0])[:500]

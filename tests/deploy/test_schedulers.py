@@ -33,18 +33,20 @@ def airflow(request):
         return os.environ["BITEXTLAKE_TEST_AIRFLOW"]
     folder = request.config.cache.mkdir("airflow")
     if not (folder / "bin" / "airflow").exists():
-        venv.create(folder, with_pip=True)
-        subprocess.run([folder / "bin" / "pip", "install", "-q", "--no-compile", *AIRFLOW], check=True)
+        venv.create(folder)
+        # pip spends over ten minutes on resolving these.
+        subprocess.run([sys.executable, "-m", "uv", "pip", "install", "-q", "--python", folder, *AIRFLOW], check=True)
     return folder / "bin" / "airflow"
 
 
-def test_a_pipeline_as_a_dag_in_airflow(work, airflow):
+@pytest.mark.parametrize("whole", [pytest.param(False, marks=pytest.mark.short), True], ids=["one step", "whole"])
+def test_a_pipeline_as_a_dag_in_airflow(work, airflow, whole):
     steps = [
         {"ingest": {"files": "${files}", "langs": "en-de", "corpus": "web"}},
         {"export": {"langs": "de-en", "out": str(work.folder / "out.tsv")}},
     ]
     places = {
-        "pipeline": work.write("p.yaml", json.dumps({"params": {"files": ""}, "steps": steps})),
+        "pipeline": work.write("p.yaml", json.dumps({"params": {"files": ""}, "steps": steps if whole else steps[:1]})),
         "jobs": ROOT / "jobs",
         "lake": work.lake,
         "file": work.write("my corpus.tsv", PAIRS),
@@ -56,6 +58,7 @@ def test_a_pipeline_as_a_dag_in_airflow(work, airflow):
         "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
         "AIRFLOW_CONN_SPARK_DEFAULT": json.dumps({"conn_type": "spark", "host": "local[2]"}),
         "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
+        "SPARK_LOCAL_IP": "127.0.0.1",
     }
 
     def run(*arguments):
@@ -65,6 +68,9 @@ def test_a_pipeline_as_a_dag_in_airflow(work, airflow):
     assert run("db", "migrate").returncode == 0
     good = run("dags", "test", "good")
     assert good.returncode == 0, good.stdout[-5000:]
+    assert work.rows("pairs", "src", "tgt") == list(PAIRS)
+    if not whole:
+        return
     assert work.lines("out.tsv") == [f"{de}\t{en}" for en, de in PAIRS]
     runs = work.rows("runs", "job", "run_id")
     assert [job for job, _ in runs] == ["ingest", "export"]

@@ -15,10 +15,18 @@ from pathlib import Path
 
 from bitextlake.cli import main
 from bitextlake.export.destination import Destination
+from bitextlake.lake import mapping
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.table import Table
 
-WRITES = [(Table, "stage"), (Table, "commit"), (Lake, "_save"), (Destination, "write"), (Destination, "publish")]
+WRITES = [
+    (mapping, "stage_directly"),
+    (Table, "stage"),
+    (Table, "commit"),
+    (Lake, "_save"),
+    (Destination, "write"),
+    (Destination, "publish"),
+]
 
 
 def at_each_moment(happen, patch=setattr):

@@ -25,6 +25,8 @@ STEPS = [
     {"export": {"langs": "en-de", "out": "out.tsv"}},
 ]
 KILLS = 10
+DERIVED = ("checks", "failures", "duplicates", "verdicts")  # These are empty while they are stale.
+UNDECIDED = dict.fromkeys(["failed_checks", "duplicates", "kept"])
 
 
 def contents(work):
@@ -58,8 +60,10 @@ def clean(before, tmp_path_factory):
 
 def check_recovery(work, old, new):
     for name, rows in contents(work).items():
-        # A slice is empty while it is stale.
-        assert rows in (old[name], new[name], []) or name == "corpus_stats", name
+        if name == "corpus_stats":  # Until there are verdicts, it has sizes alone.
+            assert rows in (old[name], new[name], [], [new[name][0] | UNDECIDED])
+        else:
+            assert rows in (old[name], new[name]) or (name in DERIVED and not rows), name
     if work.attempt("export --langs en-de --out probe.tsv").code == 0:
         assert work.lines("probe.tsv") in (old["export"], new["export"])
     work.run("run p.yaml")
@@ -85,7 +89,7 @@ def test_a_write_fails_halfway(before, clean, tmp_path):
     command = [sys.executable, driver.__file__, "limit", str(3 * 2**20), "run", "p.yaml"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 1
-    assert "java.io.IOException: File too large" in done.stderr
+    assert "File too large" in done.stderr
     assert "\tat " not in done.stderr
     assert contents(work) == contents(before)
     assert work.rows("runs", "outcome")[-1] == "failed"

@@ -130,6 +130,7 @@ def test_half_of_an_earlier_export_is_never_replaced(work):
 def test_one_partition_and_seven_give_the_same_lake_and_bytes(spark, tmp_path, monkeypatch):
     from bitextlake.formats import lines
     from bitextlake.ingest import spool
+    from bitextlake.lake import direct
     from bitextlake.spark import session
     from tests.samples import families
 
@@ -139,6 +140,9 @@ def test_one_partition_and_seven_give_the_same_lake_and_bytes(spark, tmp_path, m
     results = []
     for partitions in (1, 7):
         work = Workspace(tmp_path / str(partitions))
+        monkeypatch.setattr(direct, "_task_count", lambda *_, count=partitions: count)
+        # The second run also gets the code generation and adaptive planning of a large job.
+        monkeypatch.setattr(session, "SMALL_JOB_ROWS", 1000 if partitions == 1 else 0)
         chosen = {
             "spark.sql.shuffle.partitions": partitions,
             "spark.sql.files.minPartitionNum": partitions,

@@ -5,7 +5,9 @@ import pyarrow.parquet as pq
 import pytest
 from deltalake import DeltaTable
 
+from bitextlake.errors import UserError
 from bitextlake.lake import direct, mapping
+from bitextlake.lake.schema import schemas
 from tests.conftest import Workspace
 from tests.samples import PAIRS
 
@@ -44,3 +46,10 @@ def test_tasks_cover_every_row_once_and_are_about_equal(tmp_path, monkeypatch, c
     assert [n for task in read for n in task] == list(range(total))
     assert len(tasks) >= min(cores, 10)
     assert max(map(len, read)) < 1.5 * total / len(tasks)
+
+
+def test_executors_that_cannot_see_the_lake_say_so(spark, tmp_path):
+    piece = direct.Piece(str(tmp_path / "a.parquet"))
+    pq.write_table(pa.table({"n": [1]}), piece.path)
+    with pytest.raises(UserError, match="An executor cannot see"):
+        direct.stage_directly([piece], ["n"], iter, schemas()["pairs"], str(tmp_path / "elsewhere"))

@@ -18,9 +18,12 @@ from bitextlake.lake.numbering import Numbering
 from bitextlake.lake.query import condition_on
 from bitextlake.lake.schema import PAIR_KEY, schemas
 from bitextlake.lake.scratch import parts_in_order
+from bitextlake.lake.verdicts import dropped_pairs
+from bitextlake.spark.rows import join_side
 from bitextlake.storage.location import Location
 
 _BATCH_ROWS = 8192
+_CHECK_BYTES = 400
 
 
 def kept_pairs(lake: Lake, corpora: Sequence[Corpus], condition: str | None) -> DataFrame:
@@ -33,10 +36,11 @@ def kept_pairs(lake: Lake, corpora: Sequence[Corpus], condition: str | None) -> 
             for corpus in corpora:
                 if not lake.state.get("checks", corpus.key):
                     raise UserError(f"--where uses a measurement. Run `bitextlake check {corpus.flags}` first.")
-            pairs = pairs.join(lake.read("checks", keys_of(corpora)), PAIR_KEY, "inner")
+            checks = join_side(lake.read("checks", keys_of(corpora)), sum(c.pairs for c in corpora), _CHECK_BYTES)
+            pairs = pairs.join(checks, PAIR_KEY, "inner")
         pairs = pairs.where(condition_on(pairs, condition, "--where"))
     dropped = numbering.number(lake.read("verdicts", keys_of(corpora)).where(~F.col("kept"))).select("id")
-    return numbering.number(pairs).join(dropped, "id", "anti")
+    return numbering.number(pairs).join(join_side(dropped, dropped_pairs(lake.state, corpora)), "id", "anti")
 
 
 def in_output_order(pairs: DataFrame, corpora: Sequence[Corpus], options: ExportOptions, size: int | None) -> DataFrame:

@@ -47,6 +47,10 @@ class Job(Options):
         """At most about how many rows it brings into the lake, or None if that cannot be told."""
         return 0
 
+    def awaits(self, lake: "Lake") -> set[str]:
+        """The corpora that it would add, once their first file has landed."""
+        return set()
+
     def preflight(self, lake: "Lake") -> None:
         """Refuses what can be refused before any job of the command has run, such as a missing file."""
 

@@ -16,6 +16,7 @@ from pydantic import (
 )
 
 from bitextlake.languages import Direction
+from bitextlake.storage.credentials import without_credentials
 
 
 class Options(BaseModel):
@@ -80,7 +81,7 @@ Langs = Annotated[Direction, PlainValidator(_direction), PlainSerializer(str), M
 CorpusName = Annotated[str, AfterValidator(_corpus_name), Metavar("NAME")]
 CorpusNames = Annotated[list[CorpusName], BeforeValidator(_comma_separated), Metavar("NAME")]
 Names = Annotated[list[str], BeforeValidator(_comma_separated)]
-PathText = Annotated[str, StringConstraints(min_length=1), Metavar("FILE")]
+PathText = Annotated[str, StringConstraints(min_length=1), AfterValidator(without_credentials), Metavar("FILE")]
 Paths = Annotated[list[PathText], BeforeValidator(_listed), Metavar("FILE")]
 Texts = Annotated[list[str], BeforeValidator(_listed)]
 

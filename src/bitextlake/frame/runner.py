@@ -8,7 +8,7 @@ from typing import Any
 
 from bitextlake.errors import ConflictError
 from bitextlake.frame.job import Job, Outcome
-from bitextlake.lake.corpora import Corpus, all_corpora
+from bitextlake.lake.corpora import Corpus, all_corpora, total_lines
 from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.schema import schemas
 from bitextlake.lake.state import Key
@@ -31,7 +31,7 @@ def execute(job: Job, history: list[dict[str, Any]]) -> Outcome:
     runner.lake.refresh()
     job.preflight(runner.lake)
     if (added := job.rows_added()) is not None:
-        expect({}, added + sum(corpus.lines for corpus in all_corpora(runner.lake)))
+        expect({}, added + total_lines(runner.lake))
     try:
         outcome = runner.run(job)
         runner.settle()

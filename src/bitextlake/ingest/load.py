@@ -37,7 +37,7 @@ def load(lake: Lake, plans: Sequence[Plan]) -> None:
 
         from bitextlake.spark.session import fit_to
 
-        fit_to(sum(source.lines for source in sources))
+        fit_to(sum(source.lines for source in (*sources, *(kept for plan in plans for kept in plan.retained))))
         files = {"pairs": _stage(lake, folder, readings, pair_rows, "pairs"), "rejects": []}
         unaccounted = sum(source.lines for source in sources) - sum(file.rows for file in files["pairs"])
         if unaccounted:

@@ -85,6 +85,10 @@ def all_corpora(lake: Lake) -> list[Corpus]:
     return [Corpus.of(pairs) for pairs in lake.state.of_table("pairs")]
 
 
+def total_lines(lake: Lake) -> int:
+    return sum(corpus.lines for corpus in all_corpora(lake))
+
+
 def all_testsets(lake: Lake, lang_pair: str | None = None) -> list[Corpus]:
     return [Corpus.of(made) for made in lake.state.of_table("testsets") if lang_pair in (None, made.key[0])]
 

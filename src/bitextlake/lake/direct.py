@@ -15,16 +15,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from bitextlake.errors import UserError
 from bitextlake.lake.schema import Schema
 from bitextlake.lake.state import DataFile, Key
 from bitextlake.spark.batches import Kernel, arrow_schema, map_partitions, typed_batches
 from bitextlake.spark.session import session
 
-TASK_BYTES = (4 * 2**20, 128 * 2**20)
+TASK_BYTES = (2**20, 128 * 2**20)
 """The least and the most input for a task."""
 ROW_GROUP_BYTES = 16 * 2**20
 
 _BATCH_ROWS = 8192
+_BATCH_BYTES = 8 * 2**20
 _DICTIONARY_BYTES = 2**14  # Enough for labels, and quickly given up for sentences and hashes.
 
 
@@ -39,10 +41,12 @@ class Piece:
 
     def batches(self, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
         stored = [name for name in columns if name not in self.constants]
-        with pq.ParquetFile(self.path, page_checksum_verification=True) as file:
+        with pq.ParquetFile(self.path, page_checksum_verification=True, pre_buffer=False) as file:
             first, end = (file.num_row_groups * number // self.of for number in (self.number, self.number + 1))
             for group in range(first, end):
-                for batch in file.read_row_group(group, stored, use_threads=False).to_batches(_BATCH_ROWS):
+                facts = file.metadata.row_group(group)
+                rows = min(_BATCH_ROWS, facts.num_rows * _BATCH_BYTES // max(facts.total_byte_size, 1) + 1)
+                for batch in file.iter_batches(rows, [group], stored, use_threads=False):
                     for name, value in self.constants.items():
                         batch = batch.append_column(name, pa.repeat(value, batch.num_rows))
                     yield batch
@@ -55,20 +59,33 @@ def stage_directly(
     tasks, types = _tasks(files, session().sparkContext.defaultParallelism), arrow_schema(schema.ddl)
 
     def run(numbers: Iterator[pa.RecordBatch]) -> Iterator[dict[str, list[str]]]:
+        if not Path(folder, "_delta_log").exists():
+            yield {"file": [""]}
+            return
         pieces = [piece for batch in numbers for number in batch["id"].to_pylist() for piece in tasks[number]]
         read = (batch for piece in pieces for batch in piece.batches(columns) if batch.num_rows)
         for key, batches in groupby(typed_batches(kernel(read), types), lambda batch: _key_of(batch, schema)):
             yield {"file": [_write(batches, key, schema, Path(folder)).model_dump_json()]}
 
     written = map_partitions(session().range(len(tasks), numPartitions=len(tasks) or 1), run, "file STRING")
-    return [DataFile.model_validate_json(row.file) for row in written.collect()]
+    described = [row.file for row in written.collect()]
+    if not all(described):
+        raise UserError(
+            f"An executor cannot see {folder}. Give a --lake that every machine mounts, or a URI such as s3a://."
+        )
+    return list(map(DataFile.model_validate_json, described))
+
+
+def _task_count(total: int, cores: int) -> int:
+    """A number that keeps every core busy to the end."""
+    least, most = TASK_BYTES
+    return min(total // least + 1, cores * (total // (cores * most) + 1))
 
 
 def _tasks(files: Sequence[Piece], cores: int) -> list[list[Piece]]:
-    """Consecutive pieces of about equal size, in a number that keeps every core busy to the end."""
+    """Runs of consecutive pieces, of about equal size."""
     sizes = [Path(file.path).stat().st_size for file in files]
-    total, (least, most) = sum(sizes), TASK_BYTES
-    count = min(total // least + 1, cores * (total // (cores * most) + 1))
+    total, count = sum(sizes), _task_count(sum(sizes), cores)
     tasks: dict[int, list[Piece]] = {}
     done = 0
     for file, size in zip(files, sizes, strict=True):

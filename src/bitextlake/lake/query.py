@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
-from pyspark.errors.exceptions.captured import CapturedException
+from pyspark.errors.exceptions.captured import CapturedException, convert_exception
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
@@ -27,7 +28,11 @@ def users_sql(what: str | None) -> Iterator[None]:
     """
     try:
         yield
-    except CapturedException as error:
+    except (CapturedException, Py4JJavaError) as caught:
+        # A broadcast is computed in another thread, which wraps what went wrong.
+        error = caught
+        if not isinstance(error, CapturedException):
+            error = convert_exception(error.java_exception.getCause() or error.java_exception)
         # A worker's UserError arrives as the last line of its trace.
         if what and (
             raised := re.search(rf"^{UserError.__module__}\.UserError: (.*)", error.getMessage(), re.MULTILINE)

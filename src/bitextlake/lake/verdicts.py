@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 VERSION = 1
 FINDINGS = {"failures": "check", "duplicates": "dedup"}
 """The tables that verdicts rest on, each with the command that writes it."""
+VERDICT_BYTES = 200
+"""What a row of `verdicts` takes in a join's hash table."""
 
 
 def outdated_commands(state: State, corpus: Corpus) -> dict[str, str]:
@@ -48,6 +50,15 @@ def failed_checks(state: State, corpus: Corpus) -> int:
     return made.details["failed"] if made else 0
 
 
+def duplicates_found(state: State, corpus: Corpus) -> int:
+    made = state.get("duplicates", corpus.key)
+    return sum(made.details["kinds"].values()) if made else 0
+
+
+def dropped_pairs(state: State, corpora: Sequence[Corpus]) -> int:
+    return sum(failed_checks(state, corpus) + duplicates_found(state, corpus) for corpus in corpora)
+
+
 def is_settled(state: State, corpus: Corpus) -> bool:
     has_verdicts = state.holds(_plan(state, "verdicts", corpus)) or bool(outdated_commands(state, corpus))
     return has_verdicts and state.holds(_plan(state, "corpus_stats", corpus))
@@ -65,7 +76,8 @@ def settle(lake: Lake, corpora: Sequence[Corpus]) -> None:
     decided = [corpus for corpus in corpora if not outdated_commands(lake.state, corpus)]
     changes = []
     if decided:
-        rows = _verdicts(*(lake.read(table, keys_of(decided)) for table in ("pairs", *FINDINGS)))
+        pairs, failures, duplicates = (lake.read(table, keys_of(decided)) for table in ("pairs", *FINDINGS))
+        rows = _verdicts(pairs, failures, duplicates, dropped_pairs(lake.state, decided))
         slices = [_plan(lake.state, "verdicts", corpus) for corpus in decided]
         changes.append(Change("verdicts", slices, lake.stage("verdicts", rows)))
     sizes = _sizes(lake, corpora)
@@ -78,14 +90,16 @@ def _plan(state: State, table: str, corpus: Corpus) -> Slice:
     return state.plan(table, corpus.key, map(corpus.slice_in, ["pairs", "checks", *FINDINGS]), VERSION)
 
 
-def _verdicts(pairs: "DataFrame", failures: "DataFrame", duplicates: "DataFrame") -> "DataFrame":
+def _verdicts(pairs: "DataFrame", failures: "DataFrame", duplicates: "DataFrame", count: int) -> "DataFrame":
     from pyspark.sql import functions as F
+
+    from bitextlake.spark.rows import join_side
 
     # Only pairs that pass the checks are deduplicated, so no pair is in both.
     dropped = failures.unionByName(
         duplicates.select(*PAIR_KEY, F.array(F.concat("kind", F.lit("_duplicate"))).alias("reasons"))
     )
-    return pairs.join(dropped, PAIR_KEY, "left").select(
+    return pairs.join(join_side(dropped, count, VERDICT_BYTES), PAIR_KEY, "left").select(
         *PAIR_KEY, F.col("reasons").isNull().alias("kept"), F.coalesce("reasons", F.array()).alias("reasons")
     )
 
@@ -123,7 +137,6 @@ def _stats(state: State, corpus: Corpus, sizes: dict[str, int]) -> Slice:
     made.details = {"lang_pair": corpus.lang_pair, "corpus": corpus.name, **sizes}
     made.details |= {"read": corpus.lines, "rejected": corpus.rejected.total()}
     if not outdated_commands(state, corpus):
-        failed, found = failed_checks(state, corpus), state.get("duplicates", corpus.key)
-        duplicates = sum(found.details["kinds"].values()) if found else 0
+        failed, duplicates = failed_checks(state, corpus), duplicates_found(state, corpus)
         made.details |= {"failed_checks": failed, "duplicates": duplicates, "kept": corpus.pairs - failed - duplicates}
     return made

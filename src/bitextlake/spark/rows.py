@@ -1,4 +1,4 @@
-"""A few rows of the driver's, as a DataFrame."""
+"""DataFrames whose size the driver knows."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,6 +8,15 @@ from pyspark.sql import DataFrame
 
 from bitextlake.spark.batches import arrow_schema
 from bitextlake.spark.session import session
+
+BROADCAST_BYTES = 160 * 2**20
+ID_BYTES = 40
+"""What an id takes in a join's hash table."""
+
+
+def join_side(rows: DataFrame, count: int, row_bytes: int = ID_BYTES) -> DataFrame:
+    """Broadcast if it is small. Spark would go by the size of the files, which for ids is a fortieth of that."""
+    return rows.hint("broadcast" if count * row_bytes <= BROADCAST_BYTES else "shuffle_hash")
 
 
 def small_frame(rows: Sequence[Mapping[str, Any]], ddl: str) -> DataFrame:

@@ -142,6 +142,9 @@ def _start() -> SparkSession:
         settings.setIfMissing("spark.sql.warehouse.dir", f"file:{jars.cache_folder() / 'warehouse'}")
     if not local:
         _extend(settings, "spark.jars", added)
+    if local and settings.contains("spark.pyspark.driver.python"):
+        # The executors' Python may lie in an archive, which a local Spark does not unpack where it is looked for.
+        os.environ["PYSPARK_PYTHON"] = str(settings.get("spark.pyspark.driver.python"))
     if master.startswith("local"):
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     # PySpark would print each failed query a second time, as JSON with the Java trace.

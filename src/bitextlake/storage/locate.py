@@ -15,8 +15,6 @@ def locate(text: str) -> Location:
     if not scheme or scheme[1] == "file":
         path = unquote(urlsplit(text).path) if scheme else text
         return LocalLocation(str(Path(path).expanduser().resolve()))
-    if re.match(r"[^/]*//[^/@]*:[^@]*@", text):
-        raise UserError("A URI must not hold a password or key. Give credentials in Spark's configuration.")
     if scheme[1] in ("http", "https"):
         raise UserError(f"{text.partition('?')[0]} is a web address. Download the file, and give its path.")
 

@@ -10,8 +10,10 @@ from pyspark.sql import functions as F
 from bitextlake.lake.corpora import Corpus
 from bitextlake.lake.schema import PAIR_KEY
 from bitextlake.lake.state import Key
+from bitextlake.lake.verdicts import VERDICT_BYTES, dropped_pairs
 from bitextlake.report import plots
 from bitextlake.report.section import Section, Subject
+from bitextlake.spark.rows import join_side
 
 LENGTH_BIN = 10
 LENGTH_BINS = 50
@@ -81,7 +83,10 @@ def _scores(subject: Subject) -> dict[Key, str]:
     span = F.create_map(*(F.lit(part) for key, pair in spans.items() for part in ("/".join(key), list(pair))))
     low, width = (span[F.concat_ws("/", "lang_pair", "corpus")][index] for index in (0, 1))
     number = F.least(F.floor((score - low) / width * SCORE_BINS), F.lit(SCORE_BINS - 1))
-    rows = scored.join(subject.read("verdicts").where(~F.col("kept")), PAIR_KEY, "left")
+    dropped = subject.read("verdicts").where(~F.col("kept"))
+    rows = scored.join(
+        join_side(dropped, dropped_pairs(subject.lake.state, subject.detailed), VERDICT_BYTES), PAIR_KEY, "left"
+    )
     tallies = _tally(rows, kept=F.when(F.col("kept").isNull(), number), dropped=F.when(~F.col("kept"), number))
     return {
         key: plots.histogram(

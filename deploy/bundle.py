@@ -1,0 +1,92 @@
+"""Bundles bitextlake, its Python packages, jars and models for a Spark cluster that has no internet.
+
+    python deploy/bundle.py FOLDER [--s3] [--lid-model NAME]... [--platform x86_64-manylinux_2_28]
+
+The cluster's machines need only Spark, Java, and the minor version of Python that runs this. Packages get the
+versions that they have here.
+"""
+
+import argparse
+import shutil
+import subprocess
+import sys
+import tempfile
+from importlib.metadata import distributions
+from pathlib import Path
+
+from pyspark.find_spark_home import _find_spark_home
+
+from bitextlake.errors import UserError
+from bitextlake.lid.fasttext_model import find_model
+from bitextlake.spark import jars
+from bitextlake.spark.log import log_file
+
+DEPLOY = Path(__file__).resolve().parent
+
+_UV = [sys.executable, "-m", "uv", "--quiet"]
+_FROM_SPARK = {"pyspark", "py4j"}
+_LAUNCHER = """#!/bin/sh
+# The machine's Python, with these packages and none of its own.
+here=$(cd "$(dirname "$0")" && pwd)
+export PYTHONPATH="$here${{PYTHONPATH:+:$PYTHONPATH}}"
+[ -w "$here" ] || export NUMBA_CACHE_DIR="${{NUMBA_CACHE_DIR:-$PWD/numba-cache}}"
+exec "${{BITEXTLAKE_PYTHON:-python{0}.{1}}}" -S "$@"
+"""
+
+
+def bundle(folder: Path, s3: bool, models: list[str], platform: str | None) -> None:
+    """The folder appears only when it is complete."""
+    if folder.exists():
+        raise UserError(f"{folder} exists. Remove it, or name another folder.")
+    files = {Path(name).name if Path(name).is_file() else name.replace("/", "--"): find_model(name) for name in models}
+    if len(files) < len(set(models)):
+        raise UserError("Two of the models have the same name. Rename one.")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as temporary:
+        work, made = Path(temporary), Path(temporary, "bundle")
+        _install(made / "environment", work, platform)
+        shutil.make_archive(str(made / "environment"), "tar", made / "environment")
+        for name in ("jars", "models"):
+            (made / name).mkdir()
+        for package in (jars.DELTA, jars.S3) if s3 else (jars.DELTA,):
+            for jar in jars.fetch(package, Path(_find_spark_home()), log_file()):
+                shutil.copy(jar, made / "jars")
+        for name, file in files.items():
+            shutil.copyfile(file, made / "models" / name)
+        for script in ("submit", "submit-yarn"):
+            shutil.copy(DEPLOY / script, made)
+        made.rename(folder)
+
+
+def _install(target: Path, work: Path, platform: str | None) -> None:
+    subprocess.run([*_UV, "build", "--python", sys.executable, "--out-dir", work, DEPLOY.parent], check=True)
+    versions = {found.name: found.version for found in distributions() if found.name != "bitextlake"}
+    (work / "versions.txt").write_text("".join(f"{name}=={version}\n" for name, version in versions.items()))
+    (work / "excluded.txt").write_text("\n".join(_FROM_SPARK))
+    command = [*_UV, "pip", "install", "--python", sys.executable, "--target", str(target), "--link-mode", "copy"]
+    command += ["--constraints", str(work / "versions.txt"), "--excludes", str(work / "excluded.txt")]
+    command += ["--python-platform", platform] if platform else []
+    subprocess.run([*command, f"bitextlake[all] @ {next(work.glob('*.whl')).as_uri()}"], check=True)
+    shutil.rmtree(target / "bin")  # These scripts name this machine's Python.
+    (target / "python").write_text(_LAUNCHER.format(*sys.version_info))
+    (target / "python").chmod(0o755)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--s3", action="store_true", help="add the jars for s3a://, which take 700 MB")
+    parser.add_argument("--lid-model", action="append", default=[], help="a fastText model, by file or hub name")
+    parser.add_argument("--platform", help="the cluster's, as uv names it, if it is not this machine's")
+    options = parser.parse_args()
+    try:
+        bundle(options.folder.absolute(), options.s3, options.lid_model, options.platform)
+    except UserError as error:
+        parser.error(str(error))
+    except subprocess.CalledProcessError:
+        sys.exit("The packages could not be installed. The cause is above.")
+    print(f"Copy {options.folder} to the cluster, and run: {options.folder}/submit [SPARK OPTION...] -- COMMAND ...")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,87 @@
+"""A standalone cluster whose machines have no Python package, and get everything from the bundle."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.conftest import ROOT, Workspace
+from tests.samples import PAIRS
+from tests.services import QUICK_JVM, bare_environment, standalone_cluster
+
+pytestmark = pytest.mark.slow
+
+ROWS = [*PAIRS, PAIRS[0], ("The museum is closed on every Monday.", "Le musée est fermé tous les lundis de l'année.")]
+TELLS_WHERE_IT_RUNS = """
+import bitextlake, numpy, pathlib, sys
+from bitextlake.checks.custom import rule
+
+@rule
+def never(src, tgt):
+    pathlib.Path({record!r}).write_text("\\n".join([bitextlake.__file__, numpy.__file__, *sys.path]))
+    return False
+"""
+
+
+@pytest.fixture(scope="module")
+def bundle(tmp_path_factory, lid176):
+    folder = tmp_path_factory.mktemp("bundle")
+    subprocess.run([sys.executable, ROOT / "deploy" / "bundle.py", folder / "made", "--lid-model", lid176], check=True)
+    yield (folder / "made").rename(folder / "moved here")
+    shutil.rmtree(folder)
+
+
+@pytest.mark.parametrize("whole", [pytest.param(False, marks=pytest.mark.short), True], ids=["two steps", "curate"])
+def test_a_pipeline_on_two_workers(work, bundle, whole):
+    cluster, record = work.folder / "cluster", work.folder / "record.txt"
+    reading = {"files": "web.tsv", "langs": "en-de", "corpus": "größer"}
+    checking = {"lid_model": str(bundle / "models" / "lid.176.ftz"), "plugins": "rule.py"}
+    steps = (
+        [{"curate": reading | checking | {"out": "out.tsv"}}] if whole else [{"ingest": reading}, {"check": checking}]
+    )
+    work.write("p.yaml", json.dumps({"steps": steps}))
+    work.write("web.tsv", ROWS)
+    work.write("rule.py", TELLS_WHERE_IT_RUNS.format(record=str(record)))
+    with standalone_cluster(cluster) as url:
+        options = ["--master", url, "--conf", "spark.ui.enabled=false"]
+        options += ["--conf", f"spark.executor.extraJavaOptions={QUICK_JVM}"]
+        done = subprocess.run(
+            [bundle / "submit", *options, "--", "run", "p.yaml"],
+            env=bare_environment(work.folder / "edge"),
+            cwd=work.folder,
+            capture_output=True,
+            text=True,
+            timeout=900,
+        )
+    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
+    assert not list(work.folder.glob("edge/.cache/bitextlake/jars/*")), "it fetched jars"
+    ours, numpy, *path = record.read_text().split("\n")
+    assert all(file.startswith(str(cluster)) for file in (ours, numpy))
+    assert not {str(ROOT), str(ROOT / "src"), str(bundle / "environment")} & set(path)
+    for worker in "12":
+        assert "Finished task" in next(cluster.glob(f"{worker}/app-*/*/stderr")).read_text()
+    shutil.rmtree(cluster)
+    assert work.rows("failures", "pair_id", "reasons") == [(5, ["wrong_language"])]
+
+    exported, local = whole and work.lines("out.tsv"), Workspace(work.folder, "local")
+    local.run("run p.yaml")
+    for table in ("pairs", "checks", "verdicts", "corpus_stats"):
+        assert work.rows(table) == local.rows(table)
+    assert not whole or exported == ["\t".join(pair) for pair in PAIRS]
+
+
+@pytest.mark.short
+@pytest.mark.parametrize("script", ["submit-yarn", "submit-kubernetes"])
+def test_what_the_other_submissions_pass_to_spark(work, bundle, script):
+    """No YARN or Kubernetes runs here: a stand-in for spark-submit prints its arguments."""
+    work.write("bin/spark-submit", "#!/bin/sh\nprintf '%s\\n' \"$@\"\n").chmod(0o755)
+    start = [bundle / script] if script == "submit-yarn" else [ROOT / "deploy" / script, "127.0.0.1:1", "image"]
+    command = [*start, "--executor-memory", "3g", "--", "export", "--where", "src LIKE '* %'"]
+    environment = {"PATH": "/usr/bin:/bin", "SPARK_HOME": str(work.folder)}
+    passed = subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout.splitlines()
+    assert passed[-5:-3] + passed[-2:] == ["--executor-memory", "3g", "--where", "src LIKE '* %'"]
+    assert passed[-3].endswith("/environment/bitextlake/jobs/export.py")
+    assert passed[passed.index("--master") + 1] in ("yarn", "k8s://127.0.0.1:1")
+    assert subprocess.run(start, env=environment, capture_output=True).returncode == 2

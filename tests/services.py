@@ -1,0 +1,111 @@
+"""Real services on the loopback address, for the slow tests."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import boto3
+import pyspark
+from moto.server import ThreadedMotoServer
+
+SPARK_HOME = Path(pyspark.__file__).parent
+SECRET = "not-for-the-logs"
+QUICK_JVM = "-XX:TieredStopAtLevel=1"
+
+
+@dataclass
+class Bucket:
+    uri: str
+    environment: dict
+    objects: object
+
+    def download(self, work):
+        for found in self.objects.objects.all():
+            if not found.key.endswith("/"):
+                work.write(found.key, found.get()["Body"].read())
+
+
+@contextmanager
+def s3_bucket(work):
+    """A bucket of a moto server, with the environment that leads a driver to it and to nothing else."""
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    endpoint = "http://{}:{}".format(*server.get_host_and_port())
+    keys = {"aws_access_key_id": "test", "aws_secret_access_key": SECRET}
+    name = f"b{os.urandom(4).hex()}"
+    bucket = boto3.resource("s3", "us-east-1", endpoint_url=endpoint, **keys).create_bucket(Bucket=name)
+    settings = {
+        "endpoint": endpoint,
+        "endpoint.region": "us-east-1",
+        "path.style.access": "true",
+        "aws.credentials.provider": "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
+        "access.key": "test",
+        "secret.key": SECRET,
+    }
+    lines = "".join(f"spark.hadoop.fs.s3a.{name} {value}\n" for name, value in settings.items())
+    try:
+        yield Bucket(
+            f"s3a://{name}", {"SPARK_CONF_DIR": str(work.write("conf/spark-defaults.conf", lines).parent)}, bucket
+        )
+    finally:
+        server.stop()
+
+
+def spark_log(stderr):
+    return Path(stderr.split("Its log is ")[1].split("\n")[0]).read_text()
+
+
+def bare_environment(folder):
+    """That of a machine with Spark, Java and a Python without packages."""
+    python = folder / "bin" / "python{}.{}".format(*sys.version_info)
+    if not python.exists():
+        python.parent.mkdir(parents=True)
+        python.symlink_to(Path(sys.executable).resolve())
+    return {name: os.environ[name] for name in ("JAVA_HOME",) if name in os.environ} | {
+        "PATH": f"{python.parent}:/usr/bin:/bin",
+        "HOME": str(folder),
+        "SPARK_HOME": str(SPARK_HOME),
+        "SPARK_SCALA_VERSION": "2.13",
+        "SPARK_LOCAL_IP": "127.0.0.1",
+        "SPARK_DAEMON_JAVA_OPTS": f"{QUICK_JVM} -Dspark.master.rest.enabled=false",
+        "SPARK_SUBMIT_OPTS": QUICK_JVM,
+    }
+
+
+@contextmanager
+def standalone_cluster(folder):
+    """The URL of a master with two workers of one core, which work in `folder`/1 and /2."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    url, processes, environment = f"spark://127.0.0.1:{port}", [], bare_environment(folder)
+
+    def start(name, kind, *arguments):
+        command = [SPARK_HOME / "bin" / "spark-class", f"org.apache.spark.deploy.{kind}", "--host", "127.0.0.1"]
+        with (folder / f"{name}.log").open("w") as log:
+            options = {"stdout": log, "stderr": log, "env": environment, "cwd": folder, "start_new_session": True}
+            processes.append(subprocess.Popen([*command, "--webui-port", "0", *arguments], **options))
+
+    def wait_for(text, times):
+        deadline = time.monotonic() + 120
+        while (folder / "master.log").read_text().count(text) < times:
+            assert time.monotonic() < deadline, (folder / "master.log").read_text()
+            time.sleep(0.2)
+
+    try:
+        start("master", "master.Master", "--port", str(port))
+        wait_for("New state: ALIVE", 1)
+        for name in "12":
+            start(name, "worker.Worker", "--cores", "1", "--memory", "1g", "--work-dir", folder / name, url)
+        wait_for("Registering worker", 2)
+        yield url
+    finally:
+        for process in processes:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
