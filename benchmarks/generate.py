@@ -71,7 +71,8 @@ def write(path: Path, pairs: Iterator[tuple[Pair, str]]) -> Counter[str]:
 
 def _variant(real: Sequence[Pair], chance: random.Random) -> Pair:
     """A third differ only in a number, and the others in a word of each side."""
-    src, tgt = (side.format(chance.randrange(10**6)) for side in TEMPLATE)
+    number = chance.randrange(10**6)
+    src, tgt = (side.format(number) for side in TEMPLATE)
     if chance.random() < 1 / 3:
         return src, tgt
     word = chance.choice(chance.choice(real)[1].split())

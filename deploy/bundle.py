@@ -10,6 +10,7 @@ import argparse
 import shutil
 import subprocess
 import sys
+import tarfile
 import tempfile
 from importlib.metadata import distributions
 from pathlib import Path
@@ -45,7 +46,10 @@ def bundle(folder: Path, s3: bool, models: list[str], platform: str | None) -> N
     with tempfile.TemporaryDirectory(dir=folder.parent) as temporary:
         work, made = Path(temporary), Path(temporary, "bundle")
         _install(made / "environment", work, platform)
-        shutil.make_archive(str(made / "environment"), "tar", made / "environment")
+        # From a plain tar, Spark would drop the launcher's permission to run.
+        with tarfile.open(made / "environment.tar.gz", "w:gz", compresslevel=1) as archive:
+            for entry in sorted((made / "environment").iterdir()):
+                archive.add(entry, entry.name)
         for name in ("jars", "models"):
             (made / name).mkdir()
         for package in (jars.DELTA, jars.S3) if s3 else (jars.DELTA,):

@@ -1,9 +1,11 @@
 import gzip
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 import venv
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -78,7 +80,10 @@ def test_a_pipeline_as_a_dag_in_airflow(work, airflow, whole):
 
     bad = run("dags", "test", "bad")
     assert bad.returncode != 0
-    assert bad.stdout.count("bitextlake: missing.tsv does not exist") == 1, "bad input was tried again"
+    assert "bitextlake: missing.tsv does not exist" in bad.stdout
+    with closing(sqlite3.connect(work.folder / "home" / "airflow.db")) as database:
+        query = "SELECT state, try_number FROM task_instance WHERE dag_id = 'bad' ORDER BY task_id"
+        assert database.execute(query).fetchall() == [("failed", 1), ("upstream_failed", 0)]
 
 
 def test_the_cron_entry_in_crons_bare_environment(work):

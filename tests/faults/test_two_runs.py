@@ -15,7 +15,10 @@ from tests.services import s3_bucket
 pytestmark = pytest.mark.slow
 
 
-@pytest.mark.parametrize(("store", "corpora"), [("local", "ab"), ("local", "aa"), ("s3", "ab"), ("s3", "aa")])
+@pytest.mark.parametrize(
+    ("store", "corpora"),
+    [pytest.param("local", "ab", marks=pytest.mark.short), ("local", "aa"), ("s3", "ab"), ("s3", "aa")],
+)
 def test_both_succeed_and_nothing_is_doubled(work, store, corpora):
     with s3_bucket(work) if store == "s3" else nullcontext() as bucket:
         race(work, corpora, f"{bucket.uri}/lake" if bucket else work.lake, bucket.environment if bucket else {})
