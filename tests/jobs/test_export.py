@@ -134,7 +134,7 @@ def test_one_partition_and_seven_give_the_same_lake_and_bytes(spark, tmp_path, m
     from bitextlake.spark import session
     from tests.samples import families
 
-    monkeypatch.setattr(lines, "BLOCK_BYTES", 16_000)
+    monkeypatch.setattr(lines, "BLOCK_BYTES", 4_000)
     monkeypatch.setattr(spool, "BLOCKS_PER_FILE", 1)
     monkeypatch.setattr(session, "_user_settings", {"spark.sql.shuffle.partitions"})
     results = []
