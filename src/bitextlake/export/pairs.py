@@ -1,7 +1,6 @@
 """Chooses the pairs of an export, and streams them in order."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import pyarrow as pa
@@ -22,7 +21,7 @@ from bitextlake.lake.verdicts import dropped_pairs
 from bitextlake.spark.rows import join_side
 from bitextlake.storage.location import Location
 
-_BATCH_ROWS = 8192
+BATCH_ROWS = 8192
 _CHECK_BYTES = 400
 
 
@@ -44,24 +43,19 @@ def kept_pairs(lake: Lake, corpora: Sequence[Corpus], condition: str | None) -> 
 
 
 def in_output_order(pairs: DataFrame, corpora: Sequence[Corpus], options: ExportOptions, size: int | None) -> DataFrame:
-    """Sampled if there is a `size`, sorted, and turned to the direction that was asked for."""
+    """Sampled if there is a `size`, and sorted."""
     if size:
         pairs = sample(pairs, size, options.seed)
-    source, target = ("tgt", "src") if options.langs.flipped else ("src", "tgt")
     # orderBy would read all the text once more, to learn a spread of the keys that is known here.
     partitions = int(str(pairs.sparkSession.conf.get("spark.sql.shuffle.partitions")))
     order = lottery(options.seed, "shuffle") if options.shuffle else F.col("id")
     share = order / 2.0**64 + 0.5 if options.shuffle else Numbering(corpora).share_before("id")
     partition = F.least(F.floor(share * partitions), F.lit(partitions - 1)).cast("int")
-    ordered = pairs.repartitionById(partitions, partition).sortWithinPartitions(order)
-    return ordered.select("corpus_index", F.col(source).alias("src"), F.col(target).alias("tgt"))
+    return pairs.repartitionById(partitions, partition).sortWithinPartitions(order)
 
 
-def stream(folder: Location, per_corpus: Counter[int]) -> Iterator[pa.RecordBatch]:
-    """The batches of a sorted result, one at a time. Counts the rows of each corpus as they pass."""
+def stream(folder: Location) -> Iterator[pa.RecordBatch]:
+    """The batches of a sorted result, one at a time."""
     for part in parts_in_order(folder):
         with part.open() as file:
-            for batch in pq.ParquetFile(file).iter_batches(_BATCH_ROWS, use_threads=False):
-                for found in batch["corpus_index"].value_counts().to_pylist():
-                    per_corpus[found["values"]] += found["counts"]
-                yield batch
+            yield from pq.ParquetFile(file).iter_batches(BATCH_ROWS, use_threads=False)

@@ -1,9 +1,10 @@
 """Carries out an export, and records it."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 
+import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
@@ -11,6 +12,7 @@ from bitextlake.dedup.options import MatchOptions
 from bitextlake.errors import UserError
 from bitextlake.export.destination import Destination
 from bitextlake.export.exclusions import matching_tests, shared_with_earlier
+from bitextlake.export.in_place import chosen_rows, files_in_order
 from bitextlake.export.options import ExportOptions
 from bitextlake.export.pairs import in_output_order, kept_pairs, stream
 from bitextlake.export.splits import held_out_ids
@@ -43,13 +45,13 @@ class ExportRun:
             pairs = self._without_exclusions(kept_pairs(self._lake, self._corpora, options.where), scratch)
             for split, rows in self._splits(pairs, scratch).items():
                 size = options.sample if split == "train" else None
-                folder, total = scratch.write(in_output_order(rows, self._corpora, options, size))
+                batches, total = self._in_order(rows, size, split == "train", scratch)
                 if not total:
                     raise UserError(f"{self._why_nothing()}, so nothing was written.")
                 if size and total < size:
                     note(f"There are only {total:,} pairs, fewer than --sample asks for. All are written.")
                 with working("writing", lambda: f"{self._written.total():,} pairs"):
-                    destination.write(split, stream(folder, self._written), total)
+                    destination.write(split, map(self._counted, batches), total)
                 self._counts[split] = total
 
         def publish() -> None:
@@ -61,6 +63,26 @@ class ExportRun:
         self._lake.commit(
             [Change("exclusions", [self._made], self._exclusions), Change("exports", [], record)], publish
         )
+
+    def _in_order(
+        self, rows: DataFrame, size: int | None, is_train: bool, scratch: Scratch
+    ) -> tuple[Iterator[pa.RecordBatch], int]:
+        """The rows' texts in the direction that was asked for, and their number."""
+        options = self._options
+        sides = ["tgt", "src"] if options.langs.flipped else ["src", "tgt"]
+        ordered = in_output_order(rows, self._corpora, options, size)
+        # The driver must not read a whole corpus for a few of its pairs.
+        takes_most = is_train and not (size or options.shuffle or options.where)
+        if files := takes_most and files_in_order(self._lake, self._corpora):
+            folder, total = scratch.write(ordered.select("id"))
+            return chosen_rows(files, stream(folder), sides), total
+        folder, total = scratch.write(ordered.select("corpus_index", *sides).toDF("corpus_index", "src", "tgt"))
+        return stream(folder), total
+
+    def _counted(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        for found in batch["corpus_index"].value_counts().to_pylist():
+            self._written[found["values"]] += found["counts"]
+        return batch
 
     def _without_exclusions(self, pairs: DataFrame, scratch: Scratch) -> DataFrame:
         """Test matches go first, so that no pair is left out in favour of a copy that is left out too."""

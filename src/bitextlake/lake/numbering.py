@@ -16,7 +16,7 @@ class Numbering:
     def __init__(self, corpora: Sequence[Corpus]) -> None:
         self._corpora = corpora
         files = [len(corpus.sources) for corpus in corpora]
-        self._bases = [pair_id(first, 0) for first in accumulate([0, *files[:-1]])]
+        self.bases = [pair_id(first, 0) for first in accumulate([0, *files[:-1]])]
         self._index_by_file = [index for index, count in enumerate(files) for _ in range(count)]
 
     def number(self, rows: DataFrame) -> DataFrame:
@@ -24,7 +24,7 @@ class Numbering:
         names = F.lit(["/".join(corpus.key) for corpus in self._corpora])
         position = F.array_position(names, F.concat_ws("/", "lang_pair", "corpus")) - 1
         index = F.lit(0) if len(self._corpora) == 1 else position.cast("int")
-        base = F.lit(self._bases).cast("array<bigint>")[index]
+        base = F.lit(self.bases).cast("array<bigint>")[index]
         return rows.withColumns({"corpus_index": index, "id": F.col("pair_id") + base})
 
     def lang_pair(self, number: str) -> Column:
@@ -34,7 +34,7 @@ class Numbering:
         return self._lookup([corpus.name for corpus in self._corpora], number)
 
     def pair_id(self, number: str) -> Column:
-        return F.col(number) - self._lookup(self._bases, number)
+        return F.col(number) - self._lookup(self.bases, number)
 
     def share_before(self, number: str) -> Column:
         """The share of all the corpora's lines that come before that one."""

@@ -38,6 +38,7 @@ class DataFile(BaseModel):
 
     @property
     def rows(self) -> int:
+        """Known for a file that was just staged. Delta lists committed ones without their statistics."""
         return int(json.loads(json.loads(self.action)["add"]["stats"])["numRecords"])
 
 

@@ -55,7 +55,10 @@ class Cld2(Identifier):
         findings = []
         plain = {code: Finding("right", codes[code], 1.0) for code in own}
         for text in texts:
-            first, second, _ = _detect(text)[2]
+            try:  # Nearly every text ends here, and a call of our own would add a tenth.
+                first, second, _ = pycld2.detect(text, True)[2]
+            except pycld2.error:
+                first, second, _ = _detect(text)[2]
             if first[1] in plain and not second[2]:
                 findings.append(plain[first[1]])
                 continue
