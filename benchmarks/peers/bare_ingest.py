@@ -6,7 +6,6 @@ from pyspark.sql import functions as F
 
 from bitextlake.spark.session import session
 
+lines = session().read.text(sys.argv[1])
 sides = F.split("value", "\t")
-session().read.text(sys.argv[1]).select(sides[0].alias("src"), sides[1].alias("tgt")).write.format("delta").save(
-    sys.argv[2]
-)
+lines.select(sides[0].alias("src"), sides[1].alias("tgt")).write.format("delta").save(sys.argv[2])
