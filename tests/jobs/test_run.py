@@ -11,7 +11,7 @@ def test_a_landing_folder_that_is_still_empty_is_nothing_to_do(work, step):
     assert [file.name for file in work.folder.iterdir()] == ["incoming"]
 
 
-@pytest.mark.parametrize("secret", ["hush", "hush/hush", "12hush"])
+@pytest.mark.parametrize("secret", ["hush", "hush/hush", "12hush", "/hush", "12/hush"])
 def test_a_key_in_a_later_step_is_refused_before_anything_is_recorded(work, secret):
     work.write("a.tsv", "one\teins\n")
     steps = [
