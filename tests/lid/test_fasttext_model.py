@@ -6,25 +6,44 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
+import fasttext
+import numpy as np
+import pyarrow as pa
 import pytest
 
 from bitextlake.errors import UserError
+from bitextlake.lid import predictor
 from bitextlake.lid.choice import identifier_named
+from bitextlake.lid.identifier import RIGHT, WRONG
 from tests.samples import PAIRS
 
 
-def test_a_model_that_labels_as_glotlid_does(work):
+def trained(work, settings=""):
     lines = [f"__label__eng_Latn {en.lower()}\n__label__deu_Latn {de.lower()}\n" for en, de in PAIRS * 50]
-    # Training is left to another process, because fastText starts from uninitialised memory in a used one.
-    train = (
-        "import fasttext; fasttext.train_supervised('t.txt', epoch=20, lr=1, dim=8, thread=10).save_model('model.bin')"
-    )
     work.write("t.txt", "".join(lines))
-    subprocess.run([sys.executable, "-c", train], cwd=work.folder, check=True, capture_output=True)
-    identifier = identifier_named(str(work.folder / "model.bin"))
+    # Training is left to another process, because fastText starts from uninitialised memory in a used one.
+    train = f"fasttext.train_supervised('t.txt', epoch=20, lr=1, dim=8, thread=10, bucket=5000, {settings})"
+    script = f"import fasttext; {train}.save_model('model.bin')"
+    subprocess.run([sys.executable, "-c", script], cwd=work.folder, check=True, capture_output=True)
+    return str(work.folder / "model.bin")
+
+
+def test_a_model_that_labels_as_glotlid_does(work):
+    identifier = identifier_named(trained(work))
     assert identifier.languages() == {"en", "de"}
-    found = identifier.identify([text.lower() for text in PAIRS[0]], "de")
-    assert [(finding.outcome, finding.lang) for finding in found] == [("wrong", "en"), ("right", "de")]
+    found = identifier.identify(pa.array([text.lower() for text in PAIRS[0]]), "de")
+    assert (found.outcomes.tolist(), found.langs.to_pylist()) == ([WRONG, RIGHT], ["en", "de"])
+
+
+@pytest.mark.parametrize("settings", [None, "", "minn=2, maxn=5", "loss='hs', maxn=3", "wordNgrams=2", "loss='ova'"])
+def test_the_predictor_agrees_with_the_library(work, lid176, settings, monkeypatch):
+    monkeypatch.setattr(predictor, "CACHE_BYTES", 20_000)
+    model = fasttext.load_model(lid176 if settings is None else trained(work, settings))
+    odd = ["", " a  b ", "我明天去图书馆。", "добре дошли __label__en тук", "zzzqqq"]
+    texts, ours = [*odd, *(text.lower() for pair in PAIRS for text in pair)], predictor.Predictor(model)
+    found = np.concatenate([ours.chances(pa.array(texts)[start : start + 7]) for start in range(0, len(texts), 7)])
+    for row, labels, chances in zip(found, *model.predict(texts, k=5), strict=True):
+        assert row[[ours.labels.index(label) for label in labels]] == pytest.approx(chances, abs=1e-4)
 
 
 def test_what_is_no_model_is_refused(work):

@@ -1,8 +1,6 @@
 """Everything that `check` measures about a batch of pairs. No threshold is applied here."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -12,13 +10,13 @@ import pyarrow.compute as pc
 from bitextlake.checks.numbers import numbers_differ
 from bitextlake.checks.webtext import web_signs
 from bitextlake.lake.schema import PAIR_KEY
-from bitextlake.lid.identifier import Finding, Identifier
+from bitextlake.lid.identifier import OUTCOMES, SHORT, Identifier
 from bitextlake.text.buffers import Array
 from bitextlake.text.grams import compare
 from bitextlake.text.keys import keys
 from bitextlake.text.scripts import census
 
-VERSION = 1
+VERSION = 2
 MIN_LETTERS = 16
 """No identifier is asked about a side with fewer letters."""
 
@@ -59,14 +57,12 @@ def measure(sources: pa.Array, targets: pa.Array, lang_pair: str, identifiers: d
 
 def _identify(texts: pa.Array, letters: Array, code: str, identifier: Identifier | None) -> list[pa.Array]:
     """Each distinct text is identified once, in lower case, so that capitals cannot change a verdict."""
-    if identifier:
-        asked = pc.if_else(letters >= MIN_LETTERS, pc.utf8_lower(texts), None).dictionary_encode()
-        findings = [*identifier.identify(asked.dictionary.to_pylist(), code), Finding("short", None, 0.0)]
-        places = asked.indices.fill_null(len(findings) - 1)
-    else:
-        findings, places = [Finding("unchecked", None, 0.0)], pa.repeat(0, len(texts))
-    # Most findings are the same few.
-    numbers: dict[Finding, int] = defaultdict(count().__next__)
-    places = np.fromiter(map(numbers.__getitem__, findings), np.int32)[places.to_numpy()]
-    kinds = (pa.string(), pa.string(), pa.float64())
-    return [pa.array(values, kind).take(places) for values, kind in zip(zip(*numbers, strict=True), kinds, strict=True)]
+    if not identifier:
+        return [pa.repeat("unchecked", len(texts)), pa.nulls(len(texts), pa.string()), pa.repeat(0.0, len(texts))]
+    asked = pc.if_else(letters >= MIN_LETTERS, pc.utf8_lower(texts), None).dictionary_encode()
+    outcomes, langs, shares = identifier.identify(asked.dictionary, code)
+    return [
+        OUTCOMES.take(pa.array(outcomes).take(asked.indices).fill_null(SHORT)),
+        langs.take(asked.indices),
+        pa.array(shares).take(asked.indices).fill_null(0.0),
+    ]

@@ -1,16 +1,18 @@
 """Google's Compact Language Detector 2. Its model is part of the library."""
 
 import re
-from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
 import pycld2
 
 from bitextlake.languages import language
-from bitextlake.lid.identifier import Finding, Identifier, Outcome, close_languages
+from bitextlake.lid.identifier import MIXED, RIGHT, SHORT, WRONG, Findings, Identifier, close_languages
 from bitextlake.resources import conf
+from bitextlake.text.buffers import mask
 
 MIXED_FROM_PERCENT = 30
 """A side is mixed when at least this much of it is in other languages."""
@@ -46,22 +48,22 @@ class Cld2(Identifier):
     def languages(self) -> frozenset[str]:
         return frozenset(_codes().values())
 
-    def identify(self, texts: Sequence[str], expected: str) -> list[Finding]:
+    def identify(self, texts: pa.Array, expected: str) -> Findings:
         codes = _codes()
-        own = {code for code, found in codes.items() if found in close_languages(expected)}
+        own = {code: found for code, found in codes.items() if found in close_languages(expected)}
         hint = min(own, key=lambda code: (codes[code] != expected, code))
-
-        doubts = _DOUBTS.get(expected, {})
-        findings = []
-        plain = {code: Finding("right", codes[code], 1.0) for code in own}
-        for text in texts:
+        langs, detect = [], pycld2.detect
+        for text in texts.cast(pa.binary()).to_pylist():
             try:  # Nearly every text ends here, and a call of our own would add a tenth.
-                first, second, _ = pycld2.detect(text, True)[2]
+                first, second, _ = detect(text, True)[2]
             except pycld2.error:
-                first, second, _ = _detect(text)[2]
-            if first[1] in plain and not second[2]:
-                findings.append(plain[first[1]])
-                continue
+                first, second, _ = _detect(text.decode())[2]
+            langs.append(None if second[2] else own.get(first[1]))
+
+        outcomes, shares = np.full(len(texts), RIGHT), np.ones(len(texts))
+        unsure = np.flatnonzero(mask(pa.array(langs, pa.string()).is_null()))
+        doubts = _DOUBTS.get(expected, {})
+        for row, text in zip(unsure.tolist(), texts.take(unsure).to_pylist(), strict=True):
             # A hint tips only close calls, which is the benefit of the doubt that a pair deserves.
             parts = _detect(text, hint)[2]
             ours = theirs = 0
@@ -70,8 +72,6 @@ class Cld2(Identifier):
                     ours += percent
                 elif code in codes:
                     theirs += percent
-            outcome: Outcome = (
-                ("mixed" if theirs >= MIXED_FROM_PERCENT else "right") if ours else "wrong" if theirs else "short"
-            )
-            findings.append(Finding(outcome, codes.get(parts[0][1]), ours / (ours + theirs or 1)))
-        return findings
+            outcomes[row] = (MIXED if theirs >= MIXED_FROM_PERCENT else RIGHT) if ours else WRONG if theirs else SHORT
+            langs[row], shares[row] = codes.get(parts[0][1]), ours / (ours + theirs or 1)
+        return Findings(outcomes, pa.array(langs, pa.string()), shares)

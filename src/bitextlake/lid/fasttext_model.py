@@ -5,11 +5,16 @@ from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from bitextlake.errors import UserError
 from bitextlake.languages import language
-from bitextlake.lid.identifier import Finding, Identifier, close_languages
+from bitextlake.lid.identifier import MIXED, RIGHT, SHORT, WRONG, Findings, Identifier, close_languages
+from bitextlake.lid.predictor import Predictor
+from bitextlake.text.buffers import Array
 
 PLAUSIBLE_FROM = 0.01
 """The expected languages need only this probability: a model's first choice is often a neighbour of theirs."""
@@ -55,17 +60,16 @@ def _download(repository: str, file: str) -> Path:
 
 
 @cache
-def _load(path: str, _checksum: str) -> tuple[Any, dict[str, str]]:
+def _load(path: str, _checksum: str) -> tuple[Predictor, list[str]]:
     """The model, and our code for each of its labels."""
     import fasttext
 
     try:
-        model = fasttext.load_model(path)
+        predictor = Predictor(fasttext.load_model(path))
     except ValueError as error:
         raise UserError(f"{path} is a damaged fastText model.") from error
-    labels = {label: label.removeprefix("__label__") for label in model.get_labels()}
-    codes = {label: language(_WIKIPEDIA_CODES.get(code, code)) or code for label, code in labels.items()}
-    return model, codes
+    codes = [label.removeprefix("__label__") for label in predictor.labels]
+    return predictor, [language(_WIKIPEDIA_CODES.get(code, code)) or code for code in codes]
 
 
 class FastText(Identifier):
@@ -76,48 +80,37 @@ class FastText(Identifier):
         self._shipped_as: str | None = None
 
     def languages(self) -> frozenset[str]:
-        return frozenset(_load(self._path, self.fingerprint)[1].values())
+        return frozenset(_load(self._path, self.fingerprint)[1])
 
     def ship(self) -> None:
         from bitextlake.spark.session import ship_file
 
         self._shipped_as = ship_file(self._path, self.fingerprint)
 
-    def identify(self, texts: Sequence[str], expected: str) -> list[Finding]:
-        model, codes = _load(self._local_path(), self.fingerprint)
-        group, findings = close_languages(expected), []
-        # Asking only for a sure answer is quickest, and most texts have one.
-        for text, labels, chances in zip(texts, *model.predict(list(texts), threshold=SURE_FROM), strict=True):
-            is_sure = labels and codes[labels[0]] in group
-            findings.append(
-                Finding("right", codes[labels[0]], min(chances.item(), 1.0)) if is_sure else self._weigh(text, expected)
-            )
-        return findings
+    def identify(self, texts: pa.Array, expected: str) -> Findings:
+        label, best, share = self._predict(texts, expected)
+        outcomes = np.select([share >= PLAUSIBLE_FROM, best >= 0.5], [RIGHT, WRONG], SHORT)
+        rows = np.flatnonzero((share < SURE_FROM) & (pc.utf8_length(texts).to_numpy() >= MIXED_FROM_CHARACTERS))
+        mixed = rows[self._are_mixed(texts.take(rows).to_pylist(), expected)]
+        outcomes[mixed], share[mixed] = MIXED, 0.5
+        return Findings(outcomes, pa.array(_load(self._local_path(), self.fingerprint)[1]).take(label), share)
 
-    def _weigh(self, text: str, expected: str) -> Finding:
-        [(lang, best, share)] = self._predict([text], expected)
-        if share < SURE_FROM and len(text) >= MIXED_FROM_CHARACTERS and self._is_mixed(text, expected):
-            return Finding("mixed", lang, 0.5)
-        if share >= PLAUSIBLE_FROM:
-            return Finding("right", lang, min(share, 1.0))
-        return Finding("wrong" if best >= 0.5 else "short", lang, share)
-
-    def _is_mixed(self, text: str, expected: str) -> bool:
+    def _are_mixed(self, texts: Sequence[str], expected: str) -> Array:
         """Whether one half is surely in the expected language, and the other surely in another."""
-        cut = max(text.rfind(" ", 0, len(text) // 2 + 1), len(text) // 3)
-        foreign, own = sorted(self._predict([text[:cut], text[cut:]], expected), key=lambda found: found[2])
-        return own[2] >= SURE_FROM and foreign[1] >= SURE_FROM and foreign[2] < PLAUSIBLE_FROM
+        cuts = [max(text.rfind(" ", 0, len(text) // 2 + 1), len(text) // 3) for text in texts]
+        halves = [half for text, cut in zip(texts, cuts, strict=True) for half in (text[:cut], text[cut:])]
+        _, best, share = (found.reshape(-1, 2) for found in self._predict(pa.array(halves, pa.string()), expected))
+        is_foreign = (best >= SURE_FROM) & (share < PLAUSIBLE_FROM)
+        return np.asarray(is_foreign.any(axis=1) & (share >= SURE_FROM).any(axis=1))
 
-    def _predict(self, texts: Sequence[str], expected: str) -> list[tuple[str | None, float, float]]:
-        """For each text: the likeliest language, its probability, and that of the expected group."""
-        model, codes = _load(self._local_path(), self.fingerprint)
-        group = close_languages(expected)
-        found: list[tuple[str | None, float, float]] = []
-        for labels, chances in zip(*model.predict(list(texts), k=20, threshold=PLAUSIBLE_FROM / 10), strict=True):
-            pairs = list(zip(labels, chances.tolist(), strict=True))
-            share = sum(chance for label, chance in pairs if codes[label] in group)
-            found.append((codes[labels[0]], pairs[0][1], share) if pairs else (None, 0.0, 0.0))
-        return found
+    def _predict(self, texts: pa.Array, expected: str) -> tuple[Array, Array, Array]:
+        """For each text: the likeliest label, its probability, and that of the expected group."""
+        predictor, codes = _load(self._local_path(), self.fingerprint)
+        chances = predictor.chances(texts)
+        group = [column for column, code in enumerate(codes) if code in close_languages(expected)]
+        label = chances.argmax(axis=1)
+        share = np.minimum(chances[:, group].sum(axis=1, dtype=np.float64), 1)
+        return label, chances[np.arange(len(label)), label], share
 
     def _local_path(self) -> str:
         if not self._shipped_as:

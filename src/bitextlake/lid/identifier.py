@@ -1,21 +1,24 @@
 """What every language identifier gives."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import NamedTuple
+
+import pyarrow as pa
 
 from bitextlake.resources import conf
+from bitextlake.text.buffers import Array
 
-Outcome = Literal["right", "wrong", "mixed", "short", "unchecked"]
+OUTCOMES = pa.array(["right", "wrong", "mixed", "short"])
+RIGHT, WRONG, MIXED, SHORT = range(4)
 
 
-class Finding(NamedTuple):
-    """`lang` is the likeliest language, and `share` the evidence for the expected one, from 0 to 1."""
+class Findings(NamedTuple):
+    """For each text: its place in `OUTCOMES`, its likeliest language, and the evidence for the expected one."""
 
-    outcome: Outcome
-    lang: str | None
-    share: float
+    outcomes: Array
+    langs: pa.Array
+    shares: Array
 
 
 @cache
@@ -34,7 +37,7 @@ class Identifier(ABC):
     def languages(self) -> frozenset[str]: ...
 
     @abstractmethod
-    def identify(self, texts: Sequence[str], expected: str) -> list[Finding]:
+    def identify(self, texts: pa.Array, expected: str) -> Findings:
         """The texts are in lower case, and long enough to be worth asking about."""
 
     def ship(self) -> None:  # noqa: B027

@@ -19,13 +19,18 @@ _INSTALL_JAVA = (
 _UNITS = {"K": 2**-10, "M": 1, "G": 2**10, "T": 2**20}
 
 
-def check_java() -> int:
-    """Refuses a missing or old Java. Returns half of the machine's or container's memory, in MiB."""
+def find_java() -> Path:
     home = os.environ.get("JAVA_HOME")
     java = shutil.which("java", path=str(Path(home, "bin")) if home else None)
     if not java:
         where = f"JAVA_HOME is {home}, which has no bin/java" if home else "there is no java on PATH"
         raise UserError(f"Spark needs Java, but {where}. {_INSTALL_JAVA}")
+    return Path(java)
+
+
+def check_java() -> int:
+    """Refuses a missing or old Java. Returns half of the machine's or container's memory, in MiB."""
+    java = find_java()
     options = ["-XX:+IgnoreUnrecognizedVMOptions", "-XX:MaxRAMPercentage=50", "-XshowSettings:vm", "-version"]
     banner = subprocess.run([java, *options], capture_output=True, text=True, errors="replace").stderr
     release = re.search(r'version "(?:1\.)?(\d+)', banner)

@@ -3,6 +3,7 @@
 import atexit
 import logging
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -22,7 +23,8 @@ from bitextlake.errors import UserError
 from bitextlake.progress import note
 from bitextlake.resources import conf
 from bitextlake.spark import jars
-from bitextlake.spark.java import check_java, check_spark, check_spark_home
+from bitextlake.spark.classes import archive_options
+from bitextlake.spark.java import check_java, check_spark, check_spark_home, find_java
 from bitextlake.spark.log import log_file
 
 ROWS_PER_SHUFFLE_PARTITION = 1_000_000
@@ -45,6 +47,11 @@ def session() -> SparkSession:
 
 def is_running() -> bool:
     return SparkSession._instantiatedSession is not None
+
+
+def is_local() -> bool:
+    """Whether the tasks run in the driver's JVM."""
+    return str(session().sparkContext.master).split("[")[0] == "local"
 
 
 def jvm() -> Any:
@@ -132,7 +139,10 @@ def _start() -> SparkSession:
     _user_settings.update(key for key, _ in settings.getAll())
     master = settings.get("spark.master") or "local[*]"
     local = master.split("[")[0] == "local"
-    for key, value in (conf("spark-base") | conf("spark-local" if local else "spark-cluster") | _wanted).items():
+    profiles = conf("spark-base") | conf("spark-local" if local else "spark-cluster")
+    if not local and float(settings.get("spark.executor.resource.gpu.amount") or 0):
+        profiles |= conf("spark-gpu")
+    for key, value in (profiles | _wanted).items():
         settings.setIfMissing(key, value)
     settings.set("spark.ui.showConsoleProgress", "false")
     _extend(settings, "spark.sql.extensions", [_EXTENSION])
@@ -181,7 +191,9 @@ def _java_options() -> list[str]:
     folder = Path(os.environ.get("SPARK_CONF_DIR") or Path(_find_spark_home(), "conf"))
     chosen = [os.environ.get(name, "") for name in ("SPARK_SUBMIT_OPTS", "PYSPARK_SUBMIT_ARGS", "JAVA_TOOL_OPTIONS")]
     chosen += [file.read_text(errors="replace") for file in folder.glob("spark-defaults.conf")]
-    # The JVM refuses to start with two collectors.
+    # The JVM refuses to start with two archives, or two collectors.
+    if not re.search("Archive|Xshare", "".join(chosen)):
+        options += archive_options(find_java(), Path(_find_spark_home()))
     return options if "GC" in "".join(chosen) else [*options, "-XX:+UseParallelGC"]
 
 

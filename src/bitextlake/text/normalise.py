@@ -4,12 +4,13 @@ import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bitextlake.text.buffers import Array, mask
+from bitextlake.text.buffers import Array, compiled, mask, unpack, wide_point
 from bitextlake.text.repair import NEEDS_REPAIR, repair
 
 # Soft hyphen, BOM and word joiner, and the two non-characters that XML cannot hold.
@@ -52,12 +53,41 @@ def tatoeba(text: str) -> str:
 
 
 def _safe_may_change(texts: pa.Array) -> Array:
+    suspect = _is_suspect(*unpack(texts), _quiet_characters())
+    texts = texts.filter(suspect)
     pattern = f"{NEEDS_REPAIR}|{_STRAY_SPACE}|[{_INVISIBLE}{_ODD_SPACES}]"
     flags = mask(pc.match_substring_regex(texts, pattern))
     # Nothing below U+0300 takes part in composition.
     wide = np.flatnonzero(mask(pc.match_substring_regex(texts, r"[^\x00-\x{2ff}]")) & ~flags)
     flags[wide] = [not unicodedata.is_normalized("NFC", text) for text in texts.take(wide).to_pylist()]
-    return flags
+    suspect[suspect] = flags
+    return suspect
+
+
+@cache
+def _quiet_characters() -> Array:
+    """Latin letters and common punctuation that give `safe` nothing to do, if their neighbours are ASCII."""
+    quiet = np.zeros(0x110000, np.bool_)
+    quiet[[*range(0x20, 0x7F), *range(0xA1, 0x300), *range(0x2010, 0x2028), ord("€")]] = True
+    quiet[list(map(ord, f"&ÂÃ{_INVISIBLE}"))] = False
+    return quiet
+
+
+@compiled
+def _is_suspect(data: Array, offsets: Array, quiet: Array) -> Array:
+    """A quick first look. Misread UTF-8 shows as two characters in a row that are not ASCII."""
+    result = np.zeros(len(offsets) - 1, np.bool_)
+    for row in range(len(result)):
+        at, before, suspect = offsets[row], 32, False
+        while at < offsets[row + 1] and not suspect:
+            point, at = np.int64(data[np.uint64(at)]), at + 1
+            if point >= 0x80:
+                point, at = wide_point(data, at)
+                suspect = before >= 0x80
+            suspect |= ~quiet[np.uint64(point)] | (point == 32) & (before == 32)
+            before = int(point)
+        result[row] = suspect or before == 32
+    return result
 
 
 def _tatoeba_may_change(texts: pa.Array) -> Array:
