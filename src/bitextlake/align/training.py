@@ -1,0 +1,101 @@
+"""Trains an alignment model by EM on the executors. The driver holds only the model, whose size is bounded."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from bitextlake.align.model import MAX_TOKENS, UNIT, Model, expected_links
+from bitextlake.progress import working
+from bitextlake.spark.batches import Checkpoint, Columns, map_batches
+from bitextlake.text.buffers import Array
+from bitextlake.text.ragged import Ragged, row_numbers
+from bitextlake.text.tokens import Tokens, tokenise
+
+ITERATIONS = 5
+MAX_WORDS = 300_000
+"""The rarer words of a side share one id, the last."""
+MAX_LINKS = 10_000_000
+LEAST_COUNT = 0.1
+
+SIDES = ("src", "tgt")
+
+
+@dataclass(frozen=True)
+class Aligner:
+    """Each side's words by falling frequency, how often each occurs, and the model over their places."""
+
+    words: list[pa.Array]
+    frequencies: list[Array]
+    model: Model
+
+
+def train_aligner(pairs: DataFrame, languages: Sequence[str], checkpoint: Checkpoint) -> Aligner:
+    """From rows of `src` and `tgt`, which are read twice. Their order and partitions change nothing."""
+    words, frequencies = count_words(pairs, languages)
+    shipped = pairs.sparkSession.sparkContext.broadcast(words)
+
+    def encode(batch: pa.RecordBatch) -> Columns:
+        columns = {}
+        for side, known, tokens in zip(SIDES, shipped.value, _tokenised(batch, languages), strict=True):
+            ids = pc.index_in(tokens.words, value_set=known).fill_null(len(known)).take(tokens.ids)
+            columns[side] = pa.ListArray.from_arrays(tokens.offsets, ids)
+        return columns
+
+    encoded, _ = checkpoint(map_batches(pairs, encode, "src ARRAY<INT>, tgt ARRAY<INT>"))
+    shipped.destroy()
+    model = Model.of(np.empty(0, np.int64), np.empty(0, np.int64), frequencies)
+    for iteration in range(ITERATIONS):
+        with working(f"EM iteration {iteration + 1} of {ITERATIONS}"):
+            model = Model.of(*_count_links(encoded, model), frequencies)
+    return Aligner(words, frequencies, model)
+
+
+def _tokenised(batch: pa.RecordBatch, languages: Sequence[str]) -> Iterator[Tokens]:
+    return (tokenise(batch[side], language) for side, language in zip(SIDES, languages, strict=True))
+
+
+def count_words(pairs: DataFrame, languages: Sequence[str]) -> tuple[list[pa.Array], list[Array]]:
+    """Each side's commonest words, and how often each occurs."""
+
+    def count(batch: pa.RecordBatch) -> Columns:
+        sides = list(_tokenised(batch, languages))
+        usable = np.maximum(*(np.diff(tokens.offsets) for tokens in sides)) <= MAX_TOKENS
+        counts = [np.bincount(t.ids[usable[row_numbers(t.offsets)]], minlength=len(t.words)) for t in sides]
+        words = pa.concat_arrays([tokens.words for tokens in sides])
+        return {"side": np.repeat([0, 1], list(map(len, counts))), "word": words, "count": np.concatenate(counts)}
+
+    counted = map_batches(pairs, count, "side INT, word STRING, count BIGINT")
+    totals = counted.groupBy("side", "word").agg(F.sum("count").alias("count")).where(F.col("count") > 0)
+    found = totals.orderBy(F.desc("count"), "word", "side").limit(2 * MAX_WORDS).toArrow()
+    sides = [found.filter(pc.field("side") == side).slice(0, MAX_WORDS) for side in (0, 1)]
+    words = [side["word"].combine_chunks().cast(pa.large_string()) for side in sides]
+    return words, [np.append(side["count"].to_numpy(), 0) for side in sides]
+
+
+def _count_links(encoded: DataFrame, model: Model) -> tuple[Array, Array]:
+    shipped = encoded.sparkSession.sparkContext.broadcast(model)
+
+    def count(batch: pa.RecordBatch) -> Columns:
+        keys, units = expected_links(shipped.value, _ragged(batch["src"]), _ragged(batch["tgt"]))
+        summed = (
+            pa.table({"key": keys, "units": units}).group_by("key", use_threads=False).aggregate([("units", "sum")])
+        )
+        return {"key": summed["key"].combine_chunks(), "units": summed["units_sum"].combine_chunks()}
+
+    sums = map_batches(encoded, count, "key BIGINT, units BIGINT").groupBy("key").agg(F.sum("units").alias("units"))
+    least = int(LEAST_COUNT * UNIT)
+    while len(found := sums.where(F.col("units") >= least).limit(MAX_LINKS + 1).toArrow()) > MAX_LINKS:
+        least *= 3
+    shipped.destroy()
+    return found["key"].to_numpy(), found["units"].to_numpy()
+
+
+def _ragged(lists: Any) -> Ragged:
+    starts = lists.offsets.to_numpy().astype(np.int64)
+    return Ragged(lists.flatten().to_numpy().copy(), starts - starts[0])

@@ -1,0 +1,1 @@
+"""The LEXACC measure of how well two sentences translate each other."""

@@ -1,0 +1,1 @@
+"""Lexicons: learned, imported and stored."""

@@ -1,0 +1,95 @@
+import gzip
+import random
+from itertools import pairwise, product
+
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from bitextlake.align.training import train_aligner
+from bitextlake.lake.corpora import Corpus, Source
+from bitextlake.lake.lake import Lake
+from bitextlake.lake.scratch import scratch_space
+from bitextlake.lake.state import Slice, State
+from bitextlake.lexicon.store import wants_learning
+from bitextlake.storage.locate import locate
+from tests import invented
+
+NO_LANGUAGE_RULES = "--skip wrong_language,mixed_language,repetition"
+
+
+def test_curate_learns_from_a_noisy_corpus_and_leaves_its_misaligned_pairs_out(work):
+    good, others = invented.pairs(2400, 0), invented.pairs(601, 1)
+    bad = [(one[0], other[1]) for one, other in pairwise(others)]
+    work.write("web.tsv", [pair for at in range(600) for pair in (bad[at], *good[4 * at : 4 * at + 4])])
+    command = f"curate web.tsv --langs en-de --out clean.tsv --no-fuzzy {NO_LANGUAGE_RULES} --scorer lexacc"
+    result = work.attempt(command)
+    assert "A good lexicon needs 10,000" in result.err
+    written = {tuple(line.split("\t")) for line in work.lines("clean.tsv")}
+    assert len(written & set(good)) > 0.98 * len(good)
+    assert len(written & set(bad)) < 0.06 * len(bad)
+    assert f"Alignment: {sum(work.rows('verdicts', 'kept')) - len(written)} kept pairs" in result.out
+
+    entries = work.rows("lexicons", "value", "entry", "translation", kind="translation", language="en")
+    best = {word: translation for _, word, translation in sorted(entries)}
+    assert sum(best.get(word) == translation for word, translation in invented.CONTENT.items()) > 590
+    assert set(invented.FUNCTION.values()) <= set(work.rows("lexicons", "entry", kind="function_word", language="de"))
+    for language in ("en", "de"):
+        weights = work.rows("lexicons", "value", kind="weight", language=language)
+        assert (len(weights), sum(weights)) == (5, pytest.approx(1, abs=1e-3))
+    work.check_table("lexicons")
+
+    before = work.versions()
+    work.run(command)
+    work.run("lexicon --langs de-en")
+    assert work.versions() == before
+    invented.import_lexicon(work)
+    assert sorted(set(work.rows("lexicons", "version"))) == [1, 2]
+    assert "with lexicon 1" in work.run("score --scorer lexacc --lexicon 1 --where kept")
+    assert "no en-de lexicon seed. Known: 1, 2" in work.refusal("score --scorer lexacc --lexicon seed")
+
+
+def test_curate_learns_again_when_its_lexicon_is_outgrown():
+    def wanted(name, lines, **details):
+        details = {"label": None, "imported": False, "corpora": ["web"], "pairs": 1500, "inputs": {}} | details
+        made = Slice(table="lexicons", key=("en-de", "1"), fingerprint="x", details=details)
+        corpus = Corpus("en-de", name, [Source(ordinal=0, files=[], settings={}, lines=lines)])
+        return wants_learning(State(slices={made.name: made}), [corpus])
+
+    assert wanted("web", 10**6, inputs={"pairs/en-de/web": "a trial"})
+    assert wanted("other", 10**6)
+    assert not any([wanted("web", 2000), wanted("other", 2000), wanted("other", 10**6, pairs=10**5)])
+    assert not wanted("other", 10**6, imported=True)
+
+
+def test_too_little_data_is_named(work):
+    work.run("ingest --langs en-de --corpus few", work.write("few.tsv", invented.pairs(400, 0) * 3))
+    assert "no en-de lexicon. Learn one" in work.refusal("score --scorer lexacc")
+    assert "only 400 distinct kept pairs, and a lexicon needs at least 1,000" in work.refusal("lexicon --langs en-de")
+
+
+def test_partitions_and_order_change_no_count(work, spark):
+    rows, models = invented.pairs(300, 0), []
+    with scratch_space(Lake(locate(str(work.lake)))) as scratch:
+        for parts, step in ((1, 1), (3, -1)):
+            pairs = spark.createDataFrame(rows[::step], "src STRING, tgt STRING").repartition(parts)
+            models.append(train_aligner(pairs, ["en", "de"], scratch.checkpoint).model)
+    assert len(models[0].counts) > 1000
+    assert [array.tobytes() for array in models[0]] == [array.tobytes() for array in models[1]]
+
+
+@pytest.mark.parametrize(("code", "ntrex", "endings"), [("ro", "ron", {"ul", "lor", "le"}), ("zh", "zho-CN", set())])
+def test_a_learned_lexicon_tells_ntrex_from_shuffled_pairs(work, data, code, ntrex, endings):
+    sources, targets = (
+        gzip.decompress((data / f"ntrex/newstest2019-{name}.txt.gz").read_bytes()).decode().split("\r\n")[:-1]
+        for name in ("src.eng", f"ref.{ntrex}")
+    )
+    work.write("ntrex.tsv", zip(sources * 2, targets + random.Random(0).sample(targets, len(targets)), strict=True))
+    work.run(f"ingest --langs en-{code} --corpus train --format tsv", data / f"train-en-{code}")
+    work.run(f"lexicon --langs en-{code} --sample 25000")
+    work.run(f"ingest ntrex.tsv --langs en-{code} --corpus ntrex")
+    work.run("score --corpus ntrex --scorer lexacc")
+    truth = [is_true for is_true, _ in product((True, False), sources)]
+    auc = roc_auc_score(truth, work.rows("scores", "score"))
+    print(f"AUC {auc:.4f}")
+    assert auc > 0.97
+    assert endings <= set(work.rows("lexicons", "entry", kind="ending", language=code))
