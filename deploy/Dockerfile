@@ -11,8 +11,10 @@ ENV JAVA_HOME=/opt/java
 
 FROM base AS build
 ARG WITH=--s3
+# A sentence encoder in WITH needs EXTRAS=all.
+ARG EXTRAS=fasttext,models
 COPY . /source
-RUN pip install --no-cache-dir "/source[all]" uv && python /source/deploy/bundle.py /bundle $WITH
+RUN pip install --no-cache-dir "/source[$EXTRAS]" uv && python /source/deploy/bundle.py /bundle $WITH
 
 FROM base
 RUN useradd --uid 185 --create-home spark

@@ -1,6 +1,6 @@
 """Bundles bitextlake, its Python packages, jars and models for a Spark cluster that has no internet.
 
-    python deploy/bundle.py FOLDER [--s3] [--lid-model NAME]... [--platform x86_64-manylinux_2_28]
+    python deploy/bundle.py FOLDER [--s3] [--lid-model NAME]... [--encoder NAME]... [--platform x86_64-manylinux_2_28]
 
 The cluster's machines need only Spark, Java, and the minor version of Python that runs this. Packages get the
 versions that they have here.
@@ -19,6 +19,7 @@ from pyspark.find_spark_home import _find_spark_home
 
 from bitextlake.errors import UserError
 from bitextlake.lid.fasttext_model import find_model
+from bitextlake.models.conversion import converted
 from bitextlake.spark import jars
 from bitextlake.spark.log import log_file
 
@@ -35,12 +36,14 @@ exec "${{BITEXTLAKE_PYTHON:-python{0}.{1}}}" -S "$@"
 """
 
 
-def bundle(folder: Path, s3: bool, models: list[str], platform: str | None) -> None:
+def bundle(folder: Path, s3: bool, models: list[str], encoders: list[str], platform: str | None) -> None:
     """The folder appears only when it is complete."""
     if folder.exists():
         raise UserError(f"{folder} exists. Remove it, or name another folder.")
     files = {Path(name).name if Path(name).is_file() else name.replace("/", "--"): find_model(name) for name in models}
-    if len(files) < len(set(models)):
+    # CTranslate2 makes any precision from this one as it loads.
+    files |= {Path(name).name: converted(name, "float16") for name in encoders}
+    if len(files) < len({*models, *encoders}):
         raise UserError("Two of the models have the same name. Rename one.")
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as temporary:
@@ -56,7 +59,7 @@ def bundle(folder: Path, s3: bool, models: list[str], platform: str | None) -> N
             for jar in jars.fetch(package, Path(_find_spark_home()), log_file()):
                 shutil.copy(jar, made / "jars")
         for name, file in files.items():
-            shutil.copyfile(file, made / "models" / name)
+            (shutil.copytree if file.is_dir() else shutil.copyfile)(file, made / "models" / name)
         for script in ("submit", "submit-yarn"):
             shutil.copy(DEPLOY / script, made)
         made.rename(folder)
@@ -70,7 +73,7 @@ def _install(target: Path, work: Path, platform: str | None) -> None:
     command = [*_UV, "pip", "install", "--python", sys.executable, "--target", str(target), "--link-mode", "copy"]
     command += ["--constraints", str(work / "versions.txt"), "--excludes", str(work / "excluded.txt")]
     command += ["--python-platform", platform] if platform else []
-    subprocess.run([*command, f"bitextlake[all] @ {next(work.glob('*.whl')).as_uri()}"], check=True)
+    subprocess.run([*command, f"bitextlake[fasttext,models] @ {next(work.glob('*.whl')).as_uri()}"], check=True)
     shutil.rmtree(target / "bin")  # These scripts name this machine's Python.
     (target / "python").write_text(_LAUNCHER.format(*sys.version_info))
     (target / "python").chmod(0o755)
@@ -81,10 +84,11 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--s3", action="store_true", help="add the jars for s3a://, which take 700 MB")
     parser.add_argument("--lid-model", action="append", default=[], help="a fastText model, by file or hub name")
+    parser.add_argument("--encoder", action="append", default=[], help="a sentence encoder, by folder or hub name")
     parser.add_argument("--platform", help="the cluster's, as uv names it, if it is not this machine's")
     options = parser.parse_args()
     try:
-        bundle(options.folder.absolute(), options.s3, options.lid_model, options.platform)
+        bundle(options.folder.absolute(), options.s3, options.lid_model, options.encoder, options.platform)
     except UserError as error:
         parser.error(str(error))
     except subprocess.CalledProcessError:

@@ -1,0 +1,1 @@
+"""Neural models on CTranslate2: fetched, converted, shipped and placed on a device."""

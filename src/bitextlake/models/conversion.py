@@ -1,0 +1,103 @@
+"""From a hub name or a folder to a converted model in the cache."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from bitextlake.errors import UserError
+from bitextlake.lake.state import fingerprint
+from bitextlake.progress import note
+from bitextlake.spark.jars import cache_folder
+
+MANIFEST = "bitextlake.json"
+VERSION = 1
+
+_HUB_NAME = re.compile(r"(\w[\w.-]*/[\w.-]+)(?:@([\w./-]+))?")
+_SMALL_FILES = ["*.json", "*.txt", "*.model", "*.spm"]
+_OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
+
+
+def check_available(name: str) -> None:
+    """Refuses a model that cannot be had, and fetches one that is not here yet."""
+    if _is_converted(Path(name).expanduser()) or any(_cached(name).glob(f"*/{MANIFEST}")):
+        _require("models", "ctranslate2", "tokenizers")
+    else:
+        _source(name)
+
+
+def converted(name: str, precision: str) -> Path:
+    """A folder for CTranslate2. A hub model is fetched and converted once, and then never asked about again."""
+    if _is_converted(Path(name).expanduser()):
+        return Path(name).expanduser().absolute()
+    folder = _cached(name) / precision
+    if not _is_converted(folder):
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.parent / "lock"):
+            if not _is_converted(folder):
+                _convert(name, folder, precision)
+    return folder
+
+
+def manifest(folder: Path) -> dict[str, Any]:
+    return dict(json.loads((folder / MANIFEST).read_bytes()))
+
+
+def _is_converted(folder: Path) -> bool:
+    return (folder / MANIFEST).is_file()
+
+
+def _cached(name: str) -> Path:
+    path = Path(name).expanduser()
+    if path.is_dir() and not (path / "config.json").is_file():
+        raise UserError(f"{name} has no config.json, so it is not a Transformers model.")
+    files = sorted(file for pattern in ("*", "*/*") for file in path.glob(pattern) if file.is_file())
+    stamps = [(str(file.absolute()), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    return cache_folder() / "models" / fingerprint(VERSION, stamps or name)
+
+
+def _require(extra: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise UserError(f'This model needs the {extra} extra. In the checkout, run `pip install ".[{extra}]"`.')
+
+
+@cache
+def _source(name: str) -> Path:
+    _require("convert", "ctranslate2", "huggingface_hub", "torch", "transformers")
+    from huggingface_hub import snapshot_download
+
+    if Path(name).expanduser().is_dir():
+        return Path(name).expanduser()
+    match = _HUB_NAME.fullmatch(name)
+    if not match or Path(name).parent.is_dir():
+        raise UserError(f"The model {name} is neither a folder nor a hub name such as sentence-transformers/LaBSE.")
+    for weights in ("*.safetensors", "*pytorch_model*.bin"):
+        try:
+            patterns = {"allow_patterns": [*_SMALL_FILES, weights], "ignore_patterns": _OTHER_RUNTIMES}
+            folder = Path(snapshot_download(match[1], revision=match[2], **patterns))  # type: ignore[call-overload]
+        except (OSError, ValueError) as error:
+            cause = str(error).strip().splitlines()[0]
+            raise UserError(f"Could not fetch {name} from the Hugging Face hub: {cause}") from error
+        if any(folder.glob(weights)):
+            return folder
+    raise UserError(f"{name} has no weights for Transformers.")
+
+
+def _convert(name: str, folder: Path, precision: str) -> None:
+    """In a process of its own, which takes PyTorch's memory with it when it ends."""
+    source, temporary = _source(name), folder.with_suffix(".tmp")
+    note(f"Converting {name} to {precision}. This happens once.")
+    shutil.rmtree(temporary, ignore_errors=True)
+    command = [sys.executable, "-m", "bitextlake.models.encoder_conversion", source, temporary, precision]
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        shutil.rmtree(temporary, ignore_errors=True)
+        raise UserError(f"{name} could not be converted: {done.stdout.strip()[:400] or 'the process was killed.'}")
+    temporary.rename(folder)

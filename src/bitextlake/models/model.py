@@ -1,0 +1,58 @@
+"""A converted model on its way from the driver to a worker."""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pyspark import SparkFiles
+
+from bitextlake.models.conversion import converted, manifest
+from bitextlake.models.devices import Placement
+from bitextlake.spark.session import is_local, ship_file
+
+Loaded = TypeVar("Loaded")
+
+_BATCH_TOKENS = {False: 512, True: 32_768}
+_loaded: dict[object, Any] = {}
+
+
+@dataclass(frozen=True)
+class Model:
+    """`files` has the name under which Spark holds each file. It is empty if the workers see `folder`."""
+
+    folder: Path
+    checksum: str
+    placement: Placement
+    files: tuple[tuple[str, str], ...] = ()
+
+    @classmethod
+    def named(cls, name: str, placement: Placement) -> "Model":
+        folder = converted(name, placement.precision)
+        return cls(folder, str(manifest(folder)["checksum"]), placement)
+
+    def shipped(self) -> "Model":
+        files = [] if is_local() else sorted(self.folder.iterdir())
+        return replace(self, files=tuple((f.name, ship_file(str(f), f"{self.checksum}-{f.name}")) for f in files))
+
+    def load(self, loader: Callable[[Path, dict[str, Any]], Loaded]) -> Loaded:
+        """Calls the loader with a folder and CTranslate2's arguments, once for each worker and device."""
+        arguments = self.placement.arguments()
+        key = (self.checksum, loader, *arguments.values())
+        if key not in _loaded:
+            with tempfile.TemporaryDirectory() as links:
+                for name, shipped_as in self.files:
+                    Path(links, name).symlink_to(Path(SparkFiles.get(shipped_as)).absolute())
+                _loaded[key] = loader(Path(links) if self.files else self.folder, arguments)
+        return _loaded[key]  # type: ignore[no-any-return]
+
+    def batches(self, lengths: Sequence[int]) -> Iterator[list[int]]:
+        """Places of inputs that have the same length. Without padding, no result depends on the rest of its batch."""
+        by_length = defaultdict(list)
+        for place, length in enumerate(lengths):
+            by_length[length].append(place)
+        for length, places in by_length.items():
+            size = max(1, _BATCH_TOKENS[self.placement.on_gpu] // length)
+            yield from (places[start : start + size] for start in range(0, len(places), size))

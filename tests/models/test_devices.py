@@ -1,0 +1,68 @@
+import json
+import os
+import shlex
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import ctranslate2
+import pyarrow as pa
+import pytest
+from pyspark import TaskContext
+
+from bitextlake.errors import UserError
+from bitextlake.models.devices import Placement
+from bitextlake.models.encoder import cosines, encode
+from bitextlake.models.model import Model
+from bitextlake.models.options import ModelOptions
+from tests.conftest import ROOT
+from tests.samples import PAIRS
+from tests.services import SPARK_HOME
+
+without_gpu = pytest.mark.skipif(ctranslate2.get_cuda_device_count() > 0, reason="this machine has a GPU")
+
+
+@without_gpu
+def test_a_gpu_that_is_asked_for_and_absent_is_an_error(spark):
+    assert Placement.chosen(ModelOptions()) == Placement(False, "int8")
+    with pytest.raises(UserError, match="CUDA finds no GPU"):
+        Placement.chosen(ModelOptions(device="gpu"))
+    with pytest.raises(UserError, match="float16 needs a GPU"):
+        Placement.chosen(ModelOptions(precision="float16"))
+
+
+@pytest.mark.parametrize(("address", "visible", "index"), [("3", "", 3), ("5", "2,5", 1), ("GPU-b", "GPU-b", 0)])
+def test_an_address_becomes_cudas_number(monkeypatch, address, visible, index):
+    task = SimpleNamespace(resources=lambda: {"gpu": SimpleNamespace(addresses=[address])})
+    monkeypatch.setattr(TaskContext, "get", lambda: task)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+    assert Placement(True, "float16").gpu_of_task() == index
+
+
+@pytest.mark.slow
+@pytest.mark.short
+@without_gpu
+def test_each_task_takes_the_gpu_that_spark_assigned(work, tiny_labse):
+    script = work.write("gpus.sh", """#!/bin/sh\necho '{"name": "gpu", "addresses": ["2", "5"]}'\n""")
+    script.chmod(0o755)
+    settings = {"worker.resource.gpu.discoveryScript": script, "worker.resource.gpu.amount": 2}
+    settings |= {"executor.resource.gpu.amount": 2, "driver.host": "127.0.0.1", "task.maxFailures": 1}
+    settings |= {"executor.extraJavaOptions": "-XX:TieredStopAtLevel=1"}
+    options = ["--master", "local-cluster[1,2,1024]", *(f"--conf=spark.{k}={v}" for k, v in settings.items())]
+    environment = {"PYSPARK_SUBMIT_ARGS": shlex.join([*options, "pyspark-shell"]), "SPARK_LOCAL_IP": "127.0.0.1"}
+    environment |= {"SPARK_HOME": str(SPARK_HOME), "SPARK_SCALA_VERSION": "2.13", "PYTHONPATH": str(ROOT)}
+    work.write("web.tsv", PAIRS)
+    command = [sys.executable, ROOT / "tests/models/pretend_gpus.py", tiny_labse]
+    done = subprocess.run(
+        command, cwd=work.folder, env=os.environ | environment, capture_output=True, text=True, timeout=400
+    )
+    assert done.returncode == 0, done.stderr
+    found = json.loads(done.stdout)
+    chosen = {(*addresses, a["device"], a["device_index"], a["compute_type"]) for addresses, a in found["tasks"]}
+    assert chosen == {("2", "cuda", 2, "float16"), ("5", "cuda", 5, "float16")}
+    assert "to a task, but CUDA finds 0 on its machine" in found["absent"]
+
+    # On the CPU, the executor has loaded the model from the files that Spark brought it.
+    model = Model.named(str(tiny_labse), Placement(False, "float32"))
+    expected = cosines(*(encode(model, pa.array(side)).vectors for side in zip(*PAIRS, strict=True)))
+    assert work.rows("scores", "score") == pytest.approx(expected, abs=1e-6)
