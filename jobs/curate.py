@@ -1,8 +1,9 @@
 """`bitextlake curate`"""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Self
 
-from pydantic import Field
+from pydantic import Field, FiniteFloat, model_validator
 
 from bitextlake.checks.options import CheckOptions
 from bitextlake.dedup.options import MatchOptions
@@ -10,19 +11,21 @@ from bitextlake.errors import UserError
 from bitextlake.export.options import OUT_HELP, ExportOptions
 from bitextlake.frame.discovery import build
 from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import CorpusName, PathText
+from bitextlake.frame.options import CorpusName, PathText, ScorerName
 from bitextlake.ingest.options import InputOptions
+from bitextlake.scoring.options import ScorerOptions
 
 if TYPE_CHECKING:
     from bitextlake.frame.runner import Runner
+    from bitextlake.lake.corpora import Corpus
     from bitextlake.lake.lake import Lake
 
 
-class Curate(MatchOptions, CheckOptions, InputOptions, Job):
+class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Job):
     """Ingest, check and deduplicate a corpus, compare it with the others, and report.
 
-    With --out, the kept pairs are exported too. Steps whose inputs and options are
-    unchanged are skipped.
+    With --scorer, it also scores whether each pair is a translation. With --out, the kept
+    pairs are exported too. Steps whose inputs and options are unchanged are skipped.
     """
 
     name = "curate"
@@ -30,6 +33,19 @@ class Curate(MatchOptions, CheckOptions, InputOptions, Job):
     corpus: CorpusName | None = Field(None, description="The name of the corpus. By default, that of its file.")
     out: PathText | None = Field(None, description=f"Also export the kept pairs. {OUT_HELP}")
     report: PathText | None = Field(None, description="The HTML report. By default, one in the lake's reports folder.")
+    scorer: ScorerName | None = Field(
+        None, description="Check alignment with lexacc, labse, publisher or a plug-in's scorer."
+    )
+    min_score: FiniteFloat | None = Field(
+        None, description="Leave pairs with a lower score out of the export. By default, the scorer's own threshold."
+    )
+
+    @model_validator(mode="after")
+    def _has_a_scorer(self) -> Self:
+        self.check_options_of(self.scorer)
+        if self.min_score is not None and not self.scorer:
+            raise ValueError("--min-score goes with --scorer")
+        return self
 
     def preflight(self, lake: "Lake") -> None:
         from bitextlake.export.destination import Destination
@@ -45,25 +61,74 @@ class Curate(MatchOptions, CheckOptions, InputOptions, Job):
     def run(self, runner: "Runner") -> Outcome:
         from bitextlake.lake.corpora import select_corpora
         from bitextlake.lake.summary import curation_summary
+        from bitextlake.lexicon.store import describe, find_lexicon, wants_learning
 
-        said = {step.name: runner.run(step).summary for step in self._steps()}
-        corpora = select_corpora(runner.lake, self.langs.lang_pair, self._names())
-        files = "\n".join(said[name] for name in ("report", "export") if name in said)
-        return Outcome("\n\n".join([*(curation_summary(runner.lake, corpus) for corpus in corpora), files]))
+        lake, said = runner.lake, dict[str, str]()
+        for step in self._steps():
+            corpora = select_corpora(lake, self.langs.lang_pair, self._names()) if said else []
+            if step.name == "lexicon" and (self.lexicon or not wants_learning(lake.state, corpora)):
+                said[step.name] = describe(find_lexicon(lake.state, self.langs.lang_pair, self.lexicon))
+                continue
+            if step.name == "export":
+                step = self._export(corpora, lake)
+            said[step.name] = runner.run(step).summary
+        parts = [f"{curation_summary(lake, corpus)}\n{self._alignment(lake, corpus)}" for corpus in corpora]
+        files = "\n".join(said[name] for name in ("lexicon", "report", "export") if name in said)
+        return Outcome("\n\n".join([*parts, files]))
 
     def _steps(self) -> list[Job]:
         names = self._names()
-        scope = {"lake": self.lake, "langs": self.langs, "corpus": names}
         steps: dict[str, dict[str, object]] = {
             "ingest": self.given(InputOptions) | {"corpus": self.corpus if self.corpus_per_file else names[0]},
             "check": self.given(CheckOptions),
             "dedup": self.given(MatchOptions),
-            "overlap": {},
-            "report": {"out": self.report},
         }
+        if self.scorer == "lexacc" and not self.scorer_plugin:
+            steps["lexicon"] = {}
+        if self.scorer:
+            where = {"where": "kept"} if self.scorer != "publisher" else {}
+            steps["score"] = self.given(ScorerOptions) | {"scorer": self.scorer, **where}
+            steps["bucket"] = {"scorer": self.scorer} | (
+                {} if self.scorer in ("lexacc", "labse") else {"quantiles": 10}
+            )
+        steps |= {"overlap": {}, "report": {"out": self.report}}
         if self.out:
             steps["export"] = {"out": self.out}
-        return [build(name, scope | options, lambda key: f"--{key}") for name, options in steps.items()]
+        return [self._step(name, names, options) for name, options in steps.items()]
+
+    def _step(self, name: str, corpora: list[str], options: dict[str, object]) -> Job:
+        return build(
+            name, {"lake": self.lake, "langs": self.langs, "corpus": corpora} | options, lambda key: f"--{key}"
+        )
+
+    def _export(self, corpora: Sequence["Corpus"], lake: "Lake") -> Job:
+        least = {corpus.name: found for corpus in corpora if (found := self._threshold(lake, corpus)) is not None}
+        options: dict[str, object] = {"scorer": self.scorer, "min_score": least} if least else {}
+        return self._step("export", [corpus.name for corpus in corpora], options | {"out": self.out})
+
+    def _threshold(self, lake: "Lake", corpus: "Corpus") -> float | None:
+        scores = lake.state.get("scores", (*corpus.key, self.scorer or ""))
+        return scores.details["threshold"] if scores and self.min_score is None else self.min_score
+
+    def _alignment(self, lake: "Lake", corpus: "Corpus") -> str:
+        from pyspark.sql import functions as F
+
+        from bitextlake.export.pairs import kept_pairs
+        from bitextlake.lake.scores import with_score
+        from bitextlake.lake.verdicts import stats_of
+
+        if not self.scorer:
+            return "Alignment was not checked: a kept pair may not be a translation. --scorer lexacc checks it."
+        if (least := self._threshold(lake, corpus)) is None:
+            return f"Alignment: {self.scorer} has no threshold of its own, so no pair is left out. Give --min-score."
+        scored = with_score(lake, kept_pairs(lake, [corpus]), [corpus], self.scorer, "score")
+        low, kept = scored.where(F.col("score") < least).count(), stats_of(lake.state, corpus)["kept"]
+        how = (
+            "The export leaves them out."
+            if self.out
+            else f"`export --scorer {self.scorer} --min-score {least:g}` leaves them out."
+        )
+        return f"Alignment: {low:,} kept pairs ({100 * low / kept:.1f}%) score below {least:g} by {self.scorer}. {how}"
 
     def _names(self) -> list[str]:
         from bitextlake.formats.names import corpus_name

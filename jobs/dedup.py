@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from pydantic import Field
+
 from bitextlake.dedup.options import KINDS, VERSION, MatchOptions
 from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import Scope
+from bitextlake.frame.options import Scope, ScorerName
 
 if TYPE_CHECKING:
     from bitextlake.frame.runner import Runner
@@ -22,12 +24,15 @@ class Dedup(MatchOptions, Scope, Job):
     """
 
     name = "dedup"
-    reads = ("pairs", "failures")
+    reads = ("pairs", "failures", "scores")
     writes = ("duplicates",)
+
+    scorer: ScorerName = Field("publisher", description="Whose score decides which pair is kept.")
 
     def run(self, runner: "Runner") -> Outcome:
         from bitextlake.display import table
         from bitextlake.lake.corpora import keys_of, select_corpora
+        from bitextlake.lake.scores import score_inputs
         from bitextlake.lake.verdicts import failed_checks, refuse_stale
 
         lake = runner.lake
@@ -35,12 +40,12 @@ class Dedup(MatchOptions, Scope, Job):
         refuse_stale(lake.state, corpora, but=[self.name])
         runner.touch(keys_of(corpora))
         rule = self.as_stored(bool(self.langs and self.langs.flipped))
-        planned = {
-            c.key: lake.state.plan("duplicates", c.key, map(c.slice_in, self.reads), VERSION, rule.model_dump())
-            for c in corpora
-        }
+        planned = {}
+        for corpus in corpora:
+            inputs = [*map(corpus.slice_in, ("pairs", "failures")), *score_inputs(lake.state, [corpus], self.scorer)]
+            planned[corpus.key] = lake.state.plan("duplicates", corpus.key, inputs, VERSION, rule.model_dump())
         outdated = [corpus for corpus in corpora if not lake.state.holds(planned[corpus.key])]
-        counts = _deduplicate(lake, outdated, [planned[c.key] for c in outdated], rule) if outdated else {}
+        counts = _deduplicate(lake, outdated, [planned[c.key] for c in outdated], rule, self.scorer) if outdated else {}
 
         found = [lake.state.slices[corpus.slice_in("duplicates")].details["kinds"] for corpus in corpora]
         passed = [corpus.pairs - failed_checks(lake.state, corpus) for corpus in corpora]
@@ -53,7 +58,7 @@ class Dedup(MatchOptions, Scope, Job):
 
 
 def _deduplicate(
-    lake: "Lake", corpora: Sequence["Corpus"], slices: list["Slice"], rule: MatchOptions
+    lake: "Lake", corpora: Sequence["Corpus"], slices: list["Slice"], rule: MatchOptions, scorer: str
 ) -> dict[str, int]:
     from pyspark.sql import functions as F
 
@@ -61,6 +66,7 @@ def _deduplicate(
     from bitextlake.lake.corpora import keys_of
     from bitextlake.lake.lake import Change
     from bitextlake.lake.numbering import Numbering
+    from bitextlake.lake.scores import PUBLISHER, with_score
     from bitextlake.lake.scratch import scratch_space
     from bitextlake.lake.verdicts import failed_checks
     from bitextlake.spark.rows import join_side
@@ -68,8 +74,8 @@ def _deduplicate(
 
     size, numbering = sum(corpus.pairs for corpus in corpora), Numbering(corpora)
     fit_to(size)
-    rank = F.coalesce(-F.col("publisher_score"), F.lit(float("inf")))
-    pairs = numbering.number(lake.read("pairs", keys_of(corpora)))
+    rank = F.coalesce(-F.col("score"), F.lit(float("inf")))
+    pairs = numbering.number(with_score(lake, lake.read("pairs", keys_of(corpora)), corpora, scorer, "score"))
     failed = numbering.number(lake.read("failures", keys_of(corpora))).select("id")
     pairs = pairs.join(join_side(failed, sum(failed_checks(lake.state, corpus) for corpus in corpora)), "id", "anti")
     with scratch_space(lake) as scratch:
@@ -89,7 +95,7 @@ def _deduplicate(
     for made in slices:
         made.details = {
             "rule": rule.model_dump(),
-            "flags": rule.as_flags(MatchOptions),
+            "flags": (rule.as_flags(MatchOptions) + f" --scorer {scorer}" * (scorer != PUBLISHER)).strip(),
             "kinds": {k: counts.get((*made.key, k), 0) for k in KINDS},
         }
     lake.commit([Change("duplicates", slices, files)])

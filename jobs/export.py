@@ -11,19 +11,19 @@ if TYPE_CHECKING:
     from bitextlake.frame.runner import Runner
     from bitextlake.lake.lake import Lake
 
-VERSION = 1
+VERSION = 2
 
 
 class Export(ExportOptions, Job):
     """Write the kept pairs to training files.
 
-    Pairs come in input order, corpus by corpus. The steps are --where, leaving out
-    matches of test sets and duplicates between corpora, the splits, --sample and
-    --shuffle. With --dev or --test, put {split} in --out.
+    Pairs come in input order, corpus by corpus. The steps are --where, score thresholds,
+    leaving out matches of test sets and duplicates between corpora, the splits, --top,
+    --sample and --shuffle. With --dev or --test, put {split} in --out.
     """
 
     name = "export"
-    reads = ("pairs", "checks", "verdicts", "testsets")
+    reads = ("pairs", "checks", "verdicts", "scores", "testsets")
     writes = ("exports", "exclusions")
 
     def preflight(self, lake: "Lake") -> None:
@@ -32,8 +32,10 @@ class Export(ExportOptions, Job):
         Destination(self).check(lake)
 
     def run(self, runner: "Runner") -> Outcome:
+        from bitextlake.export.by_score import ScoreSelection
         from bitextlake.export.destination import Destination
         from bitextlake.export.writing import ExportRun
+        from bitextlake.lake.conditions import Condition
         from bitextlake.lake.corpora import all_testsets, refuse_changed_inputs, select_corpora
         from bitextlake.lake.state import fingerprint
         from bitextlake.lake.verdicts import refuse_stale
@@ -48,13 +50,15 @@ class Export(ExportOptions, Job):
         for corpus in corpora:
             if corpus.is_trial:
                 note(f"{corpus} was read with --limit, so it holds only the first lines of its input.")
-            if not lake.state.get("failures", corpus.key):
+            if not lake.state.get("failures", corpus.key) and corpus.made_by == "ingest":
                 note(f"{corpus} was never checked, so no rule has dropped any of its pairs.")
 
         key = (lang_pair, fingerprint(destination.name)[:12])
         settings = self.model_dump(mode="json", exclude={"lake", "out", "corpus"})
         inputs = [*(corpus.slice_in("verdicts") for corpus in corpora), f"testsets/{lang_pair}/"]
         inputs += [] if self.corpus else [f"pairs/{lang_pair}/"]
+        by_score = ScoreSelection(lake, corpora, self)
+        inputs += [*Condition(lake, corpora, self.where).inputs, *by_score.inputs]
         made = lake.state.plan("exclusions", key, inputs, VERSION, dedup.VERSION, settings, inputs)
         skipped = lake.state.holds(made) and lake.state.slices[made.name].details["stamps"] == destination.stamps()
         if not skipped:
@@ -69,6 +73,8 @@ class Export(ExportOptions, Job):
             lines.append(
                 "Splits: " + ", ".join(f"{split} {counts[split]:,}" for split in ("train", *self.held_out)) + "."
             )
+        if counts["unscored"]:
+            lines.append(f"Left out for having no {by_score.scorer} score: {counts['unscored']:,}.")
         if testsets:
             lines.append(f"Left out for matching a test set: {counts['test_matches']:,}.")
         if len(corpora) > 1 and self.cross_dedup:

@@ -28,6 +28,7 @@ class Maintain(Job):
 
     def run(self, runner: "Runner") -> Outcome:
         from bitextlake.lake.corpora import require_lake, total_lines
+        from bitextlake.lake.resume import remove_old_rounds
         from bitextlake.lake.schema import schemas
         from bitextlake.lake.scratch import remove_old_scratch
         from bitextlake.spark.session import fit_to, session, settings_of_job
@@ -48,7 +49,7 @@ class Maintain(Job):
                     table.begin()
                     merged += session().sql(f"OPTIMIZE {table.identifier}").collect()[0].metrics.numFilesRemoved
                     session().sql(f"VACUUM {table.identifier} RETAIN {self.retain_hours} HOURS")
-        left = remove_old_scratch(lake, self.retain_hours * 3600)
+        left = sum(remove(lake, self.retain_hours * 3600) for remove in (remove_old_scratch, remove_old_rounds))
         summary = f"Merged {merged:,} small files, and deleted what has been unused for {self.retain_hours:,} hours."
         return Outcome(summary, {"merged_files": merged, "scratch_folders": left})
 

@@ -37,7 +37,7 @@ class Remove(Job):
             known = suggestion(self.corpus, [test.name for test in held])
             raise UserError(f"The lake holds no {lang_pair} test set named {self.corpus}. {known}")
         columns = ["lang_pair", "testset" if self.role == "test" else "corpus"]
-        lake.remove(lambda made: made.key == corpus.key and schemas()[made.table].partition_columns == columns)
+        lake.remove(lambda made: made.key[:2] == corpus.key and schemas()[made.table].partition_columns[:2] == columns)
         return Outcome(f"{corpus} is removed.", {"lines": corpus.lines})
 
 

@@ -18,7 +18,7 @@ class Report(Scope, Job):
     """Write what the lake knows about its corpora as one HTML file that works offline."""
 
     name = "report"
-    reads = ("pairs", "checks", "failures", "duplicates", "corpus_stats", "overlap")
+    reads = ("pairs", "checks", "failures", "duplicates", "corpus_stats", "overlap", "buckets", "oov", "gold_results")
     recorded = True
 
     out: PathText | None = Field(None, description="The HTML file. By default, one in the lake's reports folder.")

@@ -20,23 +20,37 @@ class Status(Scope, Job):
     def run(self, runner: "Runner") -> Outcome:
         from bitextlake.display import printable, table
         from bitextlake.lake.corpora import all_corpora, all_testsets, require_lake, select_corpora
+        from bitextlake.lake.scores import scores_of
 
         lake = runner.lake
         require_lake(lake)
         runner.settle()  # An earlier step of a pipeline may have changed the verdicts.
         testsets = all_testsets(lake, self.lang_pair)
         corpora = [corpus for corpus in all_corpora(lake) if self.lang_pair in (None, corpus.lang_pair)]
-        if self.corpus or (self.langs and not testsets):
+        has_lexicon = any(made.key[0] == self.lang_pair for made in lake.state.of_table("lexicons"))
+        if self.corpus or (self.langs and not testsets and not has_lexicon):
             corpora = select_corpora(lake, self.lang_pair, self.corpus)
         exports = [
             [made.key[0], made.details["out"], made.details["counts"]["pairs"], _export_state(made)]
             for made in lake.state.of_table("exclusions")
             if any(corpus.slice_in("verdicts") in made.inputs for corpus in corpora)
         ]
+        scores = [
+            [*made.key, None if made.stale else made.details["pairs"], _freshness(made), made.details["by"]]
+            for corpus in corpora
+            for made in scores_of(lake.state, corpus).values()
+        ]
+        lexicons = [
+            [*made.key, made.details["label"], made.details["entries"], _origin(lake.state, made)]
+            for made in sorted(lake.state.of_table("lexicons"), key=lambda made: (made.key[0], int(made.key[1])))
+            if self.lang_pair in (None, made.key[0])
+        ]
         parts = [
             f"{lake.root} (format {lake.state.format})",
             _corpora_table(lake.state, corpora) if corpora else "It holds no corpus.",
             testsets and table(["languages", "test set", "lines"], [[*test.key, test.lines] for test in testsets]),
+            scores and table(["languages", "corpus", "scorer", "scored", "state", "by"], scores),
+            lexicons and table(["languages", "lexicon", "label", "translations", "from"], lexicons),
             exports and table(["languages", "export", "pairs", "state"], exports),
             "\n".join(map(printable, dict.fromkeys(_advice(lake.state, corpora, testsets)))),
         ]
@@ -64,6 +78,13 @@ def _freshness(made: "Slice | None") -> str:
     return "not run" if not made else "stale" if made.stale else "current"
 
 
+def _origin(state: "State", lexicon: "Slice") -> str:
+    from bitextlake.lexicon.store import is_outdated
+
+    origins = ["imported files"] * lexicon.details["imported"] + lexicon.details["corpora"]
+    return ", ".join(origins) + " (changed since)" * is_outdated(state, lexicon)
+
+
 def _export_state(made: "Slice") -> str:
     from bitextlake.export.destination import intact_files
 
@@ -72,15 +93,19 @@ def _export_state(made: "Slice") -> str:
 
 def _advice(state: "State", corpora: Sequence["Corpus"], testsets: Sequence["Corpus"]) -> Iterator[str]:
     from bitextlake.lake.corpora import changed_inputs
+    from bitextlake.lake.scores import renewing_command, scores_of
     from bitextlake.lake.verdicts import is_settled, outdated_commands
 
     for corpus in (*corpora, *testsets):
         for file in changed_inputs(corpus):
-            yield f"Stale: {file.path} has changed since it was read into {corpus}. Ingest it again."
+            yield f"Stale: {file.path} has changed since it was read into {corpus}. {corpus.made_by.title()} it again."
     for corpus in corpora:
         if corpus.is_trial:
             yield f"Trial: {corpus} was read with --limit. Ingest it again without."
-        for command in outdated_commands(state, corpus).values():
+        stale = [renewing_command(state, corpus, made) for made in scores_of(state, corpus).values() if made.stale]
+        checks = outdated_commands(state, corpus)
+        # Scores may be limited by the checks, and duplicates chosen by a score.
+        for command in filter(None, [checks.get("check"), *stale, checks.get("dedup")]):
             yield f"Stale: run `{command}`."
         if not is_settled(state, corpus):
             yield f"Stale: a run on {corpus} did not finish. Run it again."

@@ -13,6 +13,7 @@ from filelock import FileLock
 from hypothesis import settings
 
 from bitextlake.cli import run_command
+from bitextlake.lake.schema import FORMAT, schemas
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -77,6 +78,15 @@ class Workspace:
         if len(columns) == 1:
             return [row[columns[0]] for row in rows]
         return [tuple(row[name] for name in columns) for row in rows] if columns else rows
+
+    def check_table(self, name):
+        """delta-rs finds rows in it, and the columns that its schema defines."""
+        table = DeltaTable(self.lake / name)
+        assert table.to_pyarrow_dataset().to_table().num_rows > 0
+        assert [(field.name, field.metadata["comment"]) for field in table.schema().fields] == [
+            (column.name, column.comment) for column in schemas()[name].columns
+        ]
+        assert table.metadata().configuration["bitextlake.format"] == str(FORMAT)
 
     def lines(self, name):
         return (self.folder / name).read_bytes().decode().split("\n")[:-1]

@@ -8,6 +8,10 @@ class UserError(Exception):
     """Bad options, input or installation. Running again unchanged would fail again."""
 
 
+class NothingToWriteError(UserError):
+    """An export's options leave no pair."""
+
+
 class ConflictError(Exception):
     """Another run changed what this job read or was about to replace. Worth running again."""
 

@@ -135,9 +135,10 @@ def notices(count):
     return [(reworded(src, chance), reworded(tgt, chance)) for _ in range(count)]
 
 
-def test_variants_of_one_notice_cost_linear_comparisons(search):
+@pytest.mark.parametrize("many", [40_000, pytest.param(200_000, marks=pytest.mark.slow)])
+def test_variants_of_one_notice_cost_linear_comparisons(search, many):
     per_pair = {}
-    for count in (10_000, 200_000):
+    for count in (10_000, many):
         rows = notices(count) + unlike_pairs(10)
         found, counts = search({"notices": rows})
         assert not set(found["notices"]) & set(range(count, count + 10))
@@ -146,4 +147,4 @@ def test_variants_of_one_notice_cost_linear_comparisons(search):
     pairs = as_pairs(rows)
     similarities = [reference.similarity(pairs[n], pairs[n + 1]) for n in range(1000)]
     assert 0.7 < min(similarities) < 0.8 < max(similarities) < 0.93
-    assert per_pair[200_000] <= min(1.2 * per_pair[10_000], LSH_ROUNDS * PROPOSALS)
+    assert per_pair[many] <= min(1.2 * per_pair[10_000], LSH_ROUNDS * PROPOSALS)

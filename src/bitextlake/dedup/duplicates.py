@@ -34,29 +34,44 @@ class DuplicateSearch:
 
     def run(self, pairs: DataFrame, count: int) -> DataFrame:
         """Rows of `id`, `kept_id`, `kind` and `similarity`. `count` is about the number of pairs."""
-        copies, _ = self._checkpoint(self._copies(pairs))
-        found = copies.select("id", F.col("original").alias("kept_id"), F.lit(1.0).alias("similarity"))
+        copies, removed = self._copies(pairs), None
         if self._rule.fuzzy or self._rule.by == "either":
+            copies, _ = self._checkpoint(copies)
             removed = self._alike(pairs.join(copies, "id", "anti"), count)
-            if removed is not None:
-                found = removed.unionByName(_following(copies, removed))
-        return self._with_kinds(found, pairs)
+        if removed is None:
+            return self._with_kinds(copies)
+        # A copy whose original went is a duplicate of the pair kept in its place.
+        heirs = removed.select(F.col("id").alias("original"), "kept_id", "similarity")
+        orphans = copies.select("id", F.col("kept_id").alias("original")).join(heirs, "original", "inner")
+        found = removed.unionByName(orphans.drop("original"))
+        facts = self._involved(pairs.select(*self._facts()), found, "id", "kept_id")
+        kept = facts.toDF(*(f"kept_{name}" for name in facts.columns))
+        described = found.join(facts, "id", "inner").join(kept, "kept_id", "inner")
+        others = copies.join(heirs.select(F.col("original").alias("kept_id")), "kept_id", "anti")
+        return self._with_kinds(described).unionByName(self._with_kinds(others))
+
+    def _facts(self) -> list[Column]:
+        """What tells the kind of a duplicate. 64 bits are plenty for a text that is compared with one other."""
+        texts = [F.xxhash64(side).alias(f"{side}_text") for side in self._rule.sides]
+        keys = [F.xxhash64(f"{side}_hash").alias(f"{side}_key") for side in self._rule.sides]
+        return [F.col("rank"), F.col("id"), *texts, *keys]
 
     def _copies(self, pairs: DataFrame) -> DataFrame:
-        """Pairs that are identical to a better one. They match whatever it matches, and share its fate."""
-        sides = self._rule.sides
-        hashed = pairs.select("id", "rank", "scope", *(identity(side, self._rule).alias(side) for side in sides))
+        """Pairs that are identical to a better one, with the facts of both. They match whatever it matches."""
+        group = ["scope", *(f"{side}_identity" for side in self._rule.sides)]
+        hashed = pairs.withColumns({f"{side}_identity": identity(side, self._rule) for side in self._rule.sides})
         # Counting 64-bit digests is far quicker than grouping by the full hashes, and most pairs occur once.
-        hashed = hashed.withColumn("digest", F.xxhash64("scope", *sides))
+        hashed = hashed.withColumn("digest", F.xxhash64(*group))
         repeated, _ = self._checkpoint(hashed.groupBy("digest").count().where(F.col("count") > 1).select("digest"))
-        hashed, _ = self._checkpoint(hashed.join(repeated, "digest", "semi").drop("digest"))
+        hashed, _ = self._checkpoint(hashed.join(repeated, "digest", "semi").select(*self._facts(), *group))
+        facts = hashed.drop(*group).columns
         originals = (
-            hashed.groupBy("scope", *sides)
-            .agg(F.min(F.struct("rank", "id")).alias("best"))
-            .select("scope", *sides, F.col("best.id").alias("original"))
+            hashed.groupBy(*group)
+            .agg(F.min(F.struct(*facts)).alias("best"))
+            .select(*group, *(F.col("best")[name].alias(f"kept_{name}") for name in facts))
         )
-        joined = hashed.join(self._checkpoint(originals)[0], ["scope", *sides], "inner")
-        return joined.where(F.col("id") != F.col("original")).select("id", "original")
+        joined = hashed.join(self._checkpoint(originals)[0], group, "inner").drop(*group)
+        return joined.where(F.col("id") != F.col("kept_id")).withColumn("similarity", F.lit(1.0))
 
     def _alike(self, pairs: DataFrame, count: int) -> DataFrame | None:
         """Distinct pairs that match a better kept pair, or None if no two share a bucket."""
@@ -98,30 +113,14 @@ class DuplicateSearch:
         self.counts["comparisons"] += count
         return self._checkpoint(verify(candidates, suspects, self._rule, self._between))
 
-    def _with_kinds(self, found: DataFrame, pairs: DataFrame) -> DataFrame:
+    def _with_kinds(self, described: DataFrame) -> DataFrame:
         """A kind describes a duplicate and its kept pair, whichever step brought the two together."""
-        sides = self._rule.sides
-        # 64 bits are plenty here: each text is compared with one other.
-        hashes = [F.xxhash64(side).alias(f"{side}_text") for side in sides]
-        facts = pairs.select("id", "rank", *hashes, *(f"{side}_hash" for side in sides))
-        facts = self._involved(facts, found, "id", "kept_id")
-        kept = facts.toDF(*(f"kept_{name}" for name in facts.columns))
 
         def same(fact: str) -> Column:
-            equal = (F.col(f"{side}_{fact}") == F.col(f"kept_{side}_{fact}") for side in sides)
+            equal = (F.col(f"{side}_{fact}") == F.col(f"kept_{side}_{fact}") for side in self._rule.sides)
             return reduce(or_ if self._rule.by == "either" else and_, equal)
 
-        kind = F.when(same("text"), "exact").when(same("hash"), "near").otherwise("fuzzy")
-        described = found.join(facts, "id", "inner").join(kept, "kept_id", "inner")
+        kind = F.when(same("text"), "exact").when(same("key"), "near").otherwise("fuzzy")
         if self._between:
             described = described.where(F.col("kept_rank") < F.col("rank"))
         return described.select("id", "kept_id", kind.alias("kind"), "similarity")
-
-
-def _following(copies: DataFrame, removed: DataFrame) -> DataFrame:
-    """Each copy as a duplicate of its original or, if that went, of the pair kept in its place."""
-    return copies.join(removed.withColumnRenamed("id", "original"), "original", "left").select(
-        "id",
-        F.coalesce("kept_id", "original").alias("kept_id"),
-        F.coalesce("similarity", F.lit(1.0)).alias("similarity"),
-    )

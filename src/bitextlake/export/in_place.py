@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
@@ -33,7 +32,7 @@ def files_in_order(lake: Lake, corpora: Sequence[Corpus]) -> list[PairFile] | No
     table, spans = lake.table("pairs"), []
     for index, (corpus, base) in enumerate(zip(corpora, Numbering(corpora).bases, strict=True)):
         for file in table.files([corpus.key]):
-            location = table.folder / unquote(file.path)
+            location = table.location(file)
             with location.open() as stream:
                 ids = pq.ParquetFile(stream).read(["pair_id"], use_threads=False)["pair_id"].to_numpy() + base
             if (np.diff(ids) < 0).any():

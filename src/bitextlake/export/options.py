@@ -2,17 +2,34 @@
 
 from typing import Annotated, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import BeforeValidator, Field, FiniteFloat, PositiveInt, model_validator
 
-from bitextlake.formats.writers import outputs
-from bitextlake.frame.options import CorpusNames, Langs, Metavar, Options, PathText
+from bitextlake.formats.writers import LexaccWriter, outputs
+from bitextlake.frame.options import CorpusNames, Langs, Metavar, Options, PathText, ScorerName
 
+ALL = ""
+"""In an option that can be set for each corpus, the key for all those that are not named."""
 SPLIT_MARK = "{split}"
 MAX_HELD_OUT = 100_000
 OUT_HELP = (
-    "The name sets the format: .tsv, .tmx, .jsonl or .parquet, or {lang} for two line-parallel files. "
+    "The name sets the format: .tsv, .tmx, .jsonl, .parquet or .lexacc, or {lang} for two line-parallel files. "
     "Add .gz, .bz2, .xz or .zst to compress."
 )
+
+
+def _by_corpus(given: object) -> object:
+    if isinstance(given, dict):
+        return given
+    items = [str(item).rpartition("=") for item in (given if isinstance(given, list) else [given])]
+    if len({name for name, _, _ in items}) < len(items):
+        raise ValueError("it is given twice for the same corpus")
+    return {name: value for name, _, value in items}
+
+
+Thresholds = Annotated[dict[str, FiniteFloat], BeforeValidator(_by_corpus), Metavar("[CORPUS=]X")]
+Budgets = Annotated[
+    dict[str, Annotated[int, Field(gt=0, lt=2**63)]], BeforeValidator(_by_corpus), Metavar("[CORPUS=]N")
+]
 
 
 class ExportOptions(Options):
@@ -22,7 +39,16 @@ class ExportOptions(Options):
         [], description="The corpora, the one that keeps a shared pair first. By default all, by name."
     )
     where: Annotated[str, Metavar("CONDITION")] | None = Field(
-        None, description="A SQL condition on the columns of pairs and checks."
+        None, description="A SQL condition on the columns of pairs and checks, and on scores by name."
+    )
+    scorer: ScorerName | None = Field(
+        None, description="The scorer to choose by. It may be left out if there is only one."
+    )
+    min_score: Thresholds = Field({}, description="Write only pairs with at least this score.")
+    max_score: Thresholds = Field({}, description="Write only pairs with a score below this.")
+    top: Budgets = Field({}, description="Write only this many of the best pairs.")
+    top_tokens: Budgets = Field(
+        {}, description="Write only the best pairs that have this many tokens in all, on the English or first side."
     )
     sample: PositiveInt | None = Field(None, description="Write a random sample of this many pairs.")
     shuffle: bool = Field(False, description="Write in random order, and not in input order.")
@@ -37,7 +63,13 @@ class ExportOptions(Options):
         outputs(self.out, self.langs, bool(self.shards))
         if bool(self.held_out) != (SPLIT_MARK in self.out):
             raise ValueError(f"--dev and --test go with {SPLIT_MARK} in --out, as in data/{SPLIT_MARK}.tsv")
+        if self.scorer and not (self.min_score or self.max_score or self.top or self.top_tokens or self.writes_scores):
+            raise ValueError("--scorer goes with --min-score, --max-score, --top or --top-tokens")
         return self
+
+    @property
+    def writes_scores(self) -> bool:
+        return outputs(self.out, self.langs, bool(self.shards))[0].writer is LexaccWriter
 
     @property
     def held_out(self) -> dict[str, int]:

@@ -1,6 +1,5 @@
 """Chooses the pairs of an export, and streams them in order."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 import pyarrow as pa
@@ -8,36 +7,23 @@ import pyarrow.parquet as pq
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from bitextlake.errors import UserError
 from bitextlake.export.options import ExportOptions
 from bitextlake.export.selection import lottery, sample
+from bitextlake.lake.conditions import Condition
 from bitextlake.lake.corpora import Corpus, keys_of
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.numbering import Numbering
-from bitextlake.lake.query import condition_on
-from bitextlake.lake.schema import PAIR_KEY, schemas
 from bitextlake.lake.scratch import parts_in_order
 from bitextlake.lake.verdicts import dropped_pairs
 from bitextlake.spark.rows import join_side
 from bitextlake.storage.location import Location
 
 BATCH_ROWS = 8192
-_CHECK_BYTES = 400
 
 
-def kept_pairs(lake: Lake, corpora: Sequence[Corpus], condition: str | None) -> DataFrame:
+def kept_pairs(lake: Lake, corpora: Sequence[Corpus], condition: str | None = None) -> DataFrame:
     """The kept pairs that meet the condition, numbered in the order of the corpora."""
-    numbering = Numbering(corpora)
-    pairs = lake.read("pairs", keys_of(corpora))
-    if condition:
-        measured = {column.name for column in schemas()["checks"].columns} - set(PAIR_KEY)
-        if measured & set(re.findall(r"\w+", condition.lower())):
-            for corpus in corpora:
-                if not lake.state.get("checks", corpus.key):
-                    raise UserError(f"--where uses a measurement. Run `bitextlake check {corpus.flags}` first.")
-            checks = join_side(lake.read("checks", keys_of(corpora)), sum(c.pairs for c in corpora), _CHECK_BYTES)
-            pairs = pairs.join(checks, PAIR_KEY, "inner")
-        pairs = pairs.where(condition_on(pairs, condition, "--where"))
+    numbering, pairs = Numbering(corpora), Condition(lake, corpora, condition).pairs()
     dropped = numbering.number(lake.read("verdicts", keys_of(corpora)).where(~F.col("kept"))).select("id")
     return numbering.number(pairs).join(join_side(dropped, dropped_pairs(lake.state, corpora)), "id", "anti")
 

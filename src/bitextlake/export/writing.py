@@ -9,7 +9,8 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.dedup.options import MatchOptions
-from bitextlake.errors import UserError
+from bitextlake.errors import NothingToWriteError
+from bitextlake.export.by_score import ScoreSelection
 from bitextlake.export.destination import Destination
 from bitextlake.export.exclusions import matching_tests, shared_with_earlier
 from bitextlake.export.in_place import chosen_rows, files_in_order
@@ -32,6 +33,7 @@ class ExportRun:
     """`made` is the export's slice of `exclusions`, whose details describe the files."""
 
     def __init__(self, lake: Lake, corpora: Sequence[Corpus], options: ExportOptions, made: Slice) -> None:
+        self._by_score = ScoreSelection(lake, corpora, options)
         self._lake, self._corpora, self._options, self._made = lake, corpora, options, made
         self._exclusions: list[DataFile] = []
         self._excluded: Counter[str] = Counter()
@@ -42,12 +44,15 @@ class ExportRun:
         options = self._options
         fit_to(sum(corpus.pairs for corpus in self._corpora))
         with scratch_space(self._lake) as scratch, users_sql("--where failed" if options.where else None):
-            pairs = self._without_exclusions(kept_pairs(self._lake, self._corpora, options.where), scratch)
+            pairs = kept_pairs(self._lake, self._corpora, options.where)
+            pairs, self._counts["unscored"] = self._by_score.within_thresholds(pairs)
+            pairs = self._without_exclusions(pairs, scratch)
             for split, rows in self._splits(pairs, scratch).items():
                 size = options.sample if split == "train" else None
+                rows = self._by_score.best(rows, scratch.checkpoint) if split == "train" else rows
                 batches, total = self._in_order(rows, size, split == "train", scratch)
                 if not total:
-                    raise UserError(f"{self._why_nothing()}, so nothing was written.")
+                    raise NothingToWriteError(f"{self._why_nothing()}, so nothing was written.")
                 if size and total < size:
                     note(f"There are only {total:,} pairs, fewer than --sample asks for. All are written.")
                 with working("writing", lambda: f"{self._written.total():,} pairs"):
@@ -72,11 +77,12 @@ class ExportRun:
         sides = ["tgt", "src"] if options.langs.flipped else ["src", "tgt"]
         ordered = in_output_order(rows, self._corpora, options, size)
         # The driver must not read a whole corpus for a few of its pairs.
-        takes_most = is_train and not (size or options.shuffle or options.where)
+        takes_most = is_train and not (size or options.shuffle or options.where or self._by_score.corpora)
         if files := takes_most and files_in_order(self._lake, self._corpora):
             folder, total = scratch.write(ordered.select("id"))
             return chosen_rows(files, stream(folder), sides), total
-        folder, total = scratch.write(ordered.select("corpus_index", *sides).toDF("corpus_index", "src", "tgt"))
+        others = ["corpus_index", *["score"] * options.writes_scores]
+        folder, total = scratch.write(ordered.select(*sides, *others).toDF("src", "tgt", *others))
         return stream(folder), total
 
     def _counted(self, batch: pa.RecordBatch) -> pa.RecordBatch:
@@ -118,6 +124,8 @@ class ExportRun:
             return "The held-out splits take every pair"
         if self._counts["test_matches"]:
             return "Every pair matches a test set"
+        if self._by_score.corpora:
+            return f"No kept pair has a {self._by_score.scorer} score that meets the options"
         return "No kept pair meets --where" if self._options.where else "No pair is kept"
 
     def _record(self, destination: Destination) -> DataFrame:

@@ -5,7 +5,7 @@ import re
 from bitextlake.languages import Direction, language
 
 FORMATS = {
-    **{kind: kind for kind in ("tsv", "csv", "xlsx", "tmx", "jsonl", "parquet")},
+    **{kind: kind for kind in ("tsv", "csv", "xlsx", "tmx", "jsonl", "parquet", "lexacc")},
     **{"tab": "tsv", "xlsm": "xlsx", "ndjson": "jsonl", "json": "jsonl", "pq": "parquet"},
 }
 

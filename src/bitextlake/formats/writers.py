@@ -1,5 +1,6 @@
 """Writers of exports. The name of the destination chooses one."""
 
+import codecs
 import json
 import re
 from abc import ABC, abstractmethod
@@ -51,6 +52,17 @@ class SourceWriter(Writer):
 class TargetWriter(Writer):
     def write(self, pairs: "pa.RecordBatch") -> None:
         self.write_joined(pairs["tgt"], "\n")
+
+
+class LexaccWriter(Writer):
+    """The 2012 program's output. Its batches also have `score`."""
+
+    def __init__(self, stream: BinaryIO, direction: Direction) -> None:
+        super().__init__(stream, direction)
+        stream.write(codecs.BOM_UTF8)
+
+    def write(self, pairs: "pa.RecordBatch") -> None:
+        self.write_joined(pairs["src"], "\n", pairs["tgt"], "\n", pairs["score"].cast("string"), "\n\n")
 
 
 class JsonLinesWriter(Writer):
@@ -128,6 +140,7 @@ WRITERS: dict[str, type[Writer]] = {
     ".tmx": TmxWriter,
     ".jsonl": JsonLinesWriter,
     ".parquet": ParquetWriter,
+    ".lexacc": LexaccWriter,
 }
 
 

@@ -15,6 +15,7 @@ from pydantic import (
     StringConstraints,
 )
 
+from bitextlake.lake.schema import schemas
 from bitextlake.languages import Direction
 from bitextlake.storage.credentials import without_credentials
 
@@ -62,6 +63,33 @@ def _corpus_name(name: str) -> str:
     return name
 
 
+def _label(name: str) -> str:
+    if not re.fullmatch(r"[^\W\d_][\w.+-]{0,63}", name):
+        raise ValueError("use up to 64 letters, digits and the marks . _ + -, starting with a letter")
+    return name
+
+
+def _scorer_name(name: str) -> str:
+    """In a condition it is a column, beside those of the tables."""
+    name = name.lower()
+    if not re.fullmatch(r"[a-z][a-z0-9_]{0,63}", name):
+        raise ValueError(f"{name!r} cannot name a scorer. Use letters, digits and _, starting with a letter")
+    if name in {
+        "id",
+        *(column.name for table in ("pairs", "checks", "verdicts") for column in schemas()[table].columns),
+    }:
+        raise ValueError(f"{name} is the name of a column, so it cannot name a scorer")
+    return name
+
+
+def _encoding(name: str) -> str:
+    try:
+        b"a".decode(name, "ignore")
+    except LookupError:
+        raise ValueError(f"{name!r} is not a known encoding") from None
+    return name
+
+
 def _direction(value: object) -> Direction:
     return value if isinstance(value, Direction) else Direction.parse(str(value))
 
@@ -80,6 +108,9 @@ def _comma_separated(value: object) -> object:
 Langs = Annotated[Direction, PlainValidator(_direction), PlainSerializer(str), Metavar("SRC-TGT")]
 CorpusName = Annotated[str, AfterValidator(_corpus_name), Metavar("NAME")]
 CorpusNames = Annotated[list[CorpusName], BeforeValidator(_comma_separated), Metavar("NAME")]
+Encoding = Annotated[str, AfterValidator(_encoding), Metavar("NAME")]
+Label = Annotated[str, AfterValidator(_label), Metavar("NAME")]
+ScorerName = Annotated[str, AfterValidator(_scorer_name), Metavar("NAME")]
 Names = Annotated[list[str], BeforeValidator(_comma_separated)]
 PathText = Annotated[str, StringConstraints(min_length=1), AfterValidator(without_credentials), Metavar("FILE")]
 Paths = Annotated[list[PathText], BeforeValidator(_listed), Metavar("FILE")]

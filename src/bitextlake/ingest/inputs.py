@@ -9,6 +9,7 @@ from typing import Any
 
 from bitextlake.errors import UserError
 from bitextlake.formats import names
+from bitextlake.formats.lexacc import LexaccReader, looks_like_lexacc
 from bitextlake.formats.objects import JsonLinesReader, ParquetReader
 from bitextlake.formats.parallel import reader_for_sides
 from bitextlake.formats.reader import Hints, Reader
@@ -27,6 +28,7 @@ _READERS = {
     "tmx": TmxReader.for_file,
     "jsonl": JsonLinesReader.for_file,
     "parquet": ParquetReader.for_file,
+    "lexacc": LexaccReader.for_file,
 }
 _LEAST_BYTES_PER_LINE = 30  # Compressed.
 _NOT_SETTINGS = {"files", "src", "tgt", "corpus_per_file", "append", "replace", "sync"}
@@ -128,6 +130,8 @@ def _format_of(file: InputFile) -> str:
     head = file.head()[:4096].removeprefix(b"\xef\xbb\xbf").lstrip()
     if head.startswith(b"<") and re.search(rb"<tmx[\s>]", head):
         return "tmx"
+    if b"\t" not in head and looks_like_lexacc(head):
+        return "lexacc"
     return "jsonl" if re.match(rb'\{\s*"[^\t\n]*\}\s*(\n|$)', head) else "tsv"
 
 

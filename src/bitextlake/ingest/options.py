@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
-from bitextlake.frame.options import Langs, Metavar, Options, Paths, PathText, Positional
+from bitextlake.frame.options import Encoding, Langs, Metavar, Options, Paths, PathText, Positional
 
 Mode = Literal["same", "append", "replace", "sync"]
 ColumnName = Annotated[str, Metavar("COLUMN")]
@@ -19,12 +19,10 @@ class InputOptions(Options):
     tgt_col: ColumnName | None = Field(None, description="The target column.")
     score_col: ColumnName | None = Field(None, description="The column of the publisher's score.")
     header: bool | None = Field(None, description="Whether the first full row names the columns.")
-    format: Literal["tsv", "csv", "xlsx", "tmx", "jsonl", "parquet"] | None = Field(
+    format: Literal["tsv", "csv", "xlsx", "tmx", "jsonl", "parquet", "lexacc"] | None = Field(
         None, description="The format, where neither the name nor the content tells it."
     )
-    encoding: Annotated[str, Metavar("NAME")] | None = Field(
-        None, description="The encoding of text that is not Unicode, such as cp1252."
-    )
+    encoding: Encoding | None = Field(None, description="The encoding of text that is not Unicode, such as cp1252.")
     limit: PositiveInt | None = Field(None, description="Read only this many lines of each input, for a trial.")
     corpus_per_file: bool = Field(False, description="Make each input a corpus of its own, named after it.")
     profile: Literal["safe", "tatoeba"] = Field("safe", description="How to normalise the text.")
@@ -38,15 +36,6 @@ class InputOptions(Options):
         if column is not None and (not column or (column.lstrip("-").isdecimal() and int(column[:20]) < 1)):
             raise ValueError("columns count from 1")
         return column
-
-    @field_validator("encoding")
-    @classmethod
-    def _is_known(cls, encoding: str | None) -> str | None:
-        try:
-            b"a".decode(encoding or "utf-8", "ignore")
-        except LookupError:
-            raise ValueError(f"{encoding!r} is not a known encoding") from None
-        return encoding
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

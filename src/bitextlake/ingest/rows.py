@@ -40,14 +40,16 @@ def pair_rows(reading: Reading, block: Block) -> dict[str, pa.Array]:
     columns = _located(reading, block, usable, np.zeros(usable.sum(), np.int8))
     names = ("tgt", "src") if Direction(*reading.input.settings["langs"].split("-")).flipped else ("src", "tgt")
     for name, raw, text in zip(names, (records.src, records.tgt), sides, strict=True):
-        raw, text = raw.filter(usable), text.filter(usable)
-        columns[name] = text
-        columns[f"raw_{name}"] = pc.if_else(pc.equal(raw, text), None, raw)
-        columns[f"{name}_hash"] = key_hashes(text)
-        columns[f"{name}_tokens"] = pa.array(token_counts(text))
+        columns |= side_columns(name, raw.filter(usable), text.filter(usable))
     for name, values in (("publisher_score", records.score), ("meta", records.meta)):
         columns[name] = pa.nulls(usable.sum()) if values is None else values.filter(usable)
     return columns
+
+
+def side_columns(name: str, raw: pa.Array, text: pa.Array) -> dict[str, pa.Array]:
+    """The columns of `pairs` about `src` or `tgt`."""
+    counted = {f"{name}_hash": key_hashes(text), f"{name}_tokens": pa.array(token_counts(text))}
+    return {name: text, f"raw_{name}": pc.if_else(pc.equal(raw, text), None, raw), **counted}
 
 
 def reject_rows(reading: Reading, block: Block) -> dict[str, pa.Array]:

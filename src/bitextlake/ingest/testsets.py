@@ -4,7 +4,9 @@ from typing import Any
 
 from bitextlake.errors import UserError
 from bitextlake.formats.reader import Reason
+from bitextlake.ingest.inputs import find_inputs
 from bitextlake.ingest.load import source_slice
+from bitextlake.ingest.options import InputOptions
 from bitextlake.ingest.plan import Plan, Reading
 from bitextlake.ingest.rows import MAX_SIDE_BYTES
 from bitextlake.ingest.stream import SourceStream
@@ -33,6 +35,18 @@ def register(lake: Lake, plan: Plan) -> None:
     source = stream.source().model_copy(update={"lines": len(rows)})
     files = lake.stage("testsets", small_frame(rows, schemas()["testsets"].ddl))
     lake.commit([Change("testsets", [source_slice("testsets", plan, [source])], files)])
+
+
+def whole_pairs(lake: Lake, options: InputOptions) -> list[tuple[str, str]]:
+    """The pairs of a small input, read as a test set is, but not stored."""
+    pairs = []
+    for source in find_inputs(options).sources:
+        reading = Reading((options.langs.lang_pair, ""), 0, [file.name for file in source.files], source)
+        with scratch_space(lake) as scratch:
+            pairs += [
+                (row["src"], *row["references"]) for row in _rows(reading, SourceStream(reading, scratch.folder()))
+            ]
+    return pairs
 
 
 def _rows(reading: Reading, stream: SourceStream) -> list[dict[str, Any]]:

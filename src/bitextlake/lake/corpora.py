@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from bitextlake.errors import UserError, suggestion
+from bitextlake.lake.ids import LINE_BITS
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.state import Key, Slice, slice_name
 from bitextlake.storage.content import content_of
@@ -36,6 +39,15 @@ class Source(BaseModel):
     settings: dict[str, Any]
     lines: int = 0
     rejected: dict[str, int] = {}
+
+    @property
+    def is_mined(self) -> bool:
+        """Then its files are documents, and its lines are the ranks of the pairs that were found in them."""
+        return "mined_as" in self.settings
+
+    @property
+    def name(self) -> str:
+        return str(self.settings.get("mined_as") or self.files[0].name)
 
 
 @dataclass(frozen=True)
@@ -70,9 +82,19 @@ class Corpus:
         return any(source.lines == source.settings["limit"] for source in self.sources)
 
     @property
+    def made_by(self) -> str:
+        return "mine" if self.sources[0].is_mined else "ingest"
+
+    @property
     def flags(self) -> str:
         """The options that narrow a command to this corpus."""
         return f"--langs {self.lang_pair} --corpus {self.name}"
+
+    def ids_at(self, positions: NDArray[np.int64]) -> NDArray[np.int64]:
+        """The `pair_id` of each line, counted from 0 through all the inputs."""
+        starts = np.cumsum([0, *(source.lines for source in self.sources[:-1])])
+        ordinals = np.searchsorted(starts, positions, "right") - 1
+        return np.asarray((ordinals << LINE_BITS) + positions - starts[ordinals] + 1)
 
     def slice_in(self, table: str) -> str:
         return slice_name(table, self.key)
@@ -114,7 +136,7 @@ def refuse_changed_inputs(corpora: Sequence[Corpus]) -> None:
     for corpus in corpora:
         for file in changed_inputs(corpus):
             raise UserError(
-                f"{file.path} has changed since it was read, so {corpus} is stale. Ingest the file again, "
+                f"{file.path} has changed since it was read, so {corpus} is stale. {corpus.made_by.title()} it again, "
                 "or move it away to use the corpus as it was read."
             )
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
-from urllib.parse import unquote
 
 from bitextlake.errors import ConflictError, UserError
 from bitextlake.lake.schema import check_format, schemas
@@ -111,6 +110,11 @@ class Lake:
         self.state = state
         self.written |= {made.name: made.fingerprint for made in slices}
 
+    def require_unchanged(self, name: str) -> None:
+        """Raises ConflictError if another run has changed that slice since `refresh`."""
+        if self._load().fingerprint_of(name) != self.state.fingerprint_of(name):
+            raise ConflictError(f"Another run changed {name} at the same time.")
+
     def remove(self, chosen: Callable[[Slice], bool]) -> None:
         """Empties and forgets the chosen slices, and empties those that this makes stale."""
         with self.locked() as state:
@@ -136,7 +140,7 @@ class Lake:
             yield
 
     def _is_whole(self, change: Change) -> bool:
-        return all((self.root / change.table / unquote(file.path)).exists() for file in change.files or [])
+        return all(self.table(change.table).location(file).exists() for file in change.files or [])
 
     def created(self, name: str) -> "Table":
         """The table, made empty if it is not there yet."""

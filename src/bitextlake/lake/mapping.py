@@ -1,7 +1,6 @@
 """Stages what a kernel makes of stored rows, by the quickest way that the lake's storage allows."""
 
 from collections.abc import Collection, Sequence
-from urllib.parse import unquote
 
 from bitextlake.lake.direct import Piece, stage_directly
 from bitextlake.lake.lake import Lake
@@ -26,9 +25,7 @@ def stage_from_table(
         return lake.stage(target, map_partitions(rows, kernel, schemas()[target].ddl))
     table = lake.table(source)
     files = [
-        Piece(
-            (table.folder / unquote(file.path)).path, dict(zip(table.schema.partition_columns, file.key, strict=True))
-        )
+        Piece(table.location(file).path, dict(zip(table.schema.partition_columns, file.key, strict=True)))
         for file in sorted(table.files(keys), key=lambda file: file.key)
     ]
     return stage_directly(files, columns, kernel, schemas()[target], lake.created(target).folder.path)
@@ -37,6 +34,6 @@ def stage_from_table(
 def stage_from_folder(lake: Lake, folder: Location, ddl: str, kernel: Kernel, target: str) -> list[DataFile]:
     """The kernel gets the rows of a scratch folder's Parquet files."""
     if not is_mounted(lake):
-        return lake.stage(target, map_partitions(read_parquet(folder, ddl), kernel, schemas()[target].ddl))
+        return lake.stage(target, map_partitions(read_parquet([folder], ddl), kernel, schemas()[target].ddl))
     files = [Piece(file.path) for file in folder.children() if file.name.endswith(".parquet")]
     return stage_directly(files, arrow_schema(ddl).names, kernel, schemas()[target], lake.created(target).folder.path)

@@ -3,7 +3,7 @@
 import itertools
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,11 @@ if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
 
-_QUICK = {"compression": "none", "parquet.enable.dictionary": "false", "parquet.column.statistics.enabled": "false"}
+QUICK_PARQUET = {
+    "compression": "none",
+    "parquet.enable.dictionary": "false",
+    "parquet.column.statistics.enabled": "false",
+}
 
 
 class Scratch:
@@ -32,20 +36,20 @@ class Scratch:
         from pyspark.sql import functions as F
 
         folder, counter = self.folder(), Observation()
-        rows.observe(counter, F.count("*").alias("rows")).write.options(**_QUICK).parquet(folder.uri)
+        rows.observe(counter, F.count("*").alias("rows")).write.options(**QUICK_PARQUET).parquet(folder.uri)
         return folder, counter.get["rows"]
 
     def checkpoint(self, rows: "DataFrame") -> tuple["DataFrame", int]:
         """The same rows with their lineage cut, and their number. They survive the loss of an executor."""
         folder, count = self.write(rows)
-        return read_parquet(folder, rows.schema.toDDL()), count
+        return read_parquet([folder], rows.schema.toDDL()), count
 
 
-def read_parquet(folder: Location, ddl: str) -> "DataFrame":
+def read_parquet(folders: Sequence[Location], ddl: str) -> "DataFrame":
     from bitextlake.spark.session import session
 
     # Without the option, Spark would take brackets in the lake's path for a pattern.
-    return session().read.schema(ddl).option("__globPaths__", "false").parquet(folder.uri)
+    return session().read.schema(ddl).option("__globPaths__", "false").parquet(*(folder.uri for folder in folders))
 
 
 def parts_in_order(folder: Location) -> list[Location]:

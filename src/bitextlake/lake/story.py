@@ -8,9 +8,10 @@ from pyspark.sql import functions as F
 from bitextlake.display import table
 from bitextlake.errors import UserError, suggestion
 from bitextlake.lake import ids
-from bitextlake.lake.corpora import Corpus, find_corpus
+from bitextlake.lake.corpora import Corpus, Source, SourceFile, find_corpus
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.schema import PAIR_KEY
+from bitextlake.lake.scores import scores_of
 from bitextlake.lake.verdicts import outdated_commands
 from bitextlake.storage.locate import locate
 
@@ -31,7 +32,7 @@ _REJECTS = {
 
 def find_line(corpora: Sequence[Corpus], file: str, line: int) -> list[tuple[Corpus, int]]:
     """Each corpus that read the file, with the line's id there. A path is tried first, then a name."""
-    inputs = [(corpus, source, found) for corpus in corpora for source in corpus.sources for found in source.files]
+    inputs = [(corpus, source, found) for corpus in corpora for source in corpus.sources for found in _numbered(source)]
     path, name = locate(file).path, file.rpartition("/")[2]
     matches = (
         [entry for entry in inputs if entry[2].path == path]
@@ -47,12 +48,18 @@ def find_line(corpora: Sequence[Corpus], file: str, line: int) -> list[tuple[Cor
     return places
 
 
+def _numbered(source: Source) -> list[SourceFile]:
+    """The files whose lines are those of the source."""
+    return [source.files[0].model_copy(update={"name": source.name, "path": ""})] if source.is_mined else source.files
+
+
 def tell(lake: Lake, corpus: Corpus, pair_id: int) -> str:
     if pair := _row(lake, "pairs", corpus, pair_id):
         story = [
             *_texts(corpus, pair),
             *_verdict(lake, corpus, pair_id),
             *_measured(lake, corpus, pair_id),
+            *_scores(lake, corpus, pair),
             *_exclusions(lake, corpus, pair_id),
         ]
     else:
@@ -68,7 +75,7 @@ def _row(lake: Lake, name: str, corpus: Corpus, pair_id: int) -> Row | None:
 
 
 def _place(corpus: Corpus, pair_id: int) -> str:
-    return f"{corpus.sources[pair_id >> ids.LINE_BITS].files[0].name}:{pair_id & ids.MAX_LINE}"
+    return f"{corpus.sources[pair_id >> ids.LINE_BITS].name}:{pair_id & ids.MAX_LINE}"
 
 
 def _texts(corpus: Corpus, pair: Row, indent: str = "") -> Story:
@@ -112,6 +119,18 @@ def _measured(lake: Lake, corpus: Corpus, pair_id: int) -> Story:
         for code, side in zip(corpus.lang_pair.split("-"), ("src_", "tgt_"), strict=True):
             yield f"{code} checks", ", ".join(f"{n[4:]} {shown.pop(n)}" for n in list(shown) if n.startswith(side))
         yield "pair checks", ", ".join(f"{name} {value}" for name, value in shown.items())
+
+
+def _scores(lake: Lake, corpus: Corpus, pair: Row) -> Story:
+    if corpus.sources[pair.pair_id >> ids.LINE_BITS].is_mined:
+        yield (
+            "mined from",
+            " and ".join(f"{pair.meta[f'{side}_doc']}:{pair.meta[f'{side}_line']}" for side in ("src", "tgt")),
+        )
+    if keys := [made.key for made in scores_of(lake.state, corpus).values()]:
+        for row in lake.read("scores", keys).where(F.col("pair_id") == pair.pair_id).orderBy("scorer").collect():
+            features = " ".join(f"{feature:.2f}" for feature in row.features or [])
+            yield row.scorer, f"{row.score:g}" + (f" (features {features})" if features else "")
 
 
 def _exclusions(lake: Lake, corpus: Corpus, pair_id: int) -> Story:

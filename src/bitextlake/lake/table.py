@@ -7,6 +7,7 @@ to write, and nothing could be checked in between. This module is the only one t
 import json
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
+from urllib.parse import unquote
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -54,6 +55,9 @@ class Table:
         if self._listed != _version(transaction):
             self._listed, self._files = _version(transaction), self._describe(transaction.filterFiles())
         return [file for file in self._files if keys is None or file.key in keys]
+
+    def location(self, file: DataFile) -> Location:
+        return self.folder / unquote(file.path)
 
     def read(self, files: Iterable[DataFile]) -> DataFrame:
         """The rows of those files, committed or only staged. Later commits do not change them."""

@@ -18,6 +18,8 @@ from bitextlake.storage.location import Location
 
 VERSION = 1
 
+_NOT_SHOWN = ("exclusions", "lexicons", "scores")
+
 
 def is_current(file: Location, lake: Lake, corpora: Sequence[Corpus]) -> bool:
     """Whether the file is the report that would be written now. A report carries its own fingerprint."""
@@ -58,5 +60,5 @@ def _direction(code: str) -> str:
 
 def _fingerprint(lake: Lake, corpora: Sequence[Corpus]) -> str:
     lang_pairs = {corpus.lang_pair for corpus in corpora}
-    slices = [made for made in lake.state.slices.values() if made.key[0] in lang_pairs and made.table != "exclusions"]
+    slices = [made for made in lake.state.slices.values() if made.key[0] in lang_pairs and made.table not in _NOT_SHOWN]
     return fingerprint(VERSION, version("bitextlake"), list(map(str, corpora)), {s.name: s.fingerprint for s in slices})

@@ -72,6 +72,34 @@ def histogram(edges: Sequence[float], series: Mapping[str, Sequence[int]], label
         return finish()
 
 
+def intervals(edges: Sequence[float], counts: Sequence[int], label: str) -> str:
+    with _drawing(2.5) as (axes, finish):
+        widths = np.maximum(np.diff(edges), (edges[-1] - edges[0] or 1) / 100)
+        axes.bar(edges[:-1], counts, widths, align="edge", color=BLUE, edgecolor="white")
+        axes.set(xlabel=label, ylabel="pairs")
+        _count_axis(axes.yaxis)
+        return finish()
+
+
+def curves(
+    points: Sequence[float], series: Mapping[str, Sequence[float]], across: str, up: str, levels: Sequence[float] = ()
+) -> str:
+    """Up to three lines. Each may have a level to compare it with, which is dashed."""
+    with _drawing(2.5) as (axes, finish):
+        for at, ((name, values), colour) in enumerate(zip(series.items(), (BLUE, ORANGE, PURPLE), strict=False)):
+            axes.plot(points, values, label=name, color=colour, marker="o" if len(points) <= 20 else "", markersize=4)
+            if levels:
+                axes.axhline(levels[at], color=colour, linestyle="--", linewidth=1)
+        axes.set(xlabel=across, ylabel=up)
+        if len(series) > 1:
+            axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0)
+        else:
+            _count_axis(axes.yaxis)
+        if not levels:
+            axes.set_ylim(bottom=0)
+        return finish()
+
+
 def shares(rows: Mapping[str, Mapping[str, int]], colours: Mapping[str, str]) -> str:
     """A bar for each row, divided among the kinds that `colours` names."""
     with _drawing(1.2 + 0.4 * len(rows)) as (axes, finish):

@@ -1,0 +1,204 @@
+"""`bitextlake bucket`"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Self
+
+from pydantic import Field, model_validator
+
+from bitextlake.errors import NothingToWriteError, UserError, suggestion
+from bitextlake.formats.writers import outputs
+from bitextlake.frame.discovery import build
+from bitextlake.frame.job import Job, Outcome
+from bitextlake.frame.options import CorpusName, CorpusNames, PathText, Scope, ScorerName
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
+    from bitextlake.frame.runner import Runner
+    from bitextlake.lake.corpora import Corpus
+    from bitextlake.lake.lake import Change, Lake
+    from bitextlake.lake.state import Slice
+
+VERSION = 1
+BUCKET_MARK = "{bucket}"
+
+
+class Bucket(Scope, Job):
+    """Count the kept pairs in each interval of a score, and above each threshold.
+
+    An interval holds its lower edge. The top one holds its upper edge too. With a baseline
+    and a test set, it also shows how many of the test set's words each bucket adds.
+    """
+
+    name = "bucket"
+    reads = ("pairs", "verdicts", "scores", "testsets")
+    writes = ("buckets", "oov")
+
+    scorer: ScorerName | None = Field(None, description="The scorer. It may be left out if there is only one.")
+    step: float = Field(0.1, gt=0, allow_inf_nan=False, description="The width of an interval.")
+    quantiles: int | None = Field(
+        None, ge=2, le=200, description="Make this many intervals of equal size, in place of steps."
+    )
+    baseline: CorpusNames = Field([], description="The corpora that the buckets would be added to.")
+    testset: CorpusName | None = Field(None, description="The test set whose unknown words are counted.")
+    out: PathText | None = Field(None, description=f"Export each interval, under a name with {BUCKET_MARK} in it.")
+    cumulative: bool = Field(False, description="Export the cumulative buckets, in place of the intervals.")
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.quantiles and "step" in self.model_fields_set:
+            raise ValueError("give either --step or --quantiles")
+        if bool(self.baseline) != bool(self.testset):
+            raise ValueError("--baseline and --testset go together")
+        if self.cumulative and not self.out:
+            raise ValueError("--cumulative goes with --out. Both kinds of bucket are always counted")
+        if self.out:
+            if BUCKET_MARK not in self.out or not self.langs:
+                raise ValueError(f"--out needs --langs, and {BUCKET_MARK} in it, as in buckets/{BUCKET_MARK}.tsv")
+            outputs(self.out, self.langs, False)
+        return self
+
+    def run(self, runner: "Runner") -> Outcome:
+        from bitextlake.lake.corpora import select_corpora
+        from bitextlake.lake.scores import choose_scorer, has_scores
+
+        lake = runner.lake
+        corpora = select_corpora(lake, self.lang_pair, self.corpus)
+        corpora = corpora if self.corpus else [c for c in corpora if c.name not in self.baseline] or corpora
+        scorer = choose_scorer(lake.state, corpora, self.scorer)
+        if not self.corpus:
+            corpora = [corpus for corpus in corpora if has_scores(lake.state, corpus, scorer)] or corpora
+        if self.out and len(corpora) > 1:
+            raise UserError("--out exports the buckets of one corpus. Name it with --corpus.")
+        changed = [self._count(runner, corpus, scorer) for corpus in corpora]
+        parts = [_summary(lake, corpus, scorer) for corpus in corpora]
+        parts += [self._export(runner, corpora[0], scorer)] if self.out else []
+        return Outcome("\n\n".join(parts), {"corpora": len(corpora)}, not any(changed))
+
+    def _count(self, runner: "Runner", corpus: "Corpus", scorer: str) -> bool:
+        from pyspark.sql import functions as F
+
+        from bitextlake.buckets.edges import bucket_number, bucket_rows, quantile_edges, step_edges
+        from bitextlake.export.pairs import kept_pairs
+        from bitextlake.lake.corpora import select_corpora
+        from bitextlake.lake.scores import score_inputs, with_score
+        from bitextlake.lake.scratch import scratch_space
+        from bitextlake.lake.verdicts import refuse_stale
+        from bitextlake.spark.session import fit_to
+
+        lake, key = runner.lake, (*corpus.key, scorer)
+        baseline = select_corpora(lake, corpus.lang_pair, self.baseline) if self.baseline else []
+        refuse_stale(lake.state, [corpus, *baseline])
+        inputs = [corpus.slice_in("verdicts"), *score_inputs(lake.state, [corpus], scorer)]
+        runner.settle([corpus, *baseline])
+        made = lake.state.plan("buckets", key, inputs, VERSION, self.quantiles or self.step)
+        rates = self._plan_rates(lake, made, baseline) if baseline else None
+        if lake.state.holds(made) and (not rates or lake.state.holds(rates)):
+            return False
+
+        fit_to(sum(each.pairs for each in (corpus, *baseline)))
+        pairs = with_score(lake, kept_pairs(lake, [corpus]), [corpus], scorer, "score").where(
+            F.col("score").isNotNull()
+        )
+        with scratch_space(lake) as scratch:
+            scores, count = scratch.checkpoint(pairs.select("id", "score"))
+            if not count:
+                raise UserError(f"No kept pair of {corpus} has a {scorer} score, so there are no buckets.")
+            if self.quantiles:
+                edges = quantile_edges(scores, count, self.quantiles, scratch.checkpoint)
+            else:
+                least, most = scores.agg(F.min("score"), F.max("score")).collect()[0]
+                edges = step_edges(least, most, self.step)
+            number = bucket_number(F.col("score"), edges)
+            made.details["rows"] = bucket_rows(edges, dict(map(tuple, scores.groupBy(number).count().collect())))
+        changes = [_change(lake, made)]
+        if rates:
+            rates.details["rows"] = self._rates(lake, corpus, baseline, pairs.withColumn("bucket", number), made)
+            changes.append(_change(lake, rates))
+        lake.commit(changes)
+        return True
+
+    def _plan_rates(self, lake: "Lake", buckets: "Slice", baseline: Sequence["Corpus"]) -> "Slice":
+        from bitextlake.lake.corpora import all_testsets
+
+        lang_pair, name, _ = buckets.key
+        if self.testset not in (held := [test.name for test in all_testsets(lake, lang_pair)]):
+            raise UserError(
+                f"The lake holds no {lang_pair} test set named {self.testset}. {suggestion(self.testset or '', held)}"
+            )
+        if name in self.baseline:
+            raise UserError(f"{name} cannot be its own baseline.")
+        inputs = [*(corpus.slice_in("verdicts") for corpus in baseline), f"testsets/{lang_pair}/"]
+        made = lake.state.plan("oov", buckets.key, inputs, buckets.fingerprint, self.testset)
+        made.inputs[buckets.name] = buckets.fingerprint
+        made.details = {"shared": {"baseline": ",".join(self.baseline), "testset": self.testset}}
+        return made
+
+    def _rates(
+        self, lake: "Lake", corpus: "Corpus", baseline: Sequence["Corpus"], pairs: "DataFrame", buckets: "Slice"
+    ) -> list[dict[str, Any]]:
+        """Pairs that match a test set supply no word, since no export has them."""
+        from pyspark.sql import functions as F
+
+        from bitextlake.buckets.vocabulary import BASELINE, TestWords
+        from bitextlake.export.exclusions import matching_tests
+        from bitextlake.export.pairs import kept_pairs
+        from bitextlake.lake.corpora import all_testsets, keys_of
+
+        tests = lake.read("testsets", keys_of(all_testsets(lake, corpus.lang_pair)))
+        words = TestWords(corpus.lang_pair, tests.where(F.col("testset") == F.lit(self.testset)).toArrow())
+        ours, theirs = (
+            rows.join(matching_tests(rows, corpora, tests).select("id"), "id", "anti").select("bucket", "src", "tgt")
+            for rows, corpora in [
+                (pairs, [corpus]),
+                (kept_pairs(lake, baseline).withColumn("bucket", F.lit(BASELINE)), baseline),
+            ]
+        )
+        return words.rates(words.sightings(ours.unionByName(theirs)), buckets.details["rows"])
+
+    def _export(self, runner: "Runner", corpus: "Corpus", scorer: str) -> str:
+        rows = runner.lake.state.slices[f"{corpus.slice_in('buckets')}/{scorer}"].details["rows"]
+        said = []
+        for place, row in enumerate(row for row in rows if (row["kind"] == "cumulative") == self.cumulative):
+            name = f"from-{row['low']}" if self.cumulative else f"{row['low']}-{row['high']}"
+            options = {"lake": self.lake, "langs": self.langs, "corpus": corpus.name, "scorer": scorer}
+            options |= {"min_score": row["low"], "out": (self.out or "").replace(BUCKET_MARK, name)}
+            options |= {"max_score": row["high"]} if place and not self.cumulative else {}
+            try:
+                said += [runner.run(build("export", options)).summary.splitlines()[0]] if row["pairs"] else []
+            except NothingToWriteError as reason:
+                said.append(f"{name}: {reason}")
+        return "\n".join(said)
+
+
+def _change(lake: "Lake", made: "Slice") -> "Change":
+    from bitextlake.lake.lake import Change
+    from bitextlake.lake.schema import schemas
+    from bitextlake.spark.rows import small_frame
+
+    shared = dict(zip(("lang_pair", "corpus", "scorer"), made.key, strict=True)) | made.details.get("shared", {})
+    rows = small_frame([row | shared for row in made.details["rows"]], schemas()[made.table].ddl)
+    return Change(made.table, [made], lake.stage(made.table, rows))
+
+
+def _summary(lake: "Lake", corpus: "Corpus", scorer: str) -> str:
+    from bitextlake.buckets.tables import OOV_COLUMNS, lines_of
+    from bitextlake.display import table
+    from bitextlake.lake.verdicts import stats_of
+
+    kinds = {kind: lines_of(lake.state, (*corpus.key, scorer), kind) for kind in ("interval", "cumulative")}
+    last = kinds["cumulative"][-1]
+    rates = [f"{side} {unit}s" for side, unit in OOV_COLUMNS] if last.oov else []
+    parts = [f"{corpus} by {scorer}"]
+    if unscored := stats_of(lake.state, corpus)["kept"] - last.pairs:
+        parts[0] += f", without {unscored:,} kept pairs that have no such score"
+    for kind, lines in kinds.items():
+        parts.append(table([kind, "pairs", *rates], [[line.label, line.pairs, *line.oov] for line in lines]))
+    parts += [
+        "The rates are unknown words, in percent of the test set's running (tokens) and distinct ones (types)."
+    ] * bool(rates)
+    return "\n\n".join(parts)
+
+
+if __name__ == "__main__":
+    Bucket.main()

@@ -1,0 +1,144 @@
+"""`bitextlake mine`"""
+
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from bitextlake.errors import UserError
+from bitextlake.export.options import OUT_HELP, ExportOptions
+from bitextlake.frame.discovery import build
+from bitextlake.frame.job import Job, Outcome
+from bitextlake.frame.options import PathText
+from bitextlake.ingest.options import InputOptions
+from bitextlake.mining.options import MiningOptions
+
+if TYPE_CHECKING:
+    from bitextlake.frame.runner import Runner
+    from bitextlake.lake.corpora import Corpus
+    from bitextlake.lake.lake import Lake
+    from bitextlake.lake.state import Slice
+    from bitextlake.mining.collections import Collections
+
+VERSION = 1
+WATCHED_FILES = 1000
+"""So many inputs are recorded with the corpus, for `status` and `export` to notice a change."""
+
+_SETTINGS = {"one_per_line", "text_field", "id_field", "encoding"}
+
+
+class Mine(MiningOptions, Job):
+    """Find the sentences that translate each other in two collections of documents.
+
+    The result is a corpus, best pair first. A pair's margin is how far its score stands
+    above those of its sentences' other candidates.
+    """
+
+    name = "mine"
+    reads = ("lexicons",)
+    writes = ("pairs", "rejects", "scores", "gold_results")
+
+    out: PathText | None = Field(None, description=f"Also export the pairs. {OUT_HELP}")
+
+    def rows_added(self) -> int | None:
+        return None
+
+    def preflight(self, lake: "Lake") -> None:
+        from bitextlake.export.destination import Destination
+        from bitextlake.ingest.inputs import find_inputs
+        from bitextlake.mining.collections import Collections
+        from bitextlake.storage.locate import locate
+
+        found = Collections.find(self)
+        if self.gold:
+            find_inputs(self._gold_options())
+        if self.rescore:
+            self.check_model()
+        if isinstance(step := self.out and self._export(), ExportOptions):
+            given = map(locate, filter(None, [self.src, self.tgt, *self.gold]))
+            Destination(step).check(lake, [*(file.location for file in found.files), *given])
+
+    def run(self, runner: "Runner") -> Outcome:
+        from bitextlake.lake.corpora import Corpus, find_corpus
+        from bitextlake.lake.lake import Change
+        from bitextlake.lexicon.store import find_lexicon
+        from bitextlake.mining.collections import Collections
+        from bitextlake.mining.run import MiningRun
+        from bitextlake.scoring.encoder import EncoderScorer
+        from bitextlake.scoring.lexacc import LexaccScorer
+
+        lake, key, found = runner.lake, (self.langs.lang_pair, self.corpus), Collections.find(self)
+        before = find_corpus(lake, key)
+        if before and not self.replace and not all(source.is_mined for source in before.sources):
+            raise UserError(f"The corpus {before} was ingested. Give --replace to replace it, or another --corpus.")
+        lexacc = LexaccScorer(find_lexicon(lake.state, key[0], self.lexicon))
+        encoder = EncoderScorer(key[0], self) if self.rescore else None
+        made = self._plan(found, [scorer and scorer.identity for scorer in (lexacc, encoder)])
+        if not (skipped := lake.state.holds(made)):
+            MiningRun(lake, self, found).mine(made, lexacc, encoder)
+        else:
+            files, made = made.details["sources"][0]["files"], lake.state.slices[made.name].model_copy(deep=True)
+            if files != made.details["sources"][0]["files"]:  # They have moved, or were saved again unchanged.
+                made.details["sources"][0]["files"] = files
+                lake.commit([Change("pairs", [made], None)])
+        runner.touch([key])
+
+        corpus, counts = Corpus.of(made), made.details["mining"]
+        sentences = " and ".join(
+            f"{n:,} {code}" for n, code in zip(counts["sentences"], key[0].split("-"), strict=True)
+        )
+        parts = [f"{corpus}: {corpus.pairs:,} pairs with a margin from {self.min_score}, out of {sentences} sentences."]
+        if self.gold:
+            table, is_new = self._against_gold(lake, corpus)
+            parts, skipped = [*parts, table], skipped and not is_new
+        parts += [runner.run(self._export()).summary] if self.out else []
+        return Outcome("\n\n".join(parts), {"pairs": corpus.pairs, "candidates": counts["candidates"]}, skipped)
+
+    def _plan(self, found: "Collections", scorers: list[object]) -> "Slice":
+        from bitextlake.ingest.plan import record
+        from bitextlake.lake.corpora import Source
+        from bitextlake.lake.state import Slice, fingerprint
+
+        files = [record(file, file.name, file.digest) for file in found.files]
+        content = [[(file.part, file.digest) for file in files], list(map(list, found.sides))]
+        search = fingerprint(
+            VERSION, content, str(self.langs), self.model_dump(include=_SETTINGS), self.wanted, scorers
+        )
+        settings = {"langs": str(self.langs), "limit": None, "profile": "safe", "mined_as": f"{self.corpus}.mined"}
+        source = Source(ordinal=0, files=files[:WATCHED_FILES], settings=settings)
+        return Slice(
+            table="pairs",
+            key=(self.langs.lang_pair, self.corpus),
+            fingerprint=fingerprint("mined", search, self.min_score, self.repeats),
+            details={"sources": [source.model_dump()], "search": search},
+        )
+
+    def _against_gold(self, lake: "Lake", corpus: "Corpus") -> tuple[str, bool]:
+        from bitextlake.ingest.testsets import whole_pairs
+        from bitextlake.lake.lake import Change
+        from bitextlake.lake.schema import schemas
+        from bitextlake.mining.gold import gold_results, gold_table
+        from bitextlake.spark.rows import small_frame
+
+        gold = [
+            pair[:: -1 if self.langs.flipped else 1] for pair in whole_pairs(lake, self._gold_options()) if all(pair)
+        ]
+        made = lake.state.plan("gold_results", corpus.key, [corpus.slice_in("pairs")], VERSION, gold)
+        if is_new := not lake.state.holds(made):
+            made.details["rows"] = gold_results(lake.read("pairs", [corpus.key]), gold)
+            rows = [row | {"lang_pair": corpus.lang_pair, "corpus": corpus.name} for row in made.details["rows"]]
+            files = lake.stage("gold_results", small_frame(rows, schemas()["gold_results"].ddl))
+            lake.commit([Change("gold_results", [made], files)])
+        return gold_table(lake.state.slices[made.name].details["rows"]), is_new
+
+    def _gold_options(self) -> InputOptions:
+        files = {"src": self.gold[0], "tgt": self.gold[1]} if len(self.gold) == 2 else {"files": self.gold}
+        return InputOptions.model_validate({"langs": self.langs, **files})
+
+    def _export(self) -> Job:
+        options = {"lake": self.lake, "langs": self.langs, "corpus": self.corpus, "out": self.out}
+        options |= {"scorer": "margin"} if ".lexacc" in str(self.out).lower().rpartition("/")[2] else {}
+        return build("export", options, lambda key: f"--{key}")
+
+
+if __name__ == "__main__":
+    Mine.main()

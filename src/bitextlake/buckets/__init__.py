@@ -1,0 +1,1 @@
+"""Intervals of a score, and what each adds to a vocabulary."""

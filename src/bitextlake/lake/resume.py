@@ -1,0 +1,76 @@
+"""Long work in rounds, whose results outlive the driver until the job commits."""
+
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel, Field
+
+from bitextlake.lake.lake import Lake
+from bitextlake.lake.scratch import QUICK_PARQUET, read_parquet
+from bitextlake.lake.state import Slice, fingerprint
+from bitextlake.progress import note, working
+from bitextlake.storage.location import Location
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
+ROUND_SECONDS = 180
+"""About the most work that a kill can cost."""
+
+_MOST_GROWTH = 6
+_RECORD = "done.json"
+
+
+class _Record(BaseModel):
+    reached: int = 0
+    parts: list[str] = []
+    saved_at: float = Field(default_factory=time.time)
+
+
+class Rounds:
+    def __init__(self, folder: Location) -> None:
+        self._folder, self._file = folder, folder / _RECORD
+
+    def run(
+        self, total: int, unit: str, least: int, rows_of: Callable[[int, int], "DataFrame"], ddl: str
+    ) -> "DataFrame":
+        """All that `rows_of` gives for consecutive ranges from 0 to `total`. None has under `least` items."""
+        record = _Record.model_validate_json(self._file.read_bytes()) if self._file.exists() else _Record()
+        if record.reached:
+            note(f"Resuming after {record.reached:,} of {total:,} {unit}.")
+        self._file.write_bytes(record.model_dump_json().encode())
+        size = least
+        while record.reached < total:
+            began, end, part = time.monotonic(), min(record.reached + size, total), uuid.uuid4().hex
+            with working(f"{unit} {record.reached + 1:,} to {end:,} of {total:,}"):
+                rows_of(record.reached, end).write.options(**QUICK_PARQUET).parquet((self._folder / part).uri)
+            record = _Record(reached=end, parts=[*record.parts, part])
+            self._file.write_bytes(record.model_dump_json().encode())
+            size = max(least, int(size * min(ROUND_SECONDS / (time.monotonic() - began), _MOST_GROWTH)))
+        return read_parquet([self._folder / part for part in record.parts], ddl)
+
+
+@contextmanager
+def resumable(lake: Lake, made: Slice) -> Iterator[Rounds]:
+    """The rounds toward a slice, which are deleted only if the block ends well. A second run waits for the first."""
+    folder = lake.private / "unfinished" / fingerprint(made.name, made.fingerprint)
+    with ExitStack() as stack:
+        with working("waiting for another run"):
+            stack.enter_context((lake.private / "locks" / fingerprint(made.name)).lock())
+        lake.require_unchanged(made.name)
+        yield Rounds(folder)
+        folder.delete()
+
+
+def remove_old_rounds(lake: Lake, seconds: float) -> int:
+    """Removes the work of runs that nobody has resumed for so long. Returns how many there were."""
+    files = [folder / _RECORD for folder in (lake.private / "unfinished").children()]
+    # A run under way saves more often than this.
+    limit = time.time() - max(seconds, 20 * ROUND_SECONDS)
+    old = [file for file in files if file.exists() and _Record.model_validate_json(file.read_bytes()).saved_at < limit]
+    for file in old:
+        file.parent.delete()
+    return len(old)

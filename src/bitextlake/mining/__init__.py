@@ -1,0 +1,1 @@
+"""Finding the sentences that translate each other in two collections of documents."""

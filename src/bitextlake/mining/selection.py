@@ -1,0 +1,55 @@
+"""Takes candidates from the best down, while both their sentences have been used fewer times than allowed."""
+
+from collections.abc import Iterator
+from functools import reduce
+
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import functions as F
+
+from bitextlake.spark.batches import Checkpoint, Columns, map_partitions
+
+ONE_TASK_ROWS = 3_000_000
+
+KEYS = ["src_key", "tgt_key"]
+
+
+def best_first() -> list[Column]:
+    return [F.desc("margin"), F.asc("src_place"), F.asc("tgt_place")]
+
+
+def select(candidates: DataFrame, count: int, repeats: int, checkpoint: Checkpoint) -> DataFrame:
+    """While they are too many for one task, those that lead for both their sentences are taken at once.
+
+    A walk through all of them would take these too, so the result is the same.
+    """
+    rows = candidates.withColumns({"src_left": F.lit(repeats), "tgt_left": F.lit(repeats)})
+    taken = []
+    while count > ONE_TASK_ROWS:
+        leaders = rows
+        for side in ("src", "tgt"):
+            place = F.row_number().over(Window.partitionBy(f"{side}_key").orderBy(*best_first()))
+            first = rows.withColumn("place", place).where(F.col("place") <= repeats)
+            leaders = leaders.join(first.where(F.col("place") <= F.col(f"{side}_left")).select(KEYS), KEYS, "semi")
+        taken.append(checkpoint(leaders.select(KEYS))[0])
+        rows = rows.join(taken[-1], KEYS, "anti")
+        for side in ("src", "tgt"):
+            uses, _ = checkpoint(taken[-1].groupBy(f"{side}_key").count())
+            left = F.col(f"{side}_left") - F.coalesce("count", F.lit(0))
+            rows = rows.join(uses, f"{side}_key", "left").withColumn(f"{side}_left", left).drop("count")
+        rows, count = checkpoint(rows.where(F.least("src_left", "tgt_left") > 0))
+    in_order = rows.repartition(1).sortWithinPartitions(*best_first()).select(*KEYS, "src_left", "tgt_left")
+    taken.append(map_partitions(in_order, _walk, "src_key BIGINT, tgt_key BIGINT"))
+    return candidates.join(reduce(lambda one, other: one.unionByName(other), taken), KEYS, "semi")
+
+
+def _walk(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
+    sources: dict[int, int] = {}
+    targets: dict[int, int] = {}
+    for batch in batches:
+        flags = []
+        for src, tgt, src_left, tgt_left in zip(*batch.to_pydict().values(), strict=True):
+            flags.append(sources.get(src, 0) < src_left and targets.get(tgt, 0) < tgt_left)
+            if flags[-1]:
+                sources[src], targets[tgt] = sources.get(src, 0) + 1, targets.get(tgt, 0) + 1
+        yield {name: batch[name].filter(flags) for name in KEYS}

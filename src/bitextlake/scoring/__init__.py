@@ -1,0 +1,1 @@
+"""Scorers, and the scores of a corpus."""

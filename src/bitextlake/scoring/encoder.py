@@ -1,0 +1,39 @@
+"""The scorer `labse`: the cosine of two sentence vectors, from LaBSE or any other sentence encoder."""
+
+import numpy as np
+import pyarrow as pa
+
+from bitextlake.lake.lake import Lake
+from bitextlake.models.devices import Placement
+from bitextlake.models.encoder import Encoded, cosines, encode
+from bitextlake.models.model import Model
+from bitextlake.models.options import DEFAULT_ENCODER, ModelOptions
+from bitextlake.scoring.scorer import Scores, ShippedScorer
+
+VERSION = 1
+LABSE_THRESHOLD = 0.6
+
+
+class EncoderScorer(ShippedScorer):
+    name = "labse"
+
+    def __init__(self, lang_pair: str, options: ModelOptions) -> None:
+        super().__init__(lang_pair)
+        name = options.model or DEFAULT_ENCODER
+        self._model = Model.named(name, Placement.chosen(options))
+        self.identity = (self.name, VERSION, self._model.checksum, self._model.placement.precision)
+        self.description = f"{name} in {self._model.placement.precision}"
+        self.threshold = LABSE_THRESHOLD if name.rstrip("/").lower().endswith("labse") else None
+
+    def ship(self, lake: Lake) -> None:
+        self._model = self._model.shipped()
+
+    def tasks(self) -> int:
+        return self._model.placement.tasks()
+
+    def encode(self, texts: pa.Array) -> Encoded:
+        return encode(self._model, texts)
+
+    def score(self, sources: pa.Array, targets: pa.Array) -> Scores:
+        vectors, cut = (np.split(found, 2) for found in self.encode(pa.concat_arrays([sources, targets])))
+        return Scores(cosines(*vectors), (cut[0] | cut[1])[:, None])

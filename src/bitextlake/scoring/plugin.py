@@ -1,0 +1,45 @@
+"""A scorer from a user's Python file."""
+
+from functools import cache
+
+import numpy as np
+import pyarrow as pa
+
+from bitextlake.errors import UserError, suggestion
+from bitextlake.plugins import Plugin, located
+from bitextlake.scoring.scorer import Scorer, Scores, ShippedScorer
+
+
+class PluginScorer(ShippedScorer):
+    def __init__(self, lang_pair: str, plugin: Plugin, name: str) -> None:
+        super().__init__(lang_pair)
+        kind = scorer_in(plugin, name)
+        self.name, self.threshold, self.pairs_per_second = name, kind.threshold, kind.pairs_per_second
+        self.identity, self.description, self._plugin = (name, plugin.code), f"the plug-in {plugin.file}", plugin
+
+    def score(self, sources: pa.Array, targets: pa.Array) -> Scores:
+        try:
+            found = _instance(self._plugin, self.name, self.lang_pair).score(sources, targets)
+            found = found if isinstance(found, Scores) else Scores(found)
+            values = np.asarray(found.values, np.float64)
+            features = (
+                None if found.features is None else np.asarray(found.features, np.float32).reshape(len(sources), -1)
+            )
+        except Exception as error:
+            raise UserError(f"The plug-in scorer {self.name} raised {located(error)}") from error
+        if values.shape != (len(sources),) or not np.isfinite(values).all():
+            raise UserError(f"The plug-in scorer {self.name} must give one finite number for each pair.")
+        return Scores(values, features)
+
+
+def scorer_in(plugin: Plugin, name: str) -> type[Scorer]:
+    kinds = [kind for kind in plugin.names().values() if isinstance(kind, type) and issubclass(kind, Scorer)]
+    named = {kind.name: kind for kind in kinds if hasattr(kind, "name")}
+    if name not in named:
+        raise UserError(f"The plug-in {plugin.file} has no Scorer whose name is {name}. {suggestion(name, named)}")
+    return named[name]
+
+
+@cache
+def _instance(plugin: Plugin, name: str, lang_pair: str) -> Scorer:
+    return scorer_in(plugin, name)(lang_pair)

@@ -1,0 +1,44 @@
+"""Rows of `scores`, and the slices that hold them."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from bitextlake.lake.corpora import Corpus
+from bitextlake.lake.state import Slice, fingerprint
+from bitextlake.scoring.scorer import ShippedScorer
+from bitextlake.spark.batches import Columns, map_batches
+
+SCORED_DDL = "pair_id BIGINT, score DOUBLE, features ARRAY<FLOAT>"
+DECIMALS = 6
+
+
+def scored(pairs: DataFrame, scorer: ShippedScorer) -> DataFrame:
+    """Rows of `SCORED_DDL`."""
+
+    def run(batch: pa.RecordBatch) -> Columns:
+        values, features = scorer.score(batch["src"], batch["tgt"])
+        rows = pa.nulls(len(batch), pa.list_(pa.float32()))
+        if features is not None:
+            flat = np.asarray(features, np.float32).ravel()
+            rows = pa.ListArray.from_arrays(np.arange(len(batch) + 1) * (len(flat) // len(batch)), flat)
+        return {"pair_id": batch["pair_id"], "score": np.round(np.asarray(values), DECIMALS), "features": rows}
+
+    return map_batches(pairs.select("pair_id", "src", "tgt"), run, SCORED_DDL)
+
+
+def as_rows_of(made: Slice, scores: DataFrame) -> DataFrame:
+    """From rows of `pair_id`, `score` and perhaps `features`."""
+    keys = {name: F.lit(value) for name, value in zip(("lang_pair", "corpus", "scorer"), made.key, strict=True)}
+    return scores.withColumns(keys | ({} if "features" in scores.columns else {"features": F.lit(None)}))
+
+
+def score_slice(corpus: Corpus, pairs: Slice, name: str, identity: object, **details: Any) -> Slice:
+    """The slice for all of a corpus's scores. Scores with the same `basis` can be added to each other."""
+    basis = fingerprint("scores", pairs.fingerprint, identity)
+    details = {"basis": basis, "pairs": corpus.pairs, "selections": [], "threshold": None} | details
+    inputs: dict[str, str | None] = {pairs.name: pairs.fingerprint}
+    return Slice(table="scores", key=(*corpus.key, name), fingerprint=basis, inputs=inputs, details=details)

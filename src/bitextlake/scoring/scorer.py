@@ -1,0 +1,54 @@
+"""What every scorer is."""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, NamedTuple
+
+import pyarrow as pa
+from numpy.typing import ArrayLike
+
+if TYPE_CHECKING:
+    from bitextlake.lake.lake import Lake
+
+
+class Scores(NamedTuple):
+    """A number for each pair, higher being better, and optionally a row of features for each."""
+
+    values: ArrayLike
+    features: ArrayLike | None = None
+
+
+class Scorer(ABC):
+    """A plug-in subclasses this, sets `name`, and writes `score`. It is made once in each worker."""
+
+    name: str
+    threshold: float | None = None
+    """Below it, a pair is probably not a translation."""
+    pairs_per_second: float = 10
+    """On one core. It sizes the first round of work, and no later round is smaller."""
+
+    def __init__(self, lang_pair: str) -> None:
+        self.lang_pair = lang_pair
+
+    @abstractmethod
+    def score(self, sources: pa.Array, targets: pa.Array) -> Scores:
+        """`sources` are in the first language of `lang_pair`. A pair's score must not depend on the others."""
+
+
+class ShippedScorer(Scorer):
+    """One that is made on the driver, and sent to the executors. If `identity` changes, its scores are made again."""
+
+    identity: object
+    description: str
+
+    def ship(self, lake: "Lake") -> None:
+        """Sends the executors whatever it needs. It is called only if there is work."""
+
+    def first_round(self) -> int:
+        """The pairs that a minute is enough for."""
+        return int(60 * self.pairs_per_second * self.tasks()) + 1
+
+    def tasks(self) -> int:
+        """How many tasks can score at once."""
+        from bitextlake.spark.session import session
+
+        return session().sparkContext.defaultParallelism

@@ -1,0 +1,67 @@
+import pytest
+
+from bitextlake.buckets.edges import step_edges
+from bitextlake.errors import UserError
+from tests.conftest import Workspace
+
+WEB = [
+    ("One red kite", "Ein roter Drachen", 0.3),
+    ("Two owls", "Zwei Eulen", 0.2999),
+    ("A bridge", "Eine Brücke", 0.1),
+    ("Green fields", "Grüne Felder", 0.5),
+    ("The red fox sees the bridge", "Lokað", 0.45),
+    ("No score", "Kein Wert", ""),
+]
+
+
+@pytest.fixture(scope="module")
+def lake(tmp_path_factory):
+    work = Workspace(tmp_path_factory.mktemp("bucket"))
+    work.run("ingest --langs en-de --corpus web --score-col 3", work.write("web.tsv", WEB))
+    work.run("ingest --langs en-de --corpus seed", work.write("seed.tsv", [("the end", "der Fuchs")]))
+    test = work.write("test.tsv", [("Der Fuchs sieht die Brücke.", "The red fox sees the bridge.")])
+    work.run("ingest --langs de-en --corpus news --role test", test)
+    return work
+
+
+@pytest.mark.parametrize(
+    ("least", "most", "step", "edges"),
+    [(0.3, 0.6, 0.1, [0.3, 0.4, 0.5, 0.6]), (-0.05, 0.01, 0.1, [-0.1, 0, 0.1]), (1.0, 1.0, 0.25, [1, 1.25])],
+)
+def test_edges(least, most, step, edges):
+    assert step_edges(least, most, step) == edges
+
+
+def test_too_many_steps_are_refused():
+    with pytest.raises(UserError, match="--quantiles"):
+        step_edges(0, 1e300, 0.1)
+
+
+def test_intervals_their_unknown_words_and_their_exports(lake):
+    said = lake.run("bucket --langs en-de --baseline seed --testset news --out b/{bucket}.tsv")
+    assert "without 1 kept pairs that have no such score" in said
+    intervals = sorted(lake.rows("buckets", "low", "high", "pairs", kind="interval"))
+    assert intervals == [(0.1, 0.2, 1), (0.2, 0.3, 1), (0.3, 0.4, 1), (0.4, 0.5, 2)]
+    assert sorted(lake.rows("buckets", "low", "pairs", kind="cumulative")) == [(0.1, 5), (0.2, 4), (0.3, 3), (0.4, 2)]
+    assert [lake.lines(f"b/{name}.tsv") for name in ("0.2-0.3", "0.3-0.4", "0.4-0.5")] == [
+        ["\t".join(WEB[at][:2])] for at in (1, 0, 3)
+    ]
+
+    def unknown(side, kind, low=None):
+        [row] = lake.rows("oov", side=side, kind=kind, low=low)
+        return row["unknown_tokens"], row["tokens"], row["unknown_types"], row["types"], round(row["type_percent"])
+
+    assert unknown("reference", "baseline") == (4, 6, 4, 5, 80)
+    assert unknown("reference", "interval", 0.4) == (4, 6, 4, 5, 80)  # The pair that is a test sentence adds nothing.
+    assert unknown("reference", "interval", 0.1) == (3, 6, 3, 5, 60)
+    assert unknown("reference", "cumulative", 0.1) == (2, 6, 2, 5, 40)
+    assert unknown("source", "cumulative", 0.1) == (2, 5, 2, 5, 40)
+    lake.check_table("buckets")
+    lake.check_table("oov")
+    assert "skipped" in lake.attempt("bucket --langs en-de --baseline seed --testset news").err
+
+
+def test_quantiles(lake):
+    lake.run("bucket --corpus web --quantiles 2")
+    assert sorted(lake.rows("buckets", "low", "high", "pairs", kind="interval")) == [(0.1, 0.3, 2), (0.3, 0.5, 3)]
+    assert "No kept pair of seed" in lake.refusal("bucket --corpus seed")
