@@ -9,24 +9,29 @@ demo: $(VENV)/installed
 	$(BIN)/bitextlake curate examples/shop.en-de.tsv --langs en-de --score-col 3 --corpus shop \
 		--lake demo/lake --out demo/clean.tsv
 
-test: $(VENV)/installed
-	$(BIN)/pytest
+test: $(VENV)/developing
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-test-slow: $(VENV)/installed
+test-slow: $(VENV)/developing
 	$(BIN)/pytest -m "$(SLOW)"
 
-lint: $(VENV)/installed
+lint: $(VENV)/developing
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bundle: $(VENV)/installed
+bundle: $(VENV)/developing
 	$(BIN)/python deploy/bundle.py bundle $(WITH)
 
-docs: $(VENV)/installed
+docs: $(VENV)/developing
 	$(BIN)/python -m bitextlake.frame.reference docs
 
 $(VENV)/installed: pyproject.toml setup.py
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable .
+	touch $@
+
+$(VENV)/developing: $(VENV)/installed
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable ".[dev]"
 	touch $@

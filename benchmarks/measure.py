@@ -70,7 +70,9 @@ def peer_python(work: Path, name: str) -> Path:
     folder, requirements = work / f"venv-{name}", PEERS / f"{name}.txt"
     python, installed = folder / "bin" / "python", folder / "installed.txt"
     if not installed.exists() or installed.read_text() != requirements.read_text():
-        venv.create(folder, clear=True, with_pip=True)
-        subprocess.run([python, "-m", "pip", "install", "-q", "-r", requirements], check=True)
+        venv.create(folder, clear=True)
+        subprocess.run(
+            [sys.executable, "-m", "uv", "pip", "install", "-q", "-p", python, "-r", requirements], check=True
+        )
         installed.write_text(requirements.read_text())
     return python
