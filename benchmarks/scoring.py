@@ -15,14 +15,14 @@ from deltalake import DeltaTable
 from benchmarks.generate import read_pairs, write
 from benchmarks.measure import PEERS, bitextlake, measure, peer_python
 from benchmarks.setting import arguments, print_ratios, run_folder
-from bitextlake.models.conversion import converted
+from bitextlake.models.conversion import ENCODER, converted
 from bitextlake.models.options import DEFAULT_ENCODER
 
 
 def main() -> None:
     options = arguments(__doc__, pairs=1_000_000, peers=2000).parse_args()
     python, real = peer_python(options.work, "scoring"), read_pairs(options.corpus)
-    converted(DEFAULT_ENCODER, "int8")
+    converted(DEFAULT_ENCODER, "int8", ENCODER)
     distinct = list({target: (source, target) for source, target in dict(real).items()}.values())
     with run_folder(options) as (run, pairs):
         (run / "in").mkdir()

@@ -1,6 +1,6 @@
 """Bundles bitextlake, its Python packages, jars and models for a Spark cluster that has no internet.
 
-    python deploy/bundle.py FOLDER [--s3] [--lid-model NAME]... [--encoder NAME]... [--platform x86_64-manylinux_2_28]
+    python deploy/bundle.py FOLDER [--s3] [--marian] [--lid-model|--encoder|--translator|--bert NAME]...
 
 The cluster's machines need only Spark, Java, and the minor version of Python that runs this. Packages get the
 versions that they have here.
@@ -19,7 +19,8 @@ from pyspark.find_spark_home import _find_spark_home
 
 from bitextlake.errors import UserError
 from bitextlake.lid.fasttext_model import find_model
-from bitextlake.models.conversion import converted
+from bitextlake.models.conversion import ENCODER, TRANSLATOR, converted
+from bitextlake.models.options import BertScoreOptions
 from bitextlake.spark import jars
 from bitextlake.spark.log import log_file
 
@@ -36,19 +37,21 @@ exec "${{BITEXTLAKE_PYTHON:-python{0}.{1}}}" -S "$@"
 """
 
 
-def bundle(folder: Path, s3: bool, models: list[str], encoders: list[str], platform: str | None) -> None:
-    """The folder appears only when it is complete."""
+def bundle(
+    folder: Path, s3: bool, marian: bool, models: list[str], kinds: dict[str, str], platform: str | None
+) -> None:
+    """`kinds` has the neural models. The folder appears only when it is complete."""
     if folder.exists():
         raise UserError(f"{folder} exists. Remove it, or name another folder.")
     files = {Path(name).name if Path(name).is_file() else name.replace("/", "--"): find_model(name) for name in models}
     # CTranslate2 makes any precision from this one as it loads.
-    files |= {Path(name).name: converted(name, "float16") for name in encoders}
-    if len(files) < len({*models, *encoders}):
+    files |= {Path(name).name: converted(name, "float16", kind) for name, kind in kinds.items()}
+    if len(files) < len({*models, *kinds}):
         raise UserError("Two of the models have the same name. Rename one.")
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as temporary:
         work, made = Path(temporary), Path(temporary, "bundle")
-        _install(made / "environment", work, platform)
+        _install(made / "environment", work, "fasttext,models" + ",train" * marian, platform)
         # From a plain tar, Spark would drop the launcher's permission to run.
         with tarfile.open(made / "environment.tar.gz", "w:gz", compresslevel=1) as archive:
             for entry in sorted((made / "environment").iterdir()):
@@ -65,7 +68,7 @@ def bundle(folder: Path, s3: bool, models: list[str], encoders: list[str], platf
         made.rename(folder)
 
 
-def _install(target: Path, work: Path, platform: str | None) -> None:
+def _install(target: Path, work: Path, extras: str, platform: str | None) -> None:
     subprocess.run([*_UV, "build", "--python", sys.executable, "--out-dir", work, DEPLOY.parent], check=True)
     versions = {found.name: found.version for found in distributions() if found.name != "bitextlake"}
     (work / "versions.txt").write_text("".join(f"{name}=={version}\n" for name, version in versions.items()))
@@ -73,7 +76,7 @@ def _install(target: Path, work: Path, platform: str | None) -> None:
     command = [*_UV, "pip", "install", "--python", sys.executable, "--target", str(target), "--link-mode", "copy"]
     command += ["--constraints", str(work / "versions.txt"), "--excludes", str(work / "excluded.txt")]
     command += ["--python-platform", platform] if platform else []
-    subprocess.run([*command, f"bitextlake[fasttext,models] @ {next(work.glob('*.whl')).as_uri()}"], check=True)
+    subprocess.run([*command, f"bitextlake[{extras}] @ {next(work.glob('*.whl')).as_uri()}"], check=True)
     shutil.rmtree(target / "bin")  # These scripts name this machine's Python.
     (target / "python").write_text(_LAUNCHER.format(*sys.version_info))
     (target / "python").chmod(0o755)
@@ -85,10 +88,15 @@ def main() -> None:
     parser.add_argument("--s3", action="store_true", help="add the jars for s3a://, which take 700 MB")
     parser.add_argument("--lid-model", action="append", default=[], help="a fastText model, by file or hub name")
     parser.add_argument("--encoder", action="append", default=[], help="a sentence encoder, by folder or hub name")
+    parser.add_argument("--translator", action="append", default=[], help="a translation model, likewise")
+    parser.add_argument("--bert", action="append", default=[], help="one of BERTScore's usual models, by hub name")
+    parser.add_argument("--marian", action="store_true", help="add Marian for training, which takes 1 GB")
     parser.add_argument("--platform", help="the cluster's, as uv names it, if it is not this machine's")
     options = parser.parse_args()
     try:
-        bundle(options.folder.absolute(), options.s3, options.lid_model, options.encoder, options.platform)
+        kinds = dict.fromkeys(options.encoder, ENCODER) | dict.fromkeys(options.translator, TRANSLATOR)
+        kinds |= dict(BertScoreOptions(bertscore_model=name).bert_for("") for name in options.bert)
+        bundle(options.folder.absolute(), options.s3, options.marian, options.lid_model, kinds, options.platform)
     except UserError as error:
         parser.error(str(error))
     except subprocess.CalledProcessError:

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from bitextlake.errors import UserError
 from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import CorpusName
+from bitextlake.frame.options import CorpusName, Paths
 from bitextlake.ingest.options import InputOptions
 from bitextlake.progress import note
 
@@ -30,6 +30,7 @@ class Ingest(InputOptions, Job):
     role: Literal["train", "test"] = Field(
         "train", description="A test set is stored as published, and kept out of exports."
     )
+    reference: Paths = Field([], description="For a test set: a further reference, beside --tgt.")
 
     @model_validator(mode="after")
     def _is_named_once(self) -> Self:
@@ -37,6 +38,10 @@ class Ingest(InputOptions, Job):
             raise ValueError("give either --corpus NAME or --corpus-per-file")
         if self.role == "test" and (self.append or self.sync or self.limit):
             raise ValueError("a test set is one whole input, so --append, --sync and --limit do not apply")
+        if self.reference and not (self.role == "test" and self.src and self.corpus):
+            raise ValueError("--reference goes with --role test, --corpus, --src and --tgt")
+        if len({self.tgt, *self.reference}) <= len(self.reference):
+            raise ValueError("a reference is given twice")
         return self
 
     def awaits(self, lake: "Lake") -> set[str]:
@@ -53,7 +58,7 @@ class Ingest(InputOptions, Job):
         from bitextlake.ingest.inputs import find_inputs
         from bitextlake.ingest.load import load
         from bitextlake.ingest.plan import plan_ingest
-        from bitextlake.ingest.testsets import register
+        from bitextlake.ingest.testsets import Registration, register
         from bitextlake.lake.corpora import Corpus, find_corpus
         from bitextlake.lake.state import slice_name
         from bitextlake.lake.summary import rejects_phrase
@@ -61,14 +66,13 @@ class Ingest(InputOptions, Job):
         lake, table = runner.lake, "testsets" if self.role == "test" else "pairs"
         inputs = {(self.langs.lang_pair, name): sources for name, sources in self._inputs().items()}
         inputs = {key: sources for key, sources in inputs.items() if sources or find_corpus(lake, key)}
-        plans = [plan_ingest(key, find_corpus(lake, key, table), sources, self.mode) for key, sources in inputs.items()]
-        skipped = not any(plan.readings for plan in plans)
-        for line in [] if skipped else find_inputs(self).report():
-            note(printable(line))
         if self.role == "test":
-            for plan in plans:
-                register(lake, plan)
+            skipped = not register(lake, [Registration(key, sources, self.mode) for key, sources in inputs.items()])
         else:
+            plans = [plan_ingest(key, find_corpus(lake, key), sources, self.mode) for key, sources in inputs.items()]
+            skipped = not any(plan.readings for plan in plans)
+            for line in [] if skipped else find_inputs(self).report():
+                note(printable(line))
             load(lake, plans)
             runner.touch(list(inputs))
 
@@ -91,7 +95,8 @@ class Ingest(InputOptions, Job):
         found = find_inputs(self)
         if self.corpus and self.role == "test" and len(found.sources) > 1:
             raise UserError(f"A test set is one input, and these are {len(found.sources)}. Give --corpus-per-file.")
-        return {self.corpus: found.sources} if self.corpus else found.by_corpus()
+        further = [find_inputs(self.model_copy(update={"tgt": file})).sources[0] for file in self.reference]
+        return {self.corpus: found.sources + further} if self.corpus else found.by_corpus()
 
 
 if __name__ == "__main__":

@@ -31,6 +31,7 @@ class Maintain(Job):
         from bitextlake.lake.resume import remove_old_rounds
         from bitextlake.lake.schema import schemas
         from bitextlake.lake.scratch import remove_old_scratch
+        from bitextlake.lake.systems import remove_old_models
         from bitextlake.spark.session import fit_to, session, settings_of_job
 
         lake = runner.lake
@@ -49,7 +50,8 @@ class Maintain(Job):
                     table.begin()
                     merged += session().sql(f"OPTIMIZE {table.identifier}").collect()[0].metrics.numFilesRemoved
                     session().sql(f"VACUUM {table.identifier} RETAIN {self.retain_hours} HOURS")
-        left = sum(remove(lake, self.retain_hours * 3600) for remove in (remove_old_scratch, remove_old_rounds))
+        removers = (remove_old_scratch, remove_old_rounds, remove_old_models)
+        left = sum(remove(lake, self.retain_hours * 3600) for remove in removers)
         summary = f"Merged {merged:,} small files, and deleted what has been unused for {self.retain_hours:,} hours."
         return Outcome(summary, {"merged_files": merged, "scratch_folders": left})
 

@@ -1,19 +1,20 @@
 """`bitextlake remove`"""
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from bitextlake.errors import UserError, suggestion
 from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import CorpusName, Langs
+from bitextlake.frame.options import CorpusName, Langs, Metavar
 
 if TYPE_CHECKING:
     from bitextlake.frame.runner import Runner
+    from bitextlake.lake.state import Slice
 
 
 class Remove(Job):
-    """Take a corpus or a test set out of the lake, with all that was derived from it.
+    """Take a corpus, a test set or a system out of the lake, with all that was derived from it.
 
     Overlap and exports that rested on it become stale. Input files, exported files
     and reports are not touched. `maintain` frees the space.
@@ -23,22 +24,50 @@ class Remove(Job):
     recorded = True
 
     langs: Langs = Field(description="Its language pair, in either direction.")
-    corpus: CorpusName = Field(description="Its name.")
-    role: Literal["train", "test"] = Field("train", description="Whether it is a corpus or a test set.")
+    corpus: CorpusName | None = Field(None, description="The name of a corpus or test set.")
+    role: Literal["train", "test"] = Field("train", description="Whether that is a corpus or a test set.")
+    system: Annotated[str, Metavar("NAME")] | None = Field(
+        None, description="The name of a system. Only its model and scores in the direction of --langs go."
+    )
+    with_systems: bool = Field(False, description="Also remove the systems that were trained on the corpus.")
+
+    @model_validator(mode="after")
+    def _names_one(self) -> Self:
+        if bool(self.corpus) == bool(self.system):
+            raise ValueError("give either --corpus or --system")
+        return self
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.lake.corpora import all_testsets, select_corpora
-        from bitextlake.lake.schema import schemas
+        from bitextlake.lake.corpora import require_lake, select_corpora, select_testsets
 
         lake, lang_pair = runner.lake, self.langs.lang_pair
-        held = all_testsets(lake, lang_pair) if self.role == "test" else select_corpora(lake, lang_pair, [self.corpus])
-        corpus = next((corpus for corpus in held if corpus.name == self.corpus), None)
-        if not corpus:
-            known = suggestion(self.corpus, [test.name for test in held])
-            raise UserError(f"The lake holds no {lang_pair} test set named {self.corpus}. {known}")
-        columns = ["lang_pair", "testset" if self.role == "test" else "corpus"]
-        lake.remove(lambda made: made.key[:2] == corpus.key and schemas()[made.table].partition_columns[:2] == columns)
+        if self.system:
+            require_lake(lake)
+            held = {system for made in lake.state.slices.values() if (system := _system_of(made))}
+            if (self.system, str(self.langs)) not in held:
+                known = suggestion(
+                    self.system, sorted(name for name, direction in held if direction == str(self.langs))
+                )
+                raise UserError(f"The lake holds no {self.langs} system named {self.system}. {known}")
+            lake.remove(lambda made: _system_of(made) == (self.system, str(self.langs)))
+            return Outcome(f"{self.system} ({self.langs}) is removed.")
+
+        name, is_test = str(self.corpus), self.role == "test"
+        [corpus] = select_testsets(lake, name, lang_pair) if is_test else select_corpora(lake, lang_pair, [name])
+        trained = [made for made in lake.state.of_table("systems") if made.key[0] == lang_pair and not is_test]
+        systems = {made.key[1:] for made in trained if name in made.details["corpora"]}
+        if systems and not self.with_systems:
+            names = ", ".join(sorted({system for system, _ in systems}))
+            raise UserError(
+                f"These systems hold the text of {corpus}: {names}. Give --with-systems to remove them too."
+            )
+        wanted = {"lang_pair": lang_pair, "testset" if is_test else "corpus": name}
+        lake.remove(lambda made: wanted.items() <= made.columns.items() or _system_of(made) in systems)
         return Outcome(f"{corpus} is removed.", {"lines": corpus.lines})
+
+
+def _system_of(made: "Slice") -> tuple[str, str] | None:
+    return (made.columns["system"], made.columns["direction"]) if "system" in made.columns else None
 
 
 if __name__ == "__main__":

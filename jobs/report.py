@@ -15,10 +15,22 @@ if TYPE_CHECKING:
 
 
 class Report(Scope, Job):
-    """Write what the lake knows about its corpora as one HTML file that works offline."""
+    """Write what the lake knows about its corpora and systems as one HTML file that works offline."""
 
     name = "report"
-    reads = ("pairs", "checks", "failures", "duplicates", "corpus_stats", "overlap", "buckets", "oov", "gold_results")
+    reads = (
+        "pairs",
+        "checks",
+        "failures",
+        "duplicates",
+        "corpus_stats",
+        "overlap",
+        "buckets",
+        "oov",
+        "gold_results",
+        "metrics",
+        "experiments",
+    )
     recorded = True
 
     out: PathText | None = Field(None, description="The HTML file. By default, one in the lake's reports folder.")
@@ -34,18 +46,21 @@ class Report(Scope, Job):
         self._file(lake)
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.lake.corpora import select_corpora
+        from bitextlake.lake.corpora import all_corpora, all_testsets, select_corpora
         from bitextlake.lake.verdicts import refuse_stale
         from bitextlake.report.page import is_current, render
+        from bitextlake.report.section import Subject
 
         lake = runner.lake
-        corpora = select_corpora(lake, self.lang_pair, self.corpus)
+        tested = {test.lang_pair for test in all_testsets(lake, self.lang_pair) if not self.corpus}
+        has_corpora = any(self.lang_pair in (None, corpus.lang_pair) for corpus in all_corpora(lake))
+        corpora = select_corpora(lake, self.lang_pair, self.corpus) if has_corpora or not tested else []
         refuse_stale(lake.state, corpora)
         runner.settle(corpora)
-        file = self._file(lake)
-        skipped = is_current(file, lake, corpora)
+        file, subject = self._file(lake), Subject(lake, corpora, tested | {corpus.lang_pair for corpus in corpora})
+        skipped = is_current(file, subject)
         if not skipped:
-            file.write_bytes(render(lake, corpora).encode())
+            file.write_bytes(render(subject).encode())
         return Outcome(f"The report is {file}", {"corpora": len(corpora)}, skipped)
 
     def _file(self, lake: "Lake") -> "Location":

@@ -21,6 +21,7 @@ class Status(Scope, Job):
         from bitextlake.display import printable, table
         from bitextlake.lake.corpora import all_corpora, all_testsets, require_lake, select_corpora
         from bitextlake.lake.scores import scores_of
+        from bitextlake.lake.systems import is_outdated
 
         lake = runner.lake
         require_lake(lake)
@@ -45,12 +46,27 @@ class Status(Scope, Job):
             for made in sorted(lake.state.of_table("lexicons"), key=lambda made: (made.key[0], int(made.key[1])))
             if self.lang_pair in (None, made.key[0])
         ]
+        trained, translated = (
+            [made for made in lake.state.of_table(name) if self.lang_pair in (None, made.key[0])]
+            for name in ("systems", "translations")
+        )
+        systems = [
+            [
+                *made.key[:0:-1],
+                *(made.details[name] for name in ("preset", "pairs", "dev_bleu")),
+                ", ".join(made.details["corpora"]) + " (changed since)" * is_outdated(lake.state, made),
+            ]
+            for made in trained
+        ]
+        evaluations = [[made.key[2], made.key[1], made.key[3], _freshness(made)] for made in translated]
         parts = [
             f"{lake.root} (format {lake.state.format})",
             _corpora_table(lake.state, corpora) if corpora else "It holds no corpus.",
             testsets and table(["languages", "test set", "lines"], [[*test.key, test.lines] for test in testsets]),
             scores and table(["languages", "corpus", "scorer", "scored", "state", "by"], scores),
             lexicons and table(["languages", "lexicon", "label", "translations", "from"], lexicons),
+            systems and table(["direction", "system", "preset", "pairs", "dev BLEU", "from"], systems),
+            evaluations and table(["direction", "test set", "system", "state"], evaluations),
             exports and table(["languages", "export", "pairs", "state"], exports),
             "\n".join(map(printable, dict.fromkeys(_advice(lake.state, corpora, testsets)))),
         ]

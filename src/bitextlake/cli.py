@@ -95,7 +95,10 @@ def _dispatch(arguments: Sequence[str], history: list[dict[str, Any]]) -> None:
 
 def _overview() -> str:
     lines = ["usage: bitextlake COMMAND [OPTION...]", "", "Curates parallel corpora in Delta tables, with Spark.", ""]
-    lines += [f"  {name:<9} {str(inspect.getdoc(kind)).splitlines()[0]}" for name, kind in jobs().items()]
+    lines += [
+        f"  {name:<{max(map(len, jobs()))}} {str(inspect.getdoc(kind)).splitlines()[0]}"
+        for name, kind in jobs().items()
+    ]
     return "\n".join([*lines, "", "`bitextlake COMMAND --help` lists a command's options."])
 
 

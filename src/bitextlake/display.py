@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from tabulate import tabulate
 
@@ -15,7 +16,7 @@ def printable(value: object) -> str:
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
-def _cell(value: object) -> str:
+def cell(value: object) -> str:
     if value is None:
         return "-"
     if isinstance(value, float):
@@ -28,9 +29,22 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     rows = list(rows)
     numeric = [any(isinstance(value, int | float) for value in column) for column in zip(*rows, strict=True)]
     return tabulate(
-        [[_cell(value) for value in row] for row in rows],
+        [[cell(value) for value in row] for row in rows],
         headers=[printable(header) for header in headers],
         tablefmt="simple" if headers else "plain",
         disable_numparse=True,
         colalign=["right" if is_number else "left" for is_number in numeric],
     )
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table that both the terminal and the report show. A row whose other cells are all empty text is a heading."""
+
+    title: str
+    headers: list[str]
+    rows: list[list[object]]
+    notes: list[str]
+
+    def __str__(self) -> str:
+        return "\n".join([printable(self.title), table(self.headers, self.rows), *map(printable, self.notes)])

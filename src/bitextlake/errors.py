@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib.util import find_spec
 
 
 class UserError(Exception):
@@ -21,3 +22,9 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     known = list(known)
     close = get_close_matches(word, known, n=1)
     return f"Did you mean {close[0]}?" if close else f"Known: {', '.join(known) or 'none'}."
+
+
+def require(extra: str, *modules: str) -> None:
+    """Refuses to go on without those modules, naming the extra that has them."""
+    if not all(map(find_spec, modules)):
+        raise UserError(f'This needs the {extra} extra. In the checkout, run `pip install ".[{extra}]"`.')

@@ -60,8 +60,24 @@ class Direction:
         return (self.source != "en", self.source) > (self.target != "en", self.target)
 
     @property
+    def reversed(self) -> "Direction":
+        return Direction(self.target, self.source)
+
+    @property
     def lang_pair(self) -> str:
         return f"{self.target}-{self.source}" if self.flipped else str(self)
 
     def __str__(self) -> str:
         return f"{self.source}-{self.target}"
+
+
+def script_of(code: str) -> str | None:
+    """The script that a code such as `srp-Latn` or `zho-TW` names or implies. None for a bare language."""
+    match = _CODE.fullmatch(code)
+    if not match or not language(code) or not (match[2] or match[3]):
+        return None
+    return likely_script(f"{language(code)}{match[2] or ''}{match[3] or ''}")
+
+
+def likely_script(code: str) -> str | None:
+    return langcodes.Language.get(code).maximize().script

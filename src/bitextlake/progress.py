@@ -21,7 +21,7 @@ def note(message: str) -> None:
 @contextmanager
 def working(label: str, detail: Callable[[], str] = str) -> Iterator[None]:
     """Reports at intervals while the block runs. Where blocks nest, the innermost detail shows."""
-    _activities.append((label, detail))
+    _activities.append((label, detail))  # Blocks of other threads may end in another order.
     finished = threading.Event()
     reporter = threading.Thread(target=_report, args=(finished,), daemon=True)
     if len(_activities) == 1:
@@ -32,7 +32,7 @@ def working(label: str, detail: Callable[[], str] = str) -> Iterator[None]:
         finished.set()
         if reporter.is_alive():
             reporter.join()
-        _activities.pop()
+        _activities.remove((label, detail))
 
 
 def _report(finished: threading.Event) -> None:

@@ -36,7 +36,8 @@ def test_an_address_becomes_cudas_number(monkeypatch, address, visible, index):
     task = SimpleNamespace(resources=lambda: {"gpu": SimpleNamespace(addresses=[address])})
     monkeypatch.setattr(TaskContext, "get", lambda: task)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
-    assert Placement(True, "float16").gpu_of_task() == index
+    monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: 4)
+    assert Placement(True, "float16").gpus_of_task() == [index]
 
 
 @pytest.mark.slow

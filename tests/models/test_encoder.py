@@ -66,4 +66,6 @@ def test_score_and_mine_with_labses_layers(work, tiny_labse, monkeypatch):
 
 def test_a_model_of_another_kind_is_refused(work):
     with pytest.raises(UserError, match="could not be converted"):
-        conversion.converted(str(work.write("model/config.json", '{"model_type": "nothing"}').parent), "int8")
+        conversion.converted(
+            str(work.write("model/config.json", '{"model_type": "nothing"}').parent), "int8", "encoder"
+        )

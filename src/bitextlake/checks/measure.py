@@ -37,7 +37,7 @@ def measure(sources: pa.Array, targets: pa.Array, lang_pair: str, identifiers: d
     columns: dict[str, Any] = {}
     counts = [census(sources), census(targets)]
     for side, texts, found, code in zip(("src", "tgt"), (sources, targets), counts, lang_pair.split("-"), strict=True):
-        outcomes, langs, shares = _identify(texts, found.letters, code, identifiers.get(code))
+        outcomes, langs, shares = identify(texts, found.letters, code, identifiers.get(code))
         columns |= {f"{side}_language": outcomes, f"{side}_lang": langs, f"{side}_share": shares}
         columns |= {f"{side}_{name}": getattr(found, name) for name in ("script", "chars", "letters", "length")}
 
@@ -55,7 +55,7 @@ def measure(sources: pa.Array, targets: pa.Array, lang_pair: str, identifiers: d
     }
 
 
-def _identify(texts: pa.Array, letters: Array, code: str, identifier: Identifier | None) -> list[pa.Array]:
+def identify(texts: pa.Array, letters: Array, code: str, identifier: Identifier | None) -> list[pa.Array]:
     """Each distinct text is identified once, in lower case, so that capitals cannot change a verdict."""
     if not identifier:
         return [pa.repeat("unchecked", len(texts)), pa.nulls(len(texts), pa.string()), pa.repeat(0.0, len(texts))]

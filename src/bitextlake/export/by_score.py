@@ -8,7 +8,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.errors import UserError, suggestion
-from bitextlake.export.options import ALL, ExportOptions
+from bitextlake.export.options import ALL, FilterOptions
 from bitextlake.lake.corpora import Corpus
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.scores import PUBLISHER, choose_scorer, score_inputs, with_score
@@ -19,12 +19,12 @@ from bitextlake.spark.ranking import with_running_total
 class ScoreSelection:
     """`corpora` are those whose scores the export reads, and `inputs` the slices that hold them."""
 
-    def __init__(self, lake: Lake, corpora: Sequence[Corpus], options: ExportOptions) -> None:
+    def __init__(self, lake: Lake, corpora: Sequence[Corpus], options: FilterOptions) -> None:
         self._lake, self._options = lake, options
         limits: list[Mapping[str, float]] = [options.min_score, options.max_score, options.top, options.top_tokens]
         names, named = [corpus.name for corpus in corpora], {name for limit in limits for name in limit}
         for name in named - {ALL, *names}:
-            raise UserError(f"{name} is not one of the corpora of this export. {suggestion(name, names)}")
+            raise UserError(f"{name} is not one of the chosen corpora. {suggestion(name, names)}")
         self._limited = [corpus for corpus in corpora if named & {ALL, corpus.name}]
         self.corpora = corpora if options.writes_scores else self._limited
         self.scorer = choose_scorer(lake.state, self.corpora, options.scorer)

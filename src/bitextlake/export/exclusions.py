@@ -1,4 +1,4 @@
-"""Kept pairs that an export leaves out. Each function gives rows of `exclusions`, with `id`."""
+"""Kept pairs that an export leaves out. They come as rows of `exclusions`, with `id`."""
 
 from collections.abc import Sequence
 
@@ -9,12 +9,42 @@ from pyspark.sql import functions as F
 from bitextlake.dedup.duplicates import DuplicateSearch
 from bitextlake.dedup.lookup import SentenceIndex
 from bitextlake.dedup.options import MatchOptions
-from bitextlake.lake.corpora import Corpus
+from bitextlake.lake.corpora import Corpus, all_testsets, keys_of, profiles_of
+from bitextlake.lake.lake import Lake
 from bitextlake.lake.numbering import Numbering
 from bitextlake.spark.batches import Checkpoint, Columns, map_batches
 from bitextlake.text.normalise import PROFILES
 
 TEST_THRESHOLD = 0.8
+
+
+def without_exclusions(
+    lake: Lake,
+    pairs: DataFrame,
+    corpora: Sequence[Corpus],
+    cross_dedup: bool,
+    checkpoint: Checkpoint,
+    profile: str | None = None,
+) -> tuple[DataFrame, dict[str, tuple[DataFrame, int]]]:
+    """The pairs that remain, and the exclusions of each kind with their number.
+
+    Test matches go first, so that no pair is left out in favour of a copy that is left out too. `profile` is that of
+    the pairs' text, if they were normalised anew.
+    """
+    found = {}
+
+    def without(rows: DataFrame, kind: str) -> DataFrame:
+        found[kind] = rows, count = checkpoint(rows)
+        return pairs.join(rows.select("id"), "id", "anti") if count else pairs
+
+    if testsets := keys_of(all_testsets(lake, corpora[0].lang_pair)):
+        pairs = without(matching_tests(pairs, corpora, lake.read("testsets", testsets), profile), "test_matches")
+    if cross_dedup and len(corpora) > 1:
+        # Between corpora, a duplicate is what it was in the first of them that was deduplicated.
+        deduplicated = (lake.state.get("duplicates", corpus.key) for corpus in corpora)
+        rule = MatchOptions(**next((made.details["rule"] for made in deduplicated if made), {}))
+        pairs = without(shared_with_earlier(pairs, corpora, rule, checkpoint), "other_corpus")
+    return pairs, found
 
 
 def shared_with_earlier(
@@ -27,7 +57,9 @@ def shared_with_earlier(
     return _exclusions(found, numbering, "other_corpus", numbering.corpus("kept_id"), numbering.pair_id("kept_id"))
 
 
-def matching_tests(pairs: DataFrame, corpora: Sequence[Corpus], testsets: DataFrame) -> DataFrame:
+def matching_tests(
+    pairs: DataFrame, corpora: Sequence[Corpus], testsets: DataFrame, profile: str | None = None
+) -> DataFrame:
     """The pairs with a side that matches a side of a test line. No match is missed.
 
     Each side is compared with both, so that a test set with its languages swapped is kept out as well.
@@ -35,7 +67,7 @@ def matching_tests(pairs: DataFrame, corpora: Sequence[Corpus], testsets: DataFr
     lines = testsets.select("testset", "line", F.explode(F.array_prepend("references", F.col("src"))).alias("text"))
     table = lines.toArrow().sort_by([(name, "ascending") for name in lines.columns])
     # The profiles can give a text different keys, and corpora may have used either.
-    profiles = sorted({source.settings["profile"] for corpus in corpora for source in corpus.sources})
+    profiles = [profile] if profile else profiles_of(corpora)
     sentences = pa.concat_arrays([PROFILES[name].apply(table["text"].combine_chunks()) for name in profiles])
     shipped = pairs.sparkSession.sparkContext.broadcast((SentenceIndex(sentences, TEST_THRESHOLD), table.drop("text")))
 

@@ -1,4 +1,4 @@
-"""The options of `export`."""
+"""The options that select pairs, and those of `export`."""
 
 from typing import Annotated, Self
 
@@ -32,39 +32,53 @@ Budgets = Annotated[
 ]
 
 
-class ExportOptions(Options):
-    langs: Langs = Field(description="The source and target language, in the order to write them.")
-    out: PathText = Field(description=f"Where to write. {OUT_HELP}")
-    corpus: CorpusNames = Field(
-        [], description="The corpora, the one that keeps a shared pair first. By default all, by name."
-    )
+class FilterOptions(Options):
     where: Annotated[str, Metavar("CONDITION")] | None = Field(
         None, description="A SQL condition on the columns of pairs and checks, and on scores by name."
     )
     scorer: ScorerName | None = Field(
         None, description="The scorer to choose by. It may be left out if there is only one."
     )
-    min_score: Thresholds = Field({}, description="Write only pairs with at least this score.")
-    max_score: Thresholds = Field({}, description="Write only pairs with a score below this.")
-    top: Budgets = Field({}, description="Write only this many of the best pairs.")
+    min_score: Thresholds = Field({}, description="Take only pairs with at least this score.")
+    max_score: Thresholds = Field({}, description="Take only pairs with a score below this.")
+    top: Budgets = Field({}, description="Take only this many of the best pairs.")
     top_tokens: Budgets = Field(
-        {}, description="Write only the best pairs that have this many tokens in all, on the English or first side."
+        {}, description="Take only the best pairs that have this many tokens in all, on the English or first side."
     )
-    sample: PositiveInt | None = Field(None, description="Write a random sample of this many pairs.")
+
+    @model_validator(mode="after")
+    def _scorer_is_used(self) -> Self:
+        if self.scorer and not (self.min_score or self.max_score or self.top or self.top_tokens or self.writes_scores):
+            raise ValueError("--scorer goes with --min-score, --max-score, --top or --top-tokens")
+        return self
+
+    @property
+    def writes_scores(self) -> bool:
+        return False
+
+
+class SelectionOptions(FilterOptions):
+    langs: Langs = Field(description="The source and the target language, in that order.")
+    corpus: CorpusNames = Field(
+        [], description="The corpora, the one that keeps a shared pair first. By default all, by name."
+    )
+    sample: PositiveInt | None = Field(None, description="Take a random sample of this many pairs.")
+    seed: int = Field(0, ge=0, lt=2**63, description="The seed of every random choice.")
+    cross_dedup: bool = Field(True, description="Leave out pairs that an earlier one of the corpora has.")
+
+
+class ExportOptions(SelectionOptions):
+    out: PathText = Field(description=f"Where to write. {OUT_HELP}")
     shuffle: bool = Field(False, description="Write in random order, and not in input order.")
-    seed: int = Field(0, ge=0, lt=2**63, description="The seed of the sample, the shuffle and the splits.")
     dev: int = Field(0, ge=0, le=MAX_HELD_OUT, description="Hold out a dev split of this many pairs.")
     test: int = Field(0, ge=0, le=MAX_HELD_OUT, description="Hold out a test split of this many pairs.")
     shards: int | None = Field(None, ge=1, le=99_999, description="Write a folder of this many equal files.")
-    cross_dedup: bool = Field(True, description="Leave out pairs that an earlier corpus of the export has.")
 
     @model_validator(mode="after")
     def _names_a_format(self) -> Self:
         outputs(self.out, self.langs, bool(self.shards))
         if bool(self.held_out) != (SPLIT_MARK in self.out):
             raise ValueError(f"--dev and --test go with {SPLIT_MARK} in --out, as in data/{SPLIT_MARK}.tsv")
-        if self.scorer and not (self.min_score or self.max_score or self.top or self.top_tokens or self.writes_scores):
-            raise ValueError("--scorer goes with --min-score, --max-score, --top or --top-tokens")
         return self
 
     @property

@@ -8,16 +8,15 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from bitextlake.dedup.options import MatchOptions
 from bitextlake.errors import NothingToWriteError
 from bitextlake.export.by_score import ScoreSelection
 from bitextlake.export.destination import Destination
-from bitextlake.export.exclusions import matching_tests, shared_with_earlier
+from bitextlake.export.exclusions import without_exclusions
 from bitextlake.export.in_place import chosen_rows, files_in_order
 from bitextlake.export.options import ExportOptions
 from bitextlake.export.pairs import in_output_order, kept_pairs, stream
 from bitextlake.export.splits import held_out_ids
-from bitextlake.lake.corpora import Corpus, all_testsets, keys_of
+from bitextlake.lake.corpora import Corpus
 from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.query import users_sql
 from bitextlake.lake.schema import schemas
@@ -91,24 +90,16 @@ class ExportRun:
         return batch
 
     def _without_exclusions(self, pairs: DataFrame, scratch: Scratch) -> DataFrame:
-        """Test matches go first, so that no pair is left out in favour of a copy that is left out too."""
-        lake, corpora = self._lake, self._corpora
-
-        def without(found: DataFrame, counted_as: str) -> DataFrame:
-            found, self._counts[counted_as] = scratch.checkpoint(found)
-            if not self._counts[counted_as]:
-                return pairs
-            self._exclusions += lake.stage("exclusions", found.withColumn("export_id", F.lit(self._made.key[1])))
-            self._excluded.update(dict(map(tuple, found.groupBy("corpus").count().collect())))
-            return pairs.join(found.select("id"), "id", "anti")
-
-        if testsets := keys_of(all_testsets(lake, corpora[0].lang_pair)):
-            pairs = without(matching_tests(pairs, corpora, lake.read("testsets", testsets)), "test_matches")
-        if self._options.cross_dedup and len(corpora) > 1:
-            # Between corpora, a duplicate is what it was in the first of them that was deduplicated.
-            deduplicated = (lake.state.get("duplicates", corpus.key) for corpus in corpora)
-            rule = MatchOptions(**next((made.details["rule"] for made in deduplicated if made), {}))
-            pairs = without(shared_with_earlier(pairs, corpora, rule, scratch.checkpoint), "other_corpus")
+        pairs, found = without_exclusions(
+            self._lake, pairs, self._corpora, self._options.cross_dedup, scratch.checkpoint
+        )
+        for kind, (rows, count) in found.items():
+            self._counts[kind] = count
+            if count:
+                self._exclusions += self._lake.stage(
+                    "exclusions", rows.withColumn("export_id", F.lit(self._made.key[1]))
+                )
+                self._excluded.update(dict(map(tuple, rows.groupBy("corpus").count().collect())))
         return pairs
 
     def _splits(self, pairs: DataFrame, scratch: Scratch) -> Mapping[str, DataFrame]:

@@ -11,7 +11,7 @@ from pydantic.fields import FieldInfo
 from bitextlake.errors import UserError, suggestion
 from bitextlake.frame.discovery import build
 from bitextlake.frame.job import Job
-from bitextlake.frame.options import Metavar, Positional
+from bitextlake.frame.options import Metavar, Positional, Several
 
 
 @dataclass(frozen=True)
@@ -95,6 +95,8 @@ def _add(parser: argparse.ArgumentParser, flag: Flag) -> None:
     elif flag.is_switch:
         action: Any = "store_true" if flag.field.default is False else argparse.BooleanOptionalAction
         parser.add_argument(flag.name, action=action, default=None, help=text)
+    elif Several in flag.field.metadata:
+        parser.add_argument(flag.name, action="extend", nargs="+", metavar=flag.metavar, help=text)
     elif flag.is_list:
         parser.add_argument(flag.name, action="append", metavar=flag.metavar, help=f"{text} May be repeated.")
     else:

@@ -16,7 +16,7 @@ from pydantic import (
 )
 
 from bitextlake.lake.schema import schemas
-from bitextlake.languages import Direction
+from bitextlake.languages import Direction, language
 from bitextlake.storage.credentials import without_credentials
 
 
@@ -48,6 +48,10 @@ class Options(BaseModel):
 
 class Positional:
     """Marks an option that the command line takes without a flag."""
+
+
+class Several:
+    """Marks a list whose flag takes all the words that follow it, such as those of a shell pattern."""
 
 
 class Metavar(str):
@@ -94,6 +98,12 @@ def _direction(value: object) -> Direction:
     return value if isinstance(value, Direction) else Direction.parse(str(value))
 
 
+def _language(code: str) -> str:
+    if not (found := language(code)):
+        raise ValueError(f"{code!r} is not a known language code, such as de or deu_Latn")
+    return found
+
+
 def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
@@ -106,8 +116,10 @@ def _comma_separated(value: object) -> object:
 
 
 Langs = Annotated[Direction, PlainValidator(_direction), PlainSerializer(str), Metavar("SRC-TGT")]
+LangsList = Annotated[list[Langs], BeforeValidator(_listed), Metavar("SRC-TGT")]
 CorpusName = Annotated[str, AfterValidator(_corpus_name), Metavar("NAME")]
 CorpusNames = Annotated[list[CorpusName], BeforeValidator(_comma_separated), Metavar("NAME")]
+Language = Annotated[str, AfterValidator(_language), Metavar("LANGUAGE")]
 Encoding = Annotated[str, AfterValidator(_encoding), Metavar("NAME")]
 Label = Annotated[str, AfterValidator(_label), Metavar("NAME")]
 ScorerName = Annotated[str, AfterValidator(_scorer_name), Metavar("NAME")]

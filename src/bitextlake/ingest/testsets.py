@@ -1,40 +1,82 @@
 """Registers a test set: whole, and as published."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from bitextlake.errors import UserError
 from bitextlake.formats.reader import Reason
-from bitextlake.ingest.inputs import find_inputs
-from bitextlake.ingest.load import source_slice
-from bitextlake.ingest.options import InputOptions
-from bitextlake.ingest.plan import Plan, Reading
+from bitextlake.ingest.inputs import Input, find_inputs
+from bitextlake.ingest.options import InputOptions, Mode
+from bitextlake.ingest.plan import Reading, plan_ingest
 from bitextlake.ingest.rows import MAX_SIDE_BYTES
 from bitextlake.ingest.stream import SourceStream
+from bitextlake.lake.corpora import Source, find_corpus
 from bitextlake.lake.lake import Change, Lake
-from bitextlake.lake.schema import schemas
 from bitextlake.lake.scratch import scratch_space
+from bitextlake.lake.state import Key, Slice, fingerprint
 
 MAX_LINES = 200_000
 """Exports send an index of every test set to each executor."""
 MAX_CHARACTERS = 100_000_000
 
 
-def register(lake: Lake, plan: Plan) -> None:
-    """A test set has a single source, so that its lines are the ones that hypotheses are numbered by."""
-    if not plan.readings:
-        if plan.before and plan.retained != plan.before.sources:
-            lake.commit([Change("testsets", [source_slice("testsets", plan, [])], None)])
-        return
-    [reading] = plan.readings
-    with scratch_space(lake) as scratch:
-        stream = SourceStream(reading, scratch.folder())
-        rows = _rows(reading, stream)
+@dataclass(frozen=True)
+class Registration:
+    """Each input has the same source, and one reference. `facts` are kept with the test set."""
 
-    from bitextlake.spark.rows import small_frame
+    key: Key
+    inputs: list[Input]
+    mode: Mode = "same"
+    facts: dict[str, Any] = field(default_factory=dict)
 
-    source = stream.source().model_copy(update={"lines": len(rows)})
-    files = lake.stage("testsets", small_frame(rows, schemas()["testsets"].ddl))
-    lake.commit([Change("testsets", [source_slice("testsets", plan, [source])], files)])
+
+def register(lake: Lake, tests: Sequence[Registration]) -> bool:
+    """Returns whether any had to be read. A test set's fingerprint is that of its lines, whatever its files."""
+    rows, read, moved = [], [], []
+    for test in tests:
+        before = find_corpus(lake, test.key, "testsets")
+        if before and len(before.sources) != len(test.inputs) and test.mode != "replace":
+            raise UserError(
+                f"The test set {before} has {len(before.sources)} references. Give --replace to change that."
+            )
+        plan = plan_ingest(test.key, before, test.inputs, test.mode)
+        if plan.readings:
+            lines, sources = _read(lake, plan_ingest(test.key, None, test.inputs, "same").readings)
+            rows += lines
+            read.append(testset_slice(lines, sources, test.facts))
+        elif before and plan.retained != before.sources:
+            made = lake.state.slices[before.slice_in("testsets")]
+            details = made.details | {"sources": [source.model_dump() for source in plan.retained]}
+            moved.append(made.model_copy(update={"details": details}))
+    if read:
+        lake.commit([Change("testsets", read, lake.stage_rows("testsets", rows))])
+    if moved:
+        lake.commit([Change("testsets", moved, None)])
+    return bool(read)
+
+
+def testset_slice(rows: list[dict[str, Any]], sources: list[Source], facts: dict[str, Any]) -> Slice:
+    direction, key = rows[0]["direction"], (rows[0]["lang_pair"], rows[0]["testset"])
+    content = fingerprint(direction, [(row["src"], row["references"]) for row in rows])
+    details = {"sources": [source.model_dump() for source in sources], "direction": direction, **facts}
+    return Slice(table="testsets", key=key, fingerprint=content, details=details)
+
+
+def _read(lake: Lake, readings: Sequence[Reading]) -> tuple[list[dict[str, Any]], list[Source]]:
+    rows: list[dict[str, Any]] = []
+    sources = []
+    for reading in readings:
+        with scratch_space(lake) as scratch:
+            stream = SourceStream(reading, scratch.folder())
+            found = _rows(reading, stream)
+        if not found:
+            raise UserError(f"{reading.names[0]} has no line.")
+        sources.append(stream.source().model_copy(update={"lines": 0 if rows else len(found)}))
+        for row, more in zip(rows, found, strict=False):
+            row["references"] += more["references"]
+        rows = rows or found
+    return rows, sources
 
 
 def whole_pairs(lake: Lake, options: InputOptions) -> list[tuple[str, str]]:

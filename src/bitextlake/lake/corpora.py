@@ -167,3 +167,20 @@ def select_corpora(lake: Lake, lang_pair: str | None = None, names: Sequence[str
 
 def keys_of(corpora: Sequence[Corpus]) -> list[Key]:
     return [corpus.key for corpus in corpora]
+
+
+def profiles_of(corpora: Sequence[Corpus]) -> list[str]:
+    return sorted({source.settings["profile"] for corpus in corpora for source in corpus.sources})
+
+
+def select_testsets(lake: Lake, name: str, lang_pair: str | None = None) -> list[Corpus]:
+    """The test sets of that name, one for each language pair. Refuses an empty choice."""
+    require_lake(lake)
+    held = all_testsets(lake, lang_pair)
+    if not (found := [test for test in held if test.name == name]):
+        raise UserError(
+            f"The lake holds no {f'{lang_pair} ' if lang_pair else ''}test set named {name}. "
+            f"{suggestion(name, sorted({test.name for test in held}))} "
+            "`ingest --role test` and `testset add` register one."
+        )
+    return found

@@ -2,10 +2,10 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from bitextlake.errors import ConflictError, UserError
 from bitextlake.lake.schema import check_format, schemas
@@ -77,6 +77,12 @@ class Lake:
     def stage(self, name: str, rows: "DataFrame") -> list[DataFile]:
         """Writes rows as files of a table, which stay invisible until `commit`."""
         return self.created(name).stage(rows)
+
+    def stage_rows(self, name: str, rows: Sequence[Mapping[str, Any]]) -> list[DataFile]:
+        """The same, for rows that the driver holds."""
+        from bitextlake.spark.rows import small_frame
+
+        return self.stage(name, small_frame(rows, schemas()[name].ddl)) if rows else []
 
     def commit(self, changes: Sequence[Change], publish: Callable[[], None] = lambda: None) -> None:
         """Makes all the changes, and empties the slices that they make stale.

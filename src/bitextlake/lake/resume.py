@@ -32,25 +32,48 @@ class _Record(BaseModel):
 
 class Rounds:
     def __init__(self, folder: Location) -> None:
-        self._folder, self._file = folder, folder / _RECORD
+        self.folder, self._file = folder, folder / _RECORD
 
     def run(
         self, total: int, unit: str, least: int, rows_of: Callable[[int, int], "DataFrame"], ddl: str
     ) -> "DataFrame":
         """All that `rows_of` gives for consecutive ranges from 0 to `total`. None has under `least` items."""
-        record = _Record.model_validate_json(self._file.read_bytes()) if self._file.exists() else _Record()
+        record = self._record()
         if record.reached:
             note(f"Resuming after {record.reached:,} of {total:,} {unit}.")
-        self._file.write_bytes(record.model_dump_json().encode())
         size = least
         while record.reached < total:
-            began, end, part = time.monotonic(), min(record.reached + size, total), uuid.uuid4().hex
+            began, end = time.monotonic(), min(record.reached + size, total)
             with working(f"{unit} {record.reached + 1:,} to {end:,} of {total:,}"):
-                rows_of(record.reached, end).write.options(**QUICK_PARQUET).parquet((self._folder / part).uri)
-            record = _Record(reached=end, parts=[*record.parts, part])
-            self._file.write_bytes(record.model_dump_json().encode())
+                record = self._save(
+                    _Record(reached=end, parts=[*record.parts, self._write(rows_of(record.reached, end))])
+                )
             size = max(least, int(size * min(ROUND_SECONDS / (time.monotonic() - began), _MOST_GROWTH)))
-        return read_parquet([self._folder / part for part in record.parts], ddl)
+        return read_parquet([self.folder / part for part in record.parts], ddl)
+
+    def latest(self) -> Location | None:
+        """For work in which each round continues from the rows of the last one: the folder that holds those."""
+        return next((self.folder / part for part in self._record().parts), None)
+
+    def advance(self, rows: "DataFrame") -> Location:
+        """Computes the rows, which then take the place of the last round's."""
+        before, part = self.latest(), self._write(rows)
+        self._save(_Record(parts=[part]))
+        if before:
+            before.delete()
+        return self.folder / part
+
+    def _write(self, rows: "DataFrame") -> str:
+        part = uuid.uuid4().hex
+        rows.write.options(**QUICK_PARQUET).parquet((self.folder / part).uri)
+        return part
+
+    def _record(self) -> _Record:
+        return _Record.model_validate_json(self._file.read_bytes()) if self._file.exists() else self._save(_Record())
+
+    def _save(self, record: _Record) -> _Record:
+        self._file.write_bytes(record.model_dump_json().encode())
+        return record
 
 
 @contextmanager

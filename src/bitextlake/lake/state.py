@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from bitextlake.lake.schema import FORMAT
+from bitextlake.lake.schema import FORMAT, schemas
 
 Key = tuple[str, ...]
 """The values of a table's partition columns, such as ("en-de", "web")."""
@@ -55,9 +55,20 @@ class Slice(BaseModel):
     inputs: dict[str, str | None] = {}
     details: dict[str, Any] = {}
 
+    @classmethod
+    def derived(cls, table: str, key: Key, inputs: Iterable["Slice"], *settings: object) -> "Slice":
+        """Like `State.plan`, but from slices that may be committed along with it."""
+        found: dict[str, str | None] = {made.name: made.fingerprint for made in inputs}
+        return cls(table=table, key=key, fingerprint=fingerprint(table, found, settings), inputs=found)
+
     @property
     def name(self) -> str:
         return slice_name(self.table, self.key)
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """Its key, by the names of the table's partition columns."""
+        return dict(zip(schemas()[self.table].partition_columns, self.key, strict=True))
 
     @property
     def stale(self) -> bool:

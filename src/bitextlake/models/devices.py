@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pyspark import TaskContext
 
 from bitextlake.errors import UserError
-from bitextlake.models.options import ModelOptions
+from bitextlake.models.options import DeviceOptions
 from bitextlake.spark.session import is_local, session
 
 _TASK_GPUS = "spark.task.resource.gpu.amount"
@@ -21,7 +21,7 @@ class Placement:
     local_gpus: int = 0
 
     @classmethod
-    def chosen(cls, options: ModelOptions) -> "Placement":
+    def chosen(cls, options: DeviceOptions) -> "Placement":
         is_assigned = not is_local() and float(session().sparkContext.getConf().get(_TASK_GPUS) or 0) > 0
         on_gpu = options.device == "gpu" or (options.device == "auto" and is_assigned)
         local_gpus = _visible_gpus() if on_gpu and is_local() else 0
@@ -32,41 +32,48 @@ class Placement:
                 "--device gpu was asked for, but Spark assigns no GPU to tasks. Set "
                 "spark.executor.resource.gpu.amount, and the discovery script that your cluster needs."
             )
-        if options.precision == "float16" and not on_gpu:
+        precision = getattr(options, "precision", "auto")
+        if precision == "float16" and not on_gpu:
             raise UserError("--precision float16 needs a GPU.")
-        precision = options.precision if options.precision != "auto" else "float16" if on_gpu else "int8"
-        return cls(on_gpu, precision, local_gpus)
+        return cls(on_gpu, precision if precision != "auto" else "float16" if on_gpu else "int8", local_gpus)
 
     def tasks(self) -> int:
         return self.local_gpus or session().sparkContext.defaultParallelism
 
-    def gpu_of_task(self) -> int | None:
-        """CUDA's number for the GPU that this task must use, or None for the CPU."""
+    def gpus_of_task(self, lane: int | None = None, lanes: int | None = None) -> list[int]:
+        """CUDA's numbers for the GPUs that this task must use. Local tasks that run side by side differ in `lane`."""
         context = TaskContext.get()
         if not self.on_gpu or not context:
-            return None
+            return []
         if self.local_gpus:
-            return context.partitionId() % self.local_gpus
+            first = context.partitionId() % self.local_gpus if lane is None else lane
+            return list(range(first, self.local_gpus, lanes or self.local_gpus))
         if "gpu" not in context.resources():
             raise UserError("The model is to run on a GPU, but Spark assigned none to this task.")
-        address = context.resources()["gpu"].addresses[0]
-        # Where a scheduler hides the other GPUs, CUDA numbers those that are left from 0.
-        visible = [name.strip() for name in os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")]
-        if address not in visible and not address.isdecimal():
-            raise UserError(f"Spark assigned the GPU {address}, which CUDA_VISIBLE_DEVICES does not list.")
-        return visible.index(address) if address in visible else int(address)
+        gpus = list(map(_cuda_number, context.resources()["gpu"].addresses))
+        if max(gpus) >= _visible_gpus():
+            raise UserError(
+                f"Spark assigned GPU {max(gpus)} to a task, but CUDA finds {_visible_gpus()} on its machine."
+            )
+        return gpus
 
     def arguments(self) -> dict[str, str | int]:
         """For a CTranslate2 model that serves this task."""
-        context, gpu = TaskContext.get(), self.gpu_of_task()
-        if gpu is not None and gpu >= _visible_gpus():
-            raise UserError(f"Spark assigned GPU {gpu} to a task, but CUDA finds {_visible_gpus()} on its machine.")
+        context, gpus = TaskContext.get(), self.gpus_of_task()
         return {
-            "device": "cpu" if gpu is None else "cuda",
-            "device_index": gpu or 0,
+            "device": "cuda" if gpus else "cpu",
+            "device_index": gpus[0] if gpus else 0,
             "compute_type": self.precision,
             "intra_threads": context.cpus() if context else 1,
         }
+
+
+def _cuda_number(address: str) -> int:
+    """Where a scheduler hides the other GPUs, CUDA numbers those that are left from 0."""
+    visible = [name.strip() for name in os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")]
+    if address not in visible and not address.isdecimal():
+        raise UserError(f"Spark assigned the GPU {address}, which CUDA_VISIBLE_DEVICES does not list.")
+    return visible.index(address) if address in visible else int(address)
 
 
 def _visible_gpus() -> int:

@@ -19,7 +19,7 @@ class Encoded(NamedTuple):
 
 
 def encode(model: Model, texts: pa.Array) -> Encoded:
-    encoder, distinct = model.load(_Encoder), texts.dictionary_encode()
+    encoder, distinct = model.load(Encoder), texts.dictionary_encode()
     ids, truncated = zip(*map(encoder.tokenise, distinct.dictionary.to_pylist()), strict=True)
     batches = list(model.batches(list(map(len, ids))))
     vectors = np.concatenate([encoder.vectors([ids[place] for place in batch]) for batch in batches])
@@ -31,7 +31,7 @@ def cosines(vectors: Array, others: Array) -> Array:
     return np.asarray((vectors * others).sum(axis=1, dtype=np.float64))
 
 
-class _Encoder:
+class Encoder:
     def __init__(self, folder: Path, arguments: dict[str, Any]) -> None:
         import ctranslate2
         from tokenizers import Tokenizer
@@ -41,17 +41,21 @@ class _Encoder:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(self._settings["max_tokens"])
-        self._dense = dict(np.load(folder / "dense.npz"))
+        self._dense = {file.stem: np.load(file) for file in folder.glob("*.npy")}
 
     def tokenise(self, text: str) -> tuple[list[int], bool]:
         found = self._tokenizer.encode(text.lower() if self._settings["lowercase"] else text)
         return found.ids, bool(found.overflowing)
 
-    def vectors(self, batch: list[list[int]]) -> Array:
+    def states(self, batch: list[list[int]]) -> Array:
+        """A vector for each token."""
         import ctranslate2
 
         states = self._transformer.forward_batch(batch).last_hidden_state
-        states = np.array(states if states.device == "cpu" else states.to_device(ctranslate2.Device.cpu))
+        return np.array(states if states.device == "cpu" else states.to_device(ctranslate2.Device.cpu))
+
+    def vectors(self, batch: list[list[int]]) -> Array:
+        states = self.states(batch)
         pooling = self._settings["pooling"]
         vectors = (
             states[:, 0].astype(np.float64) if pooling == "cls" else getattr(states.astype(np.float64), pooling)(1)

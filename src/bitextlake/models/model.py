@@ -9,13 +9,14 @@ from typing import Any, TypeVar
 
 from pyspark import SparkFiles
 
-from bitextlake.models.conversion import converted, manifest
+from bitextlake.models.conversion import ENCODER, converted, manifest
 from bitextlake.models.devices import Placement
 from bitextlake.spark.session import is_local, ship_file
 
 Loaded = TypeVar("Loaded")
 
 _BATCH_TOKENS = {False: 512, True: 32_768}
+_MOST_LOADED = 3
 _loaded: dict[object, Any] = {}
 
 
@@ -29,12 +30,12 @@ class Model:
     files: tuple[tuple[str, str], ...] = ()
 
     @classmethod
-    def named(cls, name: str, placement: Placement) -> "Model":
-        folder = converted(name, placement.precision)
+    def named(cls, name: str, placement: Placement, kind: str = ENCODER) -> "Model":
+        folder = converted(name, placement.precision, kind)
         return cls(folder, str(manifest(folder)["checksum"]), placement)
 
     def shipped(self) -> "Model":
-        files = [] if is_local() else sorted(self.folder.iterdir())
+        files = [] if is_local() else sorted(filter(Path.is_file, self.folder.iterdir()))
         return replace(self, files=tuple((f.name, ship_file(str(f), f"{self.checksum}-{f.name}")) for f in files))
 
     def load(self, loader: Callable[[Path, dict[str, Any]], Loaded]) -> Loaded:
@@ -42,10 +43,13 @@ class Model:
         arguments = self.placement.arguments()
         key = (self.checksum, loader, *arguments.values())
         if key not in _loaded:
+            for oldest in list(_loaded)[: 1 - _MOST_LOADED]:
+                del _loaded[oldest]
             with tempfile.TemporaryDirectory() as links:
                 for name, shipped_as in self.files:
                     Path(links, name).symlink_to(Path(SparkFiles.get(shipped_as)).absolute())
                 _loaded[key] = loader(Path(links) if self.files else self.folder, arguments)
+        _loaded[key] = _loaded.pop(key)
         return _loaded[key]  # type: ignore[no-any-return]
 
     def batches(self, lengths: Sequence[int]) -> Iterator[list[int]]:

@@ -135,3 +135,15 @@ def heat_map(names: Sequence[str], percent: Mapping[tuple[str, str], float]) -> 
         axes.set_yticks(middles, labels)
         axes.invert_yaxis()
         return finish()
+
+
+def estimates(rows: Sequence[tuple[str, float, float, float]], across: str) -> str:
+    """From the top down: each label's value, with the two ends of its interval."""
+    labels, values, lows, highs = zip(*rows, strict=True)
+    with _drawing(0.8 + 0.26 * len(rows)) as (axes, finish):
+        axes.hlines(range(len(rows)), lows, highs, color=GREY)
+        axes.plot(values, range(len(rows)), "o", color=BLUE, markersize=5)
+        axes.set_yticks(range(len(rows)), [text if len(text) <= 26 else f"…{text[-25:]}" for text in labels])
+        axes.set(xlabel=across, ylim=(len(rows) - 0.5, -0.5))
+        axes.xaxis.set_major_locator(MaxNLocator(5))
+        return finish()

@@ -1,6 +1,6 @@
 """What a section of the report is made of."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 
 from bitextlake.lake.corpora import Corpus, keys_of
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Key
+from bitextlake.lake.state import Key, Slice
 
 DETAILED_CORPORA = 8
 SHOWN_CHARACTERS = 300
@@ -18,10 +18,15 @@ SHOWN_CHARACTERS = 300
 
 @dataclass
 class Subject:
-    """The corpora that a report is about."""
+    """The corpora that a report is about, and the language pairs whose systems it shows."""
 
     lake: Lake
     corpora: Sequence[Corpus]
+    lang_pairs: Collection[str]
+
+    def slices(self, table: str) -> list[Slice]:
+        """The current ones of those language pairs."""
+        return [made for made in self.lake.state.of_table(table) if made.key[0] in self.lang_pairs and not made.stale]
 
     @cached_property
     def detailed(self) -> list[Corpus]:
@@ -55,3 +60,4 @@ class Section:
     title: str
     order: int
     gather: Callable[[Subject], Mapping[str, Any] | None]
+    needs_corpora: bool = True

@@ -1,23 +1,17 @@
-"""Converts a sentence encoder for CTranslate2, with its tokeniser and the layers that follow the Transformer.
+"""Sentence encoders, with the layers that follow the Transformer, and BERT for BERTScore."""
 
-python -m bitextlake.models.encoder_conversion SOURCE TARGET PRECISION
-"""
-
-import hashlib
 import json
-import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from bitextlake.models.conversion import MANIFEST
-
 _POOLINGS = {"cls_token": "cls", "mean_tokens": "mean", "max_tokens": "max"}
 _ACTIVATIONS = ("Tanh", "Identity")
 
 
-def convert(source: Path, target: Path, precision: str) -> None:
+def convert_encoder(source: Path, target: Path, precision: str) -> dict[str, Any]:
     import ctranslate2
     from transformers import AutoTokenizer
 
@@ -27,15 +21,24 @@ def convert(source: Path, target: Path, precision: str) -> None:
     ctranslate2.Encoder(str(target))  # It refuses a model of another kind.
     tokenizer = AutoTokenizer.from_pretrained(source)
     tokenizer.backend_tokenizer.save(str(target / "tokenizer.json"))
-    np.savez(target / "dense.npz", **weights)
+    for name, array in weights.items():
+        np.save(target / f"{name}.npy", array)
     longest = min(tokenizer.model_max_length, config.get("max_position_embeddings", 512))
     found = {"max_tokens": settings.get("max_seq_length") or longest, "lowercase": settings.get("do_lower_case", False)}
-    found |= {"pooling": steps[0], "steps": steps[1:]}
-    checksum = hashlib.sha256(json.dumps(found).encode() + b"".join(array.tobytes() for array in weights.values()))
-    for name in ("model.bin", "tokenizer.json"):
-        with (target / name).open("rb") as file:
-            checksum.update(hashlib.file_digest(file, "sha256").digest())
-    (target / MANIFEST).write_text(json.dumps(found | {"checksum": checksum.hexdigest()}))
+    return found | {"pooling": steps[0], "steps": steps[1:]}
+
+
+def convert_bert(source: Path, target: Path, precision: str, layer: int) -> dict[str, Any]:
+    """CTranslate2 gives only the last layer's states, so the layers after the wanted one are left out."""
+    from transformers import AutoConfig, AutoModel, AutoTokenizer
+
+    config = AutoConfig.from_pretrained(source)
+    if config.model_type != "bert" or layer > config.num_hidden_layers:
+        raise ValueError(f"it is not a BERT with {layer} layers or more")
+    with tempfile.TemporaryDirectory(dir=target.parent) as shorter:
+        AutoModel.from_pretrained(source, num_hidden_layers=layer).save_pretrained(shorter)
+        AutoTokenizer.from_pretrained(source).save_pretrained(shorter)
+        return convert_encoder(Path(shorter), target, precision)
 
 
 def _json(file: Path, default: Any) -> Any:
@@ -72,11 +75,3 @@ def _dense(folder: Path) -> dict[str, Any]:
     file = folder / "model.safetensors"
     tensors = load_file(file) if file.exists() else torch.load(folder / "pytorch_model.bin", "cpu", weights_only=True)
     return {name.removeprefix("linear."): tensor.float().numpy() for name, tensor in tensors.items()}
-
-
-if __name__ == "__main__":
-    try:
-        convert(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3])
-    except Exception as error:
-        print(str(error).strip().partition("\n")[0])
-        raise

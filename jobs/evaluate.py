@@ -1,0 +1,148 @@
+"""`bitextlake evaluate`"""
+
+from typing import TYPE_CHECKING, Annotated, Self
+
+from pydantic import Field, model_validator
+
+from bitextlake.errors import UserError
+from bitextlake.evaluation.options import EvaluationOptions
+from bitextlake.frame.job import Job, Outcome
+from bitextlake.frame.options import CorpusName, CorpusNames, Label, LangsList, Metavar, Paths, Several, Texts
+from bitextlake.progress import note
+
+if TYPE_CHECKING:
+    from bitextlake.evaluation.systems import Hypotheses, Neural, System
+    from bitextlake.evaluation.tests import Test
+    from bitextlake.frame.runner import Runner
+    from bitextlake.lake.lake import Lake
+
+
+class Evaluate(EvaluationOptions, Job):
+    """Translate a test set with some systems, and score and compare them.
+
+    Without --system or --hypotheses, it scores the translations that the lake holds.
+    A killed run keeps the directions that it has finished.
+    """
+
+    name = "evaluate"
+    reads = ("testsets", "systems", "training_pairs", "pairs")
+    writes = ("translations", "segment_scores", "metrics", "comparisons", "seen_lines")
+
+    testset: CorpusName = Field(description="A registered test set.")
+    langs: LangsList = Field([], description="The direction. By default, all that the test set and a system have.")
+    system: Annotated[Texts, Metavar("NAME")] = Field(
+        [], description="A system that was trained here, or a model's hub name or folder."
+    )
+    hypotheses: Annotated[Paths, Several] = Field([], description="Files with the output of other systems.")
+    save_as: Label | None = Field(None, description="A name for the one file or outside model.")
+    baseline: Annotated[str, Metavar("NAME")] | None = Field(
+        None, description="The system to print p-values against, of this run or an earlier one. By default, the first."
+    )
+    trained_on: CorpusNames = Field([], description="Corpora that the outside systems saw, to report the overlap with.")
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.save_as and len(self.system) + len(self.hypotheses) != 1:
+            raise ValueError("--save-as names one system")
+        return self
+
+    def preflight(self, lake: "Lake") -> None:
+        for direction in self.langs:
+            self.check_metrics(direction.target)
+
+    def run(self, runner: "Runner") -> Outcome:
+        from bitextlake.evaluation.results import pivot_grid, scores_grid
+        from bitextlake.evaluation.run import Evaluation
+        from bitextlake.evaluation.seen import record_overlap
+
+        lake, grid = runner.lake, self._grid(runner.lake)
+        for test in grid:
+            self.check_metrics(test.direction.target)
+        evaluation, names = Evaluation(lake, self), {test: [s.name for s in systems] for test, systems in grid.items()}
+        evaluation.run(grid)
+        overlaps = record_overlap(lake, names, self.trained_on)
+
+        grids = [
+            scores_grid(lake, test.key, systems, self.metric_names, self.baseline or systems[0])
+            for test, systems in names.items()
+        ]
+        if (pivot := next(iter(grid)).made.details.get("pivot")) and len(grid) > 2:
+            grids += [pivot_grid(lake, self.testset, pivot, [t.key for t in grid], name) for name in self.metric_names]
+        return Outcome("\n\n".join(map(str, grids)), dict(evaluation.counts), not (evaluation.counts or overlaps))
+
+    def _grid(self, lake: "Lake") -> dict["Test", list["System"]]:
+        """The systems to run in each direction."""
+        from bitextlake.evaluation.systems import Stored
+        from bitextlake.evaluation.tests import find_tests
+        from bitextlake.lake.corpora import select_corpora
+
+        tests = find_tests(lake, self.testset, self.langs)
+        for test in tests if self.trained_on else []:
+            select_corpora(lake, test.key[0], self.trained_on)
+        files, models = self._systems(lake, tests)
+        grid: dict[Test, list[System]] = {test: [] for test in tests}
+        for system in models:
+            for test in self._possible(system, tests):
+                grid[test].append(system)
+        for test, systems in grid.items():
+            systems += files
+            held = [m.key[3] for m in lake.state.of_table("translations") if m.key[:3] == test.key and not m.stale]
+            if not (files or models):
+                systems += map(Stored, held)
+            elif self.baseline in held and systems and all(system.name != self.baseline for system in systems):
+                systems.insert(0, Stored(str(self.baseline)))
+        grid = {test: systems for test, systems in grid.items() if systems}
+        if not grid:
+            raise UserError(f"The lake holds no current translation of {self.testset}. Give --system or --hypotheses.")
+        if self.baseline and all(system.name != self.baseline for systems in grid.values() for system in systems):
+            raise UserError(
+                f"There is no translation by {self.baseline} of {self.testset} as it is now. Evaluate it again."
+            )
+        return grid
+
+    def _systems(self, lake: "Lake", tests: list["Test"]) -> tuple[list["Hypotheses"], list["Neural"]]:
+        from bitextlake.evaluation.systems import Hypotheses, Namer, Neural
+        from bitextlake.ingest.files import expand
+        from bitextlake.lake.systems import systems_named
+        from bitextlake.models.choice import TranslationModel
+
+        namer, files, models = Namer(lake, tests), {}, {}
+        found = [file for path in self.hypotheses for file in expand(path, None)[0]]
+        if self.hypotheses and not found:
+            raise UserError(f"{' '.join(self.hypotheses)} holds no file.")
+        if found and len(tests) > 1:
+            raise UserError(f"{self.testset} has several directions. Give --langs for that of the hypotheses.")
+        if self.save_as and (len(found) > 1 or any(systems_named(lake.state, n) for n in (self.save_as, *self.system))):
+            raise UserError("--save-as names one file or outside model, and not after a system that was trained here.")
+        for file in found:
+            hypotheses = Hypotheses(file, tests[0])
+            hypotheses.name = self.save_as or namer.name(hypotheses.origin)
+            files[hypotheses.name] = hypotheses
+        for model in (TranslationModel(lake, name, self) for name in self.system):
+            name = self.save_as or (namer.name(model.origin) if model.origin.startswith("/") else model.name)
+            models[name] = Neural(name, model)
+        return list(files.values()), list(models.values())
+
+    def _possible(self, system: "Neural", tests: list["Test"]) -> list["Test"]:
+        """A direction that a model lacks is left out, unless it was asked for or there is no other."""
+        from bitextlake.models.framing import UnknownDirectionError
+
+        possible, problem = [], None
+        for test in tests:
+            try:
+                system.model.decoding(test.direction, test.scripts)
+                possible.append(test)
+            except UnknownDirectionError as error:
+                problem = problem or error
+        if problem and (self.langs or not possible):
+            raise UserError(str(problem))
+        is_known = system.model.languages(possible[0].direction).are_known and not self.prompt
+        if len(possible) > 1 and not (self.langs or is_known):
+            raise UserError(f"Which directions {system.name} can do is not known. Give them with --langs.")
+        if problem:
+            note(f"{system.name} lacks {len(tests) - len(possible)} of the {len(tests)} directions.")
+        return possible
+
+
+if __name__ == "__main__":
+    Evaluate.main()

@@ -1,0 +1,62 @@
+"""`bitextlake testset add`"""
+
+from typing import TYPE_CHECKING, Annotated, Self
+
+from pydantic import Field, model_validator
+
+from bitextlake.frame.job import Job, Outcome
+from bitextlake.frame.options import CorpusName, Langs, Language, Metavar, PathText, Positional
+
+if TYPE_CHECKING:
+    from bitextlake.frame.runner import Runner
+
+
+class TestsetAdd(Job):
+    """Register a multi-way test set such as FLORES or NTREX, or one of sacreBLEU's.
+
+    A folder has a file for each language, with the code in its name. It gives a test set
+    between --pivot and each other language. For other files, use ingest --role test.
+    """
+
+    name = "testset add"
+    writes = ("testsets",)
+
+    source: Annotated[PathText, Positional, Metavar("SET")] = Field(
+        description="A folder with --pivot, or a name such as wmt20 with --langs."
+    )
+    pivot: Language | None = Field(None, description="The language that is one side of every direction.")
+    langs: Langs | None = Field(None, description="The direction of a sacreBLEU set.")
+    testset: CorpusName | None = Field(None, description="The name to register. By default, that of the folder or set.")
+    replace: bool = Field(False, description="Replace a test set of that name from other files.")
+
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> Self:
+        if bool(self.pivot) == bool(self.langs):
+            raise ValueError("give --pivot for a folder, or --langs for a sacreBLEU set")
+        return self
+
+    def run(self, runner: "Runner") -> Outcome:
+        from bitextlake.formats.names import cleaned
+        from bitextlake.ingest.options import Mode
+        from bitextlake.ingest.published import from_sacrebleu, multiway
+        from bitextlake.ingest.testsets import register
+        from bitextlake.lake.corpora import select_testsets
+        from bitextlake.storage.locate import locate
+
+        mode: Mode = "replace" if self.replace else "same"
+        if self.langs:
+            tests = [from_sacrebleu(self.source, self.testset or cleaned(self.source), self.langs, mode)]
+        else:
+            name = self.testset or cleaned(locate(self.source).name) or "test"
+            tests = multiway(self.source, name, str(self.pivot), mode)
+        skipped = not register(runner.lake, tests)
+        lines = []
+        for name in dict.fromkeys(test.key[1] for test in tests):
+            pairs = sorted(test.key[0] for test in tests if test.key[1] == name)
+            count = select_testsets(runner.lake, name, pairs[0])[0].lines
+            lines.append(f"{name}: a test set of {count:,} lines for {', '.join(pairs)}.")
+        return Outcome("\n".join(lines), {"testsets": len(tests)}, skipped)
+
+
+if __name__ == "__main__":
+    TestsetAdd.main()

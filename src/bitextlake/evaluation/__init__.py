@@ -1,0 +1,1 @@
+"""Runs systems on test sets, and stores their translations and scores."""

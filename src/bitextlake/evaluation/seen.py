@@ -1,0 +1,68 @@
+"""The lines of a test set that a system's training data has too."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from bitextlake.dedup.lookup import SentenceIndex
+from bitextlake.evaluation.tests import Test
+from bitextlake.export.exclusions import TEST_THRESHOLD
+from bitextlake.lake.corpora import keys_of, profiles_of, select_corpora
+from bitextlake.lake.lake import Lake
+from bitextlake.lake.pending import Pending
+from bitextlake.spark.batches import Columns, map_partitions
+from bitextlake.spark.session import fit_to
+from bitextlake.text.keys import keys
+from bitextlake.text.normalise import PROFILES
+
+VERSION = 1
+
+
+def record_overlap(lake: Lake, grid: Mapping[Test, Sequence[str]], trained_on: Sequence[str] = ()) -> int:
+    """An outside system is taken to know the corpora `trained_on`. Returns how many results are new."""
+    pending, count = Pending(lake), 0
+    for test, systems in grid.items():
+        for name in systems:
+            trained = lake.state.get("systems", (test.key[0], name, test.key[2]))
+            corpora = select_corpora(lake, test.key[0], trained_on) if trained_on and not trained else []
+            inputs = [trained.name] if trained else [corpus.slice_in("pairs") for corpus in corpora]
+            made = lake.state.plan("seen_lines", (*test.key, name), [test.made.name, *inputs], VERSION)
+            if not inputs or lake.state.holds(made):
+                continue
+            fit_to(trained.details["pairs"] if trained else sum(corpus.pairs for corpus in corpora))
+            pairs = lake.read("training_pairs", [trained.key]) if trained else lake.read("pairs", keys_of(corpora))
+            rows = seen_lines(test, pairs, [trained.details["profile"]] if trained else profiles_of(corpora))
+            made.details["lines"], count = len(rows), count + 1
+            pending.add(made, rows)
+        test.forget_texts()
+    pending.commit()
+    return count
+
+
+def seen_lines(test: Test, pairs: DataFrame, profiles: Sequence[str]) -> list[dict[str, Any]]:
+    """Each line of which a side matches a side of a pair, by the rule that keeps test data out of exports."""
+    sides = [(line, text) for line, (a, b) in enumerate(zip(*test.texts, strict=True), 1) for text in (a, *b)]
+    texts = pa.array([text for _, text in sides], pa.string())
+    sentences = pa.concat_arrays([PROFILES[name].apply(texts) for name in profiles])
+    index = pairs.sparkSession.sparkContext.broadcast(SentenceIndex(sentences, TEST_THRESHOLD))
+
+    def look_up(batch: pa.RecordBatch, side: str) -> Columns:
+        found = index.value.best_matches(batch[side])
+        rows = found.similarity > 0
+        columns = {name: batch[name].filter(rows) for name in ("corpus", "pair_id")}
+        return columns | {"sentence": found.sentence[rows], "similarity": found.similarity[rows]}
+
+    matches = map_partitions(
+        pairs.select("corpus", "pair_id", "src", "tgt"),
+        lambda batches: (look_up(batch, side) for batch in batches for side in ("src", "tgt")),
+        "sentence BIGINT, similarity DOUBLE, corpus STRING, pair_id BIGINT",
+    )
+    best = matches.groupBy("sentence").agg(F.max(F.struct("similarity", "corpus", "pair_id"))).collect()
+    # The index names one of the sentences that share a key.
+    key_of = keys(sentences).to_pylist()
+    by_key = {key_of[sentence]: match for sentence, match in sorted(best, key=lambda row: row[1])}
+    found = sorted((by_key[key], sides[at % len(sides)][0]) for at, key in enumerate(key_of) if key in by_key)
+    return [{"line": line, **match.asDict()} for line, match in {line: match for match, line in found}.items()]

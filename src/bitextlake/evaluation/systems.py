@@ -1,0 +1,121 @@
+"""Where translations come from: a model, a file of hypotheses, or the lake itself."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from bitextlake.errors import UserError
+from bitextlake.evaluation.tests import Test
+from bitextlake.ingest.files import InputFile
+from bitextlake.ingest.testsets import MAX_LINES
+from bitextlake.ingest.text import numbered_lines
+from bitextlake.lake.lake import Lake
+from bitextlake.lake.state import Slice
+from bitextlake.models.choice import TranslationModel
+from bitextlake.models.translator import Translation, Translator
+from bitextlake.spark.tasks import on_executors
+
+VERSION = 1
+
+_SENTENCES_PER_TASK = {False: 128, True: 2048}
+
+
+class System(ABC):
+    """`origin` is the path or hub name that it came from."""
+
+    name: str
+    origin: str = ""
+    is_costly = False
+
+    @abstractmethod
+    def plan(self, test: Test) -> Slice:
+        """Its slice of `translations`."""
+
+    def translate(self, test: Test) -> list[Translation]:
+        raise UserError(f"The lake holds no current translation of {test} by {self.name}.")
+
+    def _slice(self, test: Test, inputs: Sequence[str], *identity: object) -> Slice:
+        made = test.lake.state.plan(
+            "translations", (*test.key, self.name), [test.made.name, *inputs], VERSION, identity
+        )
+        made.details["origin"] = self.origin
+        return made
+
+
+class Stored(System):
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def plan(self, test: Test) -> Slice:
+        made = test.lake.state.get("translations", (*test.key, self.name))
+        return made if made and not made.stale else self._slice(test, [])
+
+
+class Hypotheses(System):
+    def __init__(self, file: InputFile, test: Test) -> None:
+        self.name, self.origin = file.name, file.location.path + (file.member and f"/{file.member}")
+        self._lines: list[str] = []
+        for _, texts in numbered_lines(file):
+            self._lines += texts.to_pylist()
+            if len(self._lines) > MAX_LINES:
+                raise UserError(f"{self.origin} has over {MAX_LINES:,} lines, which no test set has.")
+        if len(self._lines) != test.lines:
+            raise UserError(
+                f"{self.origin} has {len(self._lines):,} lines, but the test set {test} has {test.lines:,}."
+            )
+
+    def plan(self, test: Test) -> Slice:
+        return self._slice(test, [], self._lines)
+
+    def translate(self, test: Test) -> list[Translation]:
+        return [Translation(line, False) for line in self._lines]
+
+
+class Neural(System):
+    is_costly = True
+
+    def __init__(self, name: str, model: TranslationModel) -> None:
+        self.name, self.origin, self.model = name, model.origin, model
+
+    def plan(self, test: Test) -> Slice:
+        decoding = self.model.decoding(test.direction, test.scripts)
+        made = self._slice(test, self.model.inputs(test.direction), self.model.identity(test.direction), repr(decoding))
+        made.details["model"] = self.model.loaded(test.direction).checksum
+        return made
+
+    def translate(self, test: Test) -> list[Translation]:
+        """A task gets sentences of about one length. Which ones depends on the test set alone, not on the cluster."""
+        model, decoding = self.model.loaded(test.direction).shipped(), self.model.decoding(test.direction, test.scripts)
+        sources, size = test.texts[0], _SENTENCES_PER_TASK[model.placement.on_gpu]
+        distinct = sorted(set(sources), key=lambda text: (-len(text), text))
+        bundles = [distinct[start : start + size] for start in range(0, len(distinct), size)]
+        results = on_executors(
+            lambda texts: model.load(Translator).translate(texts, decoding), bundles, model.placement.local_gpus
+        )
+        found = dict(zip(distinct, (translation for result in results for translation in result), strict=True))
+        return [found[source] for source in sources]
+
+
+class Namer:
+    """Names systems after their files, with as many of the folders as it takes to overwrite no other system."""
+
+    def __init__(self, lake: Lake, tests: Sequence[Test]) -> None:
+        self._lake, self._keys = lake, {test.key for test in tests}
+
+    @cached_property
+    def _taken(self) -> dict[str, str]:
+        state = self._lake.state
+        held = {m.key[3]: m.details["origin"] for m in state.of_table("translations") if m.key[:3] in self._keys}
+        gone = {name for name, origin in held.items() if origin.startswith("/") and not Path(origin).exists()}
+        trained = {made.key[1]: "" for made in state.of_table("systems")}
+        return {name: origin for name, origin in held.items() if name not in gone} | trained
+
+    def name(self, origin: str) -> str:
+        known = [name for name, found in self._taken.items() if found == origin]
+        *folders, name = origin.split("/")
+        while not known and name in self._taken and folders:
+            name = f"{folders.pop()}/{name}"
+        name = known[0] if known else name
+        self._taken[name] = origin
+        return name

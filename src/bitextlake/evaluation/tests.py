@@ -1,0 +1,67 @@
+"""A registered test set, in one direction."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from bitextlake.lake.corpora import Corpus, refuse_changed_inputs, select_testsets
+from bitextlake.lake.lake import Lake
+from bitextlake.lake.state import Key, Slice
+from bitextlake.languages import Direction
+
+
+@dataclass(eq=False)
+class Test:
+    """Against its registered direction, the first reference is the source."""
+
+    lake: Lake
+    made: Slice
+    direction: Direction
+
+    @property
+    def key(self) -> Key:
+        return (*self.made.key, str(self.direction))
+
+    @property
+    def lines(self) -> int:
+        return Corpus.of(self.made).lines
+
+    @property
+    def scripts(self) -> dict[str, str]:
+        return dict(self.made.details.get("scripts", {}))
+
+    @property
+    def is_reversed(self) -> bool:
+        return str(self.direction) != str(self.made.details["direction"])
+
+    @property
+    def reference_count(self) -> int:
+        return 1 if self.is_reversed else len(Corpus.of(self.made).sources)
+
+    @cached_property
+    def texts(self) -> tuple[list[str], list[list[str]]]:
+        """The source and the references of each line."""
+        rows = self.lake.read("testsets", [self.made.key]).select("line", "src", "references").toArrow().sort_by("line")
+        sources, references = rows["src"].to_pylist(), rows["references"].to_pylist()
+        if self.is_reversed:
+            return [texts[0] for texts in references], [[text] for text in sources]
+        return sources, references
+
+    def forget_texts(self) -> None:
+        self.__dict__.pop("texts", None)
+
+    def __str__(self) -> str:
+        return f"{self.made.key[1]} ({self.direction})"
+
+
+def find_tests(lake: Lake, name: str, directions: Sequence[Direction] = ()) -> list[Test]:
+    """Without `directions`: the registered one of each language pair, and for a multi-way set the reverse as well."""
+    wanted = [
+        (select_testsets(lake, name, direction.lang_pair)[0], direction) for direction in dict.fromkeys(directions)
+    ]
+    for testset in [] if directions else select_testsets(lake, name):
+        details = lake.state.slices[testset.slice_in("testsets")].details
+        direction = Direction.parse(details["direction"])
+        wanted += [(testset, direction), (testset, direction.reversed)][: 2 if details.get("pivot") else 1]
+    refuse_changed_inputs([testset for testset, _ in wanted])
+    return [Test(lake, lake.state.slices[testset.slice_in("testsets")], direction) for testset, direction in wanted]

@@ -1,0 +1,1 @@
+"""Grids of systems that are trained and scored alike."""

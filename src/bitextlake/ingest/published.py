@@ -1,0 +1,77 @@
+"""Test sets in the forms that they are published in: multi-way folders, and sacreBLEU's catalogue."""
+
+from collections import Counter, defaultdict
+from contextlib import redirect_stdout
+from sys import stderr
+
+from bitextlake.errors import UserError, suggestion
+from bitextlake.formats import names
+from bitextlake.formats.parallel import ParallelReader
+from bitextlake.ingest.files import InputFile, expand, named_file
+from bitextlake.ingest.inputs import VERSION, Input
+from bitextlake.ingest.options import Mode
+from bitextlake.ingest.testsets import Registration
+from bitextlake.languages import Direction, language, likely_script, script_of
+
+
+def multiway(path: str, name: str, pivot: str, mode: Mode) -> list[Registration]:
+    """A test set from the pivot into each other language. A second form of a language gets `NAME.CODE`."""
+    by_code = _by_code([file for file in expand(path, None)[0] if not names.is_companion(file.name)])
+    codes = sorted(by_code, key=_unusualness)
+    own = [code for code in codes if language(code) == pivot]
+    if not own or len(own) == len(codes):
+        found = ", ".join(sorted(codes)[:8]) or "none"
+        raise UserError(f"{path} needs a file in {pivot} and one in another language. The names give: {found}.")
+    sources = by_code[own[0]]
+    if len({file.folder for file in sources}) > 1 or len({names.extension(file.name) for file in sources}) > 1:
+        raise UserError(
+            f"{path} holds several sets, such as {sources[0].name} and {sources[-1].name}. Name one's folder."
+        )
+    tests, uses = [], Counter[str | None]()
+    for code in (code for code in codes if code not in own):
+        direction = Direction(pivot, str(language(code)))
+        key = (direction.lang_pair, f"{name}.{code}" if uses[language(code)] else name)
+        uses[language(code)] += 1
+        scripts = {language(each): script for each in (own[0], code) if (script := script_of(each))}
+        inputs = [_input(sources[0], reference, direction) for reference in by_code[code]]
+        tests.append(Registration(key, inputs, mode, {"pivot": pivot, "scripts": scripts}))
+    return tests
+
+
+def _by_code(files: list[InputFile]) -> dict[str, list[InputFile]]:
+    """A file's language is the last part of its name that is a code, and that not every name has."""
+    parts = [names.unpacked(file.name).split(".") for file in files]
+    usual = {"txt", "tsv", "src", "ref", "dev"} | (set.intersection(*map(set, parts)) if len(parts) > 1 else set())
+    found = defaultdict(list)
+    for file, words in sorted(zip(files, parts, strict=True), key=lambda pair: (len(pair[0].name), pair[0].name)):
+        if code := next((word for word in reversed(words) if word not in usual and language(word)), None):
+            found[code].append(file)
+    return found
+
+
+def _unusualness(code: str) -> tuple[bool, int, str]:
+    return script_of(code) not in (None, likely_script(str(language(code)))), len(code), code
+
+
+def from_sacrebleu(name: str, saved_as: str, direction: Direction, mode: Mode) -> Registration:
+    """sacreBLEU downloads the set into its own folder, once."""
+    from sacrebleu.dataset import DATASETS
+
+    if name not in DATASETS:
+        raise UserError(f"{name} is neither a folder nor one of sacreBLEU's test sets. {suggestion(name, DATASETS)}")
+    dataset = DATASETS[name]
+    pairs = [pair for pair in dataset.langpairs if list(map(language, pair.split("-"))) == str(direction).split("-")]
+    if not pairs:
+        raise UserError(f"sacreBLEU's {name} has no {direction}. It has {', '.join(dataset.langpairs)}.")
+    try:
+        with redirect_stdout(stderr):
+            source, references = dataset.get_source_file(pairs[0]), dataset.get_reference_files(pairs[0])
+    except (OSError, SystemExit) as error:
+        raise OSError(f"sacreBLEU could not fetch {name}: {error}") from error
+    inputs = [_input(named_file(source, None), named_file(file, None), direction) for file in references]
+    return Registration((direction.lang_pair, saved_as), inputs, mode)
+
+
+def _input(source: InputFile, reference: InputFile, direction: Direction) -> Input:
+    settings = {"langs": str(direction), "limit": None, "profile": "safe", "encoding": None, "version": VERSION}
+    return Input((source, reference), ParallelReader(has_scores=False), settings)

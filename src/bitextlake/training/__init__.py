@@ -1,0 +1,1 @@
+"""Trains translation systems on pairs from the lake."""

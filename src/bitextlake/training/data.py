@@ -1,0 +1,80 @@
+"""The pairs that a system is trained on."""
+
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from bitextlake.dedup import options as dedup
+from bitextlake.export.by_score import ScoreSelection
+from bitextlake.export.exclusions import without_exclusions
+from bitextlake.export.pairs import kept_pairs
+from bitextlake.export.selection import sample
+from bitextlake.lake.conditions import Condition
+from bitextlake.lake.corpora import profiles_of, refuse_changed_inputs, select_corpora
+from bitextlake.lake.lake import Lake
+from bitextlake.lake.numbering import Numbering
+from bitextlake.lake.query import users_sql
+from bitextlake.lake.scratch import Scratch
+from bitextlake.lake.state import fingerprint
+from bitextlake.lake.verdicts import refuse_stale, settle
+from bitextlake.spark.batches import Columns, map_batches
+from bitextlake.spark.session import fit_to
+from bitextlake.text.keys import key_hashes, token_counts
+from bitextlake.text.normalise import PROFILES
+from bitextlake.training.options import DataOptions
+
+VERSION = 1
+
+
+class TrainingData:
+    """`made_from` has the fingerprints of the slices that it reads. While `plan` is the same, so are the pairs."""
+
+    def __init__(self, lake: Lake, options: DataOptions) -> None:
+        self._lake, self.options, self._is_kept = lake, options, options.pairs == "kept"
+        self.corpora = corpora = select_corpora(lake, options.langs.lang_pair, options.corpus)
+        refuse_changed_inputs(corpora)
+        self._condition = Condition(lake, corpora, options.where)
+        if self._is_kept or self._condition.uses_verdicts:
+            refuse_stale(lake.state, corpora)
+            settle(lake, corpora)
+        self._by_score = ScoreSelection(lake, corpora, options)
+        inputs = [corpus.slice_in("verdicts" if self._is_kept else "pairs") for corpus in corpora]
+        inputs += [*self._condition.inputs, *self._by_score.inputs]
+        self.made_from = {name: lake.state.fingerprint_of(name) for name in inputs}
+        self.profile = profiles_of(corpora)[0] if self._is_kept else "tatoeba"
+        settings = options.model_dump(mode="json", include=set(DataOptions.model_fields))
+        settings["seed"] = options.sample and options.seed
+        tests = lake.state.fingerprint_of(f"testsets/{options.langs.lang_pair}/")
+        self.plan = fingerprint(VERSION, dedup.VERSION, settings, self.made_from, tests)
+
+    def select(self, scratch: Scratch) -> tuple[DataFrame, int]:
+        """Rows of `training_pairs` without the system, and the number left out for matching a test set."""
+        lake, corpora, options = self._lake, self.corpora, self.options
+        fit_to(sum(corpus.pairs for corpus in corpora))
+        with users_sql("--where failed" if options.where else None):
+            pairs = kept_pairs(lake, corpora, options.where) if self._is_kept else self._released(scratch)
+            pairs, _ = self._by_score.within_thresholds(pairs)
+            cross_dedup, profile = (options.cross_dedup, None) if self._is_kept else (False, self.profile)
+            pairs, left_out = without_exclusions(lake, pairs, corpora, cross_dedup, scratch.checkpoint, profile)
+            pairs = self._by_score.best(pairs, scratch.checkpoint)
+            pairs = sample(pairs, options.sample, options.seed) if options.sample else pairs
+        sides = ["tgt", "src"] if options.langs.flipped else ["src", "tgt"]
+        rows = pairs.select("corpus", "pair_id", "id", *sides).toDF("corpus", "pair_id", "position", "src", "tgt")
+        return rows, left_out["test_matches"][1] if "test_matches" in left_out else 0
+
+    def _released(self, scratch: Scratch) -> DataFrame:
+        """The text as it was read, normalised as in the paper. Of pairs with the same keys, the first stays."""
+        others = ["id", "lang_pair", "corpus", "pair_id", "publisher_score"]
+        pairs = Numbering(self.corpora).number(self._condition.pairs())
+        raw = pairs.select(*others, *(F.coalesce(f"raw_{side}", side).alias(side) for side in ("src", "tgt")))
+
+        def normalise(batch: pa.RecordBatch) -> Columns:
+            sides = {side: PROFILES["tatoeba"].apply(batch[side]) for side in ("src", "tgt")}
+            hashes = {f"{side}_hash": key_hashes(texts) for side, texts in sides.items()}
+            return {name: batch[name] for name in others} | sides | hashes | {"src_tokens": token_counts(sides["src"])}
+
+        ddl = f"{raw.schema.toDDL()}, src_hash BINARY, tgt_hash BINARY, src_tokens INT"
+        pairs, _ = scratch.checkpoint(map_batches(raw, normalise, ddl).where("src != '' AND tgt != ''"))
+        scope = [] if self.options.cross_dedup else ["corpus"]
+        firsts = pairs.groupBy(*scope, "src_hash", "tgt_hash").agg(F.min("id").alias("id")).select("id")
+        return pairs.join(scratch.checkpoint(firsts)[0], "id", "semi")
