@@ -3,6 +3,9 @@ VENV ?= .venv
 SLOW ?= slow
 BIN := $(VENV)/bin
 
+# uv compiles nothing when it installs, so without the cache every Python worker would compile PySpark anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: bundle demo test test-slow lint docs
 
 demo: $(VENV)/installed

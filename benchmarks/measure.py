@@ -72,7 +72,20 @@ def peer_python(work: Path, name: str) -> Path:
     if not installed.exists() or installed.read_text() != requirements.read_text():
         venv.create(folder, clear=True)
         subprocess.run(
-            [sys.executable, "-m", "uv", "pip", "install", "-q", "-p", python, "-r", requirements], check=True
+            [
+                sys.executable,
+                "-m",
+                "uv",
+                "pip",
+                "install",
+                "-q",
+                "--compile-bytecode",
+                "-p",
+                python,
+                "-r",
+                requirements,
+            ],
+            check=True,
         )
         installed.write_text(requirements.read_text())
     return python

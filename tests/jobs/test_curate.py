@@ -9,7 +9,6 @@ import shutil
 import pytest
 
 from bitextlake.frame.discovery import jobs
-from bitextlake.lake.schema import schemas
 from tests.conftest import Workspace
 
 EN = "The committee will publish its findings on the flooding of the valley at the end of next month."
@@ -74,7 +73,8 @@ def test_the_tables(curated):
 
 
 def test_delta_rs_reads_every_table_as_its_schema_defines_it(curated):
-    for name in set(schemas()) - {"scores", "lexicons", "buckets", "oov", "gold_results"}:
+    written = {name for job in ("ingest", "check", "dedup", "overlap", "export") for name in jobs()[job].writes}
+    for name in {*written, "verdicts", "corpus_stats", "runs"}:
         curated.check_table(name)
 
 

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -40,6 +41,17 @@ def test_an_address_becomes_cudas_number(monkeypatch, address, visible, index):
     assert Placement(True, "float16").gpus_of_task() == [index]
 
 
+def test_local_tasks_share_out_the_gpus(monkeypatch):
+    monkeypatch.setattr(TaskContext, "get", lambda: SimpleNamespace(partitionId=lambda: 5))
+    placement = Placement(True, "float16", local_gpus=4)
+    assert [placement.gpus_of_task(*lane) for lane in ((), (0, 1), (0, 2), (1, 2))] == [
+        [1],
+        [0, 1, 2, 3],
+        [0, 2],
+        [1, 3],
+    ]
+
+
 @pytest.mark.slow
 @pytest.mark.short
 @without_gpu
@@ -61,7 +73,13 @@ def test_each_task_takes_the_gpu_that_spark_assigned(work, tiny_labse):
     found = json.loads(done.stdout)
     chosen = {(*addresses, a["device"], a["device_index"], a["compute_type"]) for addresses, a in found["tasks"]}
     assert chosen == {("2", "cuda", 2, "float16"), ("5", "cuda", 5, "float16")}
-    assert "to a task, but CUDA finds 0 on its machine" in found["absent"]
+    assert {(*addresses, a["marian"], a["fitted"]) for addresses, a in found["tasks"]} == {
+        ("2", "2", True),
+        ("5", "5", True),
+    }
+    for job in ("absent", "training", "translating"):
+        assert re.search("assigned GPU [25] to a task, but CUDA finds 0", found[job])
+    assert len(work.rows("translations")) == 3
 
     # On the CPU, the executor has loaded the model from the files that Spark brought it.
     model = Model.named(str(tiny_labse), Placement(False, "float32"))

@@ -127,7 +127,7 @@ class Trainer:
         write_manifest(
             model, TRANSLATOR, settings | {"languages": languages.model_dump(), "profile": self.recipe.profile}
         )
-        translator = Translator(model, {"device": "cpu", "compute_type": "int8", "intra_threads": self.threads})
+        translator = Translator(model, {"device": "cpu", "compute_type": "int8", "intra_threads": 1})
         outputs = [output.text for output in translator.translate(self.dev[0], Decoding(Framing(), beam=1))]
         bleu = Surface("bleu", tokeniser_for(self.direction.target), len(self.dev[1][0]))
         history.bleu.append(

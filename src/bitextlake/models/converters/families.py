@@ -57,7 +57,6 @@ FAMILIES = {
 
 
 def convert_translator(source: Path, target: Path, precision: str) -> dict[str, Any]:
-    import ctranslate2
     from transformers import AutoTokenizer
 
     tokenizer, config = AutoTokenizer.from_pretrained(source), json.loads((source / "config.json").read_bytes())
@@ -65,16 +64,7 @@ def convert_translator(source: Path, target: Path, precision: str) -> dict[str, 
         raise ValueError(f"it is not of the families {', '.join(name for name, _ in FAMILIES.values())}")
     family, find_languages = FAMILIES[type(tokenizer).__name__]
     languages = find_languages(tokenizer, config)
-    ctranslate2.converters.TransformersConverter(str(source)).convert(str(target), quantization=precision)
-    if family == "M2M-100":  # The converter misses the language tokens of a tokeniser that lists them nowhere.
-        tokens = json.loads((target / "shared_vocabulary.json").read_bytes())
-        for token, number in tokenizer.lang_token_to_id.items():
-            tokens[number] = token
-        (target / "shared_vocabulary.json").write_text(json.dumps(tokens))
-    if family == "mBART-50":  # Unless config.json names the tokeniser, the converter takes it for mBART-25.
-        settings = json.loads((target / "config.json").read_bytes()) | {"decoder_start_token": tokenizer.eos_token}
-        (target / "config.json").write_text(json.dumps(settings))
-
+    _converter(source, family, tokenizer).convert(str(target), quantization=precision)
     if family in ("Marian", "M2M-100"):
         pieces = tokenizer.spm_files if family == "Marian" else [tokenizer.spm_file] * 2
         for file, side in zip(pieces, ("source", "target"), strict=True):
@@ -89,3 +79,24 @@ def convert_translator(source: Path, target: Path, precision: str) -> dict[str, 
         "end": [tokenizer.eos_token],
         "hidden": sorted({*tokenizer.all_special_tokens, *languages.tokens()}),
     }
+
+
+def _converter(source: Path, family: str, tokenizer: Any) -> Any:
+    """CTranslate2's, told what it would otherwise take from settings that Transformers no longer saves."""
+    from ctranslate2.converters import TransformersConverter
+
+    if family == "M2M-100":
+        vocabulary = tokenizer.get_vocab() | tokenizer.lang_token_to_id
+        tokenizer.get_vocab = lambda: vocabulary
+
+    class Converter(TransformersConverter):  # type: ignore[misc]
+        def load_tokenizer(self, *_: Any, **__: Any) -> Any:
+            return tokenizer
+
+        def load_model(self, *arguments: Any, **options: Any) -> Any:
+            model = super().load_model(*arguments, **options)
+            if family == "mBART-50":
+                model.config.update({"normalize_before": True, "tokenizer_class": "MBart50Tokenizer"})
+            return model
+
+    return Converter(str(source))

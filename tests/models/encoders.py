@@ -1,10 +1,8 @@
 import json
 import string
 
-import pytest
 
-
-def _checkpoint(folder):
+def save_labse(folder):
     """A random sentence encoder, saved in the layout that LaBSE has on the hub."""
     import torch
     from safetensors.torch import save_file
@@ -13,7 +11,9 @@ def _checkpoint(folder):
     torch.manual_seed(0)
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", ".", *string.ascii_lowercase]
     pieces += [f"##{letter}" for letter in string.ascii_lowercase]
-    BertTokenizer(vocab={piece: number for number, piece in enumerate(pieces)}).save_pretrained(folder)
+    BertTokenizer(vocab={piece: number for number, piece in enumerate(pieces)}, model_max_length=512).save_pretrained(
+        folder
+    )
     sizes = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
     BertModel(BertConfig(vocab_size=len(pieces), initializer_range=0.3, **sizes)).save_pretrained(folder)
     kinds = {"": "Transformer", "1_Pooling": "Pooling", "2_Dense": "Dense", "3_Normalize": "Normalize"}
@@ -39,10 +39,3 @@ def _checkpoint(folder):
         folder / "2_Dense/model.safetensors",
     )
     return folder
-
-
-@pytest.fixture(scope="session")
-def tiny_labse(request):
-    """It stays in pytest's cache, so that it is converted once."""
-    folder = request.config.cache.mkdir("tiny-labse")
-    return folder if (folder / "2_Dense/model.safetensors").exists() else _checkpoint(folder)

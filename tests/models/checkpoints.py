@@ -1,0 +1,85 @@
+"""Tiny random checkpoints of each family's true architecture, saved as Transformers saves them."""
+
+import io
+import json
+
+import sentencepiece
+import torch
+import transformers
+
+from tests import invented
+
+SIZES = {"d_model": 32, "encoder_layers": 2, "decoder_layers": 2, "encoder_ffn_dim": 48, "decoder_ffn_dim": 48}
+SIZES |= {"encoder_attention_heads": 2, "decoder_attention_heads": 2, "max_position_embeddings": 128, "init_std": 0.6}
+FAIRSEQ = ["<s>", "<pad>", "</s>", "<unk>"]
+
+
+def _pieces(file, side=None):
+    texts = [text for pair in invented.pairs(300, 0) for at, text in enumerate(pair) if side in (None, at)]
+    model = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(texts), model_writer=model, vocab_size=60, minloglevel=2, num_threads=1
+    )
+    file.write_bytes(model.getvalue())
+    found = sentencepiece.SentencePieceProcessor(str(file))
+    return [(found.id_to_piece(number), found.get_score(number)) for number in range(3, len(found))]
+
+
+def _vocabulary(file, tokens):
+    file.write_text(json.dumps({token: number for number, token in enumerate(dict.fromkeys(tokens))}))
+    return str(file)
+
+
+def marian(parts):
+    pieces = [piece for side in (0, 1) for piece, _ in _pieces(parts / f"{side}.spm", side)]
+    vocabulary = _vocabulary(parts / "vocab.json", ["</s>", "<unk>", ">>deu<<", ">>isl<<", *pieces, "<pad>"])
+    tokenizer = transformers.MarianTokenizer(
+        str(parts / "0.spm"), str(parts / "1.spm"), vocabulary, source_lang="en", target_lang="gem"
+    )
+    pad = tokenizer.pad_token_id
+    ids = {"pad_token_id": pad, "decoder_start_token_id": pad, "eos_token_id": 0, "forced_eos_token_id": None}
+    config = transformers.MarianConfig(
+        vocab_size=pad + 1, scale_embedding=True, activation_function="swish", **ids, **SIZES
+    )
+    model = transformers.MarianMTModel(config)
+    model.get_input_embeddings().weight.data[pad] = 0
+    model.generation_config.bad_words_ids = [[pad]]
+    return tokenizer, model
+
+
+def m2m100(parts):
+    vocabulary = _vocabulary(parts / "vocab.json", [*FAIRSEQ, *(piece for piece, _ in _pieces(parts / "both.spm"))])
+    tokenizer = transformers.M2M100Tokenizer(vocabulary, str(parts / "both.spm"))
+    size = max(tokenizer.lang_token_to_id.values()) + 1 + tokenizer.num_madeup_words
+    return tokenizer, transformers.M2M100ForConditionalGeneration(transformers.M2M100Config(vocab_size=size, **SIZES))
+
+
+def mbart50(parts):
+    pieces = [("<unk>", 0.0), ("<s>", 0.0), ("</s>", 0.0), *_pieces(parts / "both.spm")]
+    tokenizer = transformers.MBart50Tokenizer(vocab=pieces)
+    config = transformers.MBartConfig(
+        vocab_size=len(tokenizer), decoder_start_token_id=2, forced_eos_token_id=None, scale_embedding=True, **SIZES
+    )
+    return tokenizer, transformers.MBartForConditionalGeneration(config)
+
+
+def nllb(parts):
+    letters = sorted({letter for pair in invented.pairs(300, 0) for text in pair for letter in text} - {" "})
+    merges = [("▁", letter) for letter in letters] + [("b", "a"), ("m", "o")]
+    tokens = [*FAIRSEQ, "▁", *letters, *map("".join, merges)]
+    tokenizer = transformers.NllbTokenizer(vocab={token: at for at, token in enumerate(tokens)}, merges=merges)
+    config = transformers.M2M100Config(vocab_size=len(tokenizer), **SIZES)
+    return tokenizer, transformers.M2M100ForConditionalGeneration(config)
+
+
+def save(family, folder):
+    torch.manual_seed(1)
+    (folder / "parts").mkdir(parents=True)
+    tokenizer, model = family(folder / "parts")
+    # A random model would otherwise say little but language codes, and never stop.
+    weights = model.get_input_embeddings().weight.data
+    weights[[number for token, number in tokenizer.get_vocab().items() if len(token) > 4 and "_" in token]] *= 0.5
+    weights[tokenizer.eos_token_id] *= 1.5
+    tokenizer.save_pretrained(folder)
+    model.save_pretrained(folder)
+    return folder
