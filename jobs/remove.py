@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Remove(Job):
-    """Take a corpus, a test set or a system out of the lake, with all that was derived from it.
+    """Take a corpus, a test set, a pool or a system out of the lake, with all that came from it.
 
     Overlap and exports that rested on it become stale. Input files, exported files
     and reports are not touched. `maintain` frees the space.
@@ -24,8 +24,10 @@ class Remove(Job):
     recorded = True
 
     langs: Langs = Field(description="Its language pair, in either direction.")
-    corpus: CorpusName | None = Field(None, description="The name of a corpus or test set.")
-    role: Literal["train", "test"] = Field("train", description="Whether that is a corpus or a test set.")
+    corpus: CorpusName | None = Field(None, description="The name of a corpus, test set or pool.")
+    role: Literal["train", "test", "mono"] = Field(
+        "train", description="Whether that is a corpus, a test set, or a pool in the first language of --langs."
+    )
     system: Annotated[str, Metavar("NAME")] | None = Field(
         None, description="The name of a system. Only its model and scores in the direction of --langs go."
     )
@@ -39,6 +41,7 @@ class Remove(Job):
 
     def run(self, runner: "Runner") -> Outcome:
         from bitextlake.lake.corpora import require_lake, select_corpora, select_testsets
+        from bitextlake.testsets.pool import find_pool
 
         lake, lang_pair = runner.lake, self.langs.lang_pair
         if self.system:
@@ -53,6 +56,13 @@ class Remove(Job):
             return Outcome(f"{self.system} ({self.langs}) is removed.")
 
         name, is_test = str(self.corpus), self.role == "test"
+        if self.role == "mono":
+            pool = find_pool(lake, self.langs.source, name)
+            built = [
+                m for m in lake.state.of_table("candidates") if (m.key[2].split("-")[0], m.details["pool"]) == pool.key
+            ]
+            lake.remove(lambda made: made in built or pool.name in (made.name, *made.inputs))
+            return Outcome(f"The pool {name} is removed, with the sets that were drawn from it.")
         [corpus] = select_testsets(lake, name, lang_pair) if is_test else select_corpora(lake, lang_pair, [name])
         trained = [made for made in lake.state.of_table("systems") if made.key[0] == lang_pair and not is_test]
         systems = {made.key[1:] for made in trained if name in made.details["corpora"]}

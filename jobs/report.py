@@ -46,13 +46,14 @@ class Report(Scope, Job):
         self._file(lake)
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.lake.corpora import all_corpora, all_testsets, select_corpora
+        from bitextlake.lake.corpora import all_corpora, select_corpora
         from bitextlake.lake.verdicts import refuse_stale
         from bitextlake.report.page import is_current, render
         from bitextlake.report.section import Subject
 
         lake = runner.lake
-        tested = {test.lang_pair for test in all_testsets(lake, self.lang_pair) if not self.corpus}
+        sets = [] if self.corpus else [*lake.state.of_table("testsets"), *lake.state.of_table("candidates")]
+        tested = {made.key[0] for made in sets if self.lang_pair in (None, made.key[0])}
         has_corpora = any(self.lang_pair in (None, corpus.lang_pair) for corpus in all_corpora(lake))
         corpora = select_corpora(lake, self.lang_pair, self.corpus) if has_corpora or not tested else []
         refuse_stale(lake.state, corpora)

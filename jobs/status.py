@@ -19,7 +19,7 @@ class Status(Scope, Job):
 
     def run(self, runner: "Runner") -> Outcome:
         from bitextlake.display import printable, table
-        from bitextlake.lake.corpora import all_corpora, all_testsets, require_lake, select_corpora
+        from bitextlake.lake.corpora import Corpus, all_corpora, all_testsets, require_lake, select_corpora
         from bitextlake.lake.scores import scores_of
         from bitextlake.lake.systems import is_outdated
 
@@ -28,8 +28,8 @@ class Status(Scope, Job):
         runner.settle()  # An earlier step of a pipeline may have changed the verdicts.
         testsets = all_testsets(lake, self.lang_pair)
         corpora = [corpus for corpus in all_corpora(lake) if self.lang_pair in (None, corpus.lang_pair)]
-        has_lexicon = any(made.key[0] == self.lang_pair for made in lake.state.of_table("lexicons"))
-        if self.corpus or (self.langs and not testsets and not has_lexicon):
+        is_held = any(made.key[0] == self.lang_pair for made in lake.state.slices.values())
+        if self.corpus or (self.langs and not is_held):
             corpora = select_corpora(lake, self.lang_pair, self.corpus)
         exports = [
             [made.key[0], made.details["out"], made.details["counts"]["pairs"], _export_state(made)]
@@ -46,10 +46,20 @@ class Status(Scope, Job):
             for made in sorted(lake.state.of_table("lexicons"), key=lambda made: (made.key[0], int(made.key[1])))
             if self.lang_pair in (None, made.key[0])
         ]
-        trained, translated = (
-            [made for made in lake.state.of_table(name) if self.lang_pair in (None, made.key[0])]
-            for name in ("systems", "translations")
+        scope = self.langs and (self.lang_pair, self.langs.source, self.langs.target)
+        trained, translated, drawn, read = (
+            [made for made in lake.state.of_table(name) if not scope or made.key[0] in scope]
+            for name in ("systems", "translations", "candidates", "monolingual")
         )
+        pools = [[*made.key, Corpus.of(made).lines] for made in read]
+        built = [
+            [
+                *made.key[:0:-1],
+                made.details["size"],
+                "imported" if lake.state.get("testsets", made.key[:2]) else "awaited",
+            ]
+            for made in drawn
+        ]
         systems = [
             [
                 *made.key[:0:-1],
@@ -65,6 +75,8 @@ class Status(Scope, Job):
             testsets and table(["languages", "test set", "lines"], [[*test.key, test.lines] for test in testsets]),
             scores and table(["languages", "corpus", "scorer", "scored", "state", "by"], scores),
             lexicons and table(["languages", "lexicon", "label", "translations", "from"], lexicons),
+            pools and table(["language", "pool", "sentences"], pools),
+            built and table(["direction", "built set", "sentences", "translations"], built),
             systems and table(["direction", "system", "preset", "pairs", "dev BLEU", "from"], systems),
             evaluations and table(["direction", "test set", "system", "state"], evaluations),
             exports and table(["languages", "export", "pairs", "state"], exports),

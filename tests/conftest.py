@@ -74,7 +74,7 @@ class Workspace:
         rows = DeltaTable(self.lake / table).to_pyarrow_dataset().to_table().to_pylist()
         rows = [row for row in rows if all(row[name] == value for name, value in equal.items())]
         order = ("started_at", "exported_at", "lang_pair", "corpus", "other", "pair_id", "line")
-        rows.sort(key=lambda row: [row[name] for name in order if name in row])
+        rows.sort(key=lambda row: [row[name] or 0 for name in order if name in row])
         if len(columns) == 1:
             return [row[columns[0]] for row in rows]
         return [tuple(row[name] for name in columns) for row in rows] if columns else rows

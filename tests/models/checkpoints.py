@@ -72,7 +72,21 @@ def nllb(parts):
     return tokenizer, transformers.M2M100ForConditionalGeneration(config)
 
 
-def save(family, folder):
+def _teach_to_stop(tokenizer, model):
+    texts = [source for source, _ in invented.pairs(2000, 3)]
+    texts[::2] = [text[:10] for text in texts[::2]]
+    codes, optimiser = list(map(tokenizer.get_lang_id, ("ff", "de", "is"))), torch.optim.Adam(model.parameters(), 0.03)
+    for step in range(100):
+        inputs = tokenizer(texts[20 * step : 20 * step + 20], return_tensors="pt", padding=True)
+        labels = torch.cat([inputs.input_ids[:, :8], torch.full((20, 1), tokenizer.eos_token_id)], 1)
+        labels[:, 0], labels[labels == tokenizer.pad_token_id] = codes[step % 3], -100
+        model.eval()(**inputs, labels=labels).loss.backward()
+        optimiser.step()
+        optimiser.zero_grad()
+
+
+def save(family, folder, brief=False):
+    """A `brief` M2M-100 gives a short and poor copy of its input."""
     torch.manual_seed(1)
     (folder / "parts").mkdir(parents=True)
     tokenizer, model = family(folder / "parts")
@@ -80,6 +94,8 @@ def save(family, folder):
     weights = model.get_input_embeddings().weight.data
     weights[[number for token, number in tokenizer.get_vocab().items() if len(token) > 4 and "_" in token]] *= 0.5
     weights[tokenizer.eos_token_id] *= 1.5
+    if brief:
+        _teach_to_stop(tokenizer, model)
     tokenizer.save_pretrained(folder)
     model.save_pretrained(folder)
     return folder

@@ -55,13 +55,18 @@ class TextRules:
     def fingerprint(self) -> str:
         return fingerprint(self.terms, [(plugin.file, plugin.code) for plugin in self.plugins])
 
+    def blocks(self, texts: pa.Array) -> Array:
+        """Whether each text has a term of the block lists."""
+        if not self.terms:
+            return np.zeros(len(texts), np.bool_)
+        search = _automaton(self.terms).iter
+        return np.array([next(search(text), None) is not None for text in _words(texts)], np.bool_)
+
     def apply(self, sources: pa.Array, targets: pa.Array) -> dict[str, Array]:
         """Whether each pair fails each rule."""
         failed = {}
         if self.terms:
-            search = _automaton(self.terms).iter
-            blocked = [[next(search(text), None) is not None for text in _words(side)] for side in (sources, targets)]
-            failed[BLOCK_LIST_RULE] = np.any(blocked, axis=0)
+            failed[BLOCK_LIST_RULE] = self.blocks(sources) | self.blocks(targets)
         pairs = list(zip(sources.to_pylist(), targets.to_pylist(), strict=True)) if self.plugins else []
         for name, test in (item for plugin in self.plugins for item in _tests(plugin).items()):
             try:

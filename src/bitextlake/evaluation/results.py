@@ -1,6 +1,8 @@
 """Stored scores as tables, for the terminal and the report."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 from bitextlake.display import Grid
 from bitextlake.evaluation.comparisons import are_comparable, metrics_of, resamples_of
@@ -9,6 +11,14 @@ from bitextlake.evaluation.options import TITLES, shown
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.state import Key, Slice
 from bitextlake.metrics.bootstrap import compare
+
+
+def by_system(lake: Lake, table: str, keys: Sequence[Key], column: str) -> dict[str, list[Any]]:
+    """A column of `translations` or `segment_scores` for one test set, in the order of the lines."""
+    rows, found = lake.read(table, keys).select("system", "line", column).toArrow().sort_by("line"), defaultdict(list)
+    for system, value in zip(rows["system"].to_pylist(), rows[column].to_pylist(), strict=True):
+        found[system].append(value)
+    return found
 
 
 def with_interval(metric: str, score: float, low: float, high: float, sign: str = "") -> str:
@@ -63,6 +73,11 @@ def _warnings(lake: Lake, test: Key, systems: Sequence[str]) -> list[str]:
         trained = lake.state.get("systems", (test[0], system, test[2]))
         if trained and trained.details["dev_content"] == testset.fingerprint:
             found.append(f"{system} was tuned on this test set, so its score is too high.")
+        made = lake.state.get("translations", (*test, system))
+        if made and {made.details["origin"], made.details.get("model")} & set(testset.details.get("chosen_by", [])):
+            found.append(
+                f"{system} also chose this test set, as the sentences that it finds hard. Its score is too low."
+            )
     return found
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from bitextlake.evaluation.comparisons import compare_systems
 from bitextlake.evaluation.flags import FLAGS, flag, looks_tokenised
 from bitextlake.evaluation.options import EvaluationOptions
+from bitextlake.evaluation.results import by_system
 from bitextlake.evaluation.systems import System
 from bitextlake.evaluation.tests import Test
 from bitextlake.lake.lake import Lake
@@ -101,9 +102,7 @@ class Evaluation:
 
     def _read_outputs(self, keys: Sequence[Key]) -> None:
         if unread := [key for key in keys if key not in self._outputs]:
-            rows = self._lake.read("translations", unread).select("system", "line", "hypothesis").toArrow()
-            rows = rows.sort_by("line").group_by("system", use_threads=False).aggregate([("hypothesis", "list")])
-            found = dict(zip(rows["system"].to_pylist(), rows["hypothesis_list"].to_pylist(), strict=True))
+            found = by_system(self._lake, "translations", unread, "hypothesis")
             self._outputs |= {key: found[key[3]] for key in unread}
 
     def _warn_if_tokenised(self, test: Test, translations: Sequence[Slice]) -> None:

@@ -7,13 +7,11 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from bitextlake.dedup.lookup import SentenceIndex
+from bitextlake.dedup.matching import closest_sentences
 from bitextlake.evaluation.tests import Test
-from bitextlake.export.exclusions import TEST_THRESHOLD
 from bitextlake.lake.corpora import keys_of, profiles_of, select_corpora
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.pending import Pending
-from bitextlake.spark.batches import Columns, map_partitions
 from bitextlake.spark.session import fit_to
 from bitextlake.text.keys import keys
 from bitextlake.text.normalise import PROFILES
@@ -47,19 +45,7 @@ def seen_lines(test: Test, pairs: DataFrame, profiles: Sequence[str]) -> list[di
     sides = [(line, text) for line, (a, b) in enumerate(zip(*test.texts, strict=True), 1) for text in (a, *b)]
     texts = pa.array([text for _, text in sides], pa.string())
     sentences = pa.concat_arrays([PROFILES[name].apply(texts) for name in profiles])
-    index = pairs.sparkSession.sparkContext.broadcast(SentenceIndex(sentences, TEST_THRESHOLD))
-
-    def look_up(batch: pa.RecordBatch, side: str) -> Columns:
-        found = index.value.best_matches(batch[side])
-        rows = found.similarity > 0
-        columns = {name: batch[name].filter(rows) for name in ("corpus", "pair_id")}
-        return columns | {"sentence": found.sentence[rows], "similarity": found.similarity[rows]}
-
-    matches = map_partitions(
-        pairs.select("corpus", "pair_id", "src", "tgt"),
-        lambda batches: (look_up(batch, side) for batch in batches for side in ("src", "tgt")),
-        "sentence BIGINT, similarity DOUBLE, corpus STRING, pair_id BIGINT",
-    )
+    matches = closest_sentences(pairs.select("corpus", "pair_id", "src", "tgt"), ["src", "tgt"], sentences)
     best = matches.groupBy("sentence").agg(F.max(F.struct("similarity", "corpus", "pair_id"))).collect()
     # The index names one of the sentences that share a key.
     key_of = keys(sentences).to_pylist()

@@ -8,14 +8,13 @@ from pyspark.sql import functions as F
 
 from bitextlake.dedup.duplicates import DuplicateSearch
 from bitextlake.dedup.lookup import SentenceIndex
+from bitextlake.dedup.matching import TEST_THRESHOLD
 from bitextlake.dedup.options import MatchOptions
 from bitextlake.lake.corpora import Corpus, all_testsets, keys_of, profiles_of
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.numbering import Numbering
 from bitextlake.spark.batches import Checkpoint, Columns, map_batches
 from bitextlake.text.normalise import PROFILES
-
-TEST_THRESHOLD = 0.8
 
 
 def without_exclusions(

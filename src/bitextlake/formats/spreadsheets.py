@@ -28,7 +28,7 @@ MAX_ROW_CHARACTERS = 16 * 2**20
 MAX_WORKBOOK_BYTES = 2 * 2**30
 MAX_SHEET_ROWS = 2**20
 
-_SEPARATORS = ",;\t|"
+SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\r\n]')
 
 csv.field_size_limit(MAX_ROW_CHARACTERS)
@@ -69,7 +69,7 @@ class CsvReader(_SheetReader):
         head = file.head()
         lines.refuse_binary(head, file.name)
         declared = _SEPARATOR_LINE.match(head[:12].decode("utf-8-sig", "replace"))
-        candidates = {mark: _first_rows(head, mark) for mark in (declared[1] if declared else _SEPARATORS)}
+        candidates = {mark: first_rows(head, mark) for mark in (declared[1] if declared else SEPARATORS)}
 
         def merit(mark: str) -> tuple[bool, int]:
             rows, width = candidates[mark], usual_width(candidates[mark])
@@ -83,17 +83,17 @@ class CsvReader(_SheetReader):
         return self.grid.layout.describe(f"CSV separated by {self.separator!r}", self.langs)
 
     def rows(self, stream: BinaryIO, name: str) -> Iterator[list[str]]:
-        return _csv_rows(stream, name, self.separator)
+        return csv_rows(stream, name, self.separator)
 
 
-def _first_rows(head: bytes, separator: str) -> Rows:
+def first_rows(head: bytes, separator: str) -> Rows:
     rows: list[list[str]] = []
     with suppress(UserError):  # The head may end inside quotes, and the separator may be the wrong one.
-        rows.extend(islice(_csv_rows(io.BytesIO(head), "", separator), SAMPLE_ROWS))
+        rows.extend(islice(csv_rows(io.BytesIO(head), "", separator), SAMPLE_ROWS))
     return [[cell.encode(errors="surrogateescape").decode(errors="replace") for cell in row] for row in rows]
 
 
-def _csv_rows(stream: BinaryIO, name: str, separator: str) -> Iterator[list[str]]:
+def csv_rows(stream: BinaryIO, name: str, separator: str) -> Iterator[list[str]]:
     text = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="")
 
     def bounded_lines() -> Iterator[str]:
@@ -123,11 +123,8 @@ class XlsxReader(_SheetReader):
     @classmethod
     def for_workbook(cls, file: Readable, hints: Hints) -> tuple[list["XlsxReader"], list[str]]:
         """A reader for each sheet that has a header for the two texts, and the names of the other filled ones."""
-        with file.open() as stream:
-            if sum(member.file_size for member in zip_members(stream, file.name)) > MAX_WORKBOOK_BYTES:
-                raise UserError(f"{file.name} unpacks to over {MAX_WORKBOOK_BYTES >> 30} GiB. Save it as CSV.")
-            with _workbook(stream, file.name) as book:
-                sheets = {sheet.title: list(islice(_sheet_rows(sheet), SAMPLE_ROWS)) for sheet in book.worksheets}
+        with file.open() as stream, open_workbook(stream, file.name) as book:
+            sheets = {sheet.title: list(islice(sheet_rows(sheet), SAMPLE_ROWS)) for sheet in book.worksheets}
         readers, refusals = [], {}
         for title, rows in sheets.items():
             try:
@@ -142,21 +139,23 @@ class XlsxReader(_SheetReader):
         return self.grid.layout.describe(f"the sheet {self.sheet!r}", self.langs)
 
     def rows(self, stream: BinaryIO, name: str) -> Iterator[list[str]]:
-        with _workbook(stream, name) as book:
-            yield from _sheet_rows(book[self.sheet])
+        with open_workbook(stream, name) as book:
+            yield from sheet_rows(book[self.sheet])
 
 
 @contextmanager
-def _workbook(stream: BinaryIO, name: str) -> Iterator[Any]:
+def open_workbook(stream: BinaryIO, name: str) -> Iterator[Any]:
     from openpyxl import load_workbook  # It parses through defusedxml, which refuses entities.
 
+    if sum(member.file_size for member in zip_members(stream, name)) > MAX_WORKBOOK_BYTES:
+        raise UserError(f"{name} unpacks to over {MAX_WORKBOOK_BYTES >> 30} GiB. Save it as CSV.")
     try:
         yield load_workbook(stream, read_only=True, data_only=True, keep_links=False)
     except (KeyError, IndexError, TypeError, ValueError, SyntaxError) as error:
         raise UserError(f"{name} is not a readable xlsx workbook: {str(error).splitlines()[0]}") from error
 
 
-def _sheet_rows(sheet: Any) -> Iterator[list[str]]:
+def sheet_rows(sheet: Any) -> Iterator[list[str]]:
     from openpyxl.utils.escape import unescape
 
     sheet.reset_dimensions()  # Some writers state them wrongly, which would cut rows off.

@@ -108,7 +108,7 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
-def _comma_separated(value: object) -> object:
+def comma_separated(value: object) -> object:
     items = _listed(value)
     if not isinstance(items, list):
         return items
@@ -118,12 +118,12 @@ def _comma_separated(value: object) -> object:
 Langs = Annotated[Direction, PlainValidator(_direction), PlainSerializer(str), Metavar("SRC-TGT")]
 LangsList = Annotated[list[Langs], BeforeValidator(_listed), Metavar("SRC-TGT")]
 CorpusName = Annotated[str, AfterValidator(_corpus_name), Metavar("NAME")]
-CorpusNames = Annotated[list[CorpusName], BeforeValidator(_comma_separated), Metavar("NAME")]
+CorpusNames = Annotated[list[CorpusName], BeforeValidator(comma_separated), Metavar("NAME")]
 Language = Annotated[str, AfterValidator(_language), Metavar("LANGUAGE")]
 Encoding = Annotated[str, AfterValidator(_encoding), Metavar("NAME")]
 Label = Annotated[str, AfterValidator(_label), Metavar("NAME")]
 ScorerName = Annotated[str, AfterValidator(_scorer_name), Metavar("NAME")]
-Names = Annotated[list[str], BeforeValidator(_comma_separated)]
+Names = Annotated[list[str], BeforeValidator(comma_separated)]
 PathText = Annotated[str, StringConstraints(min_length=1), AfterValidator(without_credentials), Metavar("FILE")]
 Paths = Annotated[list[PathText], BeforeValidator(_listed), Metavar("FILE")]
 Texts = Annotated[list[str], BeforeValidator(_listed)]

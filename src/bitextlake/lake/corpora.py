@@ -83,7 +83,7 @@ class Corpus:
 
     @property
     def made_by(self) -> str:
-        return "mine" if self.sources[0].is_mined else "ingest"
+        return "mine" if self.sources[0].is_mined else str(self.sources[0].settings.get("made_by", "ingest"))
 
     @property
     def flags(self) -> str:

@@ -12,6 +12,11 @@ class Segment(NamedTuple):
     references: list[str]
 
 
+def mean_score(totals: Array) -> float:
+    """For statistics that are a score and a count."""
+    return float(totals[0] / totals[1])
+
+
 class Metric(ABC):
     """Each segment has statistics, and a score comes from their sums. So a resample costs no second look at the text.
 
@@ -28,8 +33,7 @@ class Metric(ABC):
         """A row for each segment. This runs on an executor."""
 
     def score(self, totals: Array) -> float:
-        """By default, the statistics are a score and a count."""
-        return float(totals[0] / totals[1])
+        return mean_score(totals)
 
     def segment_score(self, statistics: Array) -> float:
         return self.score(statistics)

@@ -58,5 +58,9 @@ def _direction(code: str) -> str:
 
 def _fingerprint(subject: Subject) -> str:
     held = subject.lake.state.slices.values()
-    shown = {s.name: s.fingerprint for s in held if s.key[0] in subject.lang_pairs and s.table not in _NOT_SHOWN}
+    shown = {
+        s.name: (s.fingerprint, s.details.get("plan"))
+        for s in held
+        if s.key[0] in subject.lang_pairs and s.table not in _NOT_SHOWN
+    }
     return fingerprint(VERSION, version("bitextlake"), list(map(str, subject.corpora)), shown)

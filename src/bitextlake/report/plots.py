@@ -147,3 +147,31 @@ def estimates(rows: Sequence[tuple[str, float, float, float]], across: str) -> s
         axes.set(xlabel=across, ylim=(len(rows) - 0.5, -0.5))
         axes.xaxis.set_major_locator(MaxNLocator(5))
         return finish()
+
+
+def outlines(edges: Sequence[float], shares: Mapping[str, Any], across: str) -> str:
+    """Up to three distributions over the same bins, in percent. The first is filled."""
+    with _drawing(2.5) as (axes, finish):
+        for at, ((name, values), colour) in enumerate(zip(shares.items(), (BLUE, ORANGE, PURPLE), strict=False)):
+            axes.stairs(values, edges, fill=not at, alpha=1 if at else 0.45, label=name, color=colour, linewidth=1.6)
+        axes.set(xlabel=across, ylabel="sentences, %")
+        axes.xaxis.set_major_locator(MaxNLocator(7, integer=True))
+        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0, handlelength=1)
+        return finish()
+
+
+def against_band(
+    points: Sequence[float],
+    series: Mapping[str, Sequence[float]],
+    band: Sequence[Sequence[float]],
+    across: str,
+    up: str,
+) -> str:
+    """Up to three lines. The last is grey, and has a band between two bounds."""
+    with _drawing(2.9) as (axes, finish):
+        axes.fill_between(points, *band, color=GREY, alpha=0.25, linewidth=0)
+        for (name, values), colour in zip(series.items(), [*(BLUE, ORANGE)[: len(series) - 1], GREY], strict=True):
+            axes.plot(points, values, label=name, color=colour, marker="o", markersize=4)
+        axes.set(xlabel=across, ylabel=up)
+        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0)
+        return finish()

@@ -1,0 +1,77 @@
+"""`bitextlake testset import`"""
+
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field
+
+from bitextlake.errors import UserError
+from bitextlake.frame.job import Job, Outcome
+from bitextlake.frame.options import CorpusName, Encoding, Langs, Paths, Positional
+from bitextlake.testsets.options import TableFormat
+
+if TYPE_CHECKING:
+    from bitextlake.frame.runner import Runner
+
+
+class TestsetImport(Job):
+    """Take back the translations of a built set, check them, and register it for `evaluate`.
+
+    Files that each translate every line are as many references. Otherwise they are
+    put together as one.
+    """
+
+    name = "testset import"
+    reads = ("candidates",)
+    writes = ("testsets",)
+
+    files: Annotated[Paths, Positional] = Field(min_length=1, description="The translators' files.")
+    testset: CorpusName = Field(description="The name of the set.")
+    langs: Langs | None = Field(None, description="Its direction, if it was built for several.")
+    check: bool = Field(True, description="Refuse copies of the source, another language, and lines that have slipped.")
+    format: TableFormat | None = Field(None, description="The format of a table, where the name does not tell it.")
+    encoding: Encoding | None = Field(None, description="The encoding of text that is not Unicode.")
+    replace: bool = Field(False, description="Replace a test set of that name that `testset import` did not register.")
+
+    def run(self, runner: "Runner") -> Outcome:
+        from bitextlake.ingest.files import expand
+        from bitextlake.ingest.plan import record
+        from bitextlake.ingest.testsets import testset_slice
+        from bitextlake.lake.corpora import Source
+        from bitextlake.lake.lake import Change
+        from bitextlake.languages import Direction
+        from bitextlake.testsets.handover import lines_of, read_returned
+        from bitextlake.testsets.returns import check_translations, references_from
+        from bitextlake.testsets.tables import find_built
+
+        lake, built = runner.lake, find_built(runner.lake, self.testset, self.langs)
+        before, direction = lake.state.get("testsets", built.key[:2]), Direction.parse(built.key[2])
+        if (
+            before
+            and not self.replace
+            and ("chosen_by" not in before.details or before.details["direction"] != built.key[2])
+        ):
+            raise UserError(f"The lake holds another {built.key[0]} test set named {self.testset}. Give --replace.")
+        files = list(dict.fromkeys(file for path in self.files for file in expand(path, self.encoding)[0]))
+        returned = [list(read_returned(file, direction, built.details["size"], self.format)) for file in files]
+        sources = [line["text"] for line in lines_of(lake, built)]
+        references = references_from(returned or [[]], sources)
+        for texts in references if self.check else []:
+            check_translations(sources, texts, direction.target)
+
+        lines = enumerate(zip(sources, *references, strict=True), 1)
+        rows = [built.columns | {"line": line, "src": source, "references": texts} for line, (source, *texts) in lines]
+        origins = [record(file, file.name, file.digest) for file in files]
+        groups = [[origin] for origin in origins] if len(references) > 1 else [origins]
+        inputs = [
+            Source(ordinal=at, files=group, settings={"made_by": "import"}, lines=0 if at else len(rows))
+            for at, group in enumerate(groups)
+        ]
+        made = testset_slice(rows, inputs, {"chosen_by": built.details["chosen_by"]})
+        skipped = lake.state.holds(made)
+        lake.commit([Change("testsets", [made], None if skipped else lake.stage_rows("testsets", rows))])
+        summary = f"{self.testset} ({direction}): a test set of {len(rows):,} lines, with {len(references)} reference"
+        return Outcome(summary + "s" * (len(references) > 1) + ".", {"lines": len(rows)}, skipped)
+
+
+if __name__ == "__main__":
+    TestsetImport.main()

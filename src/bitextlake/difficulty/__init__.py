@@ -1,0 +1,1 @@
+"""How hard sentences are to translate, by a round trip through another language."""

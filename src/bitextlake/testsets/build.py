@@ -1,0 +1,196 @@
+"""Takes a pool through the steps, and stores the sets and what became of every sentence."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from bitextlake.checks.custom import TextRules
+from bitextlake.difficulty.round_trip import round_trips
+from bitextlake.difficulty.run import measure_difficulty
+from bitextlake.difficulty.sentences import Sentences, find_sentences, sentences_of
+from bitextlake.errors import UserError
+from bitextlake.lake.corpora import Corpus
+from bitextlake.lake.lake import Change, Lake
+from bitextlake.lake.scratch import Scratch, scratch_space
+from bitextlake.lake.state import Slice, fingerprint
+from bitextlake.languages import Direction
+from bitextlake.lid.cld2 import Cld2
+from bitextlake.progress import note, working
+from bitextlake.spark.rows import small_frame
+from bitextlake.spark.session import fit_to, session, task_progress
+from bitextlake.testsets import drawing
+from bitextlake.testsets.goals import Goals
+from bitextlake.testsets.measures import MEASURES, Histograms, histograms, measure_pool, measured, parse
+from bitextlake.testsets.options import DrawOptions, TestsetOptions
+from bitextlake.testsets.parsing import find_parser
+from bitextlake.testsets.pool import load_pool
+from bitextlake.testsets.screening import TrainingText, screen
+
+VERSION = 1
+
+
+class Build:
+    """A set that translators may be working on must not vanish, so its slice has no inputs, and never goes stale."""
+
+    def __init__(self, lake: Lake, options: TestsetOptions) -> None:
+        self._lake, self._options, self._language = lake, options, options.language
+        self._rules = TextRules.read(options.block_list, [])
+        self._parser = find_parser(self._language, options.parser)
+        self._beside = find_sentences(lake, options.beside, options.langs[0], "test") if options.beside else None
+        self._trips = round_trips(lake, options, [direction.target for direction in options.langs])
+        self._pool = load_pool(lake, self._language, options.corpus or options.testset, options)
+        self._training = TrainingText(lake, self._language)
+        directions = [Direction(self._language, trip.pivot) for trip in self._trips]
+        self.keys = [(direction.lang_pair, options.testset, str(direction)) for direction in directions]
+
+    def run(self) -> bool:
+        """Returns whether there was anything to do."""
+        lake, options = self._lake, self._options
+        settings = options.model_dump(include=set(DrawOptions.model_fields) - {"block_list", "parser"})
+        inputs = [made.fingerprint for made in (self._pool, *self._training.slices, *filter(None, [self._beside]))]
+        parts = (self._rules.terms, self._parser and self._parser.version, [trip.identity for trip in self._trips])
+        plan = fingerprint(VERSION, settings, inputs, parts)
+        if all((made := lake.state.get("candidates", key)) and made.details["plan"] == plan for key in self.keys):
+            return False
+        if not self._parser:
+            note(f"There is no spaCy parser for {self._language}, so grammatical complexity is not measured.")
+        if not Cld2().knows(self._language):
+            note(f"CLD2 does not know {self._language}, so the language of the sentences is not checked.")
+        with scratch_space(lake) as scratch:
+            left, candidates, goals, facts = self._draw(scratch)
+            facts |= {"plan": plan, "pool": self._pool.key[1], "beside": self._beside_histograms(scratch)}
+            sets = self._sets(candidates, goals, facts)
+            self._commit(left, candidates, sets, plan)
+        return True
+
+    def _draw(self, scratch: Scratch) -> tuple[DataFrame, pa.Table, Goals, dict[str, Any]]:
+        lake, options, language, longest = (
+            self._lake,
+            self._options,
+            self._language,
+            self._options.longest(self._language),
+        )
+        fit_to(size := Corpus.of(self._pool).lines)
+        with working("measuring", task_progress):
+            measure_pool(lake, self._pool, longest, self._parser)
+        sentences = lake.read("monolingual", [self._pool.key])
+        with working("screening", task_progress):
+            left = screen(
+                sentences, language, longest, self._rules, options.fuzzy, self._training.hashes(), scratch.checkpoint
+            )
+            measures = lake.read("sentence_measures", [self._pool.key]).select("sentence_id", *MEASURES)
+            screened = sentences.join(left, "sentence_id", "anti").join(measures, "sentence_id")
+            screened, _ = scratch.checkpoint(
+                screened.withColumns({name: F.lower(name) for name in ("domain", "topic")})
+            )
+            groups = drawing.count_groups(screened)
+            rows = drawing.shortlist(screened, groups, options)
+            is_seen = np.isin(np.arange(len(rows)), self._training.matching(rows["text"].combine_chunks()))
+            seen = [
+                {"sentence_id": number, "reason": "in_training"}
+                for number in rows["sentence_id"].filter(is_seen).to_pylist()
+            ]
+            left = left.unionByName(small_frame(seen, "sentence_id BIGINT, reason STRING"))
+            reasons = dict(map(tuple, left.groupBy("reason").count().collect()))
+        if is_seen.all():
+            counts = ", ".join(f"{count:,} {reason}" for reason, count in sorted(reasons.items()))
+            raise UserError(f"No sentence of the pool passes the screens: {counts}.")
+        pool = histograms(screened)
+        goals = Goals.of_pool(groups, pool, options.aimed_length(language))
+        with working("drawing"):
+            candidates = drawing.draw(rows.filter(~is_seen), goals, options)
+        return left, candidates, goals, {"sentences": size, "reasons": reasons, "pool_histograms": pool}
+
+    def _sets(
+        self, candidates: pa.Table, goals: Goals, facts: dict[str, Any]
+    ) -> list[tuple[Slice, list[dict[str, Any]]]]:
+        lake, options, texts = self._lake, self._options, candidates["text"].to_pylist()
+        key = (self._language, options.testset, "candidates")
+        frame = session().createDataFrame(candidates.select(["text"]))
+        measure_difficulty(
+            lake, Sentences(key, [self._pool.name], len(texts), lambda: frame, fingerprint(texts)), self._trips
+        )
+        sets = []
+        for trip, set_key in zip(self._trips, self.keys, strict=True):
+            stored = (
+                lake.read("mean_difficulty", [key]) if options.shared else lake.read("difficulty", [(*key, trip.pivot)])
+            )
+            found = dict(map(tuple, stored.select("text", "difficulty").collect()))
+            rows = candidates.append_column("difficulty", pa.array(map(found.get, texts), pa.float64()))
+            usable = rows.filter(rows["difficulty"].is_valid())
+            if not len(usable):
+                raise UserError(f"Every round trip through {trip.pivot} was truncated, so no difficulty is known.")
+            positions, plain_share = drawing.hardest(usable, goals, options.size)
+            chosen = usable.take(positions).sort_by([("domain", "ascending"), ("ticket", "ascending")])
+            lines = {text: line for line, text in enumerate(chosen["text"].to_pylist(), 1)}
+            made = Slice(table="candidates", key=set_key, fingerprint=fingerprint(list(lines)))
+            choosers = self._trips if options.shared else [trip]
+            made.details = facts | _description(chosen, rows) | {"checks": self._checks(goals, chosen, usable)}
+            made.details |= {"plain_share": plain_share, "chosen_by": [name for t in choosers for name in t.chosen_by]}
+            listed = [row | made.columns | {"line": lines.get(row["text"])} for row in rows.to_pylist()]
+            for row in listed:
+                row["reason"] = None if row["line"] else "truncated" if row["difficulty"] is None else "easier"
+            sets.append((made, listed))
+        return sets
+
+    def _checks(self, goals: Goals, chosen: pa.Table, usable: pa.Table) -> list[tuple[str, str, bool]]:
+        taken, offered = (Counter(rows["domain"].to_pylist()) for rows in (chosen, usable))
+        most, aim = max(100 * count / offered[domain] for domain, count in taken.items()), self._options.hardest
+        share = ("the hardest", f"{most:.0f}% of a domain's candidates at most, aiming at {aim:g}%", most <= 1.1 * aim)
+        return [*goals.checks(chosen, self._options.size), share]
+
+    def _beside_histograms(self, scratch: Scratch) -> tuple[str, Histograms] | None:
+        if not self._beside:
+            return None
+        texts = sentences_of(self._lake, self._beside, self._language).texts()
+        texts, _ = scratch.checkpoint(texts.withColumn("sentence_id", F.monotonically_increasing_id()))
+        parsed = parse(texts, self._parser) if self._parser else None
+        pool = self._lake.read("monolingual", [self._pool.key])
+        return self._beside.key[1], histograms(measured(texts, pool, self._language, parsed, scratch.checkpoint))
+
+    def _commit(
+        self, left: DataFrame, candidates: pa.Table, sets: list[tuple[Slice, list[dict[str, Any]]]], plan: str
+    ) -> None:
+        lake, name = self._lake, self._options.testset
+        for made, _ in sets:
+            before = lake.state.slices.get(made.name)
+            exported = before.details.get("exported", {}) if before else {}
+            if exported and not lake.state.holds(made) and not self._options.replace:
+                raise UserError(
+                    f"{name} ({made.key[2]}) was exported for translation, and would now have other sentences. Give "
+                    "another --testset, or --replace, after which the translators' files no longer fit."
+                )
+            made.details["exported"] = exported if lake.state.holds(made) else {}
+        verdicts = lake.state.plan("pool_verdicts", (self._language, name), [self._pool.name], plan)
+        drawn = session().createDataFrame(candidates.select(["sentence_id"])).withColumn("is_drawn", F.lit(True))
+        rows = (
+            lake.read("monolingual", [self._pool.key])
+            .join(left, "sentence_id", "left")
+            .join(drawn, "sentence_id", "left")
+        )
+        reason = F.when(F.col("is_drawn").isNull(), F.coalesce("reason", F.lit("not_drawn")))
+        files = lake.stage("pool_verdicts", rows.withColumns({"reason": reason, "testset": F.lit(name)}))
+        listed = lake.stage_rows("candidates", [row for _, found in sets for row in found])
+        lake.commit(
+            [Change("pool_verdicts", [verdicts], files), Change("candidates", [made for made, _ in sets], listed)]
+        )
+
+
+def _description(chosen: pa.Table, candidates: pa.Table) -> dict[str, Any]:
+    measures = [name for name in MEASURES if not chosen[name].null_count]
+    return {
+        "size": len(chosen),
+        "candidates": len(candidates),
+        "truncated": candidates["difficulty"].null_count,
+        "difficulty": [pc.mean(rows["difficulty"]).as_py() for rows in (chosen, candidates)],
+        "mean_length": pc.mean(chosen["length"]).as_py(),
+        "with_url": sum(map(bool, chosen["url"].to_pylist())),
+        "domains": Counter(chosen["domain"].to_pylist()),
+        "topics": Counter(filter(None, chosen["topic"].to_pylist())),
+        "histograms": {n: Counter(str(int(v)) for v in np.floor(chosen[n].to_numpy())) for n in measures},
+    }

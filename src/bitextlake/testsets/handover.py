@@ -1,0 +1,115 @@
+"""The files that go to translators, and come back: xlsx, XLIFF and plain text."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostring
+
+from defusedxml.ElementTree import fromstring
+
+from bitextlake.errors import UserError
+from bitextlake.formats import names
+from bitextlake.formats.xlsx import workbook, xml_safe
+from bitextlake.ingest.files import InputFile
+from bitextlake.ingest.records import Fields, format_of, read_records, text_lines
+from bitextlake.ingest.testsets import MAX_CHARACTERS
+from bitextlake.lake.lake import Lake
+from bitextlake.lake.state import Slice
+from bitextlake.languages import Direction, language
+from bitextlake.storage.location import Location
+from bitextlake.testsets.pool import METADATA
+
+Line = dict[str, Any]
+
+_XLIFF = ("xlf", "xliff", "sdlxliff", "mqxliff")
+_CODES = ("bpt", "ept", "ph", "it")
+
+
+class Returned(NamedTuple):
+    """`source` is None where the file does not repeat it."""
+
+    where: str
+    id: str
+    source: str | None
+    translation: str
+
+
+def lines_of(lake: Lake, made: Slice) -> list[Line]:
+    rows = lake.read("candidates", [made.key]).where("line IS NOT NULL").select("line", "text", *METADATA)
+    return list(rows.toArrow().sort_by("line").to_pylist())
+
+
+def files_for(out: Location, made: Slice, lines: Callable[[], list[Line]]) -> dict[Location, Callable[[], bytes]]:
+    kind = out.name.rpartition(".")[2].lower()
+    if kind == "xlsx":
+        widths = {"id": 7, "source": 60, "translation": 60, **dict.fromkeys(METADATA, 18)}
+        return {
+            out: lambda: workbook(
+                widths, ([str(n["line"]), n["text"], "", *map(n.__getitem__, METADATA)] for n in lines())
+            )
+        }
+    if kind in _XLIFF:
+        return {out: lambda: _xliff(made, lines())}
+    metadata = out.parent / f"{out.name.rpartition('.')[0]}.meta.jsonl"
+    return {
+        out: lambda: "".join(f"{line['text']}\n" for line in lines()).encode(),
+        metadata: lambda: "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines()).encode(),
+    }
+
+
+def _xliff(made: Slice, lines: Sequence[Line]) -> bytes:
+    source, target = made.key[2].split("-")
+    root = Element("xliff", version="1.2", xmlns="urn:oasis:names:tc:xliff:document:1.2")
+    about = {"original": made.key[1], "datatype": "plaintext", "source-language": source, "target-language": target}
+    body = SubElement(SubElement(root, "file", about), "body")
+    for line in lines:
+        unit = SubElement(body, "trans-unit", id=str(line["line"]))
+        SubElement(unit, "source").text = xml_safe(line["text"])
+        SubElement(unit, "target", state="needs-translation")
+        for name in filter(line.get, METADATA):
+            SubElement(unit, "note", {"from": name}).text = xml_safe(line[name])
+    indent(root)
+    return bytes(tostring(root, "utf-8", xml_declaration=True))
+
+
+def read_returned(file: InputFile, direction: Direction, size: int, kind: str | None) -> Iterator[Returned]:
+    if names.extension(file.name) in _XLIFF:
+        yield from _read_xliff(file, direction)
+    elif kind or format_of(file):
+        wanted = {"id": ["id", "line"], "source": ["source", "text", direction.source]}
+        fields = Fields(
+            wanted | {"translation": ["translation", "target", direction.target]}, ["id", "source", "translation"]
+        )
+        for number, row in read_records(file, fields, kind):
+            yield Returned(
+                f"{file.name}:{number}", row["id"].strip().removesuffix(".0"), row["source"], row["translation"]
+            )
+    else:
+        texts = list(text_lines(file))
+        while len(texts) > size and not texts[-1].strip():
+            texts.pop()
+        if len(texts) != size:
+            raise UserError(f"{file.name} has {len(texts):,} lines, but the set has {size:,}.")
+        yield from (Returned(f"{file.name}:{at}", str(at), None, text) for at, text in enumerate(texts, 1))
+
+
+def _read_xliff(file: InputFile, direction: Direction) -> Iterator[Returned]:
+    """Versions 1.2 and 2, with the segments and inline marks that translation tools add."""
+    with file.open() as stream:
+        content = stream.read(MAX_CHARACTERS)
+    try:
+        root = fromstring(content)
+    except (ParseError, ValueError, LookupError) as error:
+        raise UserError(f"{file.name} is not readable XLIFF: {error}.") from error
+    for code in filter(None, [root.get("trgLang"), *(part.get("target-language") for part in root.findall("{*}file"))]):
+        if language(code) != direction.target:
+            raise UserError(f"{file.name} is for the target language {code}, and not {direction.target}.")
+    for element in (found for name in _CODES for found in root.findall(f".//{{*}}{name}")):
+        element.text = None
+    for unit in [*root.findall(".//{*}trans-unit"), *root.findall(".//{*}unit")]:
+        parts = [unit, *(part for part in unit if part.tag.endswith(("segment", "ignorable")))]
+        source, target = (
+            "".join(t for p in parts for e in p.findall(f"{{*}}{n}") for t in e.itertext())
+            for n in ("source", "target")
+        )
+        yield Returned(f"{file.name}, unit {unit.get('id')}", unit.get("id", ""), source, target)

@@ -1,0 +1,101 @@
+"""The options of `testset`, and those that it shares with `difficulty`."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from bitextlake.frame.options import CorpusName, Encoding, LangsList, Metavar, Options, Paths, Positional
+from bitextlake.ingest.options import ColumnName
+from bitextlake.models.options import BertScoreOptions, DecodingOptions
+
+DEFAULT_MODEL = "facebook/m2m100_418M"
+MOST_CANDIDATES = 50_000
+
+SystemName = Annotated[str, Metavar("NAME")]
+TableFormat = Literal["tsv", "csv", "xlsx", "jsonl", "parquet"]
+
+# Chinese is the paper's. The others are about as many words.
+_MAX_LENGTHS = {"zh": 60, "yue": 60, "ja": 90, "ko": 100}
+
+
+class PoolOptions(Options):
+    files: Annotated[Paths, Positional] = Field([], description="A pool: text, TSV, CSV, xlsx, JSON Lines or Parquet.")
+    text_col: ColumnName | None = Field(None, description="The column of the sentence: its name, or its number from 1.")
+    domain_col: ColumnName | None = Field(None, description="That of its domain, if it is not named domain.")
+    topic_col: ColumnName | None = Field(None, description="That of its topic.")
+    url_col: ColumnName | None = Field(None, description="That of its URL.")
+    date_col: ColumnName | None = Field(None, description="That of its date.")
+    domain_per_file: bool = Field(False, description="Take each file's name as the domain of its sentences.")
+    format: Literal[TableFormat, "text"] | None = Field(
+        None, description="The format, where the name does not tell it."
+    )
+    encoding: Encoding | None = Field(None, description="The encoding of text that is not Unicode, such as gb18030.")
+    replace: bool = Field(False, description="Replace a pool from other files, or a set that was already exported.")
+
+    @model_validator(mode="after")
+    def _count_from_one(self) -> Self:
+        columns = (self.text_col, self.domain_col, self.topic_col, self.url_col, self.date_col)
+        if any(column and column.isdecimal() and not column.strip("0") for column in columns):
+            raise ValueError("columns count from 1")
+        return self
+
+
+class RoundTripOptions(BertScoreOptions, DecodingOptions):
+    langs: LangsList = Field(min_length=1, description="The language of the sentences, and one to translate into.")
+    model: SystemName | None = Field(None, description=f"A model for both ways. By default, {DEFAULT_MODEL}.")
+    forward: SystemName | None = Field(None, description="A system or model for the way there.")
+    backward: SystemName | None = Field(None, description="One for the way back.")
+
+    @model_validator(mode="after")
+    def _names_both_ways(self) -> Self:
+        if len({direction.source for direction in self.langs}) > 1:
+            raise ValueError("every --langs must start with the language of the sentences")
+        if bool(self.forward) != bool(self.backward) or (self.model and self.forward):
+            raise ValueError("give either --model, or --forward and --backward")
+        return self
+
+    @property
+    def language(self) -> str:
+        return self.langs[0].source
+
+    @property
+    def systems(self) -> tuple[str, str]:
+        return self.forward or self.model or DEFAULT_MODEL, self.backward or self.model or DEFAULT_MODEL
+
+
+class DrawOptions(Options):
+    size: int = Field(2500, ge=1, le=10_000, description="The number of sentences in the set.")
+    hardest: float = Field(20, gt=0, le=100, description="The percentage of the drawn sentences to keep.")
+    shared: bool = Field(False, description="Make one set for all target languages, by the mean difficulty.")
+    max_length: int | None = Field(
+        None, ge=10, le=2000, description="The most characters. By default 60 for Chinese, and 200 for most others."
+    )
+    mean_length: float | None = Field(
+        None, gt=0, description="The mean length to aim at. By default 30 for Chinese, and else that of the pool."
+    )
+    block_list: Paths = Field(
+        [], description="A file of words and phrases, one on each line, that rule a sentence out."
+    )
+    fuzzy: bool = Field(True, description="Screen out fuzzy duplicates, as well as exact and near ones.")
+    parser: Annotated[str, Metavar("MODEL")] | None = Field(
+        None, description="A spaCy model's name or folder, or none. By default, an installed one for the language."
+    )
+    seed: int = Field(0, ge=0, lt=2**63, description="The seed of the draw.")
+
+    @model_validator(mode="after")
+    def _is_within_limits(self) -> Self:
+        if self.size * 100 / self.hardest > MOST_CANDIDATES:
+            raise ValueError(f"--size and --hardest call for over {MOST_CANDIDATES:,} candidates, which is the limit")
+        return self
+
+    def longest(self, language: str) -> int:
+        return self.max_length or _MAX_LENGTHS.get(language, 200)
+
+    def aimed_length(self, language: str) -> float | None:
+        return self.mean_length or (30 if language == "zh" else None)
+
+
+class TestsetOptions(RoundTripOptions, DrawOptions, PoolOptions):
+    testset: CorpusName = Field(description="A name for the set.")
+    corpus: CorpusName | None = Field(None, description="The name of the pool. By default, that of the set.")
+    beside: CorpusName | None = Field(None, description="A registered test set to plot it beside, as well as the pool.")

@@ -1,0 +1,125 @@
+"""Reads a pool of sentences into `monolingual`."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from bitextlake.errors import UserError, suggestion
+from bitextlake.formats import lines, names
+from bitextlake.ingest.files import InputFile, expand
+from bitextlake.ingest.plan import record
+from bitextlake.ingest.records import Fields, NoHeaderError, Record, format_of, read_records, text_lines
+from bitextlake.lake.corpora import Corpus, Source, refuse_changed_inputs
+from bitextlake.lake.ids import pair_id
+from bitextlake.lake.lake import Change, Lake
+from bitextlake.lake.mapping import stage_from_folder
+from bitextlake.lake.scratch import scratch_space
+from bitextlake.lake.state import Slice, fingerprint
+from bitextlake.spark.batches import Columns
+from bitextlake.spark.session import fit_to
+from bitextlake.testsets.options import PoolOptions
+from bitextlake.text.normalise import PROFILES
+
+VERSION = 1
+METADATA = ("domain", "topic", "url", "date")
+
+_COLUMNS = {
+    "text": ["text", "sentence", "source", "source_text", "src", "segment", "content"],
+    "domain": ["domain"],
+    "topic": ["topic"],
+    "url": ["url", "link"],
+    "date": ["date", "datetime", "time", "timestamp", "created"],
+}
+_SPOOL = "sentence_id BIGINT, file STRING, line BIGINT, " + ", ".join(f"`{name}` STRING" for name in _COLUMNS)
+_SCHEMA = pa.schema(
+    {"sentence_id": pa.int64(), "file": pa.string(), "line": pa.int64()} | dict.fromkeys(_COLUMNS, pa.string())
+)
+_ROWS_PER_PART = 50_000
+
+
+def pool_files(options: PoolOptions) -> list[InputFile]:
+    found = [expand(path, options.encoding) for path in options.files]
+    files = [file for each, is_named in found for file in each if is_named or not names.is_companion(file.name)]
+    if options.files and not files:
+        raise UserError(f"{' '.join(options.files)} holds no file of sentences.")
+    return list(dict.fromkeys(files))
+
+
+def find_pool(lake: Lake, language: str, name: str) -> Slice:
+    if not (made := lake.state.get("monolingual", (language, name))):
+        known = suggestion(
+            name, [made.key[1] for made in lake.state.of_table("monolingual") if made.key[0] == language]
+        )
+        raise UserError(f"The lake holds no {language} pool named {name}. {known} Give its files to read it.")
+    return made
+
+
+def load_pool(lake: Lake, language: str, name: str, options: PoolOptions) -> Slice:
+    """Without files, the pool of that name. With them, it is read unless the lake holds them already."""
+    if not (files := pool_files(options)):
+        refuse_changed_inputs([Corpus.of(made := find_pool(lake, language, name))])
+        return made
+    settings = options.model_dump(include=set(PoolOptions.model_fields) - {"files", "replace"})
+    content = fingerprint(VERSION, settings, [(file.name, file.part, file.digest) for file in files])
+    made, before = (
+        Slice(table="monolingual", key=(language, name), fingerprint=content),
+        lake.state.get("monolingual", (language, name)),
+    )
+    held = Corpus.of(before).sources if before else []
+    if lake.state.holds(made):
+        return lake.state.slices[made.name]
+    if not options.replace and {source.files[0].path for source in held} - {file.location.path for file in files}:
+        raise UserError(f"The pool {name} was read from {held[0].files[0].path}. Give --replace, or another --corpus.")
+
+    def normalise(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
+        for batch in batches:
+            columns = {column: batch[column] for column in batch.column_names}
+            columns |= {column: PROFILES["safe"].apply(batch[column]) for column in ("text", "domain", "topic")}
+            yield columns | {"language": pa.repeat(language, len(batch)), "corpus": pa.repeat(name, len(batch))}
+
+    sources = []
+    with scratch_space(lake) as scratch:
+        folder = scratch.folder()
+        for ordinal, file in enumerate(files):
+            rows, count = pool_rows(file, ordinal, language, options), 0
+            while part := list(islice(rows, _ROWS_PER_PART)):
+                with (folder / f"{ordinal}-{count}.parquet").create() as stream:
+                    pq.write_table(pa.Table.from_pylist(part, _SCHEMA), stream, compression="none")
+                count += len(part)
+            if not count:
+                raise UserError(f"{file.name} holds no sentence.")
+            origin = [record(file, file.name, file.digest)]
+            sources.append(Source(ordinal=ordinal, files=origin, settings={"made_by": "read"}, lines=count))
+        fit_to(sum(source.lines for source in sources))
+        staged = stage_from_folder(lake, folder, _SPOOL, normalise, "monolingual")
+    made.details = {"sources": [source.model_dump() for source in sources]}
+    lake.commit([Change("monolingual", [made], staged)])
+    return made
+
+
+def pool_rows(file: InputFile, ordinal: int, language: str, options: PoolOptions) -> Iterator[dict[str, object]]:
+    domain = {"domain": names.corpus_name(file.name, keep_languages=True)} if options.domain_per_file else {}
+    for line, found in _records(file, language, options):
+        cells = {name: found.get(name, "") if name == "text" else found.get(name, "").strip() for name in _COLUMNS}
+        yield {"sentence_id": pair_id(ordinal, line), "file": file.name, "line": line, **cells, **domain}
+
+
+def _records(file: InputFile, language: str, options: PoolOptions) -> Iterator[Record]:
+    chosen = {name: getattr(options, f"{name}_col") for name in _COLUMNS}
+    fields, kind = (
+        Fields(_COLUMNS | {"text": [*_COLUMNS["text"], language]}, ["text"], chosen),
+        options.format or format_of(file),
+    )
+    if kind in (None, "tsv") and not any(chosen.values()):
+        rows = [line.split("\t") for line in lines.head_lines(file)[:100] if line.strip()]
+        has_columns = 2 * sum(len(row) > 1 for row in rows) > len(rows)
+        kind = "tsv" if has_columns or (rows and fields.places(rows[0])) else "text"
+    if kind == "text":
+        yield from ((number, {"text": line}) for number, line in enumerate(text_lines(file), 1) if line.strip())
+        return
+    try:
+        yield from read_records(file, fields, options.format)
+    except NoHeaderError as error:
+        raise UserError(f"{error} Give --text-col, with a name or a number.") from None

@@ -1,0 +1,88 @@
+"""Checks that translators' files are complete and aligned, and makes references of them."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from bitextlake.errors import UserError
+from bitextlake.evaluation.flags import flag
+from bitextlake.models.translator import Translation
+from bitextlake.progress import note
+from bitextlake.testsets.handover import Returned
+from bitextlake.text.buffers import Array
+from bitextlake.text.normalise import safe
+from bitextlake.text.scripts import census
+
+_SHIFTS = (-2, -1, 1, 2)
+_DOUBT_PER_LINE = 0.5
+_SHIFTED_FROM = 20
+
+
+def references_from(files: Sequence[Iterable[Returned]], sources: Sequence[str]) -> list[list[str]]:
+    """Files that are each complete are as many references. Otherwise they are the parts of one."""
+    parts = [_by_line(file, sources) for file in files]
+    if not all(len(part) == len(sources) for part in parts):
+        merged: dict[int, Returned] = {}
+        for line, found in (item for part in parts for item in part.items()):
+            if merged.setdefault(line, found).translation != found.translation:
+                raise UserError(f"{merged[line].where} and {found.where} translate line {line} differently.")
+        if missing := sorted(set(range(1, len(sources) + 1)) - set(merged)):
+            raise UserError(f"The translation is not complete. These lines have none: {some(missing)}.")
+        parts = [merged]
+    return [[part[line].translation for line in range(1, len(sources) + 1)] for part in parts]
+
+
+def _by_line(rows: Iterable[Returned], sources: Sequence[str]) -> dict[int, Returned]:
+    lines, found, seen = {str(line): line for line in range(1, len(sources) + 1)}, {}, set()
+    for row in rows:
+        if not (line := lines.get(row.id)):
+            raise UserError(f"{row.where} has the id {row.id[:20]!r}, which the set does not have.")
+        if line in seen:
+            raise UserError(f"{row.where} has the id {line} a second time.")
+        if row.source is not None and safe(row.source) != sources[line - 1]:
+            raise UserError(
+                f"{row.where} has another source than line {line}. Was it edited, or sorted without its id?"
+            )
+        seen.add(line)
+        if text := " ".join(filter(None, map(str.strip, row.translation.splitlines()))):
+            found[line] = row._replace(translation=text)
+    return found
+
+
+def some(lines: Sequence[int]) -> str:
+    return ", ".join(map(str, lines[:10])) + (f" and {len(lines) - 10:,} more" if len(lines) > 10 else "")
+
+
+def check_translations(sources: Sequence[str], texts: Sequence[str], language: str) -> None:
+    """Refuses copies of the source, a file in another language, and a stretch of lines that has slipped."""
+    advice = "If that is as it should be, give --no-check."
+    if copies := [at for at, (source, text) in enumerate(zip(sources, texts, strict=True), 1) if safe(text) == source]:
+        raise UserError(f"These lines are still the source: {some(copies)}. {advice}")
+    wrong = np.flatnonzero(flag(sources, [Translation(text, False) for text in texts], language)["wrong_language"]) + 1
+    if len(wrong) > len(texts) / 2:
+        raise UserError(f"Most of the translations are not in {language}. {advice}")
+    if len(wrong):
+        note(f"Warning: these lines do not look like {language}: {some(wrong.tolist())}.")
+    if stretch := slipped(sources, texts):
+        raise UserError(
+            f"From about line {stretch[0]} to {stretch[1]}, the lengths fit those of neighbouring lines. {advice}"
+        )
+
+
+def slipped(sources: Sequence[str], texts: Sequence[str]) -> tuple[int, int] | None:
+    """The run of lines whose lengths a shift explains far better, in units of the likelihood of their ratios."""
+    ours, theirs = (np.log(census(pa.array(side, pa.string())).length + 10.0) for side in (sources, texts))
+    theirs -= np.median(theirs) - np.median(ours)
+
+    def misfit(shift: int) -> Array:
+        return np.asarray(((np.roll(theirs, -shift) - ours) / 0.15) ** 2 / 2).clip(max=5)
+
+    best, stretch = float(_SHIFTED_FROM), None
+    for shift in _SHIFTS:
+        totals = np.concatenate([[0], np.cumsum(misfit(0) - misfit(shift) - _DOUBT_PER_LINE)])
+        gains = totals - np.minimum.accumulate(totals)
+        if gains.max() > best:
+            end = int(gains.argmax())
+            best, stretch = float(gains.max()), (int(totals[:end].argmin()) + 1, end)
+    return stretch

@@ -1,0 +1,80 @@
+import json
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from bitextlake.checks.custom import TextRules
+from bitextlake.errors import UserError
+from bitextlake.formats.xlsx import workbook
+from bitextlake.ingest.files import named_file
+from bitextlake.testsets.options import PoolOptions
+from bitextlake.testsets.pool import pool_rows
+from bitextlake.testsets.screening import own_faults
+
+ROWS = [{"text": '他说："好; 走吧, 快。"', "domain": "News"}, {"text": "第二句。", "domain": ""}]
+
+
+def read(file, **options):
+    found = pool_rows(named_file(str(file), options.get("encoding")), 0, "zh", PoolOptions(**options))
+    return [{name: row[name] for name in ("text", "domain")} for row in found]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options"),
+    [
+        ("a.tsv", 'Domain\tSentence\r\nNews \t他说："好; 走吧, 快。"\r\n\r\nDomain\tSentence\r\n\t第二句。', {}),
+        ("a.txt", '他说："好; 走吧, 快。"\tNews\n第二句。\n', {"text_col": "1", "domain_col": "2"}),
+        ("a.csv", '\ufeffMy pool\n\nzh;domain\n"他说：""好; 走吧, 快。""";News\n第二句。;\n', {}),
+        (
+            "a.csv",
+            'body,kind\n"他说：""好; 走吧, 快。""",News\n第二句。\n'.encode("gb18030"),
+            {"encoding": "gb18030", "text_col": "body", "domain_col": "kind"},
+        ),
+        ("a.jsonl", f'{json.dumps(ROWS[0])}\n\n{{"domain": null, "text": "第二句。"}}\n', {}),
+    ],
+    ids=range(5),
+)
+def test_tables_as_people_save_them(work, name, content, options):
+    assert read(work.write(name, content), **options) == ROWS
+
+
+def test_parquet_xlsx_and_plain_text(work):
+    pq.write_table(pa.Table.from_pylist(ROWS), work.folder / "a.parquet")
+    sheet = work.write("a.xlsx", workbook({"text": 9, "domain": 9}, [list(row.values()) for row in ROWS]))
+    assert read(work.folder / "a.parquet") == read(sheet) == ROWS
+    assert read(work.write("news.txt", "一。\n\n二。"), domain_per_file=True) == [
+        {"text": t, "domain": "news"} for t in ("一。", "二。")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.tsv", "一\tNews\n二\tNews\n", "Give --text-col"),
+        ("a.csv", "text,domain\na, b,News\n", "a.csv:2 has 3 columns"),
+        ("a.csv", b"text\n\xe9\n", "a.csv:2 is not valid UTF-8"),
+        ("a.jsonl", '{"text": "a"}\n[1]\n', "a.jsonl:2 is not a JSON object"),
+        ("a.jsonl", '{"text": ["a"]}\n', "a list"),
+        ("a.parquet", b"PAR1", "not a readable Parquet"),
+    ],
+)
+def test_refusals(work, name, content, message):
+    with pytest.raises(UserError, match=message):
+        read(work.write(name, content))
+
+
+def test_each_screen(work):
+    texts = {
+        "我们明天下午一起去图书馆看书。": None,
+        "这个网站提供在线赌博服务和游戏。": "blocked",
+        "今天" + "".join(map(chr, range(0x4E00, 0x4E40))): "too_long",
+        "2021-03-04 12:30:55 / 13:45:10 电话": "meaningless",
+        "首页 > 产品中心 > 新闻动态 > 联系我们": "meaningless",
+        "哈哈哈哈哈哈哈哈哈哈哈哈": "meaningless",
+        "": "meaningless",
+        "谢谢你。": "too_short",
+        "The bridge over the river is closed today.": "wrong_language",
+    }
+    rules = TextRules.read([str(work.write("block.txt", "赌博\n"))], [])
+    assert own_faults(pa.array(texts), "zh", 60, rules).to_pylist() == list(texts.values())
