@@ -17,7 +17,7 @@ class Difficulty(RoundTripOptions, PoolOptions, Job):
     """Measure how hard sentences are to translate, by a round trip through another language.
 
     The difficulty is 1 less the BERTScore recall between a sentence and what comes back.
-    A killed run resumes, and no sentence is translated twice by the same models.
+    Each distinct sentence is translated once, and a killed run resumes.
     """
 
     name = "difficulty"

@@ -54,6 +54,7 @@ class Evaluate(EvaluationOptions, Job):
         from bitextlake.evaluation.results import pivot_grid, scores_grid
         from bitextlake.evaluation.run import Evaluation
         from bitextlake.evaluation.seen import record_overlap
+        from bitextlake.experiments.tables import stale_experiments
 
         lake, grid = runner.lake, self._grid(runner.lake)
         for test in grid:
@@ -61,6 +62,9 @@ class Evaluate(EvaluationOptions, Job):
         evaluation, names = Evaluation(lake, self), {test: [s.name for s in systems] for test, systems in grid.items()}
         evaluation.run(grid)
         overlaps = record_overlap(lake, names, self.trained_on)
+
+        for line in stale_experiments(lake.state):
+            note(line)
 
         grids = [
             scores_grid(lake, test.key, systems, self.metric_names, self.baseline or systems[0])
@@ -102,14 +106,12 @@ class Evaluate(EvaluationOptions, Job):
 
     def _systems(self, lake: "Lake", tests: list["Test"]) -> tuple[list["Hypotheses"], list["Neural"]]:
         from bitextlake.evaluation.systems import Hypotheses, Namer, Neural
-        from bitextlake.ingest.files import expand
+        from bitextlake.ingest.files import data_files
         from bitextlake.lake.systems import systems_named
         from bitextlake.models.choice import TranslationModel
 
         namer, files, models = Namer(lake, tests), {}, {}
-        found = [file for path in self.hypotheses for file in expand(path, None)[0]]
-        if self.hypotheses and not found:
-            raise UserError(f"{' '.join(self.hypotheses)} holds no file.")
+        found = data_files(self.hypotheses, None)
         if found and len(tests) > 1:
             raise UserError(f"{self.testset} has several directions. Give --langs for that of the hypotheses.")
         if self.save_as and (len(found) > 1 or any(systems_named(lake.state, n) for n in (self.save_as, *self.system))):

@@ -31,7 +31,7 @@ class Remove(Job):
     system: Annotated[str, Metavar("NAME")] | None = Field(
         None, description="The name of a system. Only its model and scores in the direction of --langs go."
     )
-    with_systems: bool = Field(False, description="Also remove the systems that were trained on the corpus.")
+    cascade: bool = Field(False, description="Also remove systems that were trained on it, or exported sets from it.")
 
     @model_validator(mode="after")
     def _names_one(self) -> Self:
@@ -61,18 +61,24 @@ class Remove(Job):
             built = [
                 m for m in lake.state.of_table("candidates") if (m.key[2].split("-")[0], m.details["pool"]) == pool.key
             ]
+            if not self.cascade and (exported := [made.key[1] for made in built if made.details["exported"]]):
+                raise UserError(
+                    f"{exported[0]} is from this pool, and went to translators. Give --cascade to remove it too."
+                )
             lake.remove(lambda made: made in built or pool.name in (made.name, *made.inputs))
             return Outcome(f"The pool {name} is removed, with the sets that were drawn from it.")
         [corpus] = select_testsets(lake, name, lang_pair) if is_test else select_corpora(lake, lang_pair, [name])
         trained = [made for made in lake.state.of_table("systems") if made.key[0] == lang_pair and not is_test]
         systems = {made.key[1:] for made in trained if name in made.details["corpora"]}
-        if systems and not self.with_systems:
+        if systems and not self.cascade:
             names = ", ".join(sorted({system for system, _ in systems}))
-            raise UserError(
-                f"These systems hold the text of {corpus}: {names}. Give --with-systems to remove them too."
-            )
+            raise UserError(f"These systems hold the text of {corpus}: {names}. Give --cascade to remove them too.")
         wanted = {"lang_pair": lang_pair, "testset" if is_test else "corpus": name}
-        lake.remove(lambda made: wanted.items() <= made.columns.items() or _system_of(made) in systems)
+        lake.remove(
+            lambda made: (
+                (wanted.items() <= made.columns.items() and made.table != "candidates") or _system_of(made) in systems
+            )
+        )
         return Outcome(f"{corpus} is removed.", {"lines": corpus.lines})
 
 

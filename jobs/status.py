@@ -120,6 +120,7 @@ def _export_state(made: "Slice") -> str:
 
 
 def _advice(state: "State", corpora: Sequence["Corpus"], testsets: Sequence["Corpus"]) -> Iterator[str]:
+    from bitextlake.experiments.tables import stale_experiments
     from bitextlake.lake.corpora import changed_inputs
     from bitextlake.lake.scores import renewing_command, scores_of
     from bitextlake.lake.verdicts import is_settled, outdated_commands
@@ -127,6 +128,7 @@ def _advice(state: "State", corpora: Sequence["Corpus"], testsets: Sequence["Cor
     for corpus in (*corpora, *testsets):
         for file in changed_inputs(corpus):
             yield f"Stale: {file.path} has changed since it was read into {corpus}. {corpus.made_by.title()} it again."
+    yield from (f"Stale: {line}" for line in stale_experiments(state))
     for corpus in corpora:
         if corpus.is_trial:
             yield f"Trial: {corpus} was read with --limit. Ingest it again without."

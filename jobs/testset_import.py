@@ -30,13 +30,13 @@ class TestsetImport(Job):
     check: bool = Field(True, description="Refuse copies of the source, another language, and lines that have slipped.")
     format: TableFormat | None = Field(None, description="The format of a table, where the name does not tell it.")
     encoding: Encoding | None = Field(None, description="The encoding of text that is not Unicode.")
-    replace: bool = Field(False, description="Replace a test set of that name that `testset import` did not register.")
+    replace: bool = Field(False, description="Replace a test set of that name from other files.")
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.ingest.files import expand
+        from bitextlake.ingest.files import data_files
         from bitextlake.ingest.plan import record
         from bitextlake.ingest.testsets import testset_slice
-        from bitextlake.lake.corpora import Source
+        from bitextlake.lake.corpora import Corpus, Source
         from bitextlake.lake.lake import Change
         from bitextlake.languages import Direction
         from bitextlake.testsets.handover import lines_of, read_returned
@@ -51,7 +51,10 @@ class TestsetImport(Job):
             and ("chosen_by" not in before.details or before.details["direction"] != built.key[2])
         ):
             raise UserError(f"The lake holds another {built.key[0]} test set named {self.testset}. Give --replace.")
-        files = list(dict.fromkeys(file for path in self.files for file in expand(path, self.encoding)[0]))
+        files = [file for file in data_files(self.files, self.encoding) if not file.name.endswith(".meta.jsonl")]
+        earlier = {file.path for source in Corpus.of(before).sources for file in source.files} if before else set()
+        if not self.replace and (dropped := earlier - {file.location.path for file in files}):
+            raise UserError(f"{self.testset} was imported from {min(dropped)}. Give that file too, or --replace.")
         returned = [list(read_returned(file, direction, built.details["size"], self.format)) for file in files]
         sources = [line["text"] for line in lines_of(lake, built)]
         references = references_from(returned or [[]], sources)

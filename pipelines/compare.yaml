@@ -16,5 +16,11 @@ steps:
   - ingest: {files: "${clean}", langs: "${langs}", corpus: clean}
   - curate: {files: "${noisy}", langs: "${langs}", corpus: noisy, scorer: lexacc, out: "${filtered}"}
   - ingest: {files: "${filtered}", langs: "${langs}", corpus: filtered}
-  - experiment: {langs: "${langs}", corpus: [clean, noisy, filtered], dev: dev, testset: test, preset: "${preset}"}
+  - experiment:
+      experiment: "compare.${preset}"
+      langs: "${langs}"
+      corpus: [clean, noisy, filtered]
+      dev: dev
+      testset: test
+      preset: "${preset}"
   - report: {langs: "${langs}", out: "${report}"}

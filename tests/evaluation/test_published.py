@@ -6,6 +6,7 @@ from sacrebleu.dataset import DATASETS, PlainTextDataset
 from bitextlake.errors import UserError
 from bitextlake.ingest.published import from_sacrebleu, multiway
 from bitextlake.languages import Direction
+from bitextlake.text.scripts import main_script
 
 
 def layout(tests):
@@ -22,7 +23,7 @@ def test_flores(work):
         ("is-zh", "flores"): ["isl_Latn.dev", "zho_Hans.dev"],
         ("is-zh", "flores.zho_Hant"): ["isl_Latn.dev", "zho_Hant.dev"],
     }
-    assert tests[-1].facts["scripts"] == {"is": "Latn", "zh": "Hant"}
+    assert tests[-1].facts["codes"] == ["isl_Latn", "zho_Hant"]
     with pytest.raises(UserError, match="holds several sets"):
         multiway(str(work.folder / "flores"), "flores", "is", "same")
     with pytest.raises(UserError, match="needs a file in fr"):
@@ -53,3 +54,10 @@ def test_a_sacrebleu_set_by_name(work, monkeypatch):
     with pytest.raises(UserError, match="It has en-de"):
         from_sacrebleu("made/up", "x", Direction("de", "en"), "same")
     assert "Did you mean wmt" in work.refusal("testset add wmt2 --langs en-de")
+
+
+@pytest.mark.parametrize(
+    ("text", "script"), [("我们明天去图书馆", "Hans"), ("我們明天去圖書館", "Hant"), ("Dobar dan", "Latn")]
+)
+def test_the_script_is_read_from_the_text(text, script):
+    assert main_script([text, text, "1"]) == script

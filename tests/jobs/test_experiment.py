@@ -62,6 +62,7 @@ def test_cells_that_are_done_are_skipped_and_seeds_are_added(work):
     before = work.versions()
     again = work.attempt(EXPERIMENT)
     assert (again.out, work.versions()) == (work.table, before)
+    assert "trained with other options" in work.refusal(f"{EXPERIMENT} --pairs kept")
     work.run(f"{EXPERIMENT} --corpus clean --seeds 2")
     assert dict(work.rows("runs", "counts")[-1])["trained"] == 1
     [cell] = work.rows("experiments")

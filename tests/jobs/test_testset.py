@@ -195,13 +195,15 @@ def test_from_translators_to_evaluation_validation_and_the_report(work):
 
 def test_an_exported_set_is_not_replaced_unasked_and_a_shared_one_uses_the_mean(work):
     assert "was exported for translation" in work.refusal(f"{work.build} --shared", *work.models)
-    work.run(f"{work.build} --shared --replace --beside hard", *work.models)
+    work.run(f"{work.build} --shared --redraw --beside hard", *work.models)
     german, icelandic = (
         set(work.rows("candidates", "line", "text", "difficulty", direction=d)) for d in ("ff-de", "ff-is")
     )
     assert german == icelandic
     assert {row[1:] for row in german} == set(work.rows("mean_difficulty", "text", "difficulty", source="candidates"))
-    work.run("remove --langs ff-de --corpus hard --role mono")
+    work.run("remove --langs ff-de --corpus hard --role test")
+    assert len(work.rows("candidates")) == 120
+    work.run("remove --langs ff-de --corpus hard --role mono --cascade")
     assert not work.rows("candidates")
 
 

@@ -89,6 +89,7 @@ def test_t5_small_gives_the_greedy_output_of_transformers():
         ("nllb", "fa-zh", {}, ["zho_Hant"], ("pes_Arab", "zho_Hant")),
         ("nllb", "sq-lv", {}, [], ("als_Latn", "lvs_Latn")),
         ("nllb", "mn-az", {}, [], ("khk_Cyrl", "azj_Latn")),
+        ("nllb", "ps-qu", {}, [], ("pbt_Arab", "quy_Latn")),
         ("m2m100", "nb-zho_Hans", {}, [], ("__no__", "__zh__")),
         ("mbart50", "en-cs", {}, [], ("en_XX", "cs_CZ")),
         ("marian", "en-de", {}, [], (">>deu<<",)),

@@ -3,6 +3,7 @@ import json
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from openpyxl import Workbook
 
 from bitextlake.checks.custom import TextRules
 from bitextlake.errors import UserError
@@ -31,9 +32,11 @@ def read(file, **options):
             'body,kind\n"他说：""好; 走吧, 快。""",News\n第二句。\n'.encode("gb18030"),
             {"encoding": "gb18030", "text_col": "body", "domain_col": "kind"},
         ),
+        ("a.csv", '"他说：""好; 走吧, 快。""";News\n第二句。;\n', {"text_col": "1", "domain_col": "2"}),
+        ("a.tsv", 'source\tzh\tdomain\nXinhua\t他说："好; 走吧, 快。"\tNews\nXinhua\t第二句。\n', {}),
         ("a.jsonl", f'{json.dumps(ROWS[0])}\n\n{{"domain": null, "text": "第二句。"}}\n', {}),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_tables_as_people_save_them(work, name, content, options):
     assert read(work.write(name, content), **options) == ROWS
@@ -62,6 +65,15 @@ def test_parquet_xlsx_and_plain_text(work):
 def test_refusals(work, name, content, message):
     with pytest.raises(UserError, match=message):
         read(work.write(name, content))
+
+
+def test_rows_of_several_sheets_have_ids_of_their_own(work):
+    book = Workbook()
+    for sheet in (book.active, book.create_sheet()):
+        sheet["A1"], sheet["A2"] = "text", sheet.title
+    book.save(work.folder / "a.xlsx")
+    rows = pool_rows(named_file(str(work.folder / "a.xlsx"), None), 0, "zh", PoolOptions())
+    assert [row["sentence_id"] for row in rows] == [2, 4]
 
 
 def test_each_screen(work):

@@ -6,7 +6,7 @@ from openpyxl import load_workbook
 from bitextlake.errors import UserError
 from bitextlake.ingest.files import named_file
 from bitextlake.lake.state import Slice
-from bitextlake.languages import Direction
+from bitextlake.languages import Direction, language
 from bitextlake.storage.locate import locate
 from bitextlake.testsets.handover import files_for, read_returned
 from bitextlake.testsets.returns import check_translations, references_from, slipped
@@ -62,7 +62,8 @@ def test_parts_are_joined_and_whole_files_are_references(work):
 def test_xliff_as_a_translation_tool_returns_it(work):
     content = exported(work, "a.xlf").read_text()
     for target in TARGETS:
-        marked = f'<target><mrk mtype="seg" mid="1">{target.replace("&", "&amp;")}</mrk><ph>code</ph></target>'
+        first, rest = target.replace("&", "&amp;").split(" ", 1)
+        marked = f'<target><mrk mtype="seg">{first}</mrk><mrk mtype="seg">{rest}<ph>code</ph></mrk></target>'
         content = content.replace(
             '<target state="needs-translation" />', f"{marked}<alt-trans><target>x</target></alt-trans>", 1
         )
@@ -106,4 +107,6 @@ def test_slipped_lines_are_found_in_real_translations(data, code):
         strict=True,
     )
     assert slipped(sources, texts) is None
+    with pytest.raises(UserError, match="bear no relation"):
+        check_translations(sources[:100], texts[200:300], language(code[4:]))
     assert slipped(sources, [*texts[:500], *texts[501:540], "x", *texts[540:]]) == pytest.approx((501, 539), abs=8)

@@ -15,6 +15,7 @@ from bitextlake.lake.query import users_sql
 from bitextlake.lake.resume import resumable
 from bitextlake.lake.scratch import Scratch, scratch_space
 from bitextlake.lake.state import Slice, slice_name
+from bitextlake.models.model import freeing_gpus
 from bitextlake.progress import working
 from bitextlake.spark.batches import Columns, arrow_schema, map_partitions
 from bitextlake.spark.session import fit_to
@@ -56,8 +57,9 @@ def _measure(lake: Lake, sentences: Sentences, trip: RoundTrip, made: Slice, scr
 
     def translate(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
         rows = (row for batch in batches for row in batch.to_pylist())
-        for _, bundle in itertools.groupby(rows, lambda row: row["bundle"]):
-            yield trip.run([row["text"] for row in bundle])
+        with freeing_gpus():
+            for _, bundle in itertools.groupby(rows, lambda row: row["bundle"]):
+                yield trip.run([row["text"] for row in bundle])
 
     def rows_of(start: int, end: int) -> DataFrame:
         is_due, task = F.col("bundle").between(start, end - 1), (F.col("bundle") % tasks).cast("int")

@@ -67,6 +67,14 @@ def scores_grid(lake: Lake, test: Key, systems: Sequence[str], metrics: Sequence
     return Grid(title, [*headers, *(name.replace("_", " ") for name in FLAGS), "in training"], rows, notes)
 
 
+def punctuation_warning(who: str, share: float) -> list[str]:
+    """`share` is that of the references which the tatoeba normalisation would change."""
+    text = (
+        f"{who} learned from normalised text, without marks that {share:.0%} of the references have. That costs score."
+    )
+    return [text] * (share > 0.1)
+
+
 def _warnings(lake: Lake, test: Key, systems: Sequence[str]) -> list[str]:
     testset, found = lake.state.slices[f"testsets/{test[0]}/{test[1]}"], []
     for system in systems:
@@ -74,6 +82,7 @@ def _warnings(lake: Lake, test: Key, systems: Sequence[str]) -> list[str]:
         if trained and trained.details["dev_content"] == testset.fingerprint:
             found.append(f"{system} was tuned on this test set, so its score is too high.")
         made = lake.state.get("translations", (*test, system))
+        found += punctuation_warning(system, made.details.get("unreachable", 0) if made else 0)
         if made and {made.details["origin"], made.details.get("model")} & set(testset.details.get("chosen_by", [])):
             found.append(
                 f"{system} also chose this test set, as the sentences that it finds hard. Its score is too low."

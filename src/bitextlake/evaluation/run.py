@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from bitextlake.metrics.metric import Metric, Segment
 from bitextlake.progress import note, working
 from bitextlake.spark.session import fit_to, task_progress
 from bitextlake.spark.tasks import on_executors
+from bitextlake.text.normalise import tatoeba
 
 VERSION = 1
 
@@ -56,6 +58,9 @@ class Evaluation:
             outputs = system.translate(test)
         flags = flag(test.texts[0], outputs, test.direction.target)
         made.details |= {name: sum(values) for name, values in flags.items()}
+        trained = self._lake.state.get("systems", (test.key[0], system.name, test.key[2]))
+        if trained and trained.details["profile"] == "tatoeba":
+            made.details["unreachable"] = fmean(tatoeba(texts[0]) != texts[0].strip() for texts in test.texts[1])
         rows = (
             {"line": at + 1, "hypothesis": output.text, **{name: values[at] for name, values in flags.items()}}
             for at, output in enumerate(outputs)

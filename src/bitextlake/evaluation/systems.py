@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 
 from bitextlake.errors import UserError
 from bitextlake.evaluation.tests import Test
@@ -13,6 +12,7 @@ from bitextlake.ingest.text import numbered_lines
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.state import Slice
 from bitextlake.models.choice import TranslationModel
+from bitextlake.models.model import freeing_gpus
 from bitextlake.models.translator import Translation, Translator
 from bitextlake.spark.tasks import on_executors
 
@@ -79,20 +79,26 @@ class Neural(System):
         self.name, self.origin, self.model = name, model.origin, model
 
     def plan(self, test: Test) -> Slice:
-        decoding = self.model.decoding(test.direction, test.scripts)
+        decoding = self.model.decoding(test.direction, test.scripts, test.codes)
         made = self._slice(test, self.model.inputs(test.direction), self.model.identity(test.direction), repr(decoding))
         made.details["model"] = self.model.loaded(test.direction).checksum
         return made
 
     def translate(self, test: Test) -> list[Translation]:
         """A task gets sentences of about one length. Which ones depends on the test set alone, not on the cluster."""
-        model, decoding = self.model.loaded(test.direction).shipped(), self.model.decoding(test.direction, test.scripts)
+        model, decoding = (
+            self.model.loaded(test.direction).shipped(),
+            self.model.decoding(test.direction, test.scripts, test.codes),
+        )
         sources, size = test.texts[0], _SENTENCES_PER_TASK[model.placement.on_gpu]
         distinct = sorted(set(sources), key=lambda text: (-len(text), text))
         bundles = [distinct[start : start + size] for start in range(0, len(distinct), size)]
-        results = on_executors(
-            lambda texts: model.load(Translator).translate(texts, decoding), bundles, model.placement.local_gpus
-        )
+
+        def translate(texts: list[str]) -> list[Translation]:
+            with freeing_gpus():
+                return model.load(Translator).translate(texts, decoding)
+
+        results = on_executors(translate, bundles, model.placement.local_gpus)
         found = dict(zip(distinct, (translation for result in results for translation in result), strict=True))
         return [found[source] for source in sources]
 
@@ -107,12 +113,11 @@ class Namer:
     def _taken(self) -> dict[str, str]:
         state = self._lake.state
         held = {m.key[3]: m.details["origin"] for m in state.of_table("translations") if m.key[:3] in self._keys}
-        gone = {name for name, origin in held.items() if origin.startswith("/") and not Path(origin).exists()}
         trained = {made.key[1]: "" for made in state.of_table("systems")}
-        return {name: origin for name, origin in held.items() if name not in gone} | trained
+        return held | trained
 
     def name(self, origin: str) -> str:
-        known = [name for name, found in self._taken.items() if found == origin]
+        known = [name for name, found in self._taken.items() if found == origin and origin.endswith(f"/{name}")]
         *folders, name = origin.split("/")
         while not known and name in self._taken and folders:
             name = f"{folders.pop()}/{name}"

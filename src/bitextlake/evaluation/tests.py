@@ -31,6 +31,11 @@ class Test:
         return dict(self.made.details.get("scripts", {}))
 
     @property
+    def codes(self) -> list[str]:
+        """The languages as the names of its files have them, which may say more."""
+        return list(self.made.details.get("codes", []))
+
+    @property
     def is_reversed(self) -> bool:
         return str(self.direction) != str(self.made.details["direction"])
 

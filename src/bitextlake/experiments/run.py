@@ -46,6 +46,11 @@ class ExperimentRun:
             for cell in cells[test]
             for seed, name in enumerate(self._systems(cell.system), options.seed)
         }
+        if not options.experiment and any(training.has_other_options for training in trainings.values()):
+            raise UserError(
+                f"The systems of {options.title} were trained with other options. Give --experiment with a new name "
+                f"to keep them, or --experiment {options.title} to replace them."
+            )
         note(f"{options.title} has {len(trainings)} systems.")
         trained = train_all(list(trainings.values()), options)
 
@@ -82,7 +87,10 @@ class ExperimentRun:
             keys = [
                 (*test.key, s, m) for cell in found for s in self._systems(cell.system) for m in options.metric_names
             ]
-            key, layout = (test.key[0], options.title, test.key[2]), [(cell.section, cell.label) for cell in found]
+            key, layout = (
+                (test.key[0], options.title, test.key[2]),
+                [(cell.section, cell.label, cell.data.description) for cell in found],
+            )
             made = lake.state.plan("experiments", key, [slice_name("metrics", key) for key in keys], VERSION, layout)
             if not lake.state.holds(made):
                 made.details = {"rows": [row for name in options.metric_names for row in self._rows(test, found, name)]}
@@ -115,6 +123,8 @@ class ExperimentRun:
             row |= {"selection": cell.data.description, "pairs": trained["pairs"], "is_relative": cell.is_relative}
             row |= {"testset": test.key[1], "metric": metric, "signature": runs[cell.system][0].details["signature"]}
             row |= dict(zip(("score", "ci_low", "ci_high"), (score, *interval(resamples[cell.system])), strict=True))
+            translations = state.slices[slice_name("translations", (*test.key, systems[0]))]
+            row["unreachable"] = translations.details.get("unreachable", 0)
             row["seed_sd"] = stdev(scores[cell.system]) if len(systems) > 1 else None
             if cell.baseline != cell.system:
                 found = compare(score - fmean(scores[cell.baseline]), resamples[cell.system], resamples[cell.baseline])

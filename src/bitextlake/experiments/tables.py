@@ -4,13 +4,19 @@ from typing import Any
 
 from bitextlake.display import Grid
 from bitextlake.evaluation.options import TITLES, shown
-from bitextlake.evaluation.results import p_text, with_interval
+from bitextlake.evaluation.results import p_text, punctuation_warning, with_interval
 from bitextlake.lake.state import State
 
 
 def experiment_rows(state: State, name: str) -> list[dict[str, Any]]:
     held = [made for made in state.of_table("experiments") if made.key[1] == name and not made.stale]
     return [row | {"direction": made.key[2]} for made in held for row in made.details["rows"]]
+
+
+def stale_experiments(state: State) -> list[str]:
+    """A sentence about each."""
+    stale = [made for made in state.of_table("experiments") if made.stale]
+    return [f"The scores behind the experiment {m.key[1]} ({m.key[2]}) have changed. Run it again." for m in stale]
 
 
 def experiment_grids(state: State, name: str) -> list[Grid]:
@@ -41,6 +47,7 @@ def _grid(name: str, rows: list[dict[str, Any]]) -> Grid:
         if seeds > 1
         else "The 95% intervals and p-values resample the test set's lines. They do not show the noise of training.",
         *[f"Signed differences and p-values are against {', '.join(sorted(baselines))}."] * bool(baselines),
+        *punctuation_warning("Each system", max(row["unreachable"] for row in rows)),
         *_distinct(rows, "signature"),
     ]
     headers = ["", *(header for each in directions for header in ("pairs", each, "p"))]

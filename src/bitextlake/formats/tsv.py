@@ -34,7 +34,7 @@ class TsvReader(Reader):
                 f"{file.name} has no tab between columns. {hint}Give a TSV file, a CSV file with --format csv, "
                 "or line-parallel files with --src and --tgt."
             )
-        if not hints.format and (has_spreadsheet_quotes(rows) or _has_wrapped_cells(file.head())):
+        if not hints.format and is_from_spreadsheet(file):
             raise UserError(
                 f"{file.name} seems to have cells in quotes, as a spreadsheet saves them. Give --format csv to "
                 "remove the quotes, or --format tsv to keep them as text."
@@ -54,7 +54,12 @@ class TsvReader(Reader):
         return self.grid.records(pc.split_pattern(lines.decode(raw, faults), "\t"), raw, faults)
 
 
-def has_spreadsheet_quotes(rows: Rows) -> bool:
+def is_from_spreadsheet(file: Readable) -> bool:
+    rows = [line.split("\t") for line in lines.head_lines(file)]
+    return _has_spreadsheet_quotes(rows) or _has_wrapped_cells(file.head())
+
+
+def _has_spreadsheet_quotes(rows: Rows) -> bool:
     """Whether quotes appear only as a spreadsheet puts them: around whole cells, and doubled inside."""
     cells = [cell for row in rows for cell in row if cell]
     quoted = [cell for cell in cells if '"' in cell]

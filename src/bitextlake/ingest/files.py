@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -13,6 +13,7 @@ from bitextlake.errors import UserError
 from bitextlake.formats.archives import zip_members
 from bitextlake.formats.compression import Checksummed, naming_damage, text_stream
 from bitextlake.formats.lines import BLOCK_BYTES
+from bitextlake.formats.names import is_companion
 from bitextlake.storage.content import content_of, is_delta_table
 from bitextlake.storage.locate import locate
 from bitextlake.storage.location import Location, Stat
@@ -100,6 +101,15 @@ def expand(text: str, encoding: str | None) -> tuple[list[InputFile], bool]:
             if len(files) > MAX_FILES:
                 raise UserError(f"{text} holds over {MAX_FILES:,} files, which is past the limit.")
     return files, is_there and [(file.location, file.member) for file in files] == [(location, "")]
+
+
+def data_files(paths: Sequence[str], encoding: str | None) -> list[InputFile]:
+    """Each file once. Of a folder or archive, without its README, its hidden files and the like."""
+    found = [(file, is_named) for files, is_named in (expand(path, encoding) for path in paths) for file in files]
+    files = [file for file, is_named in found if is_named or not is_companion(file.member or file.name)]
+    if paths and not files:
+        raise UserError(f"{' '.join(paths)} holds no file of data.")
+    return list(dict.fromkeys(files))
 
 
 def _matching(pattern: str) -> list[Location]:

@@ -4,19 +4,21 @@ from collections import Counter, defaultdict
 from contextlib import redirect_stdout
 from sys import stderr
 
+from bitextlake.display import printable
 from bitextlake.errors import UserError, suggestion
 from bitextlake.formats import names
 from bitextlake.formats.parallel import ParallelReader
-from bitextlake.ingest.files import InputFile, expand, named_file
+from bitextlake.ingest.files import InputFile, data_files, named_file
 from bitextlake.ingest.inputs import VERSION, Input
 from bitextlake.ingest.options import Mode
 from bitextlake.ingest.testsets import Registration
 from bitextlake.languages import Direction, language, likely_script, script_of
+from bitextlake.progress import note
 
 
 def multiway(path: str, name: str, pivot: str, mode: Mode) -> list[Registration]:
     """A test set from the pivot into each other language. A second form of a language gets `NAME.CODE`."""
-    by_code = _by_code([file for file in expand(path, None)[0] if not names.is_companion(file.name)])
+    by_code = _by_code(data_files([path], None))
     codes = sorted(by_code, key=_unusualness)
     own = [code for code in codes if language(code) == pivot]
     if not own or len(own) == len(codes):
@@ -32,20 +34,22 @@ def multiway(path: str, name: str, pivot: str, mode: Mode) -> list[Registration]
         direction = Direction(pivot, str(language(code)))
         key = (direction.lang_pair, f"{name}.{code}" if uses[language(code)] else name)
         uses[language(code)] += 1
-        scripts = {language(each): script for each in (own[0], code) if (script := script_of(each))}
         inputs = [_input(sources[0], reference, direction) for reference in by_code[code]]
-        tests.append(Registration(key, inputs, mode, {"pivot": pivot, "scripts": scripts}))
+        tests.append(Registration(key, inputs, mode, {"pivot": pivot, "codes": [own[0], code]}))
     return tests
 
 
 def _by_code(files: list[InputFile]) -> dict[str, list[InputFile]]:
     """A file's language is the last part of its name that is a code, and that not every name has."""
-    parts = [names.unpacked(file.name).split(".") for file in files]
+    # FLORES-101 has codes of its own for Chinese.
+    parts = [names.unpacked(f.name).replace("_simpl", "_Hans").replace("_trad", "_Hant").split(".") for f in files]
     usual = {"txt", "tsv", "src", "ref", "dev"} | (set.intersection(*map(set, parts)) if len(parts) > 1 else set())
     found = defaultdict(list)
     for file, words in sorted(zip(files, parts, strict=True), key=lambda pair: (len(pair[0].name), pair[0].name)):
         if code := next((word for word in reversed(words) if word not in usual and language(word)), None):
             found[code].append(file)
+    if others := sorted({file.name for file in files} - {file.name for each in found.values() for file in each}):
+        note(f"Leaving out what has no known language code in its name: {printable(', '.join(others))}.")
     return found
 
 

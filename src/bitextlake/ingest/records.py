@@ -10,9 +10,9 @@ import pyarrow.parquet as pq
 from bitextlake.errors import UserError
 from bitextlake.formats import lines, names
 from bitextlake.formats.compression import Checksummed, text_stream
-from bitextlake.formats.grid import TITLE_ROWS
+from bitextlake.formats.grid import TITLE_ROWS, usual_width
 from bitextlake.formats.spreadsheets import SEPARATORS, csv_rows, first_rows, open_workbook, sheet_rows
-from bitextlake.formats.tsv import has_spreadsheet_quotes
+from bitextlake.formats.tsv import is_from_spreadsheet
 from bitextlake.ingest.files import InputFile
 from bitextlake.ingest.text import numbered_lines
 
@@ -47,6 +47,7 @@ class Fields:
         return places | self._numbers if places and all(field in places for field in self._required) else None
 
     def records(self, rows: Iterable[Sequence[str]], name: str) -> Iterator[Record]:
+        """The rows below the header, which is not needed if the required columns were given by number."""
         numbered = enumerate(rows, 1)
         head = list(islice(numbered, TITLE_ROWS))
         start = next((number for number, row in head[: 1 if not self._required else None] if self.places(row)), 0)
@@ -54,6 +55,8 @@ class Fields:
             raise self.missing(name, next((row for _, row in head if any(row)), []))
         header = head[start - 1][1] if start else []
         places = self.places(header) or self._numbers
+        if head and max(places.values()) >= (width := max(len(row) for _, row in head)):
+            raise UserError(f"{name} has no column {max(places.values()) + 1}. Its first rows have {width}.")
         for number, row in chain(head[start:], numbered):
             if not any(map(str.strip, row)) or (header and row == header):
                 continue
@@ -65,9 +68,13 @@ class Fields:
         places, values = self.places(list(found)), list(found.values())
         if not places or max(places.values()) >= len(values):
             raise self.missing(name, list(found))
-        if any(isinstance(values[at], dict | list | bytes) for at in places.values()):
-            raise UserError(f"{name} has a list, an object or bytes where text is needed.")
-        return {field: "" if values[at] is None else str(values[at]) for field, at in places.items()}
+        cells = {field: values[at] for field, at in places.items()}
+        for field, value in cells.items():
+            if isinstance(value, list) and field not in self._required:  # Such as several topics.
+                cells[field] = value = next(iter(value), None)
+            if isinstance(value, dict | list | bytes):
+                raise UserError(f"{name} has a list, an object or bytes as its {field}.")
+        return {field: "" if value is None else str(value) for field, value in cells.items()}
 
     def missing(self, name: str, first: Sequence[str]) -> NoHeaderError:
         needed = " and ".join(f"{field} ({', '.join(self._names[field][:3])})" for field in self._required)
@@ -89,7 +96,7 @@ def read_records(file: InputFile, fields: Fields, kind: str | None = None) -> It
         raise UserError(f"{file.name} is not TSV, CSV, xlsx, JSON Lines or Parquet.")
     if reader := readers.get(kind or format_of(file) or ""):
         return reader(file, fields)
-    if not kind and has_spreadsheet_quotes([line.split("\t") for line in lines.head_lines(file)]):
+    if not kind and is_from_spreadsheet(file):
         raise UserError(
             f"{file.name} seems to have cells in quotes, as a spreadsheet saves them. Give --format csv to remove the "
             "quotes, or --format tsv to keep them as text."
@@ -106,10 +113,10 @@ def _csv(file: InputFile, fields: Fields) -> Iterator[Record]:
     lines.refuse_binary(head, file.name)
 
     def merit(mark: str) -> tuple[int, int]:
+        """First by the columns that a header names, and then by how many rows are equally wide."""
         rows = first_rows(head, mark)[:TITLE_ROWS]
-        return max((len(fields.places(row) or {}) for row in rows), default=0), sum(len(row) > 1 for row in rows) * (
-            mark == "\t"
-        )
+        named = max((len(fields.places(row) or {}) for row in rows), default=0)
+        return named, sum(len(row) == usual_width(rows) > 0 for row in rows)
 
     with file.open() as stream:
         rows = csv_rows(
@@ -122,12 +129,14 @@ def _csv(file: InputFile, fields: Fields) -> Iterator[Record]:
 
 
 def _xlsx(file: InputFile, fields: Fields) -> Iterator[Record]:
-    """Every sheet that has the header."""
+    """Every sheet that has the header. The rows of each are numbered on from those of the one before."""
     with file.open() as stream, open_workbook(stream, file.name) as book:
-        problems = []
+        problems, last = [], 0
         for sheet in book.worksheets:
+            before = last
             try:
-                yield from fields.records(sheet_rows(sheet), file.name)
+                for number, record in fields.records(sheet_rows(sheet), file.name):
+                    yield (last := before + number), record
             except NoHeaderError as problem:
                 problems.append(problem)
         if len(problems) == len(book.worksheets):

@@ -15,10 +15,13 @@ from bitextlake.lake.corpora import Source, find_corpus
 from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.scratch import scratch_space
 from bitextlake.lake.state import Key, Slice, fingerprint
+from bitextlake.text.scripts import main_script
 
 MAX_LINES = 200_000
 """Exports send an index of every test set to each executor."""
 MAX_CHARACTERS = 100_000_000
+
+_SCRIPT_LINES = 500
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,8 @@ def testset_slice(rows: list[dict[str, Any]], sources: list[Source], facts: dict
     direction, key = rows[0]["direction"], (rows[0]["lang_pair"], rows[0]["testset"])
     content = fingerprint(direction, [(row["src"], row["references"]) for row in rows])
     details = {"sources": [source.model_dump() for source in sources], "direction": direction, **facts}
+    sides = [[row["src"] for row in rows[:_SCRIPT_LINES]], [row["references"][0] for row in rows[:_SCRIPT_LINES]]]
+    details["scripts"] = dict(zip(direction.split("-"), map(main_script, sides), strict=True))
     return Slice(table="testsets", key=key, fingerprint=content, details=details)
 
 

@@ -5,13 +5,13 @@ import numpy as np
 from bitextlake.metrics.metric import Metric, Segment
 from bitextlake.models.bertscore import bertscore
 from bitextlake.models.devices import Placement
-from bitextlake.models.model import Model
+from bitextlake.models.model import Model, freeing_gpus
 from bitextlake.text.buffers import Array
 
 
 class BertScore(Metric):
     name = "bertscore"
-    segments_per_task = 500
+    segments_per_task = 1000
 
     def __init__(self, name: str, kind: str, placement: Placement, references: int) -> None:
         self._model, self.local_gpus = Model.named(name, placement, kind), placement.local_gpus
@@ -23,5 +23,6 @@ class BertScore(Metric):
 
     def statistics(self, segments: list[Segment]) -> Array:
         pairs = [(segment.hypothesis, reference) for segment in segments for reference in segment.references]
-        scores = bertscore(self._model, *zip(*pairs, strict=True)).f1
+        with freeing_gpus():
+            scores = bertscore(self._model, *zip(*pairs, strict=True)).f1
         return np.column_stack([scores.reshape(len(segments), -1).max(axis=1), np.ones(len(segments))])

@@ -1,5 +1,6 @@
 """From the name of a translation system to a model: one trained in the lake, a folder, or a hub name."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -58,11 +59,12 @@ class TranslationModel:
     def languages(self, direction: Direction) -> Languages:
         return Languages(**manifest(self.loaded(direction).folder)["languages"])
 
-    def decoding(self, direction: Direction, scripts: dict[str, str]) -> Decoding:
+    def decoding(self, direction: Direction, scripts: dict[str, str], codes: Sequence[str] = ()) -> Decoding:
         """Raises UnknownDirectionError if the model lacks the direction."""
         languages, options = self.languages(direction), self._options
         # These two options are for the models that they can apply to, among several.
         chosen = options.language_code if languages.tokens() else []
+        chosen = chosen or [code for code in codes if code in languages.tokens()]
         prompt = options.prompt if languages.prompts is not None else None
         try:
             return Decoding(languages.framing(direction, scripts, chosen, prompt), options.beam)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from langcodes.data_dicts import MACROLANGUAGES
 from pydantic import BaseModel
 
 from bitextlake.errors import UserError
@@ -68,6 +69,8 @@ def _token(
         return ()
     same = {wanted, *{"no": ["nb"], "nb": ["no"]}.get(wanted, [])}
     found = [code for code in codes if language(code.partition("_")[0]) in same]
+    # NLLB has Pashto only as one of its varieties.
+    found = found or [code for code in codes if MACROLANGUAGES.get(code.partition("_")[0]) == wanted]
     if not found:
         raise UnknownDirectionError(f"it does not translate {way} {wanted}")
     script = scripts.get(wanted) or likely_script(wanted)

@@ -3,12 +3,14 @@
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pyspark import SparkFiles
 
+from bitextlake.errors import UserError
 from bitextlake.models.conversion import ENCODER, converted, manifest
 from bitextlake.models.devices import Placement
 from bitextlake.spark.session import is_local, ship_file
@@ -17,7 +19,21 @@ Loaded = TypeVar("Loaded")
 
 _BATCH_TOKENS = {False: 512, True: 32_768}
 _MOST_LOADED = 3
-_loaded: dict[object, Any] = {}
+_loaded: dict[tuple[object, ...], Any] = {}
+
+
+def is_out_of_memory(error: RuntimeError) -> bool:
+    return "out of memory" in str(error) or "ALLOC_FAILED" in str(error)
+
+
+@contextmanager
+def freeing_gpus() -> Iterator[None]:
+    """Unloads the models on GPUs afterwards. The next task may go to another worker, which needs the memory."""
+    try:
+        yield
+    finally:
+        for key in [key for key in _loaded if "cuda" in key]:
+            del _loaded[key]
 
 
 @dataclass(frozen=True)
@@ -48,7 +64,12 @@ class Model:
             with tempfile.TemporaryDirectory() as links:
                 for name, shipped_as in self.files:
                     Path(links, name).symlink_to(Path(SparkFiles.get(shipped_as)).absolute())
-                _loaded[key] = loader(Path(links) if self.files else self.folder, arguments)
+                try:
+                    _loaded[key] = loader(Path(links) if self.files else self.folder, arguments)
+                except RuntimeError as error:
+                    if not is_out_of_memory(error):
+                        raise
+                    raise UserError("The model does not fit into the GPU's memory. Try --precision int8.") from error
         _loaded[key] = _loaded.pop(key)
         return _loaded[key]  # type: ignore[no-any-return]
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from bitextlake.errors import UserError
 from bitextlake.models.conversion import manifest
 from bitextlake.models.framing import Framing
+from bitextlake.models.model import is_out_of_memory
 from bitextlake.text.normalise import PROFILES
 
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 16_384}
@@ -59,7 +60,7 @@ class Translator:
             try:
                 outputs = self._decode([sources[at] for at in batch], decoding)
             except RuntimeError as error:
-                if not re.search("out of memory|ALLOC_FAILED", str(error)):
+                if not is_out_of_memory(error):
                     raise
                 if len(batch) == 1:
                     raise UserError("The GPU has too little memory for one sentence. Try a smaller --beam.") from error

@@ -59,7 +59,7 @@ def _direction(code: str) -> str:
 def _fingerprint(subject: Subject) -> str:
     held = subject.lake.state.slices.values()
     shown = {
-        s.name: (s.fingerprint, s.details.get("plan"))
+        s.name: (s.fingerprint, s.details.get("plan"), s.details.get("beside_content"))
         for s in held
         if s.key[0] in subject.lang_pairs and s.table not in _NOT_SHOWN
     }

@@ -17,7 +17,7 @@ from bitextlake.errors import UserError
 from bitextlake.lake.corpora import Corpus
 from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.scratch import Scratch, scratch_space
-from bitextlake.lake.state import Slice, fingerprint
+from bitextlake.lake.state import Key, Slice, fingerprint
 from bitextlake.languages import Direction
 from bitextlake.lid.cld2 import Cld2
 from bitextlake.progress import note, working
@@ -28,7 +28,7 @@ from bitextlake.testsets.goals import Goals
 from bitextlake.testsets.measures import MEASURES, Histograms, histograms, measure_pool, measured, parse
 from bitextlake.testsets.options import DrawOptions, TestsetOptions
 from bitextlake.testsets.parsing import find_parser
-from bitextlake.testsets.pool import load_pool
+from bitextlake.testsets.pool import find_pool, load_pool, pool_fingerprint
 from bitextlake.testsets.screening import TrainingText, screen
 
 VERSION = 1
@@ -43,30 +43,62 @@ class Build:
         self._parser = find_parser(self._language, options.parser)
         self._beside = find_sentences(lake, options.beside, options.langs[0], "test") if options.beside else None
         self._trips = round_trips(lake, options, [direction.target for direction in options.langs])
-        self._pool = load_pool(lake, self._language, options.corpus or options.testset, options)
-        self._training = TrainingText(lake, self._language)
         directions = [Direction(self._language, trip.pivot) for trip in self._trips]
-        self.keys = [(direction.lang_pair, options.testset, str(direction)) for direction in directions]
+        self.keys: list[Key] = [(direction.lang_pair, options.testset, str(direction)) for direction in directions]
+        self._training, name = TrainingText(lake, self._language), options.corpus or options.testset
+        settings = options.model_dump(include=set(DrawOptions.model_fields) - {"block_list", "parser"})
+        pool = pool_fingerprint(options) if options.files else find_pool(lake, self._language, name).fingerprint
+        common = (VERSION, settings, pool, self._rules.terms, self._parser and self._parser.version)
+        self._recipes = {
+            key: fingerprint(common, [each.identity for each in (self._trips if options.shared else [trip])])
+            for key, trip in zip(self.keys, self._trips, strict=True)
+        }
+        self._fixed = [] if options.redraw else [made for made in self._stored() if made.details["exported"]]
+        for made in (made for made in self._fixed if made.details["recipe"] != self._recipes[made.key]):
+            raise UserError(
+                f"{options.testset} ({made.key[2]}) was exported for translation, and its pool, options or models have "
+                "changed. Give another --testset, or --redraw, after which the translators' files no longer fit."
+            )
+        self._pool = load_pool(lake, self._language, name, options)
+
+    def _stored(self) -> list[Slice]:
+        return [made for key in self.keys if (made := self._lake.state.get("candidates", key))]
 
     def run(self) -> bool:
         """Returns whether there was anything to do."""
-        lake, options = self._lake, self._options
-        settings = options.model_dump(include=set(DrawOptions.model_fields) - {"block_list", "parser"})
-        inputs = [made.fingerprint for made in (self._pool, *self._training.slices, *filter(None, [self._beside]))]
-        parts = (self._rules.terms, self._parser and self._parser.version, [trip.identity for trip in self._trips])
-        plan = fingerprint(VERSION, settings, inputs, parts)
-        if all((made := lake.state.get("candidates", key)) and made.details["plan"] == plan for key in self.keys):
-            return False
+        lake, seen = self._lake, fingerprint([made.fingerprint for made in self._training.slices])
+        verdicts = lake.state.get("pool_verdicts", (self._language, self._options.testset))
+        plans = {key: fingerprint(recipe, seen) for key, recipe in self._recipes.items()}
+        held = [made.key for made in self._stored() if made.details["plan"] == plans[made.key]]
+        for made in (made for made in self._fixed if made.key not in held):
+            note(f"The corpora have changed since {made.key[1]} ({made.key[2]}) was exported. It stays as it is.")
+        done = {made.key for made in self._fixed} | set(held if verdicts and not verdicts.stale else [])
+        if due := {key: plan for key, plan in plans.items() if key not in done}:
+            self._build(due)
+        beside = self._beside and self._beside.fingerprint
+        if others := [made for made in self._stored() if made.details.get("beside_content") != beside]:
+            with scratch_space(lake) as scratch:
+                facts = {"beside": self._beside_histograms(scratch), "beside_content": beside}
+            lake.commit(
+                [Change("candidates", [m.model_copy(update={"details": m.details | facts}) for m in others], None)]
+            )
+        return bool(due or others)
+
+    def _build(self, plans: dict[Key, str]) -> None:
         if not self._parser:
             note(f"There is no spaCy parser for {self._language}, so grammatical complexity is not measured.")
         if not Cld2().knows(self._language):
             note(f"CLD2 does not know {self._language}, so the language of the sentences is not checked.")
-        with scratch_space(lake) as scratch:
+        with scratch_space(self._lake) as scratch:
             left, candidates, goals, facts = self._draw(scratch)
-            facts |= {"plan": plan, "pool": self._pool.key[1], "beside": self._beside_histograms(scratch)}
-            sets = self._sets(candidates, goals, facts)
-            self._commit(left, candidates, sets, plan)
-        return True
+            sets = self._sets(candidates, goals, facts | {"pool": self._pool.key[1], "beside": None})
+            sets = [(made, rows) for made, rows in sets if made.key in plans]
+            for made, _ in sets:
+                exported = (
+                    self._lake.state.slices[made.name].details["exported"] if self._lake.state.holds(made) else {}
+                )
+                made.details |= {"plan": plans[made.key], "recipe": self._recipes[made.key], "exported": exported}
+            self._commit(left, candidates, sets)
 
     def _draw(self, scratch: Scratch) -> tuple[DataFrame, pa.Table, Goals, dict[str, Any]]:
         lake, options, language, longest = (
@@ -153,20 +185,11 @@ class Build:
         pool = self._lake.read("monolingual", [self._pool.key])
         return self._beside.key[1], histograms(measured(texts, pool, self._language, parsed, scratch.checkpoint))
 
-    def _commit(
-        self, left: DataFrame, candidates: pa.Table, sets: list[tuple[Slice, list[dict[str, Any]]]], plan: str
-    ) -> None:
+    def _commit(self, left: DataFrame, candidates: pa.Table, sets: list[tuple[Slice, list[dict[str, Any]]]]) -> None:
         lake, name = self._lake, self._options.testset
-        for made, _ in sets:
-            before = lake.state.slices.get(made.name)
-            exported = before.details.get("exported", {}) if before else {}
-            if exported and not lake.state.holds(made) and not self._options.replace:
-                raise UserError(
-                    f"{name} ({made.key[2]}) was exported for translation, and would now have other sentences. Give "
-                    "another --testset, or --replace, after which the translators' files no longer fit."
-                )
-            made.details["exported"] = exported if lake.state.holds(made) else {}
-        verdicts = lake.state.plan("pool_verdicts", (self._language, name), [self._pool.name], plan)
+        verdicts = lake.state.plan(
+            "pool_verdicts", (self._language, name), [self._pool.name], sets[0][0].details["plan"]
+        )
         drawn = session().createDataFrame(candidates.select(["sentence_id"])).withColumn("is_drawn", F.lit(True))
         rows = (
             lake.read("monolingual", [self._pool.key])

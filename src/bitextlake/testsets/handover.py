@@ -108,8 +108,10 @@ def _read_xliff(file: InputFile, direction: Direction) -> Iterator[Returned]:
         element.text = None
     for unit in [*root.findall(".//{*}trans-unit"), *root.findall(".//{*}unit")]:
         parts = [unit, *(part for part in unit if part.tag.endswith(("segment", "ignorable")))]
-        source, target = (
-            "".join(t for p in parts for e in p.findall(f"{{*}}{n}") for t in e.itertext())
-            for n in ("source", "target")
-        )
+        source = "".join(text for part in parts for found in part.findall("{*}source") for text in found.itertext())
+        targets = [part.find("{*}target") for part in unit.findall("{*}segment") or [unit]]
+        marks = [mark for found in targets if found is not None for mark in found.findall(".//{*}mrk[@mtype='seg']")]
+        segments = ["" if found is None else "".join(found.itertext()).strip() for found in marks or targets]
+        # A unit with a segment left over is not translated.
+        target = ("" if direction.target in ("zh", "yue", "ja") else " ").join(segments) if all(segments) else ""
         yield Returned(f"{file.name}, unit {unit.get('id')}", unit.get("id", ""), source, target)

@@ -30,7 +30,7 @@ class PoolOptions(Options):
         None, description="The format, where the name does not tell it."
     )
     encoding: Encoding | None = Field(None, description="The encoding of text that is not Unicode, such as gb18030.")
-    replace: bool = Field(False, description="Replace a pool from other files, or a set that was already exported.")
+    replace: bool = Field(False, description="Replace a pool of that name from other files.")
 
     @model_validator(mode="after")
     def _count_from_one(self) -> Self:
@@ -98,4 +98,5 @@ class DrawOptions(Options):
 class TestsetOptions(RoundTripOptions, DrawOptions, PoolOptions):
     testset: CorpusName = Field(description="A name for the set.")
     corpus: CorpusName | None = Field(None, description="The name of the pool. By default, that of the set.")
+    redraw: bool = Field(False, description="Draw a set anew although it was exported to translators.")
     beside: CorpusName | None = Field(None, description="A registered test set to plot it beside, as well as the pool.")

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 
 from bitextlake.errors import UserError, suggestion
 from bitextlake.formats import lines, names
-from bitextlake.ingest.files import InputFile, expand
+from bitextlake.ingest.files import InputFile, data_files
 from bitextlake.ingest.plan import record
 from bitextlake.ingest.records import Fields, NoHeaderError, Record, format_of, read_records, text_lines
 from bitextlake.lake.corpora import Corpus, Source, refuse_changed_inputs
@@ -26,7 +26,7 @@ VERSION = 1
 METADATA = ("domain", "topic", "url", "date")
 
 _COLUMNS = {
-    "text": ["text", "sentence", "source", "source_text", "src", "segment", "content"],
+    "text": ["text", "sentence", "source_text", "segment", "content"],
     "domain": ["domain"],
     "topic": ["topic"],
     "url": ["url", "link"],
@@ -40,11 +40,15 @@ _ROWS_PER_PART = 50_000
 
 
 def pool_files(options: PoolOptions) -> list[InputFile]:
-    found = [expand(path, options.encoding) for path in options.files]
-    files = [file for each, is_named in found for file in each if is_named or not names.is_companion(file.name)]
-    if options.files and not files:
-        raise UserError(f"{' '.join(options.files)} holds no file of sentences.")
-    return list(dict.fromkeys(files))
+    return data_files(options.files, options.encoding)
+
+
+def pool_settings(options: PoolOptions) -> dict[str, object]:
+    return options.model_dump(include=set(PoolOptions.model_fields) - {"files", "replace"})
+
+
+def pool_fingerprint(options: PoolOptions) -> str:
+    return fingerprint(VERSION, pool_settings(options), [(f.name, f.part, f.digest) for f in pool_files(options)])
 
 
 def find_pool(lake: Lake, language: str, name: str) -> Slice:
@@ -61,8 +65,7 @@ def load_pool(lake: Lake, language: str, name: str, options: PoolOptions) -> Sli
     if not (files := pool_files(options)):
         refuse_changed_inputs([Corpus.of(made := find_pool(lake, language, name))])
         return made
-    settings = options.model_dump(include=set(PoolOptions.model_fields) - {"files", "replace"})
-    content = fingerprint(VERSION, settings, [(file.name, file.part, file.digest) for file in files])
+    content = pool_fingerprint(options)
     made, before = (
         Slice(table="monolingual", key=(language, name), fingerprint=content),
         lake.state.get("monolingual", (language, name)),
@@ -91,7 +94,11 @@ def load_pool(lake: Lake, language: str, name: str, options: PoolOptions) -> Sli
             if not count:
                 raise UserError(f"{file.name} holds no sentence.")
             origin = [record(file, file.name, file.digest)]
-            sources.append(Source(ordinal=ordinal, files=origin, settings={"made_by": "read"}, lines=count))
+            sources.append(
+                Source(
+                    ordinal=ordinal, files=origin, settings=pool_settings(options) | {"made_by": "read"}, lines=count
+                )
+            )
         fit_to(sum(source.lines for source in sources))
         staged = stage_from_folder(lake, folder, _SPOOL, normalise, "monolingual")
     made.details = {"sources": [source.model_dump() for source in sources]}
@@ -107,9 +114,10 @@ def pool_rows(file: InputFile, ordinal: int, language: str, options: PoolOptions
 
 
 def _records(file: InputFile, language: str, options: PoolOptions) -> Iterator[Record]:
+    """`source` is the last guess at the text, since it often names the publisher."""
     chosen = {name: getattr(options, f"{name}_col") for name in _COLUMNS}
     fields, kind = (
-        Fields(_COLUMNS | {"text": [*_COLUMNS["text"], language]}, ["text"], chosen),
+        Fields(_COLUMNS | {"text": [*_COLUMNS["text"], language, "src", "source"]}, ["text"], chosen),
         options.format or format_of(file),
     )
     if kind in (None, "tsv") and not any(chosen.values()):

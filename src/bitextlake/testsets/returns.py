@@ -17,6 +17,8 @@ from bitextlake.text.scripts import census
 _SHIFTS = (-2, -1, 1, 2)
 _DOUBT_PER_LINE = 0.5
 _SHIFTED_FROM = 20
+_LEAST_TO_CORRELATE = 30
+_LEAST_CORRELATION = 0.35
 
 
 def references_from(files: Sequence[Iterable[Returned]], sources: Sequence[str]) -> list[list[str]]:
@@ -64,15 +66,23 @@ def check_translations(sources: Sequence[str], texts: Sequence[str], language: s
         raise UserError(f"Most of the translations are not in {language}. {advice}")
     if len(wrong):
         note(f"Warning: these lines do not look like {language}: {some(wrong.tolist())}.")
+    if len(texts) >= _LEAST_TO_CORRELATE and np.corrcoef(_lengths(sources, texts))[0, 1] < _LEAST_CORRELATION:
+        raise UserError(
+            f"The lengths of the lines bear no relation to the set's. Is it the right file, in order? {advice}"
+        )
     if stretch := slipped(sources, texts):
         raise UserError(
             f"From about line {stretch[0]} to {stretch[1]}, the lengths fit those of neighbouring lines. {advice}"
         )
 
 
+def _lengths(*sides: Sequence[str]) -> list[Array]:
+    return [np.log(census(pa.array(side, pa.string())).length + 10.0) for side in sides]
+
+
 def slipped(sources: Sequence[str], texts: Sequence[str]) -> tuple[int, int] | None:
     """The run of lines whose lengths a shift explains far better, in units of the likelihood of their ratios."""
-    ours, theirs = (np.log(census(pa.array(side, pa.string())).length + 10.0) for side in (sources, texts))
+    ours, theirs = _lengths(sources, texts)
     theirs -= np.median(theirs) - np.median(ours)
 
     def misfit(shift: int) -> Array:

@@ -88,13 +88,16 @@ def screen(
     checkpoint: Checkpoint,
 ) -> DataFrame:
     """Rows of `sentence_id` and `reason` for those that leave. Of duplicates, the first stays."""
+    has_domains = not sentences.where(F.col("domain") != "").isEmpty()
 
     def kernel(batch: pa.RecordBatch) -> Columns:
         reasons, hashes = own_faults(batch["text"], language, longest, rules), key_hashes(batch["text"])
+        if has_domains:
+            reasons = pc.coalesce(reasons, pc.if_else(pc.equal(batch["domain"], ""), "no_domain", None))
         return {"id": batch["sentence_id"], "src": batch["text"], "src_hash": hashes, "reason": reasons}
 
     ddl = "id BIGINT, src STRING, src_hash BINARY, reason STRING"
-    rows, count = checkpoint(map_batches(sentences.select("sentence_id", "text"), kernel, ddl))
+    rows, count = checkpoint(map_batches(sentences.select("sentence_id", "text", "domain"), kernel, ddl))
     left, passed = rows.where(F.col("reason").isNotNull()).select("id", "reason"), rows.where(F.col("reason").isNull())
     search = DuplicateSearch(MatchOptions(by="source", fuzzy=fuzzy), checkpoint)
     duplicates, _ = checkpoint(

@@ -7,7 +7,7 @@ from bitextlake.lake.lake import Lake
 from bitextlake.lake.state import Slice
 from bitextlake.languages import Direction
 
-STEPS = ("blocked", "too_long", "meaningless", "too_short", "wrong_language", "duplicate", "in_training")
+STEPS = ("blocked", "too_long", "meaningless", "too_short", "wrong_language", "no_domain", "duplicate", "in_training")
 
 
 def find_built(lake: Lake, name: str, direction: Direction | None) -> Slice:

@@ -1,6 +1,7 @@
 """Counts of a text's characters by kind and script."""
 
 import unicodedata
+from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
@@ -79,3 +80,12 @@ def _count(data: Array, offsets: Array, scripts: Array, kinds: Array, weights: A
         tally[0] = 0
         result[row] = (np.argmax(tally), chars, tenths, letters, digits, spaces, items)
     return result
+
+
+def main_script(texts: list[str]) -> str | None:
+    """That of most of the texts. Chinese is `Hans` or `Hant`, by which of two old character sets has more of it."""
+    [(script, _)] = Counter(census(pa.array(texts, pa.string())).script.to_pylist()).most_common(1)
+    if script != "Hani":
+        return script and str(script)
+    simplified, traditional = (len("".join(texts).encode(name, "ignore")) for name in ("gb2312", "big5"))
+    return "Hant" if traditional > simplified else "Hans"

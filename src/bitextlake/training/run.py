@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pyspark.sql import functions as F
 
-from bitextlake.errors import UserError
+from bitextlake.errors import ConflictError, UserError
 from bitextlake.evaluation.tests import find_tests
 from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.mapping import is_mounted
@@ -55,6 +55,12 @@ class Training:
         made = self._lake.state.get("systems", self.made.key)
         return made if made and folder_of(self._lake, made).exists() else None
 
+    @property
+    def has_other_options(self) -> bool:
+        """Whether it would replace a system for another reason than that its corpora have changed."""
+        held = self.stored.details if self.stored else None
+        return bool(held and (held["settings"], held["selection"]) != (self._settings, self.data.options.description))
+
     def prepare(self) -> bool:
         """Stages the pairs. Returns whether there is anything to train."""
         lake, data, stored = self._lake, self.data, self.stored
@@ -81,7 +87,7 @@ class Training:
         self.made.details |= {"preset": self._options.preset, "dev": self._options.dev}
         self.made.details |= {"dev_content": self._dev.made.fingerprint}
         if stored and stored.fingerprint == self.made.fingerprint:
-            details = stored.details | {name: self.made.details[name] for name in ("plan", "made_from")}
+            details = stored.details | self.made.details
             lake.commit([Change("systems", [stored.model_copy(update={"details": details})], None)])
             return False
         if stored:
@@ -117,12 +123,19 @@ class Training:
         row |= {"history": history.bleu, "folder": f"{FOLDER}/{made.fingerprint}", "trained_at": datetime.now(UTC)}
         row |= {"options": self.data.options.model_dump_json(), "marian": self._recipe.marian}
         pairs = Slice(table="training_pairs", key=made.key, fingerprint=made.fingerprint)
+
+        def publish() -> None:
+            # The lake looks only after a `maintain` since its last commit, and that may have been another system's.
+            if not all(lake.table("training_pairs").location(file).exists() for file in self._files):
+                raise ConflictError("`maintain` removed files that this run had not yet committed.")
+            folders.unpack(folders.stored_files(checkpoint, f"{BEST}/"), folder_of(lake, made))
+
         lake.commit(
             [
                 Change("training_pairs", [pairs], self._files),
                 Change("systems", [made], lake.stage_rows("systems", [row])),
             ],
-            lambda: folders.unpack(folders.stored_files(checkpoint, f"{BEST}/"), folder_of(lake, made)),
+            publish,
         )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from bitextlake.evaluation.options import TITLES
 from bitextlake.evaluation.results import pivot_grid, scores_grid
-from bitextlake.experiments.tables import experiment_grids, experiment_rows
+from bitextlake.experiments.tables import experiment_grids, experiment_rows, stale_experiments
 from bitextlake.lake.state import Key, Slice
 from bitextlake.report import plots
 from bitextlake.report.section import Section, Subject
@@ -30,6 +30,7 @@ def gather(subject: Subject) -> dict[str, Any] | None:
     tests = sorted(by_test, key=lambda test: (any(test in found for found in multiway.values()), test))
     detailed = [_scores(subject, test, by_test[test]) for test in tests[:DETAILED_DIRECTIONS]]
     facts = {"experiments": experiments, "pivots": pivots, "tests": detailed, "more": len(tests) - len(detailed)}
+    facts["stale"] = stale_experiments(lake.state)
     return facts if by_test else None
 
 
