@@ -1,20 +1,23 @@
 """`bitextlake remove`"""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from bitextlake.errors import UserError, suggestion
 from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import CorpusName, Langs, Metavar
+from bitextlake.frame.options import CorpusName, Label, Langs, Metavar
 
 if TYPE_CHECKING:
+    from bitextlake.audit.audits import Audit
     from bitextlake.frame.runner import Runner
+    from bitextlake.lake.lake import Lake
     from bitextlake.lake.state import Slice
 
 
 class Remove(Job):
-    """Take a corpus, a test set, a pool or a system out of the lake, with all that came from it.
+    """Take a corpus, test set, pool, system or audit out of the lake, with what came from it.
 
     Overlap and exports that rested on it become stale. Input files, exported files
     and reports are not touched. `maintain` frees the space.
@@ -31,55 +34,82 @@ class Remove(Job):
     system: Annotated[str, Metavar("NAME")] | None = Field(
         None, description="The name of a system. Only its model and scores in the direction of --langs go."
     )
-    cascade: bool = Field(False, description="Also remove systems that were trained on it, or exported sets from it.")
+    audit: Label | None = Field(None, description="The name of an audit. Its labels go with it.")
+    cascade: bool = Field(False, description="Also remove the systems, audits and exported sets that hold its text.")
 
     @model_validator(mode="after")
     def _names_one(self) -> Self:
-        if bool(self.corpus) == bool(self.system):
-            raise ValueError("give either --corpus or --system")
+        if sum(map(bool, (self.corpus, self.system, self.audit))) != 1:
+            raise ValueError("give one of --corpus, --system and --audit")
         return self
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.lake.corpora import require_lake, select_corpora, select_testsets
+        from bitextlake.audit.audits import select_audits
+        from bitextlake.lake.corpora import require_lake
+
+        lake = runner.lake
+        require_lake(lake)
+        if self.audit:
+            [audit] = select_audits(lake, self.audit, self.langs.lang_pair)
+            _remove(lake, lambda _: False, [audit])
+            return Outcome(f"The audit {audit} is removed.")
+        return self._system(lake) if self.system else self._pool(lake) if self.role == "mono" else self._corpus(lake)
+
+    def _system(self, lake: "Lake") -> Outcome:
+        held = {system for made in lake.state.slices.values() if (system := _system_of(made))}
+        if (wanted := (str(self.system), str(self.langs))) not in held:
+            known = suggestion(wanted[0], sorted(name for name, direction in held if direction == wanted[1]))
+            raise UserError(f"The lake holds no {self.langs} system named {self.system}. {known}")
+        lake.remove(lambda made: _system_of(made) == wanted)
+        return Outcome(f"{self.system} ({self.langs}) is removed.")
+
+    def _pool(self, lake: "Lake") -> Outcome:
         from bitextlake.testsets.pool import find_pool
 
-        lake, lang_pair = runner.lake, self.langs.lang_pair
-        if self.system:
-            require_lake(lake)
-            held = {system for made in lake.state.slices.values() if (system := _system_of(made))}
-            if (self.system, str(self.langs)) not in held:
-                known = suggestion(
-                    self.system, sorted(name for name, direction in held if direction == str(self.langs))
-                )
-                raise UserError(f"The lake holds no {self.langs} system named {self.system}. {known}")
-            lake.remove(lambda made: _system_of(made) == (self.system, str(self.langs)))
-            return Outcome(f"{self.system} ({self.langs}) is removed.")
+        pool = find_pool(lake, self.langs.source, str(self.corpus))
+        built = [
+            m for m in lake.state.of_table("candidates") if (m.key[2].split("-")[0], m.details["pool"]) == pool.key
+        ]
+        self._check_holders([f"the exported set {made.key[1]}" for made in built if made.details["exported"]])
+        lake.remove(lambda made: made in built or pool.name in (made.name, *made.inputs))
+        return Outcome(f"The pool {self.corpus} is removed, with the sets that were drawn from it.")
 
-        name, is_test = str(self.corpus), self.role == "test"
-        if self.role == "mono":
-            pool = find_pool(lake, self.langs.source, name)
-            built = [
-                m for m in lake.state.of_table("candidates") if (m.key[2].split("-")[0], m.details["pool"]) == pool.key
-            ]
-            if not self.cascade and (exported := [made.key[1] for made in built if made.details["exported"]]):
-                raise UserError(
-                    f"{exported[0]} is from this pool, and went to translators. Give --cascade to remove it too."
-                )
-            lake.remove(lambda made: made in built or pool.name in (made.name, *made.inputs))
-            return Outcome(f"The pool {name} is removed, with the sets that were drawn from it.")
+    def _corpus(self, lake: "Lake") -> Outcome:
+        """A built set outlives the test set that was imported for it, so that it can be imported again."""
+        from bitextlake.audit.audits import all_audits
+        from bitextlake.lake.corpora import select_corpora, select_testsets
+
+        name, lang_pair, is_test = str(self.corpus), self.langs.lang_pair, self.role == "test"
         [corpus] = select_testsets(lake, name, lang_pair) if is_test else select_corpora(lake, lang_pair, [name])
         trained = [made for made in lake.state.of_table("systems") if made.key[0] == lang_pair and not is_test]
         systems = {made.key[1:] for made in trained if name in made.details["corpora"]}
-        if systems and not self.cascade:
-            names = ", ".join(sorted({system for system, _ in systems}))
-            raise UserError(f"These systems hold the text of {corpus}: {names}. Give --cascade to remove them too.")
-        wanted = {"lang_pair": lang_pair, "testset" if is_test else "corpus": name}
-        lake.remove(
-            lambda made: (
-                (wanted.items() <= made.columns.items() and made.table != "candidates") or _system_of(made) in systems
-            )
+        audits = [
+            a for a in all_audits(lake) if a.lang_pair == lang_pair and (a.details["population"] == "test") == is_test
+        ]
+        audits = [audit for audit in audits if name in audit.details["corpora"]]
+        self._check_holders(
+            [*(f"the audit {a.name}" for a in audits), *(f"the system {s}" for s, _ in sorted(systems))]
+        )
+        wanted = {"lang_pair": lang_pair, "testset" if is_test else "corpus": name}.items()
+        _remove(
+            lake,
+            lambda m: (wanted <= m.columns.items() and m.table != "candidates") or _system_of(m) in systems,
+            audits,
         )
         return Outcome(f"{corpus} is removed.", {"lines": corpus.lines})
+
+    def _check_holders(self, holders: list[str]) -> None:
+        if holders and not self.cascade:
+            raise UserError(
+                f"Text of {self.corpus} is also in {', '.join(holders)}. Give --cascade to remove all that."
+            )
+
+
+def _remove(lake: "Lake", chosen: Callable[["Slice"], bool], audits: list["Audit"]) -> None:
+    keys = {audit.made.key for audit in audits}
+    lake.remove(lambda made: chosen(made) or ("audit" in made.columns and made.key[:2] in keys))
+    for audit in audits:
+        audit.folder(lake).delete()
 
 
 def _system_of(made: "Slice") -> tuple[str, str] | None:

@@ -23,7 +23,7 @@ VERSION = 1
 
 class ScoreOptions(ScorerOptions):
     scorer: ScorerName = Field(
-        description="lexacc, labse, publisher, a plug-in's scorer, or a name for imported scores."
+        description="lexacc, labse, quality, publisher, a plug-in's scorer, or a name for imported scores."
     )
     save_as: ScorerName | None = Field(
         None, description="Store the scores under this name, beside the scorer's others."
@@ -47,7 +47,7 @@ class Score(ScoreOptions, Scope, Job):
     """
 
     name = "score"
-    reads = ("pairs", "lexicons", "checks", "verdicts")
+    reads = ("pairs", "lexicons", "checks", "verdicts", "quality_models")
     writes = ("scores",)
 
     @model_validator(mode="after")
@@ -56,6 +56,8 @@ class Score(ScoreOptions, Scope, Job):
         self.check_options_of(None if is_import else self.scorer)
         if (self.save_as or self.scorer) == "publisher" and (is_import or self.scorer != "publisher"):
             raise ValueError("the name publisher is kept for the score that came with the corpus")
+        if (self.save_as or self.scorer) == "quality" and (is_import or self.scorer_plugin or self.scorer != "quality"):
+            raise ValueError("the name quality is kept for the scorer that `audit fit` learns")
         if self.where and (is_import or self.scorer == "publisher"):
             raise ValueError("--where goes only with a scorer that computes")
         if (self.src_col or self.tgt_col) and not self.file:
@@ -92,8 +94,9 @@ class Score(ScoreOptions, Scope, Job):
                     "where": self.where,
                     "by": scorer.description,
                     "threshold": scorer.threshold,
+                    "predicted_by": scorer.predicted_by,
                 }
-                made = score_slice(corpus, pairs, name, scorer.identity, **details)
+                made = score_slice(corpus, pairs, name, scorer.identity, scorer.rests_on(lake, corpus), **details)
                 added.append(compute_scores(lake, corpus, scorer, self.where, made))
 
         found = [lake.state.slices[f"{corpus.slice_in('scores')}/{name}"].details for corpus in corpora]

@@ -47,10 +47,19 @@ class Status(Scope, Job):
             if self.lang_pair in (None, made.key[0])
         ]
         scope = self.langs and (self.lang_pair, self.langs.source, self.langs.target)
-        trained, translated, drawn, read = (
+        trained, translated, drawn, read, sampled = (
             [made for made in lake.state.of_table(name) if not scope or made.key[0] in scope]
-            for name in ("systems", "translations", "candidates", "monolingual")
+            for name in ("systems", "translations", "candidates", "monolingual", "audit_items")
         )
+        audits = [
+            [
+                *made.key,
+                made.details["items"],
+                sum(each.details["labels"] for each in lake.state.of_table("labels") if each.key[:2] == made.key),
+                _freshness(lake.state.get("audit_results", made.key)),
+            ]
+            for made in sampled
+        ]
         pools = [[*made.key, Corpus.of(made).lines] for made in read]
         built = [
             [
@@ -77,6 +86,7 @@ class Status(Scope, Job):
             lexicons and table(["languages", "lexicon", "label", "translations", "from"], lexicons),
             pools and table(["language", "pool", "sentences"], pools),
             built and table(["direction", "built set", "sentences", "translations"], built),
+            audits and table(["languages", "audit", "items", "labels stored", "results"], audits),
             systems and table(["direction", "system", "preset", "pairs", "dev BLEU", "from"], systems),
             evaluations and table(["direction", "test set", "system", "state"], evaluations),
             exports and table(["languages", "export", "pairs", "state"], exports),

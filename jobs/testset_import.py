@@ -30,9 +30,11 @@ class TestsetImport(Job):
     check: bool = Field(True, description="Refuse copies of the source, another language, and lines that have slipped.")
     format: TableFormat | None = Field(None, description="The format of a table, where the name does not tell it.")
     encoding: Encoding | None = Field(None, description="The encoding of text that is not Unicode.")
+    update: bool = Field(False, description="Put these translations in place of the same lines of the first reference.")
     replace: bool = Field(False, description="Replace a test set of that name from other files.")
 
     def run(self, runner: "Runner") -> Outcome:
+        from bitextlake.evaluation.tests import Test
         from bitextlake.ingest.files import data_files
         from bitextlake.ingest.plan import record
         from bitextlake.ingest.testsets import testset_slice
@@ -53,11 +55,16 @@ class TestsetImport(Job):
             raise UserError(f"The lake holds another {built.key[0]} test set named {self.testset}. Give --replace.")
         files = [file for file in data_files(self.files, self.encoding) if not file.name.endswith(".meta.jsonl")]
         earlier = {file.path for source in Corpus.of(before).sources for file in source.files} if before else set()
-        if not self.replace and (dropped := earlier - {file.location.path for file in files}):
+        if self.update and not before:
+            raise UserError(f"--update changes an imported set, and {self.testset} has not been imported yet.")
+        if not (self.replace or self.update) and (dropped := earlier - {file.location.path for file in files}):
             raise UserError(f"{self.testset} was imported from {min(dropped)}. Give that file too, or --replace.")
         returned = [list(read_returned(file, direction, built.details["size"], self.format)) for file in files]
         sources = [line["text"] for line in lines_of(lake, built)]
-        references = references_from(returned or [[]], sources)
+        held = Test(lake, before, direction).texts if before and self.update else (sources, [])
+        if held[0] != sources:
+            raise UserError(f"{self.testset} was drawn anew since it was imported, so --update does not apply.")
+        references = references_from(returned or [[]], sources, list(map(list, zip(*held[1], strict=True))))
         for texts in references if self.check else []:
             check_translations(sources, texts, direction.target)
 
@@ -65,6 +72,9 @@ class TestsetImport(Job):
         rows = [built.columns | {"line": line, "src": source, "references": texts} for line, (source, *texts) in lines]
         origins = [record(file, file.name, file.digest) for file in files]
         groups = [[origin] for origin in origins] if len(references) > 1 else [origins]
+        if before and self.update:
+            paths, (first, *others) = {origin.path for origin in origins}, Corpus.of(before).sources
+            groups = [[*(file for file in first.files if file.path not in paths), *origins], *(s.files for s in others)]
         inputs = [
             Source(ordinal=at, files=group, settings={"made_by": "import"}, lines=0 if at else len(rows))
             for at, group in enumerate(groups)

@@ -1,5 +1,6 @@
 import io
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -139,3 +140,14 @@ def tiny_labse(request):
     folder = request.config.cache.mkdir("tiny-labse")
     with FileLock(folder.with_suffix(".lock")):
         return folder if (folder / "2_Dense/model.safetensors").exists() else save_labse(folder)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    if not chromium and not os.environ.get("CI"):
+        pytest.skip("needs chromium on PATH, or in CHROMIUM")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)

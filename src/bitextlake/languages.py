@@ -81,3 +81,19 @@ def script_of(code: str) -> str | None:
 
 def likely_script(code: str) -> str | None:
     return langcodes.Language.get(code).maximize().script
+
+
+def text_direction(code: str) -> str:
+    """For HTML. A sentence of a right-to-left language may well start with a Latin name, which misleads `auto`."""
+    from babel import Locale, UnknownLocaleError
+
+    try:
+        return "rtl" if Locale.parse(code).text_direction == "rtl" else "auto"
+    except UnknownLocaleError:
+        return "auto"
+
+
+def english_name(code: str) -> str:
+    from babel import Locale
+
+    return str(Locale("en").languages.get(code, code))

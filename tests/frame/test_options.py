@@ -148,6 +148,6 @@ def test_shipped_pipelines_are_valid():
     values = {"files": "a.tsv", "folder": "in", "langs": "en-de", "corpus": "a", "out": "b.tsv"}
     values |= {"baseline": "a.tsv", "test": "b.tsv", "src": "en", "tgt": "de", "report": "a.html"}
     values |= {"clean": "a.tsv", "noisy": "b.tsv", "dev": "c.tsv", "preset": "tiny", "filtered": "d.tsv"}
-    values |= {"pool": "a.txt", "name": "a", "size": "9", "forward": "a", "backward": "b"}
+    values |= {"pool": "a.txt", "name": "a", "size": "9", "forward": "a", "backward": "b", "precision": "0.9"}
     for name, text in shipped("pipelines", ".yaml").items():
         assert load_pipeline(name, {key: values[key] for key in yaml.safe_load(text)["params"]}, None)

@@ -1,8 +1,5 @@
-import os
-import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from tests.conftest import Workspace
 
@@ -27,19 +24,15 @@ def work(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def page(work):
-    chromium = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-    if not chromium and not os.environ.get("CI"):
-        pytest.skip("needs chromium on PATH, or in CHROMIUM")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 360, "height": 740})
-        page.events = []
-        page.on("console", lambda message: page.events.append(message.text))
-        page.on("pageerror", lambda error: page.events.append(str(error)))
-        page.on("dialog", lambda dialog: page.events.append(dialog.message))
-        page.on("request", lambda request: request.url.startswith("data:") or page.events.append(request.url))
-        page.goto((work.folder / "report.html").as_uri(), wait_until="networkidle")
-        yield page
+def page(work, browser):
+    page = browser.new_page(viewport={"width": 360, "height": 740})
+    page.events = []
+    page.on("console", lambda message: page.events.append(message.text))
+    page.on("pageerror", lambda error: page.events.append(str(error)))
+    page.on("dialog", lambda dialog: page.events.append(dialog.message))
+    page.on("request", lambda request: request.url.startswith("data:") or page.events.append(request.url))
+    page.goto((work.folder / "report.html").as_uri(), wait_until="networkidle")
+    return page
 
 
 def test_it_loads_with_no_error_and_no_request(work, page):

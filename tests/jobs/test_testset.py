@@ -163,6 +163,11 @@ def test_from_translators_to_evaluation_validation_and_the_report(work):
     work.run("testset import out/hard.txt --testset hard --langs ff-de --no-check")
     assert work.rows("testsets", "src", "references") == [(a, [b]) for a, b in zip(sources, references, strict=True)]
 
+    references[2] += " Il."
+    again = work.write("again.csv", f"id,source,translation\n3,{sources[2]},{references[2]}\n")
+    work.run("testset import --testset hard --langs ff-de --no-check --update", again)
+    assert work.rows("testsets", "references") == [[text] for text in references]
+
     chance = random.Random(0)
     outputs = {
         name: [" ".join(w for w in text.split() if chance.random() > 0.2) for text in references] for name in "pqrs"

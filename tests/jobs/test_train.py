@@ -82,7 +82,7 @@ def test_the_same_pairs_are_not_trained_on_again(trained):
         ("train --langs en-de --dev dev --system a --marian seed=1", "seed is set by bitextlake"),
         (f"train --langs en-de --dev dev --system a --sample 50 {toy.OPTIONS} --marian no-such=1", "Marian failed: "),
         ("evaluate --testset test --system base", "trained for de-en"),
-        ("remove --langs en-de --corpus web", "base. Give --cascade"),
+        ("remove --langs en-de --corpus web", "the system base. Give --cascade"),
     ],
 )
 def test_refusals(trained, command, message):

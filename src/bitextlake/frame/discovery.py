@@ -26,6 +26,8 @@ def jobs() -> dict[str, type[Job]]:
 
 
 def job_named(name: str) -> type[Job]:
+    if longer := [each for each in jobs() if each.startswith(f"{name} ") and name not in jobs()]:
+        raise UserError(f"{name} needs a second word: {', '.join(longer)}.")
     if name not in jobs():
         raise UserError(f"There is no command {name!r}. {suggestion(name, jobs())}")
     return jobs()[name]

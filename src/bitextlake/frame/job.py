@@ -33,6 +33,7 @@ class Job(Options):
     writes: ClassVar[tuple[str, ...]] = ()
     recorded: ClassVar[bool] = False
     """Whether it gets a row in `runs` although it writes no table."""
+    shows_progress: ClassVar[bool] = True
 
     lake: Annotated[PathText, Metavar("URI")] = Field("lake", description="The lake's folder or URI.")
 

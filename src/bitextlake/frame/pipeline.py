@@ -42,13 +42,17 @@ def load_pipeline(name: str, settings: Mapping[str, Any], lake: str | None) -> l
 
 def _read(name: str) -> Any:
     known = shipped("pipelines", ".yaml")
-    stat = None if name in known else locate(name).stat()
-    if name not in known and not (stat and stat.is_regular):
+    if name not in known and not ((stat := locate(name).stat()) and stat.is_regular):
         raise UserError(f"{name} is neither a file nor a shipped pipeline ({', '.join(known)}).")
-    if stat and stat.size > MAX_BYTES:
-        raise UserError(f"{name} is larger than {MAX_BYTES:,} bytes, so it is not a pipeline.")
+    return yaml.load(known[name], _Loader) if name in known else read_yaml(name)
+
+
+def read_yaml(name: str) -> Any:
+    """A user's file, within the limits, with every scalar as text."""
+    if (stat := locate(name).stat()) and stat.size > MAX_BYTES:
+        raise UserError(f"{name} is larger than {MAX_BYTES:,} bytes, which is the limit for YAML.")
     try:
-        return yaml.load(locate(name).read_bytes() if stat else known[name], _Loader)
+        return yaml.load(locate(name).read_bytes(), _Loader)
     except yaml.YAMLError as error:
         hint = " Inside { } or [ ], put quotes around a value with braces." if "but got '{'" in str(error) else ""
         problem = " ".join(line.strip() for line in str(error).split("\n") if not line.startswith("    "))

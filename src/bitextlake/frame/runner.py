@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Sequence
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
@@ -91,7 +92,7 @@ class Runner:
         while True:
             self.lake.refresh()
             try:
-                with working(job.name, task_progress):
+                with working(job.name, task_progress) if job.shows_progress else nullcontext():
                     return job.run(self)
             except ConflictError as conflict:
                 if attempt == ATTEMPTS:

@@ -130,7 +130,8 @@ def _scores(lake: Lake, corpus: Corpus, pair: Row) -> Story:
     if keys := [made.key for made in scores_of(lake.state, corpus).values()]:
         for row in lake.read("scores", keys).where(F.col("pair_id") == pair.pair_id).orderBy("scorer").collect():
             features = " ".join(f"{feature:.2f}" for feature in row.features or [])
-            yield row.scorer, f"{row.score:g}" + (f" (features {features})" if features else "")
+            mark = " (predicted)" * bool(scores_of(lake.state, corpus)[row.scorer].details.get("predicted_by"))
+            yield row.scorer, f"{row.score:g}{mark}" + (f" (features {features})" if features else "")
 
 
 def _exclusions(lake: Lake, corpus: Corpus, pair_id: int) -> Story:

@@ -54,7 +54,7 @@ def commit_corpus(
             found = rows.select(
                 "pair_id", (F.col("score") / UNIT).alias("score"), F.array(F.col("cut").cast("float")).alias("features")
             )
-        scores.append((score_slice(corpus, made, scorer.name, scorer.identity, **details), found))
+        scores.append((score_slice(corpus, made, scorer.name, scorer.identity, (), **details), found))
     rejects = Slice(table="rejects", key=made.key, fingerprint=fingerprint("rejects", made.fingerprint))
     score_files = [file for of, found in scores for file in lake.stage("scores", as_rows_of(of, found))]
     lake.commit(

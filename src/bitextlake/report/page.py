@@ -4,11 +4,11 @@ import pkgutil
 from importlib import import_module
 from importlib.metadata import version
 
-from babel import Locale, UnknownLocaleError
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bitextlake.display import cell
 from bitextlake.lake.state import fingerprint
+from bitextlake.languages import text_direction
 from bitextlake.report import sections
 from bitextlake.report.section import Section, Subject
 from bitextlake.spark.session import fit_to
@@ -40,20 +40,12 @@ def render(subject: Subject) -> str:
         if (subject.corpora or not section.needs_corpora) and (facts := section.gather(subject))
     ]
     environment = Environment(loader=PackageLoader("bitextlake.report"), autoescape=True, undefined=StrictUndefined)
-    environment.globals["direction"] = _direction
+    environment.globals["direction"] = text_direction
     environment.filters["cell"] = lambda value: "–" if value is None else cell(value)
     environment.filters["n"] = "{:,}".format
     environment.filters["percent_of"] = lambda part, whole: f"{100 * part / max(whole, 1):.1f}%"
     values = {"subject": subject, "version": version("bitextlake"), "fingerprint": _fingerprint(subject)}
     return environment.get_template("page.html").render(parts=parts, **values)
-
-
-def _direction(code: str) -> str:
-    """A sentence of a right-to-left language may well start with a Latin name, which misleads `auto`."""
-    try:
-        return "rtl" if Locale.parse(code).text_direction == "rtl" else "auto"
-    except UnknownLocaleError:
-        return "auto"
 
 
 def _fingerprint(subject: Subject) -> str:

@@ -43,7 +43,7 @@ def compute_scores(lake: Lake, corpus: Corpus, scorer: ShippedScorer, where: str
         if where or earlier:
             scored_before = lake.read("scores", [made.key] if earlier else []).select("pair_id")
             due, _ = scratch.checkpoint(condition.pairs().select("pair_id").join(scored_before, "pair_id", "anti"))
-        found = _in_rounds(pairs, due, corpus.lines, scorer, rounds, lake)
+        found = _in_rounds(pairs, due, corpus, scorer, rounds, lake)
         files = lake.stage("scores", as_rows_of(made, found))
         added = sum(file.rows for file in files)
         made.details |= {"pairs": count + added, "selections": [*selections, selection]}
@@ -54,10 +54,10 @@ def compute_scores(lake: Lake, corpus: Corpus, scorer: ShippedScorer, where: str
 
 
 def _in_rounds(
-    pairs: DataFrame, due: DataFrame | None, lines: int, scorer: ShippedScorer, rounds: Rounds, lake: Lake
+    pairs: DataFrame, due: DataFrame | None, corpus: Corpus, scorer: ShippedScorer, rounds: Rounds, lake: Lake
 ) -> DataFrame:
     """A round is a range of ids. A histogram sizes it by the pairs that are `due`, wherever those lie."""
-    shift = (lines // _BINS).bit_length()
+    shift = (corpus.lines // _BINS).bit_length()
     counted = (pairs if due is None else due).groupBy(F.shiftright("pair_id", shift)).count().toArrow()
     bins, counts = (column.to_numpy() for column in counted.sort_by(counted.column_names[0]).columns)
     if not len(bins):
@@ -68,7 +68,7 @@ def _in_rounds(
     def rows_of(start: int, end: int) -> DataFrame:
         low, high = firsts[np.searchsorted(before, [start, end])].tolist()
         within = F.col("pair_id").between(low, high - 1)
-        rows = pairs.where(within).select("pair_id", "src", "tgt")
+        rows = scorer.rows(lake, corpus, pairs.where(within))
         rows = rows if due is None else rows.join(join_side(due.where(within), end - start), "pair_id", "semi")
         tasks = scorer.tasks() * ((end - start) // (scorer.tasks() * TASK_PAIRS) + 1)
         return scored(rows.repartition(tasks, "pair_id"), scorer)

@@ -16,6 +16,7 @@ LexiconName = Annotated[str, Metavar("VERSION")]
 LEXICON_HELP = "The lexicon's version or label. By default, the latest."
 
 _OWN_OPTIONS = {"lexacc": {"lexicon", "original"}, "labse": set(ModelOptions.model_fields), "publisher": set()}
+_OWN_OPTIONS["quality"] = _OWN_OPTIONS["labse"]
 
 
 class ScorerOptions(ModelOptions):
@@ -53,6 +54,11 @@ class ScorerOptions(ModelOptions):
             return PluginScorer(lang_pair, Plugin.read(self.scorer_plugin), scorer)
         if scorer == "lexacc":
             return LexaccScorer(find_lexicon(lake.state, lang_pair, self.lexicon), self.original)
+        if scorer == "quality":
+            from bitextlake.quality.store import find_model
+            from bitextlake.scoring.quality import QualityScorer
+
+            return QualityScorer(find_model(lake.state, lang_pair), self)
         from bitextlake.scoring.encoder import EncoderScorer
 
         return EncoderScorer(lang_pair, self)

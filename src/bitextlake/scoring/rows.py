@@ -1,5 +1,6 @@
 """Rows of `scores`, and the slices that hold them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -17,17 +18,17 @@ DECIMALS = 6
 
 
 def scored(pairs: DataFrame, scorer: ShippedScorer) -> DataFrame:
-    """Rows of `SCORED_DDL`."""
+    """From the scorer's `rows` to those of `SCORED_DDL`."""
 
     def run(batch: pa.RecordBatch) -> Columns:
-        values, features = scorer.score(batch["src"], batch["tgt"])
+        values, features = scorer.score_rows(batch)
         rows = pa.nulls(len(batch), pa.list_(pa.float32()))
         if features is not None:
             flat = np.asarray(features, np.float32).ravel()
             rows = pa.ListArray.from_arrays(np.arange(len(batch) + 1) * (len(flat) // len(batch)), flat)
         return {"pair_id": batch["pair_id"], "score": np.round(np.asarray(values), DECIMALS), "features": rows}
 
-    return map_batches(pairs.select("pair_id", "src", "tgt"), run, SCORED_DDL)
+    return map_batches(pairs, run, SCORED_DDL)
 
 
 def as_rows_of(made: Slice, scores: DataFrame) -> DataFrame:
@@ -36,9 +37,11 @@ def as_rows_of(made: Slice, scores: DataFrame) -> DataFrame:
     return scores.withColumns(keys | ({} if "features" in scores.columns else {"features": F.lit(None)}))
 
 
-def score_slice(corpus: Corpus, pairs: Slice, name: str, identity: object, **details: Any) -> Slice:
+def score_slice(
+    corpus: Corpus, pairs: Slice, name: str, identity: object, others: Sequence[Slice] = (), **details: Any
+) -> Slice:
     """The slice for all of a corpus's scores. Scores with the same `basis` can be added to each other."""
-    basis = fingerprint("scores", pairs.fingerprint, identity)
+    basis = fingerprint("scores", pairs.fingerprint, identity, *(made.fingerprint for made in others))
     details = {"basis": basis, "pairs": corpus.pairs, "selections": [], "threshold": None} | details
-    inputs: dict[str, str | None] = {pairs.name: pairs.fingerprint}
+    inputs: dict[str, str | None] = {made.name: made.fingerprint for made in (pairs, *others)}
     return Slice(table="scores", key=(*corpus.key, name), fingerprint=basis, inputs=inputs, details=details)

@@ -7,7 +7,11 @@ import pyarrow as pa
 from numpy.typing import ArrayLike
 
 if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
+    from bitextlake.lake.corpora import Corpus
     from bitextlake.lake.lake import Lake
+    from bitextlake.lake.state import Slice
 
 
 class Scores(NamedTuple):
@@ -39,6 +43,19 @@ class ShippedScorer(Scorer):
 
     identity: object
     description: str
+    predicted_by: str | None = None
+    """The fingerprint of its model, if that predicts human labels."""
+
+    def rests_on(self, lake: "Lake", corpus: "Corpus") -> list["Slice"]:
+        """The slices besides `pairs` with which its scores go stale."""
+        return []
+
+    def rows(self, lake: "Lake", corpus: "Corpus", pairs: "DataFrame") -> "DataFrame":
+        """The columns that `score_rows` needs, and `pair_id`."""
+        return pairs.select("pair_id", "src", "tgt")
+
+    def score_rows(self, batch: pa.RecordBatch) -> Scores:
+        return self.score(batch["src"], batch["tgt"])
 
     def ship(self, lake: "Lake") -> None:
         """Sends the executors whatever it needs. It is called only if there is work."""

@@ -21,14 +21,21 @@ _LEAST_TO_CORRELATE = 30
 _LEAST_CORRELATION = 0.35
 
 
-def references_from(files: Sequence[Iterable[Returned]], sources: Sequence[str]) -> list[list[str]]:
-    """Files that are each complete are as many references. Otherwise they are the parts of one."""
+def references_from(
+    files: Sequence[Iterable[Returned]], sources: Sequence[str], held: Sequence[list[str]] = ()
+) -> list[list[str]]:
+    """Files that are each complete are as many references. Otherwise they are the parts of one.
+
+    With references that are `held`, the files change some lines of the first.
+    """
     parts = [_by_line(file, sources) for file in files]
-    if not all(len(part) == len(sources) for part in parts):
+    if held or not all(len(part) == len(sources) for part in parts):
         merged: dict[int, Returned] = {}
         for line, found in (item for part in parts for item in part.items()):
             if merged.setdefault(line, found).translation != found.translation:
                 raise UserError(f"{merged[line].where} and {found.where} translate line {line} differently.")
+        if held:
+            return [[merged[at].translation if at in merged else text for at, text in enumerate(held[0], 1)], *held[1:]]
         if missing := sorted(set(range(1, len(sources) + 1)) - set(merged)):
             raise UserError(f"The translation is not complete. These lines have none: {some(missing)}.")
         parts = [merged]

@@ -21,6 +21,8 @@ def gather(subject: Subject) -> dict[str, Any] | None:
 
 def _scorer(state: State, made: Slice) -> dict[str, Any]:
     name, oov = made.key[2], state.get("oov", made.key)
+    if (scores := state.get("scores", made.key)) and scores.details.get("predicted_by"):
+        name += " (predicted)"
     intervals, cumulative = (lines_of(state, made.key, kind) for kind in ("interval", "cumulative"))
     rising = [row for row in made.details["rows"] if row["kind"] == "interval"][::-1]
     above = [line for line in cumulative if line.low is not None][::-1]

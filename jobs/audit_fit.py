@@ -1,0 +1,58 @@
+"""`bitextlake audit fit`"""
+
+from collections import defaultdict
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from bitextlake.audit.options import AuditScope
+from bitextlake.frame.job import Job, Outcome
+from bitextlake.frame.options import Label
+from bitextlake.models.options import ModelOptions
+
+if TYPE_CHECKING:
+    from bitextlake.frame.runner import Runner
+
+
+class AuditFit(ModelOptions, AuditScope, Job):
+    """Learn the scorer `quality` from the labels, for each language pair.
+
+    It uses the pairs' characters and, where those jobs have run, the measurements of
+    check, LEXACC's features and LaBSE's vectors. `score --scorer quality` applies it.
+    """
+
+    name = "audit fit"
+    reads = ("audit_items", "labels", "pairs", "checks", "scores")
+    writes = ("labels", "quality_models")
+
+    audit: Label | None = Field(None, description="Learn from this audit only. By default, from all.")
+    vectors: bool | None = Field(
+        None, description="Use sentence vectors. By default, if labse has scored a labelled corpus."
+    )
+    seed: int = Field(0, ge=0, lt=2**32, description="The seed of the folds, and of the pick between two labels.")
+
+    def run(self, runner: "Runner") -> Outcome:
+        from bitextlake.audit.audits import select_audits
+        from bitextlake.audit.labels import collect_answers, label_slices
+        from bitextlake.quality.learning import Learning
+        from bitextlake.quality.store import fit_grid
+
+        lake, groups = runner.lake, defaultdict(list)
+        audits = select_audits(lake, self.audit, self.lang_pair, several=True)
+        collect_answers(lake, audits)
+        labelled = [
+            a
+            for a in audits
+            if a.details["population"] != "test" and any(m.details["labels"] for m in label_slices(lake, a))
+        ]
+        for audit in labelled or audits:
+            groups[audit.lang_pair].append(audit)
+        learnings = [Learning(lake, found, self, self.vectors, self.seed) for found in groups.values()]
+        fitted = sum(learning.run() for learning in learnings)
+        return Outcome(
+            str(fit_grid([lake.state.slices[each.made.name] for each in learnings])), {"fitted": fitted}, not fitted
+        )
+
+
+if __name__ == "__main__":
+    AuditFit.main()

@@ -1,0 +1,76 @@
+"""`bitextlake audit serve`"""
+
+import socket
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field
+
+from bitextlake.audit.options import AuditScope
+from bitextlake.errors import UserError
+from bitextlake.frame.job import Job, Outcome
+from bitextlake.frame.options import Metavar
+from bitextlake.progress import note
+
+if TYPE_CHECKING:
+    from bitextlake.frame.runner import Runner
+
+
+class AuditServe(AuditScope, Job):
+    """Serve a web page on which annotators label their pairs. Spark is not started.
+
+    It prints a private link for each annotator, which stays the same, and runs until
+    it is stopped. Every answer is on disk before the page moves on.
+    """
+
+    name = "audit serve"
+    shows_progress = False
+
+    host: Annotated[str, Metavar("ADDRESS")] = Field("127.0.0.1", description="The address to listen on.")
+    port: int = Field(8750, ge=0, le=65_535, description="The port. 0 takes a free one.")
+
+    def run(self, runner: "Runner") -> Outcome:
+        from bitextlake.audit.answers import Desk
+        from bitextlake.audit.audits import select_audits
+        from bitextlake.audit.server import AuditServer
+        from bitextlake.display import table
+        from bitextlake.storage.local import LocalLocation
+
+        lake = runner.lake
+        if not isinstance(lake.root, LocalLocation):
+            raise UserError("`audit serve` needs a lake on a mounted disk. For another, use `audit export`.")
+        audits = select_audits(lake, self.audit, self.lang_pair, several=True)
+        desks = [Desk(lake, audit, name) for audit in audits for name in audit.details["annotators"]]
+        if not desks:
+            raise UserError("There is no sample to label. Draw one with `audit sample`.")
+        try:
+            server = AuditServer(self.host, self.port, desks)
+        except OSError as error:
+            raise UserError(f"Cannot listen on {self.host}, port {self.port}: {error.strerror}.") from error
+        host = (
+            socket.gethostname()
+            if self.host in ("0.0.0.0", "::")
+            else f"[{self.host}]"
+            if ":" in self.host
+            else self.host
+        )
+        rows = [
+            [
+                d.audit,
+                d.annotator,
+                f"{len(d.labels()):,} of {len(d.items):,}",
+                f"http://{host}:{server.server_port}/{d.token}/",
+            ]
+            for d in desks
+        ]
+        print(table(["audit", "annotator", "done", "private link"], rows), flush=True)
+        if self.host not in ("127.0.0.1", "localhost", "::1"):
+            note("Warning: the links and the text travel unencrypted. Beyond a trusted network, put HTTPS in front.")
+        note("Serving until Ctrl-C.")
+        with server, suppress(KeyboardInterrupt):
+            server.serve_forever()
+        return Outcome()
+
+
+if __name__ == "__main__":
+    AuditServe.main()

@@ -1,0 +1,98 @@
+"""The table `labels`. An annotator has a slice for the answers on the page, and one for those in files."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from bitextlake.audit.answers import Label, served_labels
+from bitextlake.audit.audits import Audit, Item, items_of
+from bitextlake.lake.lake import Lake
+from bitextlake.lake.pending import Pending
+from bitextlake.lake.state import Key, Slice, fingerprint
+
+PAGE, FILE = "page", "file"
+
+
+def label_slices(lake: Lake, audit: Audit) -> list[Slice]:
+    return [made for made in lake.state.of_table("labels") if made.key[:2] == audit.made.key]
+
+
+def _slice(key: Key, labels: Mapping[str, Label]) -> Slice:
+    content = [
+        labels[item].model_dump(mode="json", exclude={"labelled_at"} if key[3] == FILE else None)
+        for item in sorted(labels)
+    ]
+    return Slice(table="labels", key=key, fingerprint=fingerprint(content), details={"labels": len(labels)})
+
+
+def _add(pending: Pending, made: Slice, labels: Mapping[str, Label], items: Sequence[Item]) -> None:
+    places = {item["item"]: {name: item[name] for name in ("corpus", "pair_id")} for item in items}
+    pending.add(made, (found.model_dump() | places[item] for item, found in labels.items()))
+
+
+def collect_answers(lake: Lake, audits: Sequence[Audit]) -> None:
+    """Brings `labels` up to date with the journals of `audit serve`."""
+    due = []
+    for audit in audits:
+        for annotator in audit.details["annotators"]:
+            labels = served_labels(lake, audit, annotator)
+            made = _slice((*audit.made.key, annotator, PAGE), labels)
+            # A journal that is missing from a copy of the lake must not empty the table.
+            if (audit.folder(lake) / f"{annotator}.answers.jsonl").exists() and not lake.state.holds(made):
+                due.append((audit, made, labels))
+    items, pending = items_of(lake, [audit for audit, _, _ in due]), Pending(lake)
+    for audit, made, labels in due:
+        _add(pending, made, labels, items[audit.made.key])
+    pending.commit()
+
+
+def add_labels(
+    lake: Lake, pending: Pending, new: Mapping[Key, Mapping[str, Label]], items: Mapping[Key, Sequence[Item]]
+) -> int:
+    """By language pair, audit and annotator. Earlier labels of other items stay. Returns how many it changed."""
+    held, changed = _stored(lake, [(*key, FILE) for key in new]), 0
+    for key, labels in new.items():
+        before = held[(*key, FILE)]
+        fresh = {item: found for item, found in labels.items() if _content(found) != _content(before.get(item))}
+        if fresh:
+            _add(pending, _slice((*key, FILE), before | fresh), before | fresh, items[key[:2]])
+        changed += len(fresh)
+    return changed
+
+
+def _content(label: Label | None) -> object:
+    return label and (label.label, sorted(label.flags), label.comment)
+
+
+def _stored(lake: Lake, keys: Sequence[Key]) -> dict[Key, dict[str, Label]]:
+    found: dict[Key, dict[str, Label]] = defaultdict(dict)
+    if keys := [key for key in keys if lake.state.get("labels", key)]:
+        for row in lake.read("labels", keys).toArrow().to_pylist():
+            found[row["lang_pair"], row["audit"], row["annotator"], row["channel"]][row["item"]] = Label(**row)
+    return found
+
+
+@dataclass(frozen=True)
+class Judged:
+    """An item, its labels by annotator, and the one of them that counts."""
+
+    item: Item
+    labels: dict[str, Label]
+    picked: Label
+
+
+def judged_items(lake: Lake, audits: Sequence[Audit], seed: int) -> dict[Key, list[Judged]]:
+    """The items that have a label. Of one annotator's two the later counts, and of two annotators' a seeded pick."""
+    stored = _stored(lake, [made.key for audit in audits for made in label_slices(lake, audit)])
+    labels: dict[Key, dict[str, Label]] = defaultdict(dict)
+    everything = [(key, found) for key, each in stored.items() for found in each.values()]
+    for key, found in sorted(everything, key=lambda entry: entry[1].labelled_at):
+        labels[*key[:2], found.item][key[2]] = found
+
+    def pick(item: Item, given: dict[str, Label]) -> Judged:
+        return Judged(item, given, given[sorted(given)[int(fingerprint(seed, item["item"]), 16) % len(given)]])
+
+    return {
+        key: [pick(item, labels[*key, item["item"]]) for item in items if (*key, item["item"]) in labels]
+        for key, items in items_of(lake, audits).items()
+    }

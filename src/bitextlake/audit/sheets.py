@@ -1,0 +1,93 @@
+"""An annotator's batch as a spreadsheet or as a file for KEOPS, and back."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from bitextlake.audit.answers import MAX_COMMENT, Label
+from bitextlake.audit.audits import Item
+from bitextlake.audit.scheme import Scheme
+from bitextlake.errors import UserError
+from bitextlake.formats.tsv import is_from_spreadsheet
+from bitextlake.formats.xlsx import workbook
+from bitextlake.ingest.files import InputFile
+from bitextlake.ingest.records import Fields, Record, format_of, read_records
+from bitextlake.text.normalise import safe
+
+_YES = {"x", "y", "yes", "1", "1.0", "true", "✓", "✔"}
+_NO = {"", "n", "no", "0", "0.0", "false", "-"}
+
+
+def as_sheet(batch: Sequence[Item], scheme: Scheme) -> bytes:
+    widths = {"id": 15, "source": 60, "target": 60, "label": 8, **dict.fromkeys(scheme.flag_labels, 6), "comment": 30}
+    rows = ([item["item"], item["src"], item["tgt"], *[""] * (len(widths) - 3)] for item in batch)
+    instructions = [["", "Instructions", scheme.instructions]]
+    groups = [(level.question, level.answers) for level in scheme.levels]
+    for heading, answers in groups + [("Flags: put an x in their columns", scheme.flags)] * bool(scheme.flags):
+        instructions += [["", "", ""], ["", heading, ""]]
+        instructions += [[a.label, a.title, "\n".join([a.help, *(a.example or ())])] for a in answers if a.label]
+    return workbook(widths, rows, {"label": scheme.labels}, instructions)
+
+
+def for_keops(batch: Sequence[Item]) -> bytes:
+    rows = [("Source text", "Target text"), *((item["src"], item["tgt"]) for item in batch)]
+    return "".join("\t".join(" ".join(text.split()) for text in row) + "\n" for row in rows).encode()
+
+
+def returned_rows(file: InputFile, scheme: Scheme, chosen: Mapping[str, str | None], kind: str | None) -> list[Record]:
+    wanted = {
+        "id": ["id", "item"],
+        "source": ["source", "source_text"],
+        "target": ["target", "target_1", "target_text"],
+    }
+    wanted |= {"label": ["label", "evaluation"], "comment": ["comment", "comments"], "details": ["evaluation_details"]}
+    wanted |= {f"flag {flag.label}": sorted(flag.spellings) for flag in scheme.flags}
+    # Every row is matched with its text, so a wrong guess about quotes cannot pass unseen.
+    is_quoted = format_of(file) in (None, "tsv") and (
+        b'"' in file.head().partition(b"\n")[0] or is_from_spreadsheet(file)
+    )
+    fields = Fields(wanted, ["source", "target", "label"], chosen)
+    return list(read_records(file, fields, kind or ("csv" if is_quoted else None)))
+
+
+def _texts(source: str, target: str) -> tuple[str, str]:
+    return safe(source), safe(target)
+
+
+def overlap(rows: Sequence[Record], batch: Sequence[Item]) -> int:
+    texts = {_texts(item["src"], item["tgt"]) for item in batch}
+    return sum(_texts(row["source"], row["target"]) in texts for _, row in rows)
+
+
+def labels_in(rows: Sequence[Record], name: str, batch: Sequence[Item], scheme: Scheme) -> dict[str, Label]:
+    """Rows are matched by their text. Of items with the same text, the id or else the order tells which is meant."""
+    waiting: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for item in batch:
+        waiting[_texts(item["src"], item["tgt"])].append(item["item"])
+    labels = {}
+    for number, row in rows:
+        where, texts, given = f"{name}:{number}", _texts(row["source"], row["target"]), row.get("id", "").strip()
+        if not any(texts) and not given:  # Such as a sum or a remark under the table.
+            continue
+        if texts not in waiting or (given and waiting[texts] and given not in waiting[texts]):
+            raise UserError(
+                f"{where} is not one of this annotator's pairs. Was it changed? It starts {texts[0][:40]!r}."
+            )
+        if not waiting[texts]:
+            raise UserError(f"{where} repeats an earlier row.")
+        waiting[texts].remove(item_id := given or waiting[texts][0])
+        if label := scheme.label_in(row["label"], where):
+            comment = row.get("comment", "").strip()[:MAX_COMMENT]
+            labels[item_id] = Label(item=item_id, label=label, flags=_flags(row, scheme, where), comment=comment)
+    return labels
+
+
+def _flags(row: Mapping[str, str], scheme: Scheme, where: str) -> list[str]:
+    details, found = dict(re.findall(r"(\w+): *(\w+)", row.get("details", "").casefold())), []
+    for flag in scheme.flags:
+        cell = row.get(f"flag {flag.label}", "").strip().casefold()
+        if cell not in _YES | _NO | flag.spellings:
+            raise UserError(f"{where} has {cell[:30]!r} under {flag.label}. Put an x there, or nothing.")
+        if cell not in _NO or any(details.get(name) in _YES for name in flag.spellings):
+            found.append(str(flag.label))
+    return found

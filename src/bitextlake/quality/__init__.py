@@ -1,0 +1,1 @@
+"""The scorer `quality`, which is learned from human labels and predicts them."""

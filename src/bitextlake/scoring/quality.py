@@ -1,0 +1,61 @@
+"""The scorer `quality`: the predicted probability that an annotator would call a pair good."""
+
+from typing import Any
+
+import pyarrow as pa
+from pyspark.sql import DataFrame
+
+from bitextlake.lake.corpora import Corpus
+from bitextlake.lake.lake import Lake
+from bitextlake.lake.state import Slice
+from bitextlake.models.devices import Placement
+from bitextlake.models.model import Model
+from bitextlake.models.options import ModelOptions
+from bitextlake.quality.features import blocks_of, require_stored, vectors_of, with_measures
+from bitextlake.quality.model import QualityModel
+from bitextlake.scoring.scorer import Scores, ShippedScorer
+from bitextlake.spark.session import session
+
+_PAIRS_AT_ONCE = 2000
+
+
+class QualityScorer(ShippedScorer):
+    name = "quality"
+    threshold = 0.5
+
+    def __init__(self, made: Slice, options: ModelOptions) -> None:
+        super().__init__(made.key[0])
+        self._made, name = made, made.details["encoder"]
+        self._shipped: Any = None
+        self._encoder = Model.named(options.model or name, Placement.chosen(options)) if name else None
+        self.identity = (self.name, made.fingerprint, self._encoder and self._encoder.checksum)
+        self.description = f"predicted, from {made.details['items']:,} labelled pairs"
+        self.predicted_by = made.fingerprint
+        self.pairs_per_second = 10 if name else 1000
+
+    def rests_on(self, lake: Lake, corpus: Corpus) -> list[Slice]:
+        return [self._made, *require_stored(lake.state, corpus, self._made.details["sources"])]
+
+    def ship(self, lake: Lake) -> None:
+        if not self._shipped:
+            [[weights]] = lake.read("quality_models", [self._made.key]).select("weights").collect()
+            self._shipped = session().sparkContext.broadcast(QualityModel.from_bytes(weights))
+            self._encoder = self._encoder and self._encoder.shipped()
+
+    def tasks(self) -> int:
+        return self._encoder.placement.tasks() if self._encoder else super().tasks()
+
+    def rows(self, lake: Lake, corpus: Corpus, pairs: DataFrame) -> DataFrame:
+        measured = with_measures(lake, pairs, [corpus], list(self._made.details["sources"]))
+        return measured.select("pair_id", "src", "tgt", "measures")
+
+    def score_rows(self, batch: pa.RecordBatch) -> Scores:
+        values = []
+        for part in (batch.slice(start, _PAIRS_AT_ONCE) for start in range(0, len(batch), _PAIRS_AT_ONCE)):
+            values += self._shipped.value.predict(
+                blocks_of(part, self._encoder and vectors_of(self._encoder, part))
+            ).tolist()
+        return Scores(values)
+
+    def score(self, sources: pa.Array, targets: pa.Array) -> Scores:
+        raise TypeError("quality needs a pair's stored measures too, so call score_rows")
