@@ -91,7 +91,9 @@ class Learning:
         groups = batch["src"].dictionary_encode().indices.to_numpy()
         held_out, folds = cross_validated(blocks, goodness, weights, good, groups, self._seed)
         made.details = {"items": len(good), "auc": _mean_auc(good, held_out, folds), "human_kappa": human_kappa}
-        made.details["kappa"] = kappa(np.bincount(2 * good + (held_out >= 0.5), minlength=4).reshape(2, 2))
+        # From this score, it calls as many pairs good as people did. At 0.5 it would call few of a poor corpus's good.
+        made.details["threshold"] = threshold = round(float(np.quantile(held_out, 1 - good.mean())), 2)
+        made.details["kappa"] = kappa(np.bincount(2 * good + (held_out >= threshold), minlength=4).reshape(2, 2))
         made.details |= self._against_rivals(batch, good, held_out, folds)
         made.details |= {
             "features": ["characters", *self._sources, *["vectors"] * bool(self._encoder)],

@@ -16,8 +16,8 @@ from bitextlake.text.buffers import Array
 
 FOLDS = 5
 
-_PENALTIES = np.geomspace(0.3, 100, 8)
-_WEIGHTS = {"measures": 1.0, "grams": 1.0, "vectors": 1.0}
+_PENALTIES = np.geomspace(0.3, 300, 12)
+_WEIGHTS = {"measures": 2.0, "grams": 3.0, "vectors": 1.0}
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,6 @@ _PAIRS_AT_ONCE = 2000
 
 class QualityScorer(ShippedScorer):
     name = "quality"
-    threshold = 0.5
 
     def __init__(self, made: Slice, options: ModelOptions) -> None:
         super().__init__(made.key[0])
@@ -30,7 +29,7 @@ class QualityScorer(ShippedScorer):
         self._encoder = Model.named(options.model or name, Placement.chosen(options)) if name else None
         self.identity = (self.name, made.fingerprint, self._encoder and self._encoder.checksum)
         self.description = f"predicted, from {made.details['items']:,} labelled pairs"
-        self.predicted_by = made.fingerprint
+        self.predicted_by, self.threshold = made.fingerprint, made.details["threshold"]
         self.pairs_per_second = 10 if name else 1000
 
     def rests_on(self, lake: Lake, corpus: Corpus) -> list[Slice]:

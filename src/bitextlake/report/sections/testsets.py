@@ -23,7 +23,8 @@ def gather(subject: Subject) -> dict[str, Any] | None:
     sets = [
         {
             "steps": tables.steps_grid(made),
-            "grids": [tables.goals_grid(made), tables.statistics_grid(made)],
+            "statistics": tables.statistics_grid(made),
+            "goals": tables.goals_grid(made),
             "topics": tables.topics_grid(made),
             "plots": [_distribution(made, name) for name in _LABELS if name in made.details["histograms"]],
         }
