@@ -8,7 +8,7 @@ levels:
     answers:
       - label: WL
         title: Wrong language
-        help: One side is in a language other than the one that is named above it.
+        help: One side is in another language than it should be.
         example: [The ferry leaves at noon., Le ferry part à midi.]
       - label: ML
         title: Mixed languages

@@ -5,7 +5,7 @@ good: [V, F]
 levels:
   - question: What is this pair?
     answers:
-      - {label: L, title: Wrong language, help: A side is not in the language that is named above it.}
+      - {label: L, title: Wrong language, help: A side is not in the language that it should be in.}
       - {label: A, title: Misaligned, help: The sides do not have the same content.}
       - {label: T, title: Bad tokenisation, help: "Words or sentences are split in the wrong place, or run together."}
       - {label: MT, title: Machine translation, help: A side was evidently translated by a program.}

@@ -44,7 +44,11 @@ class AuditExport(AuditScope, Job):
 
         def content(audit: "Audit", annotator: str) -> bytes:
             batch = batch_of(items()[audit.made.key], annotator)
-            return for_keops(batch) if self.format == "keops" else as_sheet(batch, audit.scheme)
+            return (
+                for_keops(batch)
+                if self.format == "keops"
+                else as_sheet(batch, audit.scheme, audit.details["direction"])
+            )
 
         for audit in audits:
             ending, counts = "tsv" if self.format == "keops" else "xlsx", audit.details["annotators"]

@@ -34,7 +34,7 @@ class AuditFit(ModelOptions, AuditScope, Job):
     def run(self, runner: "Runner") -> Outcome:
         from bitextlake.audit.audits import select_audits
         from bitextlake.audit.labels import collect_answers, label_slices
-        from bitextlake.quality.learning import Learning
+        from bitextlake.quality.learning import Learning, TooFewLabelsError
         from bitextlake.quality.store import fit_grid
 
         lake, groups = runner.lake, defaultdict(list)
@@ -47,11 +47,16 @@ class AuditFit(ModelOptions, AuditScope, Job):
         ]
         for audit in labelled or audits:
             groups[audit.lang_pair].append(audit)
-        learnings = [Learning(lake, found, self, self.vectors, self.seed) for found in groups.values()]
-        fitted = sum(learning.run() for learning in learnings)
-        return Outcome(
-            str(fit_grid([lake.state.slices[each.made.name] for each in learnings])), {"fitted": fitted}, not fitted
-        )
+        models, problems, fitted = [], [], 0
+        for learning in (Learning(lake, found, self, self.vectors, self.seed) for found in groups.values()):
+            try:
+                fitted += learning.run()
+                models.append(lake.state.slices[learning.made.name])
+            except TooFewLabelsError as problem:
+                problems.append(problem)
+        if not models:
+            raise problems[0]
+        return Outcome("\n".join(map(str, [fit_grid(models), *problems])), {"fitted": fitted}, not fitted)
 
 
 if __name__ == "__main__":

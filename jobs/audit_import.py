@@ -43,6 +43,7 @@ class AuditImport(AuditScope, Job):
         None, description="The format, where the name does not tell it."
     )
     encoding: Encoding | None = Field(None, description="The encoding of text that is not Unicode, such as cp1252.")
+    replace: bool = Field(False, description="Let these labels replace others that the annotator gave in a file.")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -67,7 +68,9 @@ class AuditImport(AuditScope, Job):
                 select_audits(runner.lake, self.audit, self.lang_pair),
                 data_files(self.files, self.encoding),
             )
-            counts, changed = import_returned(runner.lake, audits, files, self.annotator, self.label_col, self.format)
+            counts, changed = import_returned(
+                runner.lake, audits, files, self.annotator, self.label_col, self.format, self.replace
+            )
         summary = table(["languages", "audit", "annotator", "labels"], [[*key, count] for key, count in counts.items()])
         return Outcome(
             f"{summary}\nNew or changed: {changed:,}.",
@@ -89,7 +92,7 @@ class AuditImport(AuditScope, Job):
         runner.touch([(lang_pair, str(self.corpus)) for lang_pair in inputs])
         return LabelledImport(
             runner.lake, name, scheme, str(self.corpus), str(self.annotator), self.label_col or "label"
-        ).run(inputs)
+        ).run(inputs, self.replace)
 
     def _inputs(self) -> dict[str, list["Input"]]:
         from pydantic import ValidationError

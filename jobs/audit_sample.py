@@ -52,7 +52,7 @@ class AuditSample(Scope, Job):
     strata: int | None = Field(
         None, ge=2, le=50, description="Use so many quantiles. By default the stored buckets, or 5."
     )
-    seed: int = Field(0, ge=0, lt=2**63, description="The seed of the sample.")
+    seed: int = Field(0, ge=0, lt=2**63, description="With the audit's name, the seed of the sample.")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -119,11 +119,14 @@ class AuditSample(Scope, Job):
         scheme = load_scheme(self._scheme_name).model_dump()
         settings = fingerprint(self.model_dump(exclude={"lake", "langs", "audit", "scheme"}), scheme)
         content = fingerprint(VERSION, settings, {name: lake.state.fingerprint_of(name) for name in inputs})
-        details = {
+        details: dict[str, Any] = {
             "settings": settings,
             "scheme": scheme,
             "imported": False,
             "population": "test" if self.testset else self.pairs,
+        }
+        details["drawn_from"] = {
+            corpus.name: [name := corpus.slice_in(table), lake.state.fingerprint_of(name)] for corpus in corpora
         }
         return Slice(table="audit_items", key=key, fingerprint=content, details=details)
 
@@ -151,7 +154,7 @@ class AuditSample(Scope, Job):
         items, annotators = list["Item"](), self.annotator or ["first", "second"]
         made.details["corpora"] = {}
         for corpus in corpora:
-            found, made.details["corpora"][corpus.name] = self._sample(lake, corpus)
+            found, made.details["corpora"][corpus.name] = self._sample(lake, corpus, made.key[1])
             items += [item | made.columns for item in found]
         deal(items, annotators, self.shared)
         counts = Counter(name for item in items for name in item["annotators"])
@@ -173,7 +176,7 @@ class AuditSample(Scope, Job):
         if before:
             Audit(before).folder(lake).delete()
 
-    def _sample(self, lake: "Lake", corpus: "Corpus") -> tuple[list["Item"], dict[str, Any]]:
+    def _sample(self, lake: "Lake", corpus: "Corpus", audit: str) -> tuple[list["Item"], dict[str, Any]]:
         from pyspark.sql import functions as F
 
         from bitextlake.audit.sampling import draw, with_strata
@@ -200,7 +203,9 @@ class AuditSample(Scope, Job):
                 pairs, edges = with_strata(scored, edges, self.strata or 5, scratch)
             else:
                 pairs = pairs.withColumn("stratum", F.lit(0))
-            items, sizes = draw(pairs, corpus.name, self.size or (corpus.lines if self.testset else 200), self.seed)
+            items, sizes = draw(
+                pairs, corpus.name, self.size or (corpus.lines if self.testset else 200), f"{audit} {self.seed}"
+            )
         return items, {"fingerprint": lake.state.fingerprint_of(corpus.slice_in(table)), "sizes": sizes, "edges": edges}
 
 

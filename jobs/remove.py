@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from bitextlake.errors import UserError, suggestion
 from bitextlake.frame.job import Job, Outcome
 from bitextlake.frame.options import CorpusName, Label, Langs, Metavar
+from bitextlake.progress import note
 
 if TYPE_CHECKING:
     from bitextlake.audit.audits import Audit
@@ -86,7 +87,9 @@ class Remove(Job):
         audits = [
             a for a in all_audits(lake) if a.lang_pair == lang_pair and (a.details["population"] == "test") == is_test
         ]
-        audits = [audit for audit in audits if name in audit.details["corpora"]]
+        for audit in (a for a in audits if name in a.details["corpora"] and len(a.details["corpora"]) > 1):
+            note(f"The audit {audit} has other corpora's labels too, so it stays, with its sample of {name}.")
+        audits = [audit for audit in audits if list(audit.details["corpora"]) == [name]]
         self._check_holders(
             [*(f"the audit {a.name}" for a in audits), *(f"the system {s}" for s, _ in sorted(systems))]
         )

@@ -25,7 +25,7 @@ def test_the_averages_over_languages():
     for at in range(11):
         counts = {corpus: found[at] for corpus, found in REASONABLE.items() if found[at]}
         details = {"scheme": load_scheme("paper").model_dump(), "population": "released", "direction": str(at)}
-        details["corpora"] = {corpus: {"sizes": {"0": 10**6}} for corpus in counts}
+        details["imported"], details["corpora"] = False, {corpus: {"sizes": {"0": 10**6}} for corpus in counts}
         audits.append(
             audit := Audit(Slice(table="audit_items", key=(str(at), "paper"), fingerprint="", details=details))
         )

@@ -26,7 +26,7 @@ def read(file):
 
 
 def filled(**cells):
-    book = load_workbook(io.BytesIO(as_sheet(BATCH, SCHEME)))
+    book = load_workbook(io.BytesIO(as_sheet(BATCH, SCHEME, "en-de")))
     for cell, value in ({"D2": "ma ", "E2": "X", "D3": "Low quality", "D5": "RT", "F5": 1} | cells).items():
         book.active[cell] = value
     return book
@@ -47,7 +47,7 @@ def test_text_stays_text_in_the_sheet():
 
 
 def test_a_sheet_that_was_sorted_or_saved_as_csv(work):
-    book = filled(D9="3 done")
+    book = filled(A9="Total", D9="3 done", H2="ask about this")
     book.active.move_range("A4:G4", rows=3)
     assert read(saved(work, book)) == EXPECTED
     text = io.StringIO()

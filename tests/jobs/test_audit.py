@@ -58,6 +58,10 @@ def test_the_sample_is_balanced(work):
     assert all(CORPORA[item["corpus"]][item["pair_id"] - 1][:2] == (item["src"], item["tgt"]) for item in items)
     assert "someone's work" in work.refusal("audit export --out sheets")
     assert "skipped" in work.attempt("audit import sheets").err
+    book = load_workbook(work.folder / "sheets/paper.en-ff.first.xlsx")
+    book.active["D2"] = "WL"
+    book.save(work.folder / "first, again.xlsx")
+    assert "gave 1 of these en-ff pairs another label" in work.refusal("audit import", "first, again.xlsx")
 
 
 def test_the_estimates_hold_the_truth(work):
@@ -111,12 +115,13 @@ def test_a_scorer_is_learned_applied_and_marked_as_predicted(work, tiny_labse):
     )
 
 
-def test_labels_outlive_a_changed_corpus_and_guard_it(work):
+def test_labels_outlive_a_changed_corpus(work):
     before = sorted(work.rows("audit_thresholds", "threshold", "precision", corpus="fine"))
     work.run("ingest --langs en-ff --corpus fine --score-col 3", work.write("in/fine.tsv", CORPORA["fine"][::-1]))
-    work.run("audit results --scorer publisher")
+    assert "has changed since it was sampled" in work.run("audit results --scorer publisher")
     assert sorted(work.rows("audit_thresholds", "threshold", "precision", corpus="fine")) == before
-    assert "the audit paper" in work.refusal("remove --langs en-ff --corpus fine")
+    assert "so it stays" in work.attempt("remove --langs en-ff --corpus fine").err
+    assert len(work.rows("labels")) == 600
     work.run("remove --langs en-ff --audit paper")
     assert not work.rows("labels")
     assert not list(work.lake.glob("audits/*/*"))

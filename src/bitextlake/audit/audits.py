@@ -80,7 +80,7 @@ def default_name(scheme: str) -> str:
 def check_scheme(lake: Lake, name: str, scheme: Scheme, lang_pairs: Sequence[str] = ()) -> None:
     """All language pairs of an audit have one scheme. Those named are about to be replaced."""
     for audit in (each for each in all_audits(lake) if each.name == name and each.lang_pair not in lang_pairs):
-        if (audit.scheme.labels, audit.scheme.good) != (scheme.labels, scheme.good):
+        if any(getattr(audit.scheme, part) != getattr(scheme, part) for part in ("labels", "flag_labels", "good")):
             raise UserError(f"The audit {audit} has another scheme. Give another --audit.")
 
 

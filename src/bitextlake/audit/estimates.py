@@ -24,20 +24,14 @@ def weights_of(strata: Array, sizes: Mapping[int, int]) -> Array:
 
 
 def estimate(hits: Array, strata: Array, weights: Array) -> Estimate:
-    """Wilson's interval, for the size of a simple random sample that would be as precise as this one.
-
-    A stratum's share is first drawn a little toward the whole's, or one whose few labels agree would seem certain.
-    """
-    share = float(np.average(hits, weights=weights))
+    """Each stratum's Wilson interval, combined. The usual variance would be 0 for a stratum whose labels all agree."""
     places = np.unique(strata, return_inverse=True)[1]
-    counts, parts = np.bincount(places), np.bincount(places, weights) / weights.sum()
-    overall = (share * len(hits) + 1) / (len(hits) + 2)
-    within = (np.bincount(places, hits) + overall) / (counts + 1)
-    mean = parts @ within
-    size = mean * (1 - mean) / (parts**2 @ (within * (1 - within) / counts))
-    centre = (share + Z**2 / (2 * size)) / (1 + Z**2 / size)
-    reach = Z * np.sqrt(share * (1 - share) / size + (Z / (2 * size)) ** 2) / (1 + Z**2 / size)
-    return Estimate(share, float(np.clip(centre - reach, 0, share)), float(np.clip(centre + reach, share, 1)))
+    counts = np.bincount(places)
+    shares = np.bincount(places, hits) / counts
+    centres = (shares + Z**2 / (2 * counts)) / (1 + Z**2 / counts)
+    reaches = Z * np.sqrt(shares * (1 - shares) / counts + (Z / (2 * counts)) ** 2) / (1 + Z**2 / counts)
+    parts = np.column_stack([shares, centres - reaches, centres + reaches])
+    return Estimate(*np.clip(_combined(parts, np.bincount(places, weights) / weights.sum()), 0, 1).tolist())
 
 
 def difference(one: Estimate, other: Estimate) -> Estimate:
@@ -49,7 +43,8 @@ def average(estimates: Sequence[Estimate]) -> Estimate:
     return _combined(estimates, 1 / len(estimates))
 
 
-def _combined(estimates: Sequence[Estimate], factor: float) -> Estimate:
+def _combined(estimates: Sequence[Estimate] | Array, factor: float | Array) -> Estimate:
+    """A weighted sum of independent estimates. The distances to their ends add up as squares."""
     shares, lows, highs = np.array(estimates).T * factor
     total = float(shares.sum())
     return Estimate(total, total - float(np.linalg.norm(shares - lows)), total + float(np.linalg.norm(highs - shares)))

@@ -8,6 +8,7 @@ from bitextlake.audit.audits import MAX_ITEMS, Audit, Item, item_id, items_of
 from bitextlake.audit.labels import add_labels
 from bitextlake.audit.locating import pairs_with_text
 from bitextlake.audit.scheme import Scheme
+from bitextlake.audit.sheets import label_of, returned_fields
 from bitextlake.errors import UserError, suggestion
 from bitextlake.formats.reader import Reason
 from bitextlake.ingest.inputs import Input
@@ -23,7 +24,7 @@ from bitextlake.languages import Direction
 from bitextlake.progress import note
 from bitextlake.text.normalise import PROFILES
 
-Row = tuple[str, str, str, str | None]
+Row = tuple[str, str, str, Label | None]
 """Where it is, its two sides as the lake stores them, and its label."""
 
 
@@ -32,7 +33,7 @@ class LabelledImport:
         self._lake, self._audit, self._scheme = lake, audit, scheme
         self._corpus, self._annotator, self._label_col = corpus, annotator, label_col
 
-    def run(self, inputs: Mapping[str, Sequence[Input]]) -> tuple[dict[Key, int], int]:
+    def run(self, inputs: Mapping[str, Sequence[Input]], replace: bool) -> tuple[dict[Key, int], int]:
         """`inputs` are by language pair. Returns the labels that were read for each, and how many were new."""
         lake, held = (
             self._lake,
@@ -58,7 +59,7 @@ class LabelledImport:
             items[key] = list({item["item"]: item for item in [*items.get(key, []), *found]}.values())
             if not lake.state.holds(made := self._slice(corpus, items[key])):
                 pending.add(made, items[key])
-        changed = add_labels(lake, pending, labels, items)
+        changed = add_labels(lake, pending, labels, items, replace)
         pending.commit()
         return {key: len(found) for key, found in labels.items()}, changed
 
@@ -86,7 +87,13 @@ class LabelledImport:
                     if column.casefold() not in cells:
                         raise UserError(f"{where} has no label column {column}. {suggestion(column, cells)}")
                     sides = (records.src[at].as_py(), records.tgt[at].as_py())[:: -1 if flipped else 1]
-                    yield where, sides[0], sides[1], self._scheme.label_in(cells[column.casefold()], where)
+                    yield where, sides[0], sides[1], self._label(cells, column.casefold(), where)
+
+    def _label(self, cells: Mapping[str, str], column: str, where: str) -> Label | None:
+        """Flags and comments come from columns that are named as in our own sheets, or in KEOPS's."""
+        places = returned_fields(self._scheme, {}, []).places(list(cells)) or {}
+        row = {field: list(cells.values())[at] for field, at in places.items() if field != "label"}
+        return label_of("", row | {"label": cells[column]}, self._scheme, where)
 
     def _matched(
         self, corpus: Corpus, rows: Sequence[Row], places: Mapping[tuple[str, str], list[int]]
@@ -98,7 +105,7 @@ class LabelledImport:
             if label and ids:
                 pair_id = ids[min(seen[src, tgt], len(ids) - 1)]
                 items.append({"item": item, "corpus": corpus.name, "pair_id": pair_id, "src": src, "tgt": tgt})
-                labels[item] = Label(item=item, label=label)
+                labels[item] = label.model_copy(update={"item": item})
             elif label:
                 missing.append(where)
             seen[src, tgt] += 1

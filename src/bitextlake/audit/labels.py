@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from bitextlake.audit.answers import Label, served_labels
 from bitextlake.audit.audits import Audit, Item, items_of
+from bitextlake.errors import UserError
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.pending import Pending
 from bitextlake.lake.state import Key, Slice, fingerprint
@@ -38,7 +39,8 @@ def collect_answers(lake: Lake, audits: Sequence[Audit]) -> None:
             labels = served_labels(lake, audit, annotator)
             made = _slice((*audit.made.key, annotator, PAGE), labels)
             # A journal that is missing from a copy of the lake must not empty the table.
-            if (audit.folder(lake) / f"{annotator}.answers.jsonl").exists() and not lake.state.holds(made):
+            has_journal = (audit.folder(lake) / f"{annotator}.answers.jsonl").exists()
+            if has_journal and (labels or made.name in lake.state.slices) and not lake.state.holds(made):
                 due.append((audit, made, labels))
     items, pending = items_of(lake, [audit for audit, _, _ in due]), Pending(lake)
     for audit, made, labels in due:
@@ -47,13 +49,24 @@ def collect_answers(lake: Lake, audits: Sequence[Audit]) -> None:
 
 
 def add_labels(
-    lake: Lake, pending: Pending, new: Mapping[Key, Mapping[str, Label]], items: Mapping[Key, Sequence[Item]]
+    lake: Lake,
+    pending: Pending,
+    new: Mapping[Key, Mapping[str, Label]],
+    items: Mapping[Key, Sequence[Item]],
+    replace: bool,
 ) -> int:
     """By language pair, audit and annotator. Earlier labels of other items stay. Returns how many it changed."""
     held, changed = _stored(lake, [(*key, FILE) for key in new]), 0
     for key, labels in new.items():
         before = held[(*key, FILE)]
         fresh = {item: found for item, found in labels.items() if _content(found) != _content(before.get(item))}
+        if not replace and (
+            others := sum(item in before and before[item].label != fresh[item].label for item in fresh)
+        ):
+            raise UserError(
+                f"{key[2]} gave {others:,} of these {key[0]} pairs another label before. Is it the right annotator? "
+                "If these are corrections, give --replace."
+            )
         if fresh:
             _add(pending, _slice((*key, FILE), before | fresh), before | fresh, items[key[:2]])
         changed += len(fresh)

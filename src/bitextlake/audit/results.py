@@ -19,6 +19,7 @@ from bitextlake.lake.pending import Pending
 from bitextlake.lake.scores import PUBLISHER, score_inputs, scores_of, with_score
 from bitextlake.lake.state import Key, Slice
 from bitextlake.lake.verdicts import refuse_stale, settle
+from bitextlake.progress import note
 from bitextlake.quality.store import held_out_scores
 from bitextlake.spark.session import fit_to
 from bitextlake.text.buffers import Array
@@ -113,7 +114,8 @@ class Results:
                 for scorer in self._scorers[corpus.key]:
                     groups[scorer, audit.details["population"]].append(corpus)
         for (scorer, population), corpora in groups.items():
-            everything = with_score(lake, lake.read("pairs", keys_of(corpora)), corpora, scorer, "score")
+            pairs = kept_pairs(lake, corpora) if population == "kept" else lake.read("pairs", keys_of(corpora))
+            everything = with_score(lake, pairs, corpora, scorer, "score")
             stored = with_items(everything, located).select("lang_pair", "item", "score").toArrow().to_pydict().values()
             scores, rows = {(pair, item): score for pair, item, score in zip(*stored, strict=True)}, {}
             for corpus in corpora:
@@ -123,6 +125,9 @@ class Results:
                 )
                 # A scorer that learned from these very labels is judged by its cross-validated scores.
                 own = held_out_scores(lake, corpus, scorer) if is_predicted else {}
+                if own is None:
+                    note(f"The {scorer} scores of {corpus} are from an earlier fit. For thresholds, run `score` again.")
+                    continue
                 values = [
                     own.get(e.item["item"], scores.get((corpus.lang_pair, e.item["item"]))) for e in sample.judged
                 ]
@@ -131,12 +136,7 @@ class Results:
                         row | {"corpus": corpus.name, "scorer": scorer, "predicted": is_predicted} for row in curve
                     ]
             if rows:
-                kept = (
-                    with_score(lake, kept_pairs(lake, corpora), corpora, scorer, "score")
-                    if population == "kept"
-                    else None
-                )
-                add_volumes(everything if kept is None else kept, rows)
+                add_volumes(everything, rows)
             for key, curve in rows.items():
                 found[key[0]] += curve
         return found
@@ -152,9 +152,11 @@ def label_shares(audit: Audit, corpus: str, sample: Sample) -> list[dict[str, An
     hits |= {label: np.array([each.picked.label == label for each in sample.judged]) for label in audit.scheme.labels}
     hits |= {flag: np.array([flag in each.picked.flags for each in sample.judged]) for flag in audit.scheme.flag_labels}
     common = {"corpus": corpus, "labelled": len(sample.judged), "population": round(sample.weights.sum())}
-    return [
-        common
-        | {"label": label, "count": int(found.sum())}
-        | dict(zip(("share", "ci_low", "ci_high"), estimate(found, *sample[2:]), strict=True))
-        for label, found in hits.items()
-    ]
+    # With every pair labelled, nothing is left to chance. An imported file only stands for a larger corpus.
+    is_whole = not audit.details["imported"] and len(sample.judged) == common["population"]
+    rows = []
+    for label, found in hits.items():
+        share, low, high = estimate(found, sample.strata, sample.weights)
+        ends = {"ci_low": share if is_whole else low, "ci_high": share if is_whole else high}
+        rows.append(common | {"label": label, "count": int(found.sum()), "share": share} | ends)
+    return rows

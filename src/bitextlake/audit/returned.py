@@ -23,6 +23,7 @@ def import_returned(
     annotator: str | None,
     label_col: str | None,
     kind: str | None,
+    replace: bool,
 ) -> tuple[dict[Key, int], int]:
     """Returns the labels that were read for each annotator, and how many were new. One bad row stores nothing."""
     known = sorted({name for audit in audits for name in audit.details["annotators"]})
@@ -45,7 +46,7 @@ def import_returned(
         for item, label in labels_in(rows, file.name, batches[key], audits[0].scheme).items():
             if found[key].setdefault(item, label).label != label.label:
                 raise UserError(f"{file.name} and an earlier file give {key[2]}'s item {item} different labels.")
-    changed = add_labels(lake, pending := Pending(lake), found, items)
+    changed = add_labels(lake, pending := Pending(lake), found, items, replace)
     pending.commit()
     return {key: len(labels) for key, labels in found.items()}, changed
 

@@ -33,7 +33,7 @@ def with_strata(
     return pairs.withColumn("stratum", stratum), list(edges)
 
 
-def draw(pairs: DataFrame, corpus: str, size: int, seed: int) -> tuple[list[Item], dict[str, int]]:
+def draw(pairs: DataFrame, corpus: str, size: int, seed: str) -> tuple[list[Item], dict[str, int]]:
     """As many from each stratum. Also gives the strata's sizes. Only a few more than are wanted come to the driver."""
     sizes = {str(stratum): count for stratum, count in sorted(pairs.groupBy("stratum").count().collect())}
     if not sizes:
@@ -42,7 +42,7 @@ def draw(pairs: DataFrame, corpus: str, size: int, seed: int) -> tuple[list[Item
         raise UserError(f"{corpus} has {len(sizes)} strata, so --size must be at least that.")
     quotas = even_quotas(sizes, size)
     rates = [F.lit(part) for s, n in quotas.items() for part in (int(s), (n + 8 * math.sqrt(n) + 30) / sizes[s])]
-    ticket = F.xxhash64(F.lit(seed).cast("bigint"), F.lit(corpus), "pair_id") / 2.0**64 + 0.5
+    ticket = F.xxhash64(F.lit(seed), F.lit(corpus), "pair_id") / 2.0**64 + 0.5
     drawn = pairs.select("pair_id", "src", "tgt", "stratum", ticket.alias("ticket"))
     rows = drawn.where(F.col("ticket") <= F.create_map(*rates)[F.col("stratum")]).toArrow().sort_by("ticket")
     items, taken = [], Counter[int]()

@@ -49,6 +49,8 @@ class Scheme(Options):
         codes = [code.casefold() for code in (*self.labels, *self.flag_labels)]
         if len(set(codes)) < len(codes) or "good" in codes:
             raise ValueError("each label must be unlike the others, and none may be `good`")
+        if len(set().union(*(a.spellings for a in self.answers))) < sum(len(a.spellings) for a in self.answers):
+            raise ValueError("two answers share a label, title or alias")
         if not set(self.good) < set(self.labels):
             raise ValueError("good must list some of the labels, but not all")
         if [sum(not a.label for a in level.answers) for level in self.levels] != [1] * (len(self.levels) - 1) + [0]:

@@ -12,16 +12,25 @@ from bitextlake.formats.tsv import is_from_spreadsheet
 from bitextlake.formats.xlsx import workbook
 from bitextlake.ingest.files import InputFile
 from bitextlake.ingest.records import Fields, Record, format_of, read_records
+from bitextlake.languages import english_name
 from bitextlake.text.normalise import safe
 
+_COMPARED = 30_000  # A cell holds little more.
 _YES = {"x", "y", "yes", "1", "1.0", "true", "✓", "✔"}
 _NO = {"", "n", "no", "0", "0.0", "false", "-"}
 
 
-def as_sheet(batch: Sequence[Item], scheme: Scheme) -> bytes:
+def as_sheet(batch: Sequence[Item], scheme: Scheme, direction: str) -> bytes:
     widths = {"id": 15, "source": 60, "target": 60, "label": 8, **dict.fromkeys(scheme.flag_labels, 6), "comment": 30}
     rows = ([item["item"], item["src"], item["tgt"], *[""] * (len(widths) - 3)] for item in batch)
     instructions = [["", "Instructions", scheme.instructions]]
+    instructions += [
+        [
+            "",
+            "Languages",
+            "The source should be {}, and the target {}.".format(*map(english_name, direction.split("-"))),
+        ]
+    ]
     groups = [(level.question, level.answers) for level in scheme.levels]
     for heading, answers in groups + [("Flags: put an x in their columns", scheme.flags)] * bool(scheme.flags):
         instructions += [["", "", ""], ["", heading, ""]]
@@ -34,7 +43,7 @@ def for_keops(batch: Sequence[Item]) -> bytes:
     return "".join("\t".join(" ".join(text.split()) for text in row) + "\n" for row in rows).encode()
 
 
-def returned_rows(file: InputFile, scheme: Scheme, chosen: Mapping[str, str | None], kind: str | None) -> list[Record]:
+def returned_fields(scheme: Scheme, chosen: Mapping[str, str | None], required: Sequence[str]) -> Fields:
     wanted = {
         "id": ["id", "item"],
         "source": ["source", "source_text"],
@@ -42,16 +51,20 @@ def returned_rows(file: InputFile, scheme: Scheme, chosen: Mapping[str, str | No
     }
     wanted |= {"label": ["label", "evaluation"], "comment": ["comment", "comments"], "details": ["evaluation_details"]}
     wanted |= {f"flag {flag.label}": sorted(flag.spellings) for flag in scheme.flags}
+    return Fields(wanted, required, chosen, has_margin=True)
+
+
+def returned_rows(file: InputFile, scheme: Scheme, chosen: Mapping[str, str | None], kind: str | None) -> list[Record]:
     # Every row is matched with its text, so a wrong guess about quotes cannot pass unseen.
     is_quoted = format_of(file) in (None, "tsv") and (
         b'"' in file.head().partition(b"\n")[0] or is_from_spreadsheet(file)
     )
-    fields = Fields(wanted, ["source", "target", "label"], chosen)
+    fields = returned_fields(scheme, chosen, ["source", "target", "label"])
     return list(read_records(file, fields, kind or ("csv" if is_quoted else None)))
 
 
 def _texts(source: str, target: str) -> tuple[str, str]:
-    return safe(source), safe(target)
+    return safe(source)[:_COMPARED], safe(target)[:_COMPARED]
 
 
 def overlap(rows: Sequence[Record], batch: Sequence[Item]) -> int:
@@ -64,10 +77,10 @@ def labels_in(rows: Sequence[Record], name: str, batch: Sequence[Item], scheme: 
     waiting: dict[tuple[str, str], list[str]] = defaultdict(list)
     for item in batch:
         waiting[_texts(item["src"], item["tgt"])].append(item["item"])
-    labels = {}
+    labels, ids = {}, {item["item"] for item in batch}
     for number, row in rows:
         where, texts, given = f"{name}:{number}", _texts(row["source"], row["target"]), row.get("id", "").strip()
-        if not any(texts) and not given:  # Such as a sum or a remark under the table.
+        if not any(texts) and given not in ids:  # Such as a sum or a remark under the table.
             continue
         if texts not in waiting or (given and waiting[texts] and given not in waiting[texts]):
             raise UserError(
@@ -76,10 +89,17 @@ def labels_in(rows: Sequence[Record], name: str, batch: Sequence[Item], scheme: 
         if not waiting[texts]:
             raise UserError(f"{where} repeats an earlier row.")
         waiting[texts].remove(item_id := given or waiting[texts][0])
-        if label := scheme.label_in(row["label"], where):
-            comment = row.get("comment", "").strip()[:MAX_COMMENT]
-            labels[item_id] = Label(item=item_id, label=label, flags=_flags(row, scheme, where), comment=comment)
+        if label := label_of(item_id, row, scheme, where):
+            labels[item_id] = label
     return labels
+
+
+def label_of(item: str, row: Mapping[str, str], scheme: Scheme, where: str) -> Label | None:
+    if not (label := scheme.label_in(row["label"], where)):
+        return None
+    return Label(
+        item=item, label=label, flags=_flags(row, scheme, where), comment=row.get("comment", "").strip()[:MAX_COMMENT]
+    )
 
 
 def _flags(row: Mapping[str, str], scheme: Scheme, where: str) -> list[str]:

@@ -37,6 +37,7 @@ class AuditTables:
             audits[0].scheme,
             audits[0].name,
         )
+        self._state = state
         held = {
             table: [m for a in audits if (m := state.get(table, a.made.key)) and not m.stale]
             for table in ("audit_results", "audit_agreement", "audit_thresholds")
@@ -68,6 +69,10 @@ class AuditTables:
             rows.append(
                 [about["direction"], corpus, good["labelled"], _percent(_estimate(good)), good["population"], pairs]
             )
+            if (origin := about.get("drawn_from", {}).get(corpus)) and self._state.fingerprint_of(origin[0]) != origin[
+                1
+            ]:
+                notes.append(f"{corpus} ({langs}) has changed since it was sampled. The figures are for it as it was.")
             if good["population"] < sum(about["corpora"][corpus]["sizes"].values()):
                 notes.append(f"Some strata of {corpus} ({langs}) have no label yet, and are not counted.")
         return Grid(

@@ -25,14 +25,19 @@ class NoHeaderError(UserError):
 
 
 class Fields:
-    """`wanted` has the names that each field's column may have, and `chosen` a user's name or number for it."""
+    """`wanted` has the names that each field's column may have, and `chosen` a user's name or number for it.
+
+    Cells to the right of the header are a sign of a stray separator, unless the table `has_margin` for notes.
+    """
 
     def __init__(
         self,
         wanted: Mapping[str, Sequence[str]],
         required: Sequence[str],
         chosen: Mapping[str, str | None] | None = None,
+        has_margin: bool = False,
     ) -> None:
+        self._has_margin = has_margin
         given = {field: name for field, name in (chosen or {}).items() if name}
         self._numbers = {field: int(name) - 1 for field, name in given.items() if name.isdecimal()}
         named = {field: [name] for field, name in given.items() if field not in self._numbers}
@@ -60,7 +65,11 @@ class Fields:
         for number, row in chain(head[start:], numbered):
             if not any(map(str.strip, row)) or (header and row == header):
                 continue
-            if header and any(map(str.strip, row[max(len(header), max(places.values()) + 1) :])):
+            if (
+                header
+                and not self._has_margin
+                and any(map(str.strip, row[max(len(header), max(places.values()) + 1) :]))
+            ):
                 raise UserError(f"{name}:{number} has {len(row)} columns, but the header has {len(header)}.")
             yield number, {field: row[at] if at < len(row) else "" for field, at in places.items()}
 

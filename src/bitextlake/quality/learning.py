@@ -38,6 +38,10 @@ _PAIRS_PER_TASK = 500
 _RESAMPLES = 300
 
 
+class TooFewLabelsError(UserError):
+    """A language pair has too few labels to learn from."""
+
+
 class Learning:
     def __init__(
         self, lake: Lake, audits: Sequence[Audit], options: ModelOptions, vectors: bool | None, seed: int
@@ -65,14 +69,15 @@ class Learning:
             {n: m for n, m in scores_of(state, c).items() if not (m.stale or m.details.get("predicted_by"))}
             for c in corpora
         ]
+        self._partial = sorted(set().union(*scores) - set(scores[0]).intersection(*scores))
         self._rivals = [PUBLISHER, *sorted(set(scores[0]).intersection(*scores))]
         read = [made.fingerprint for name in self._sources for made in stored[name] if made]
         read += [found[name].fingerprint for found in scores for name in self._rivals[1:]]
         read += [str(state.fingerprint_of(corpus.slice_in("pairs"))) for corpus in corpora]
-        # Only the labels are inputs. The model stays usable on other corpora when its own have changed.
-        inputs = [f"labels/{audit.lang_pair}/{audit.name}/" for audit in audits]
+        # It has no inputs, so that one more label does not cost a corpus its scores.
+        read += [str(state.fingerprint_of(f"labels/{audit.lang_pair}/{audit.name}/")) for audit in audits]
         encoder = self._encoder and self._encoder.checksum
-        self.made = state.plan("quality_models", (audits[0].lang_pair,), inputs, VERSION, seed, read, encoder)
+        self.made = state.plan("quality_models", (audits[0].lang_pair,), [], VERSION, seed, read, encoder)
 
     def run(self) -> bool:
         """Returns whether the lake did not have it yet."""
@@ -83,7 +88,7 @@ class Learning:
         batch, labels, human_kappa = self._examples()
         good, goodness, weights = (np.array(column) for column in zip(*labels, strict=True))
         if min(good.sum(), (~good).sum()) < LEAST_OF_EACH:
-            raise UserError(
+            raise TooFewLabelsError(
                 f"{made.key[0]} has {good.sum():,} good and {(~good).sum():,} other labelled pairs. Learning needs "
                 f"{LEAST_OF_EACH} of each, and some hundreds to be of use."
             )
@@ -100,9 +105,11 @@ class Learning:
             "sources": self._sources,
         }
         made.details["encoder"] = self._encoder and self._encoder_name
+        model = QualityModel.fit(blocks, goodness, weights)
+        made.details["checksum"] = model.checksum
         row = made.details | made.columns | {"audits": [audit.name for audit in self._audits]}
         row |= {"held_out": list(zip(batch["item"].to_pylist(), held_out.tolist(), strict=True))}
-        row |= {"weights": QualityModel.fit(blocks, goodness, weights).to_bytes()}
+        row |= {"weights": model.to_bytes()}
         lake.commit([Change("quality_models", [made], lake.stage_rows("quality_models", [row]))])
         return True
 
@@ -132,7 +139,7 @@ class Learning:
             "item", "src", "tgt", "measures", *(f"rival_{at}" for at in range(len(self._rivals)))
         ).toArrow()
         if not len(rows):
-            raise UserError(f"{self.made.key[0]} has no labelled pair yet.")
+            raise TooFewLabelsError(f"{self.made.key[0]} has no labelled pair yet.")
         [batch] = rows.sort_by("item").combine_chunks().to_batches()
         return (
             batch,
@@ -162,7 +169,13 @@ class Learning:
             if 0 < good[rows].sum() < len(rows):
                 theirs = roc_auc_score(good[rows], rivals[best][rows]) if best else 0.5
                 gains.append(roc_auc_score(good[rows], held_out[rows]) - max(theirs, 0.5))
-        return {"rival": best, "rival_auc": best and aucs[best], "is_better": interval(np.array(gains))[0] > 0}
+        unmatched = [name for name, column in columns.items() if 0 < column.null_count < len(column)] + self._partial
+        return {
+            "unmatched": unmatched,
+            "rival": best,
+            "rival_auc": best and aucs[best],
+            "is_better": interval(np.array(gains))[0] > 0,
+        }
 
 
 def _mean_auc(good: Array, scores: Array, folds: Array) -> float:

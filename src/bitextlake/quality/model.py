@@ -1,5 +1,6 @@
 """Kernel ridge regression on the blocks of features, calibrated on its own leave-one-out predictions."""
 
+import hashlib
 import io
 from dataclasses import dataclass
 
@@ -67,6 +68,10 @@ class QualityModel:
         parts = {"measures": np.nan_to_num((blocks["measures"] - found["centre"]) / found["spread"]).clip(-4, 4)}
         parts["grams"] = normalize(blocks["grams"].multiply(found["rarity"]).tocsr())
         return parts | ({"vectors": normalize(blocks["vectors"] - found["origin"])} if "origin" in found else {})
+
+    @property
+    def checksum(self) -> str:
+        return hashlib.sha256(b"".join(self.arrays[name].tobytes() for name in sorted(self.arrays))).hexdigest()
 
     def to_bytes(self) -> bytes:
         stream = io.BytesIO()

@@ -27,13 +27,13 @@ class QualityScorer(ShippedScorer):
         self._made, name = made, made.details["encoder"]
         self._shipped: Any = None
         self._encoder = Model.named(options.model or name, Placement.chosen(options)) if name else None
-        self.identity = (self.name, made.fingerprint, self._encoder and self._encoder.checksum)
+        self.identity = (self.name, made.details["checksum"], self._encoder and self._encoder.checksum)
         self.description = f"predicted, from {made.details['items']:,} labelled pairs"
-        self.predicted_by, self.threshold = made.fingerprint, made.details["threshold"]
+        self.predicted_by, self.threshold = made.details["checksum"], made.details["threshold"]
         self.pairs_per_second = 10 if name else 1000
 
     def rests_on(self, lake: Lake, corpus: Corpus) -> list[Slice]:
-        return [self._made, *require_stored(lake.state, corpus, self._made.details["sources"])]
+        return require_stored(lake.state, corpus, self._made.details["sources"])
 
     def ship(self, lake: Lake) -> None:
         if not self._shipped:

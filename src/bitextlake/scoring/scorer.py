@@ -44,7 +44,7 @@ class ShippedScorer(Scorer):
     identity: object
     description: str
     predicted_by: str | None = None
-    """The fingerprint of its model, if that predicts human labels."""
+    """The checksum of its model, if that predicts human labels."""
 
     def rests_on(self, lake: "Lake", corpus: "Corpus") -> list["Slice"]:
         """The slices besides `pairs` with which its scores go stale."""

@@ -2,7 +2,7 @@
 const $ = (id) => document.getElementById(id);
 const { annotator, scheme, sides, items, labels } = await (await fetch("batch")).json();
 const undoable = [];
-let at = 0, level = 0, flags = new Set(), saving = false;
+let at = 0, level = 0, flags = new Set(), saving = false, commenting;
 
 function element(tag, text = "", properties = {}) {
   return Object.assign(document.createElement(tag), { textContent: text }, properties);
@@ -17,7 +17,10 @@ function button(answer, isPressed, onclick) {
 
 // A key that is pressed while an answer is being saved would otherwise label a pair that nobody has seen.
 function idle(action) {
-  return () => saving || action();
+  return async () => {
+    await commenting;
+    if (!saving) action();
+  };
 }
 
 function show() {
@@ -89,15 +92,15 @@ async function choose(answer) {
   go(nextOpen(at + 1));
 }
 
-async function amend() {
+function amend() {
   const saved = labels[items[at].item];
-  if (saved) await record(saved.label);
-  show();
+  return saved && record(saved.label);
 }
 
-function toggle(flag) {
+async function toggle(flag) {
   if (!flags.delete(flag.label)) flags.add(flag.label);
-  return amend();
+  await amend();
+  show();
 }
 
 function writeInstructions() {
@@ -128,7 +131,8 @@ $("help").onclick = () => {
   $("instructions").hidden = !$("instructions").hidden;
   $("instructions").scrollIntoView({ block: "nearest" });
 };
-$("comment").onchange = idle(amend);
+// The click that leaves the field waits for the comment to be saved.
+$("comment").onchange = () => saving || (commenting = amend());
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
@@ -137,7 +141,8 @@ document.addEventListener("keydown", (event) => {
     return;
   }
   // On a Cyrillic or French keyboard, the key in the same place does it.
-  const typed = event.key.toLowerCase(), key = /^([a-z0-9?]|.{2,})$/.test(typed) ? typed : event.code.slice(-1).toLowerCase();
+  const typed = event.key.toLowerCase(), inPlace = /^(?:Key|Digit)(.)$/.exec(event.code)?.[1].toLowerCase();
+  const key = /^([a-z0-9?]|.{2,})$/.test(typed) ? typed : inPlace;
   const named = { arrowleft: "back", backspace: "back", arrowright: "next", u: "undo", h: "help", "?": "help" }[key];
   const offered = items[at] ? [...document.querySelectorAll("#answers button, #flags button")] : [];
   const target = named ? $(named) : offered.find((each) => each.firstChild.textContent === key);
