@@ -84,4 +84,8 @@ def test_what_the_other_submissions_pass_to_spark(work, bundle, script):
     assert passed[-5:-3] + passed[-2:] == ["--executor-memory", "3g", "--where", "src LIKE '* %'"]
     assert passed[-3].endswith("/environment/bitextlake/jobs/export.py")
     assert passed[passed.index("--master") + 1] in ("yarn", "k8s://127.0.0.1:1")
+    passed = subprocess.run(
+        [*start, "--", "audit", "fit", "--vectors"], env=environment, capture_output=True, text=True
+    )
+    assert passed.stdout.endswith("/jobs/audit_fit.py\n--vectors\n")
     assert subprocess.run(start, env=environment, capture_output=True).returncode == 2

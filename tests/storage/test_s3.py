@@ -1,4 +1,5 @@
 import gzip
+import json
 import os
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import pytest
 
 from tests.samples import PAIRS
 from tests.services import SECRET, s3_bucket, spark_log
+from tests.training import toy
 
 pytestmark = pytest.mark.slow
 
@@ -31,3 +33,24 @@ def test_input_lake_and_export_on_s3(work, whole):
     assert work.rows("runs", "outcome") == ["done"] * (7 if whole else 2)
     stored = [file.read_text() for file in work.lake.rglob("*.json")]
     assert SECRET not in str([done.stdout, done.stderr, spark_log(done.stderr), work.rows("runs"), stored])
+
+
+def test_training_and_evaluation_on_s3(work):
+    for name, count in (("web", 2000), ("dev", 20)):
+        work.write(f"{name}.tsv", toy.pairs(count, count))
+    training = {"langs": "en-de", "dev": "dev", "system": "base", "preset": "tiny", "epochs": 1, "marian": toy.MARIAN}
+    steps = [
+        {"ingest": {"files": f"{n}.tsv", "langs": "en-de", "corpus": n, "role": r}}
+        for n, r in (("web", "train"), ("dev", "test"))
+    ]
+    steps += [{"train": training}, {"evaluate": {"testset": "dev", "system": "base", "beam": 1}}]
+    with s3_bucket(work) as bucket:
+        command = [sys.executable, "-m", "bitextlake", "run", work.write("p.yaml", json.dumps({"steps": steps}))]
+        command += ["--lake", f"{bucket.uri}/lake"]
+        done = subprocess.run(
+            command, env=os.environ | bucket.environment, cwd=work.folder, capture_output=True, text=True, timeout=900
+        )
+        assert done.returncode == 0, done.stderr
+        bucket.download(work)
+    assert work.rows("metrics", "score", metric="bleu") == pytest.approx(work.rows("systems", "dev_bleu"), abs=3)
+    assert any(work.rows("translations", "hypothesis"))

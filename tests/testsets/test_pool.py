@@ -34,9 +34,10 @@ def read(file, **options):
         ),
         ("a.csv", '"他说：""好; 走吧, 快。""";News\n第二句。;\n', {"text_col": "1", "domain_col": "2"}),
         ("a.tsv", 'source\tzh\tdomain\nXinhua\t他说："好; 走吧, 快。"\tNews\nXinhua\t第二句。\n', {}),
+        ("a.tsv", '"text"\t"domain"\n"他说：""好; 走吧, 快。"""\t"News"\n"第二句。"\t""\n', {}),
         ("a.jsonl", f'{json.dumps(ROWS[0])}\n\n{{"domain": null, "text": "第二句。"}}\n', {}),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_tables_as_people_save_them(work, name, content, options):
     assert read(work.write(name, content), **options) == ROWS

@@ -14,6 +14,7 @@ from bitextlake.ingest.files import InputFile
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.pending import Pending
 from bitextlake.lake.state import Key
+from bitextlake.progress import note
 
 
 def import_returned(
@@ -43,7 +44,9 @@ def import_returned(
         key = max(
             (key for key in batches if key[2] == (named or known)[0]), key=lambda key: overlap(rows, batches[key])
         )
-        for item, label in labels_in(rows, file.name, batches[key], audits[0].scheme).items():
+        if not (labels := labels_in(rows, file.name, batches[key], audits[0].scheme)):
+            note(f"{file.name} has no label yet.")
+        for item, label in labels.items():
             if found[key].setdefault(item, label).label != label.label:
                 raise UserError(f"{file.name} and an earlier file give {key[2]}'s item {item} different labels.")
     changed = add_labels(lake, pending := Pending(lake), found, items, replace)

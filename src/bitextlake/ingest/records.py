@@ -2,6 +2,7 @@
 
 import json
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
@@ -105,12 +106,18 @@ def read_records(file: InputFile, fields: Fields, kind: str | None = None) -> It
         raise UserError(f"{file.name} is not TSV, CSV, xlsx, JSON Lines or Parquet.")
     if reader := readers.get(kind or format_of(file) or ""):
         return reader(file, fields)
+    if not kind and file.head().removeprefix(BOM_UTF8).startswith(b'"') and _has_quoted_header(file, fields):
+        return _csv(file, fields)
     if not kind and is_from_spreadsheet(file):
         raise UserError(
             f"{file.name} seems to have cells in quotes, as a spreadsheet saves them. Give --format csv to remove the "
             "quotes, or --format tsv to keep them as text."
         )
     return fields.records((line.split("\t") for line in text_lines(file)), file.name)
+
+
+def _has_quoted_header(file: InputFile, fields: Fields) -> bool:
+    return bool(fields.places(lines.head_lines(file)[0].split("\t")))
 
 
 def text_lines(file: InputFile) -> Iterator[str]:
