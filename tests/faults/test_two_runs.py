@@ -17,7 +17,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.mark.parametrize(
     ("store", "corpora"),
-    [pytest.param("local", "ab", marks=pytest.mark.short), ("local", "aa"), ("s3", "ab"), ("s3", "aa")],
+    [("local", "ab"), ("local", "aa"), ("s3", "ab"), ("s3", "aa")],
 )
 def test_both_succeed_and_nothing_is_doubled(work, store, corpora):
     with s3_bucket(work) if store == "s3" else nullcontext() as bucket:

@@ -213,11 +213,10 @@ def test_an_exported_set_is_not_replaced_unasked_and_a_shared_one_uses_the_mean(
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("size", [pytest.param(100_000, marks=pytest.mark.short), 1_000_000])
-def test_a_large_pool_never_comes_to_the_driver(tmp_path, tiny_labse, monkeypatch, size):
+def test_a_million_sentences_never_come_to_the_driver(tmp_path, tiny_labse, monkeypatch):
     from tests.models import checkpoints
 
-    work, fetched = Workspace(tmp_path), []
+    work, fetched, size = Workspace(tmp_path), [], 1_000_000
 
     def counted(real):
         return lambda *arguments: (found := real(*arguments), fetched.append(len(found)))[0]

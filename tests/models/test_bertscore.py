@@ -10,7 +10,7 @@ CANDIDATES = [PAIRS[0][0], "The bridge is shut.", PAIRS[1][1], "我今天去商�
 REFERENCES = [PAIRS[0][0], PAIRS[0][0], PAIRS[2][1], "我今天去市场买东西", "It is very long."]
 
 
-@pytest.mark.parametrize("real", [False, pytest.param(True, marks=[pytest.mark.slow, pytest.mark.short])])
+@pytest.mark.parametrize("real", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_it_matches_bert_score(tiny_labse, real):
     from bert_score import score
 

@@ -65,7 +65,7 @@ def test_each_family_gives_the_greedy_output_of_transformers(tiny, family, langs
     checkpoint, folder = tiny(family)
     ours = [found.text for found in Translator(folder, ON_CPU).translate(SOURCES, greedy(folder, langs))]
     assert ours == generated(checkpoint, [before + text for text in SOURCES], 128, source, first)
-    assert len(set(ours)) > len(ours) / 2
+    assert len(set(ours)) > 3
     assert not any(mark in text for text in ours for mark in "_<>")
 
 

@@ -88,6 +88,8 @@ def _converter(source: Path, family: str, tokenizer: Any) -> Any:
     if family == "M2M-100":
         vocabulary = tokenizer.get_vocab() | tokenizer.lang_token_to_id
         tokenizer.get_vocab = lambda: vocabulary
+    if family == "mBART-50":
+        tokenizer.bos_token = tokenizer.bos_token or tokenizer.cls_token
 
     class Converter(TransformersConverter):  # type: ignore[misc]
         def load_tokenizer(self, *_: Any, **__: Any) -> Any:
