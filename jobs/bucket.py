@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import Field, model_validator
 
+from bitextlake.buckets.options import EdgeOptions
 from bitextlake.errors import NothingToWriteError, UserError, suggestion
 from bitextlake.formats.writers import outputs
 from bitextlake.frame.discovery import build
@@ -23,7 +24,7 @@ VERSION = 1
 BUCKET_MARK = "{bucket}"
 
 
-class Bucket(Scope, Job):
+class Bucket(EdgeOptions, Scope, Job):
     """Count the kept pairs in each interval of a score, and above each threshold.
 
     An interval holds its lower edge. The top one holds its upper edge too. With a baseline
@@ -35,10 +36,6 @@ class Bucket(Scope, Job):
     writes = ("buckets", "oov")
 
     scorer: ScorerName | None = Field(None, description="The scorer. It may be left out if there is only one.")
-    step: float = Field(0.1, gt=0, allow_inf_nan=False, description="The width of an interval.")
-    quantiles: int | None = Field(
-        None, ge=2, le=200, description="Make this many intervals of equal size, in place of steps."
-    )
     baseline: CorpusNames = Field([], description="The corpora that the buckets would be added to.")
     testset: CorpusName | None = Field(None, description="The test set whose unknown words are counted.")
     out: PathText | None = Field(None, description=f"Export each interval, under a name with {BUCKET_MARK} in it.")
@@ -46,8 +43,6 @@ class Bucket(Scope, Job):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.quantiles and "step" in self.model_fields_set:
-            raise ValueError("give either --step or --quantiles")
         if bool(self.baseline) != bool(self.testset):
             raise ValueError("--baseline and --testset go together")
         if self.cumulative and not self.out:
@@ -141,12 +136,13 @@ class Bucket(Scope, Job):
         from pyspark.sql import functions as F
 
         from bitextlake.buckets.vocabulary import BASELINE, TestWords
+        from bitextlake.evaluation.tests import find_tests
         from bitextlake.export.exclusions import matching_tests
         from bitextlake.export.pairs import kept_pairs
         from bitextlake.lake.corpora import all_testsets, keys_of
 
         tests = lake.read("testsets", keys_of(all_testsets(lake, corpus.lang_pair)))
-        words = TestWords(corpus.lang_pair, tests.where(F.col("testset") == F.lit(self.testset)).toArrow())
+        words = TestWords(next(t for t in find_tests(lake, str(self.testset)) if t.key[0] == corpus.lang_pair))
         ours, theirs = (
             rows.join(matching_tests(rows, corpora, tests).select("id"), "id", "anti").select("bucket", "src", "tgt")
             for rows, corpora in [

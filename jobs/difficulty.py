@@ -6,7 +6,8 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from bitextlake.frame.job import Job, Outcome
 from bitextlake.frame.options import CorpusName, Language, Metavar, comma_separated
-from bitextlake.testsets.options import PoolOptions, RoundTripOptions
+from bitextlake.ingest.options import PoolOptions
+from bitextlake.testsets.options import RoundTripOptions
 
 if TYPE_CHECKING:
     from bitextlake.frame.runner import Runner
@@ -42,7 +43,7 @@ class Difficulty(RoundTripOptions, PoolOptions, Job):
         return None if self.files else 0
 
     def preflight(self, lake: "Lake") -> None:
-        from bitextlake.testsets.pool import pool_files
+        from bitextlake.ingest.pool import pool_files
 
         pool_files(self)
 
@@ -51,8 +52,8 @@ class Difficulty(RoundTripOptions, PoolOptions, Job):
         from bitextlake.difficulty.run import measure_difficulty
         from bitextlake.difficulty.sentences import find_sentences, sentences_of
         from bitextlake.display import table
+        from bitextlake.ingest.pool import load_pool
         from bitextlake.lake.state import slice_name
-        from bitextlake.testsets.pool import load_pool
 
         lake = runner.lake
         source = None if self.files else find_sentences(lake, self.corpus, self.langs[0], self.role)

@@ -11,10 +11,11 @@ from bitextlake.frame.options import CorpusName, CorpusNames, Label, LangsList, 
 from bitextlake.progress import note
 
 if TYPE_CHECKING:
-    from bitextlake.evaluation.systems import Hypotheses, Neural, System
+    from bitextlake.evaluation.systems import Hypotheses, System
     from bitextlake.evaluation.tests import Test
     from bitextlake.frame.runner import Runner
     from bitextlake.lake.lake import Lake
+    from bitextlake.models.choice import TranslationModel
 
 
 class Evaluate(EvaluationOptions, Job):
@@ -85,8 +86,8 @@ class Evaluate(EvaluationOptions, Job):
             select_corpora(lake, test.key[0], self.trained_on)
         files, models = self._systems(lake, tests)
         grid: dict[Test, list[System]] = {test: [] for test in tests}
-        for system in models:
-            for test in self._possible(system, tests):
+        for name, model in models.items():
+            for test, system in self._possible(name, model, tests).items():
                 grid[test].append(system)
         for test, systems in grid.items():
             systems += files
@@ -104,8 +105,8 @@ class Evaluate(EvaluationOptions, Job):
             )
         return grid
 
-    def _systems(self, lake: "Lake", tests: list["Test"]) -> tuple[list["Hypotheses"], list["Neural"]]:
-        from bitextlake.evaluation.systems import Hypotheses, Namer, Neural
+    def _systems(self, lake: "Lake", tests: list["Test"]) -> tuple[list["Hypotheses"], dict[str, "TranslationModel"]]:
+        from bitextlake.evaluation.systems import Hypotheses, Namer
         from bitextlake.ingest.files import data_files
         from bitextlake.lake.systems import systems_named
         from bitextlake.models.choice import TranslationModel
@@ -122,27 +123,27 @@ class Evaluate(EvaluationOptions, Job):
             files[hypotheses.name] = hypotheses
         for model in (TranslationModel(lake, name, self) for name in self.system):
             name = self.save_as or (namer.name(model.origin) if model.origin.startswith("/") else model.name)
-            models[name] = Neural(name, model)
-        return list(files.values()), list(models.values())
+            models[name] = model
+        return list(files.values()), models
 
-    def _possible(self, system: "Neural", tests: list["Test"]) -> list["Test"]:
+    def _possible(self, name: str, model: "TranslationModel", tests: list["Test"]) -> dict["Test", "System"]:
         """A direction that a model lacks is left out, unless it was asked for or there is no other."""
+        from bitextlake.evaluation.systems import translating
         from bitextlake.models.framing import UnknownDirectionError
 
-        possible, problem = [], None
+        possible, problem = {}, None
         for test in tests:
             try:
-                system.model.decoding(test.direction, test.scripts)
-                possible.append(test)
+                possible[test] = translating(name, model, test)
             except UnknownDirectionError as error:
                 problem = problem or error
         if problem and (self.langs or not possible):
             raise UserError(str(problem))
-        is_known = system.model.languages(possible[0].direction).are_known and not self.prompt
+        is_known = model.trained or (model.languages(next(iter(possible)).direction).are_known and not self.prompt)
         if len(possible) > 1 and not (self.langs or is_known):
-            raise UserError(f"Which directions {system.name} can do is not known. Give them with --langs.")
+            raise UserError(f"Which directions {name} can do is not known. Give them with --langs.")
         if problem:
-            note(f"{system.name} lacks {len(tests) - len(possible)} of the {len(tests)} directions.")
+            note(f"{name} lacks {len(tests) - len(possible)} of the {len(tests)} directions.")
         return possible
 
 

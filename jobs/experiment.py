@@ -2,7 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+from bitextlake.buckets.options import EdgeOptions
 from bitextlake.experiments.options import ExperimentOptions
+from bitextlake.frame.discovery import build
 from bitextlake.frame.job import Job, Outcome
 
 if TYPE_CHECKING:
@@ -13,13 +15,16 @@ if TYPE_CHECKING:
 class Experiment(ExperimentOptions, Job):
     """Train and score a system on each of a grid of training sets.
 
-    Systems train side by side where there is room. Those that are done are skipped,
-    and those that were killed resume.
+    Those that are done are skipped, and those that were killed resume. The design
+    staggered ends with a recommended threshold.
     """
 
     name = "experiment"
-    reads = ("pairs", "checks", "verdicts", "scores", "testsets")
-    writes = ("systems", "training_pairs", "translations", "segment_scores", "metrics", "comparisons", "experiments")
+    reads = ("pairs", "checks", "verdicts", "scores", "testsets", "monolingual", "collections", "gold_results")
+    writes = (
+        *("buckets", "systems", "training_pairs", "translations", "segment_scores"),
+        *("metrics", "comparisons", "experiments", "recommendations"),
+    )
 
     def preflight(self, lake: "Lake") -> None:
         self.check_trainer()
@@ -27,13 +32,32 @@ class Experiment(ExperimentOptions, Job):
             self.check_metrics(direction.target)
 
     def run(self, runner: "Runner") -> Outcome:
+        from bitextlake.display import printable
         from bitextlake.experiments.run import ExperimentRun
-        from bitextlake.experiments.tables import experiment_grids
+        from bitextlake.experiments.tables import experiment_advice, experiment_grids
 
         self.preflight(runner.lake)
-        counts = ExperimentRun(runner.lake, self).run()
-        summary = "\n\n".join(map(str, experiment_grids(runner.lake.state, self.title)))
-        return Outcome(summary, counts, not any(counts.values()))
+        run = ExperimentRun(runner.lake, self, self.lake)
+        run.check()
+        if self.design == "staggered":
+            self._make_buckets(runner)
+        counts, state = run.run(), runner.lake.state
+        advice = ["\n".join(map(printable, lines)) for lines in experiment_advice(state, self.title)]
+        return Outcome(
+            "\n\n".join([*map(str, experiment_grids(state, self.title)), *advice]), counts, not any(counts.values())
+        )
+
+    def _make_buckets(self, runner: "Runner") -> None:
+        """Those that `bucket` has made stay, unless the options ask for edges."""
+        from bitextlake.experiments.enrichment import extra_corpora, scorer_of
+
+        lake, edges = runner.lake, self.given(EdgeOptions)
+        for direction in self.langs:
+            for corpus in extra_corpora(lake, self, direction):
+                scorer = scorer_of(lake, self, corpus)
+                if edges or not (held := lake.state.get("buckets", (*corpus.key, scorer))) or held.stale:
+                    options = {"lake": self.lake, "langs": direction, "corpus": corpus.name, "scorer": scorer}
+                    runner.run(build("bucket", options | edges))
 
 
 if __name__ == "__main__":

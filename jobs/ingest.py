@@ -6,8 +6,8 @@ from pydantic import Field, model_validator
 
 from bitextlake.errors import UserError
 from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import CorpusName, Paths
-from bitextlake.ingest.options import InputOptions
+from bitextlake.frame.options import CorpusName, Paths, one_language_for_mono
+from bitextlake.ingest.options import InputOptions, PoolOptions
 from bitextlake.progress import note
 
 if TYPE_CHECKING:
@@ -16,26 +16,37 @@ if TYPE_CHECKING:
     from bitextlake.lake.lake import Lake
 
 
+_FOR_MONO = {"lake", "role", "langs", "corpus", "files", "tgt_col", "format", "encoding", "replace"}
+
+
 class Ingest(InputOptions, Job):
-    """Read and normalise a corpus, or register a test set.
+    """Read and normalise a corpus or monolingual text, or register a test set.
 
     Every line ends as a row of pairs or of rejects. A file that has changed since
     it was ingested is read again.
     """
 
     name = "ingest"
-    writes = ("pairs", "rejects", "testsets")
+    writes = ("pairs", "rejects", "testsets", "monolingual")
 
     corpus: CorpusName | None = Field(None, description="The name of the corpus. Needed without --corpus-per-file.")
-    role: Literal["train", "test"] = Field(
-        "train", description="A test set is stored as published, and kept out of exports."
+    role: Literal["train", "test", "mono"] = Field(
+        "train",
+        description="A test set is stored as published, and kept out of exports. Monolingual text is in the one "
+        "language of --langs, or in the second of two.",
     )
     reference: Paths = Field([], description="For a test set: a further reference, beside --tgt.")
+
+    _takes_one_language = model_validator(mode="before")(one_language_for_mono)
 
     @model_validator(mode="after")
     def _is_named_once(self) -> Self:
         if bool(self.corpus) == self.corpus_per_file:
             raise ValueError("give either --corpus NAME or --corpus-per-file")
+        if self.role == "mono":
+            for name in sorted(self.model_fields_set - _FOR_MONO):
+                raise ValueError(f"--{name.replace('_', '-')} does not apply to --role mono")
+            self._pool_options()
         if self.role == "test" and (self.append or self.sync or self.limit):
             raise ValueError("a test set is one whole input, so --append, --sync and --limit do not apply")
         if self.reference and not (self.role == "test" and self.src and self.corpus):
@@ -50,8 +61,16 @@ class Ingest(InputOptions, Job):
         is_new = self.sync and not find_corpus(lake, (self.langs.lang_pair, self.corpus or ""))
         return {self.corpus or ""} if is_new and not any(self._inputs().values()) else set()
 
+    def rows_added(self) -> int | None:
+        return None if self.role == "mono" else super().rows_added()
+
     def preflight(self, lake: "Lake") -> None:
-        self._inputs()
+        from bitextlake.ingest.pool import check_language
+
+        if self.role == "mono":
+            check_language(self.langs, self._pool_options())
+        else:
+            self._inputs()
 
     def run(self, runner: "Runner") -> Outcome:
         from bitextlake.display import printable
@@ -63,6 +82,8 @@ class Ingest(InputOptions, Job):
         from bitextlake.lake.state import slice_name
         from bitextlake.lake.summary import rejects_phrase
 
+        if self.role == "mono":
+            return self._read_mono(runner.lake)
         lake, table = runner.lake, "testsets" if self.role == "test" else "pairs"
         inputs = {(self.langs.lang_pair, name): sources for name, sources in self._inputs().items()}
         inputs = {key: sources for key, sources in inputs.items() if sources or find_corpus(lake, key)}
@@ -88,6 +109,21 @@ class Ingest(InputOptions, Job):
         else:
             lines = [f"{c}: {c.lines:,} lines read, {c.pairs:,} pairs, {rejects_phrase(c)}." for c in corpora]
         return Outcome("\n".join(lines), counts, skipped)
+
+    def _read_mono(self, lake: "Lake") -> Outcome:
+        from bitextlake.ingest.pool import load_pool
+        from bitextlake.lake.corpora import Corpus
+
+        self.preflight(lake)
+        before = lake.state.get("monolingual", (self.langs.target, str(self.corpus)))
+        made = load_pool(lake, self.langs.target, str(self.corpus), self._pool_options())
+        pool = Corpus.of(made)
+        return Outcome(f"{pool}: {pool.lines:,} sentences.", {"read": pool.lines}, made == before)
+
+    def _pool_options(self) -> PoolOptions:
+        if self.format in ("tmx", "lexacc"):
+            raise ValueError(f"--format {self.format} holds pairs, and does not apply to --role mono")
+        return PoolOptions.model_validate(self.given(PoolOptions) | {"text_col": self.tgt_col})
 
     def _inputs(self) -> dict[str, list["Input"]]:
         from bitextlake.ingest.inputs import find_inputs

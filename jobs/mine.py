@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from bitextlake.lake.state import Slice
     from bitextlake.mining.collections import Collections
 
-VERSION = 1
+VERSION = 2
 WATCHED_FILES = 1000
 """So many inputs are recorded with the corpus, for `status` and `export` to notice a change."""
 
@@ -35,7 +35,7 @@ class Mine(MiningOptions, Job):
 
     name = "mine"
     reads = ("lexicons",)
-    writes = ("pairs", "rejects", "scores", "gold_results")
+    writes = ("pairs", "rejects", "scores", "collections", "gold_results")
 
     out: PathText | None = Field(None, description=f"Also export the pairs. {OUT_HELP}")
 

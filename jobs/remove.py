@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from bitextlake.errors import UserError, suggestion
 from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import CorpusName, Label, Langs, Metavar
+from bitextlake.frame.options import CorpusName, Label, Langs, Metavar, one_language_for_mono
 from bitextlake.progress import note
 
 if TYPE_CHECKING:
@@ -30,13 +30,15 @@ class Remove(Job):
     langs: Langs = Field(description="Its language pair, in either direction.")
     corpus: CorpusName | None = Field(None, description="The name of a corpus, test set or pool.")
     role: Literal["train", "test", "mono"] = Field(
-        "train", description="Whether that is a corpus, a test set, or a pool in the first language of --langs."
+        "train", description="Whether that is a corpus, a test set, or a pool in a language of --langs."
     )
     system: Annotated[str, Metavar("NAME")] | None = Field(
         None, description="The name of a system. Only its model and scores in the direction of --langs go."
     )
     audit: Label | None = Field(None, description="The name of an audit. Its labels go with it.")
     cascade: bool = Field(False, description="Also remove the systems, audits and exported sets that hold its text.")
+
+    _takes_one_language = model_validator(mode="before")(one_language_for_mono)
 
     @model_validator(mode="after")
     def _names_one(self) -> Self:
@@ -65,14 +67,23 @@ class Remove(Job):
         return Outcome(f"{self.system} ({self.langs}) is removed.")
 
     def _pool(self, lake: "Lake") -> Outcome:
-        from bitextlake.testsets.pool import find_pool
+        from bitextlake.ingest.pool import find_pool
 
-        pool = find_pool(lake, self.langs.source, str(self.corpus))
+        codes = [
+            code
+            for code in (self.langs.source, self.langs.target)
+            if lake.state.get("monolingual", (code, str(self.corpus)))
+        ]
+        if len(set(codes)) > 1:
+            raise UserError(f"There is a pool named {self.corpus} in both languages. Give --langs with one.")
+        pool = find_pool(lake, (codes or [self.langs.source])[0], str(self.corpus))
+        systems = {m.key[1:] for m in lake.state.of_table("systems") if pool.name in m.details["made_from"]}
         built = [
             m for m in lake.state.of_table("candidates") if (m.key[2].split("-")[0], m.details["pool"]) == pool.key
         ]
-        self._check_holders([f"the exported set {made.key[1]}" for made in built if made.details["exported"]])
-        lake.remove(lambda made: made in built or pool.name in (made.name, *made.inputs))
+        exported = [f"the exported set {made.key[1]}" for made in built if made.details["exported"]]
+        self._check_holders([*exported, *(f"the system {name}" for name, _ in sorted(systems))])
+        lake.remove(lambda made: made in built or pool.name in (made.name, *made.inputs) or _system_of(made) in systems)
         return Outcome(f"The pool {self.corpus} is removed, with the sets that were drawn from it.")
 
     def _corpus(self, lake: "Lake") -> Outcome:
@@ -83,7 +94,11 @@ class Remove(Job):
         name, lang_pair, is_test = str(self.corpus), self.langs.lang_pair, self.role == "test"
         [corpus] = select_testsets(lake, name, lang_pair) if is_test else select_corpora(lake, lang_pair, [name])
         trained = [made for made in lake.state.of_table("systems") if made.key[0] == lang_pair and not is_test]
-        systems = {made.key[1:] for made in trained if name in made.details["corpora"]}
+        systems = {
+            made.key[1:]
+            for made in trained
+            if name in made.details["corpora"] or corpus.slice_in("collections") in made.details["made_from"]
+        }
         audits = [
             a for a in all_audits(lake) if a.lang_pair == lang_pair and (a.details["population"] == "test") == is_test
         ]

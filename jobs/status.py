@@ -72,7 +72,8 @@ class Status(Scope, Job):
         systems = [
             [
                 *made.key[:0:-1],
-                *(made.details[name] for name in ("preset", "pairs", "dev_bleu")),
+                made.details.get("preset") or made.details["kind"],
+                *(made.details[name] for name in ("pairs", "dev_bleu")),
                 ", ".join(made.details["corpora"]) + " (changed since)" * is_outdated(lake.state, made),
             ]
             for made in trained
@@ -87,7 +88,7 @@ class Status(Scope, Job):
             pools and table(["language", "pool", "sentences"], pools),
             built and table(["direction", "built set", "sentences", "translations"], built),
             audits and table(["languages", "audit", "items", "labels stored", "results"], audits),
-            systems and table(["direction", "system", "preset", "pairs", "dev BLEU", "from"], systems),
+            systems and table(["direction", "system", "kind", "pairs", "dev BLEU", "from"], systems),
             evaluations and table(["direction", "test set", "system", "state"], evaluations),
             exports and table(["languages", "export", "pairs", "state"], exports),
             "\n".join(map(printable, dict.fromkeys(_advice(lake.state, corpora, testsets)))),

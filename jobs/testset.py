@@ -25,8 +25,8 @@ class Testset(TestsetOptions, Job):
         return None if self.files else 0
 
     def preflight(self, lake: "Lake") -> None:
+        from bitextlake.ingest.pool import pool_files
         from bitextlake.testsets.parsing import find_parser
-        from bitextlake.testsets.pool import pool_files
 
         pool_files(self)
         find_parser(self.language, self.parser)

@@ -7,7 +7,7 @@ from pydantic import Field
 from bitextlake.errors import UserError
 from bitextlake.frame.job import Job, Outcome
 from bitextlake.frame.options import CorpusName, Encoding, Langs, Paths, Positional
-from bitextlake.testsets.options import TableFormat
+from bitextlake.ingest.options import TableFormat
 
 if TYPE_CHECKING:
     from bitextlake.frame.runner import Runner

@@ -7,9 +7,8 @@ from pydantic import BeforeValidator, Field
 from bitextlake.errors import UserError
 from bitextlake.frame.job import Job, Outcome
 from bitextlake.frame.options import CorpusName, Langs, Metavar, PathText, comma_separated
-from bitextlake.ingest.options import ColumnName
+from bitextlake.ingest.options import ColumnName, TableFormat
 from bitextlake.progress import note
-from bitextlake.testsets.options import TableFormat
 
 if TYPE_CHECKING:
     from bitextlake.evaluation.tests import Test

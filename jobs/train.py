@@ -1,6 +1,6 @@
 """`bitextlake train`"""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
@@ -14,14 +14,14 @@ if TYPE_CHECKING:
 
 
 class Train(TrainerOptions, DataOptions, Job):
-    """Train a translation system with Marian on pairs from the lake.
+    """Train a translation system on pairs from the lake: a neural one, or a phrase-based one.
 
     The pairs are chosen as by export, so those that match a test set are left out.
     A killed run resumes from its last checkpoint.
     """
 
     name = "train"
-    reads = ("pairs", "checks", "verdicts", "scores", "testsets")
+    reads = ("pairs", "checks", "verdicts", "scores", "testsets", "monolingual", "collections")
     writes = ("systems", "training_pairs")
 
     system: Label = Field(description="A name for the system.")
@@ -32,22 +32,35 @@ class Train(TrainerOptions, DataOptions, Job):
     def run(self, runner: "Runner") -> Outcome:
         from bitextlake.lake.systems import folder_of
         from bitextlake.training.data import TrainingData
-        from bitextlake.training.run import Training, train_all
+        from bitextlake.training.kinds import KINDS
 
         self.check_trainer()
-        data = DataOptions(**self.given(DataOptions))
-        training = Training(runner.lake, self.system, TrainingData(runner.lake, data), self)
-        skipped = not train_all([training], self)
+        data, kind = TrainingData(runner.lake, DataOptions(**self.given(DataOptions))), KINDS[self.kind]
+        training = kind.training(runner.lake, self.system, data, self)
+        skipped = not kind.train([training], self)
         made = runner.lake.state.slices[training.made.name]
         found, corpora = made.details, ", ".join(made.details["corpora"])
         lines = [
             f"{self.system} ({self.langs}): {found['pairs']:,} pairs of {corpora} ({found['selection']}).",
             f"Left out for matching a test set: {found['test_matches']:,}.",
-            f"Its greedy BLEU on {found['dev']} is {found['dev_bleu']:.1f}, after epoch {found['best_epoch']} of "
-            f"{found['epochs']}. Training took {found['seconds'] / 60:,.1f} minutes.",
-            f"The model is in {folder_of(runner.lake, made)}",
+            *(_neural_lines(found) if self.kind == "neural" else _phrase_lines(found)),
+            f"Training took {found['seconds'] / 60:,.1f} minutes. The model is in {folder_of(runner.lake, made)}",
         ]
-        return Outcome("\n".join(lines), {name: found[name] for name in ("pairs", "test_matches", "updates")}, skipped)
+        counts: dict[str, int] = {name: found[name] for name in ("pairs", "test_matches", "updates") if name in found}
+        return Outcome("\n".join(lines), counts, skipped)
+
+
+def _neural_lines(found: dict[str, Any]) -> list[str]:
+    when = f"after epoch {found['best_epoch']} of {found['epochs']}"
+    return [f"Its greedy BLEU on {found['dev']} is {found['dev_bleu']:.1f}, {when}."]
+
+
+def _phrase_lines(found: dict[str, Any]) -> list[str]:
+    shares = ", ".join(f"{name} {weight:.0%}" for name, weight in found["lm_weights"].items())
+    return [
+        f"Its language model ({shares}) has a perplexity of {found['perplexity']:.1f} on {found['dev']}.",
+        f"Its BLEU there is {found['dev_bleu']:.1f}, and was {found['history'][0]:.1f} before tuning.",
+    ]
 
 
 if __name__ == "__main__":

@@ -19,7 +19,18 @@ CREATE TABLE experiments (
   difference DOUBLE COMMENT 'score, less that of the baseline',
   difference_low DOUBLE COMMENT 'The lower end of its 95% interval',
   difference_high DOUBLE COMMENT 'Its upper end',
-  p_value DOUBLE COMMENT 'As in comparisons'
+  p_value DOUBLE COMMENT 'As in comparisons',
+  extra STRING COMMENT 'The corpus that is added to the baseline. From here on, null in the design compare',
+  kind STRING COMMENT 'What the cell adds: baseline for nothing, language_model, whole, interval or cumulative',
+  method STRING COMMENT 'concatenation or mixture',
+  scorer STRING COMMENT 'As in buckets',
+  low DOUBLE COMMENT 'As in buckets',
+  high DOUBLE COMMENT 'As in buckets',
+  held_out_score DOUBLE COMMENT 'For a cumulative bucket and the first metric: the score that thresholds are chosen by',
+  oov_source_tokens DOUBLE COMMENT 'The percentage of the running source words of the test set that its pairs lack',
+  oov_source_types DOUBLE COMMENT 'That of the distinct source words',
+  oov_reference_tokens DOUBLE COMMENT 'That of the running reference words',
+  oov_reference_types DOUBLE COMMENT 'That of the distinct reference words'
 )
 USING DELTA
 PARTITIONED BY (lang_pair, experiment, direction)

@@ -1,6 +1,6 @@
 import pytest
 
-from bitextlake.experiments.designs import compare
+from bitextlake.experiments.compare import compare
 from bitextlake.experiments.options import ExperimentOptions
 from bitextlake.lake.lake import Lake
 from bitextlake.storage.locate import locate

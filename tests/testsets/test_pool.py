@@ -9,8 +9,8 @@ from bitextlake.checks.custom import TextRules
 from bitextlake.errors import UserError
 from bitextlake.formats.xlsx import workbook
 from bitextlake.ingest.files import named_file
-from bitextlake.testsets.options import PoolOptions
-from bitextlake.testsets.pool import pool_rows
+from bitextlake.ingest.options import PoolOptions
+from bitextlake.ingest.pool import pool_rows
 from bitextlake.testsets.screening import own_faults
 
 ROWS = [{"text": '他说："好; 走吧, 快。"', "domain": "News"}, {"text": "第二句。", "domain": ""}]

@@ -1,8 +1,7 @@
 """Trains an alignment model by EM on the executors. The driver holds only the model, whose size is bounded."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -49,11 +48,16 @@ def train_aligner(pairs: DataFrame, languages: Sequence[str], checkpoint: Checkp
 
     encoded, _ = checkpoint(map_batches(pairs, encode, "src ARRAY<INT>, tgt ARRAY<INT>"))
     shipped.destroy()
+    return Aligner(words, frequencies, train_model(encoded, frequencies))
+
+
+def train_model(encoded: DataFrame, frequencies: list[Array]) -> Model:
+    """From rows of `src` and `tgt` as word numbers, and how often each word of each side occurs."""
     model = Model.of(np.empty(0, np.int64), np.empty(0, np.int64), frequencies)
     for iteration in range(ITERATIONS):
         with working(f"EM iteration {iteration + 1} of {ITERATIONS}"):
             model = Model.of(*_count_links(encoded, model), frequencies)
-    return Aligner(words, frequencies, model)
+    return model
 
 
 def _tokenised(batch: pa.RecordBatch, languages: Sequence[str]) -> Iterator[Tokens]:
@@ -82,20 +86,20 @@ def _count_links(encoded: DataFrame, model: Model) -> tuple[Array, Array]:
     shipped = encoded.sparkSession.sparkContext.broadcast(model)
 
     def count(batch: pa.RecordBatch) -> Columns:
-        keys, units = expected_links(shipped.value, _ragged(batch["src"]), _ragged(batch["tgt"]))
+        keys, units = expected_links(shipped.value, Ragged.of(batch["src"]), Ragged.of(batch["tgt"]))
         summed = (
             pa.table({"key": keys, "units": units}).group_by("key", use_threads=False).aggregate([("units", "sum")])
         )
         return {"key": summed["key"].combine_chunks(), "units": summed["units_sum"].combine_chunks()}
 
-    sums = map_batches(encoded, count, "key BIGINT, units BIGINT").groupBy("key").agg(F.sum("units").alias("units"))
-    least = int(LEAST_COUNT * UNIT)
+    found = commonest(encoded, count, int(LEAST_COUNT * UNIT))
+    shipped.destroy()
+    return found
+
+
+def commonest(rows: DataFrame, count: Callable[[pa.RecordBatch], Columns], least: int) -> tuple[Array, Array]:
+    """Each `key` whose `units` sum to the least or more, and that sum. The least rises until they fit the driver."""
+    sums = map_batches(rows, count, "key BIGINT, units BIGINT").groupBy("key").agg(F.sum("units").alias("units"))
     while len(found := sums.where(F.col("units") >= least).limit(MAX_LINKS + 1).toArrow()) > MAX_LINKS:
         least *= 3
-    shipped.destroy()
     return found["key"].to_numpy(), found["units"].to_numpy()
-
-
-def _ragged(lists: Any) -> Ragged:
-    starts = lists.offsets.to_numpy().astype(np.int64)
-    return Ragged(lists.flatten().to_numpy().copy(), starts - starts[0])

@@ -28,8 +28,10 @@ def lines_of(state: State, key: Key, kind: str) -> list[Line]:
 
     lines = [Line("baseline", None, None, percents({"kind": "baseline", "low": None}))] * bool(rates)
     for place, row in enumerate(row for row in buckets.details["rows"] if row["kind"] == kind):
-        label = (
-            f"≥ {row['low']:g}" if kind == "cumulative" else f"[{row['low']:g}, {row['high']:g}{')' if place else ']'}"
-        )
-        lines.append(Line(label, row["low"], row["pairs"], percents(row)))
+        lines.append(Line(label_of(row, not place), row["low"], row["pairs"], percents(row)))
     return lines
+
+
+def label_of(bucket: dict[str, Any], is_top: bool) -> str:
+    low, high = bucket["low"], bucket["high"]
+    return f"≥ {low:g}" if bucket["kind"] == "cumulative" else f"[{low:g}, {high:g}{']' if is_top else ')'}"

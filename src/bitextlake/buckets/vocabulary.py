@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 
+from bitextlake.evaluation.tests import Test
 from bitextlake.spark.batches import Columns, map_batches
 from bitextlake.text.buffers import Array, mask
 from bitextlake.text.normalise import PROFILES
@@ -22,11 +23,10 @@ _SIDES = ("src", "tgt")
 class TestWords:
     """The words of each side of a test set, in the order that the lake stores the languages."""
 
-    def __init__(self, lang_pair: str, testset: pa.Table) -> None:
-        self._languages = lang_pair.split("-")
-        step = 1 if testset["direction"][0].as_py() == lang_pair else -1
+    def __init__(self, test: Test) -> None:
+        self._languages, step = test.key[0].split("-"), -1 if test.direction.flipped else 1
         self._roles = ["source", "reference"][::step]
-        texts = [testset["src"].combine_chunks(), testset["references"].combine_chunks().flatten()][::step]
+        texts = [pa.array(test.texts[0], pa.string()), pa.array(test.texts[1]).flatten()][::step]
         self._words, self._counts = [], []
         for side, language in zip(texts, self._languages, strict=True):
             words, ids, _ = tokenise(PROFILES["safe"].apply(side), language)

@@ -11,9 +11,12 @@ from bitextlake.ingest.testsets import MAX_LINES
 from bitextlake.ingest.text import numbered_lines
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.state import Slice
+from bitextlake.lake.systems import is_outdated
 from bitextlake.models.choice import TranslationModel
 from bitextlake.models.model import freeing_gpus
 from bitextlake.models.translator import Translation, Translator
+from bitextlake.phrase.system import PhraseSystem
+from bitextlake.progress import note
 from bitextlake.spark.tasks import on_executors
 
 VERSION = 1
@@ -101,6 +104,29 @@ class Neural(System):
         results = on_executors(translate, bundles, model.placement.local_gpus)
         found = dict(zip(distinct, (translation for result in results for translation in result), strict=True))
         return [found[source] for source in sources]
+
+
+class PhraseBased(System):
+    is_costly = True
+
+    def __init__(self, lake: Lake, made: Slice) -> None:
+        self.name, self._system = made.key[1], PhraseSystem(lake, made)
+        if is_outdated(lake.state, made):
+            note(f"The corpora that {self.name} ({made.key[2]}) was trained on have changed since.")
+
+    def plan(self, test: Test) -> Slice:
+        return self._slice(test, [self._system.made.name])
+
+    def translate(self, test: Test) -> list[Translation]:
+        return self._system.translate(test.texts[0])
+
+
+def translating(name: str, model: TranslationModel, test: Test) -> System:
+    """Raises UnknownDirectionError if the model lacks the test's direction."""
+    if made := model.phrase_based.get(str(test.direction)):
+        return PhraseBased(test.lake, made)
+    model.decoding(test.direction, test.scripts)
+    return Neural(name, model)
 
 
 class Namer:

@@ -48,13 +48,19 @@ class FilterOptions(Options):
 
     @model_validator(mode="after")
     def _scorer_is_used(self) -> Self:
-        if self.scorer and not (self.min_score or self.max_score or self.top or self.top_tokens or self.writes_scores):
+        if self.scorer and not (
+            self.min_score or self.max_score or self.top or self.top_tokens or self.takes_scorer_alone
+        ):
             raise ValueError("--scorer goes with --min-score, --max-score, --top or --top-tokens")
         return self
 
     @property
     def writes_scores(self) -> bool:
         return False
+
+    @property
+    def takes_scorer_alone(self) -> bool:
+        return self.writes_scores
 
 
 class SelectionOptions(FilterOptions):

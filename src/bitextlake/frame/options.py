@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import (
     AfterValidator,
@@ -96,6 +96,17 @@ def _encoding(name: str) -> str:
 
 def _direction(value: object) -> Direction:
     return value if isinstance(value, Direction) else Direction.parse(str(value))
+
+
+def one_language_for_mono(options: Any) -> Any:
+    """With the role mono, `langs` may be a single language, which then stands for both sides."""
+    if isinstance(options, dict) and options.get("role") == "mono":
+        try:
+            _direction(options.get("langs"))
+        except ValueError:
+            if code := language(str(options.get("langs"))):
+                return options | {"langs": Direction(code, code)}
+    return options
 
 
 def _language(code: str) -> str:

@@ -1,4 +1,4 @@
-"""The options that say what to read and how, shared by `ingest` and `curate`."""
+"""The options that say what to read and how: pairs, or a pool of sentences."""
 
 from typing import Annotated, Literal, Self
 
@@ -8,6 +8,7 @@ from bitextlake.frame.options import Encoding, Langs, Metavar, Options, Paths, P
 
 Mode = Literal["same", "append", "replace", "sync"]
 ColumnName = Annotated[str, Metavar("COLUMN")]
+TableFormat = Literal["tsv", "csv", "xlsx", "jsonl", "parquet"]
 
 
 class InputOptions(Options):
@@ -60,3 +61,25 @@ class InputOptions(Options):
     @property
     def mode(self) -> Mode:
         return "append" if self.append else "replace" if self.replace else "sync" if self.sync else "same"
+
+
+class PoolOptions(Options):
+    files: Annotated[Paths, Positional] = Field([], description="A pool: text, TSV, CSV, xlsx, JSON Lines or Parquet.")
+    text_col: ColumnName | None = Field(None, description="The column of the sentence: its name, or its number from 1.")
+    domain_col: ColumnName | None = Field(None, description="That of its domain, if it is not named domain.")
+    topic_col: ColumnName | None = Field(None, description="That of its topic.")
+    url_col: ColumnName | None = Field(None, description="That of its URL.")
+    date_col: ColumnName | None = Field(None, description="That of its date.")
+    domain_per_file: bool = Field(False, description="Take each file's name as the domain of its sentences.")
+    format: Literal[TableFormat, "text"] | None = Field(
+        None, description="The format, where the name does not tell it."
+    )
+    encoding: Encoding | None = Field(None, description="The encoding of text that is not Unicode, such as gb18030.")
+    replace: bool = Field(False, description="Replace a pool of that name from other files.")
+
+    @model_validator(mode="after")
+    def _count_from_one(self) -> Self:
+        columns = (self.text_col, self.domain_col, self.topic_col, self.url_col, self.date_col)
+        if any(column and column.isdecimal() and not column.strip("0") for column in columns):
+            raise ValueError("columns count from 1")
+        return self

@@ -16,8 +16,9 @@ from bitextlake.storage.local import LocalLocation
 from bitextlake.storage.location import Location
 
 FOLDER = "models"
-
-_UNUSED = "_unused_since"
+MANIFEST = "bitextlake.json"
+"""Each folder there that is ours has this file."""
+UNUSED = "_unused_since"
 
 
 def systems_named(state: State, name: str) -> list[Slice]:
@@ -57,12 +58,14 @@ def remove_old_models(lake: Lake, seconds: float) -> int:
     """Removes the files of replaced and removed systems, so long after a call first found them unused."""
     removed = 0
     with lake.locked() as state:
-        used = {made.fingerprint for made in state.of_table("systems")}
+        used = {
+            name for made in state.of_table("systems") for name in (made.fingerprint, *made.details.get("parts", []))
+        }
         for folder in (lake.root / FOLDER).children():
-            mark = folder / _UNUSED
+            mark = folder / UNUSED
             if folder.name in used:
                 mark.delete()
-            elif len(folder.name) == 32 and (folder / "bitextlake.json").exists():
+            elif len(folder.name) == 32 and (folder / MANIFEST).exists():
                 if not mark.exists():
                     mark.write_bytes(str(int(time.time())).encode())
                 if int(mark.read_bytes()) <= time.time() - seconds:

@@ -1,4 +1,4 @@
-"""Makes a corpus, with its scores, of the pairs that were selected."""
+"""Makes a corpus, with its scores, of the pairs that were selected, and stores the sentences that they came from."""
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
@@ -57,9 +57,14 @@ def commit_corpus(
         scores.append((score_slice(corpus, made, scorer.name, scorer.identity, (), **details), found))
     rejects = Slice(table="rejects", key=made.key, fingerprint=fingerprint("rejects", made.fingerprint))
     score_files = [file for of, found in scores for file in lake.stage("scores", as_rows_of(of, found))]
+    whole = Slice.derived("collections", made.key, [made])
+    whole.details["sentences"] = max(made.details["mining"]["sentences"])
+    language = F.lit(corpus.lang_pair.split("-"))[F.col("side")]
+    everything = sentences.withColumns({name: F.lit(value) for name, value in whole.columns.items()})
     lake.commit(
         [
             Change("pairs", [made], lake.stage("pairs", _pairs(rows, corpus))),
+            Change("collections", [whole], lake.stage("collections", everything.withColumn("language", language))),
             Change("rejects", [rejects], []),
             Change("scores", [of for of, _ in scores], score_files),
         ]

@@ -24,8 +24,9 @@ class TranslationModel:
         self._lake, self._options, self.name = lake, options, name
         self.trained = {made.key[2]: made for made in systems_named(lake.state, name)}
         self._models: dict[str, Model] = {}
+        self.phrase_based = {key: made for key, made in self.trained.items() if made.details["kind"] == "phrase"}
         if self.trained:
-            require("models", "ctranslate2", "sentencepiece")
+            require("models", *["ctranslate2", "sentencepiece"] * (self.trained != self.phrase_based))
         elif looks_like_model(name):
             check_available(name, TRANSLATOR)
         else:
@@ -49,6 +50,8 @@ class TranslationModel:
             raise UnknownDirectionError(
                 f"{self.name} cannot do {direction}: it was trained for {', '.join(self.trained)}."
             )
+        if str(direction) in self.phrase_based:
+            raise UserError(f"{self.name} is a phrase-based system, and this takes a neural one.")
         source = str(local_copy(self._lake, made)) if made else self.name
         if source not in self._models:
             if made and is_outdated(self._lake.state, made):

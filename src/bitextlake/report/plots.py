@@ -175,3 +175,24 @@ def against_band(
         axes.set(xlabel=across, ylabel=up)
         axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0)
         return finish()
+
+
+def thresholds(
+    series: Mapping[str, Sequence[tuple[float, float]]],
+    levels: Mapping[str, float],
+    marks: Mapping[str, float | None],
+    across: str,
+    up: str,
+) -> str:
+    """Up to two lines through their points, two horizontal levels, and two vertical marks."""
+    with _drawing(3.4) as (axes, finish):
+        for (name, points), colour in zip(series.items(), (BLUE, ORANGE), strict=False):
+            axes.plot(*zip(*points, strict=True), label=name, color=colour, marker="o", markersize=4)
+        for (name, level), style in zip(levels.items(), ("-", "--"), strict=False):
+            axes.axhline(level, label=name, color=GREY, linestyle=style, linewidth=1.2)
+        for (name, place), colour in zip(marks.items(), (PURPLE, SAND), strict=False):
+            if place is not None:
+                axes.axvline(place, label=name, color=colour, linestyle=":", linewidth=1.8, zorder=1)
+        axes.set(xlabel=across, ylabel=up)
+        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)
+        return finish()

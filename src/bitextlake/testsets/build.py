@@ -14,6 +14,7 @@ from bitextlake.difficulty.round_trip import round_trips
 from bitextlake.difficulty.run import measure_difficulty
 from bitextlake.difficulty.sentences import Sentences, find_sentences, sentences_of
 from bitextlake.errors import UserError
+from bitextlake.ingest.pool import find_pool, load_pool, pool_fingerprint
 from bitextlake.lake.corpora import Corpus
 from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.scratch import Scratch, scratch_space
@@ -28,7 +29,6 @@ from bitextlake.testsets.goals import Goals
 from bitextlake.testsets.measures import MEASURES, Histograms, histograms, measure_pool, measured, parse
 from bitextlake.testsets.options import DrawOptions, TestsetOptions
 from bitextlake.testsets.parsing import find_parser
-from bitextlake.testsets.pool import find_pool, load_pool, pool_fingerprint
 from bitextlake.testsets.screening import TrainingText, screen
 
 VERSION = 1

@@ -11,13 +11,13 @@ from bitextlake.errors import UserError
 from bitextlake.formats import names
 from bitextlake.formats.xlsx import workbook, xml_safe
 from bitextlake.ingest.files import InputFile
+from bitextlake.ingest.pool import METADATA
 from bitextlake.ingest.records import Fields, format_of, read_records, text_lines
 from bitextlake.ingest.testsets import MAX_CHARACTERS
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.state import Slice
 from bitextlake.languages import Direction, language
 from bitextlake.storage.location import Location
-from bitextlake.testsets.pool import METADATA
 
 Line = dict[str, Any]
 

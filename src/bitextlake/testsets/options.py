@@ -1,43 +1,20 @@
 """The options of `testset`, and those that it shares with `difficulty`."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from bitextlake.frame.options import CorpusName, Encoding, LangsList, Metavar, Options, Paths, Positional
-from bitextlake.ingest.options import ColumnName
+from bitextlake.frame.options import CorpusName, LangsList, Metavar, Options, Paths
+from bitextlake.ingest.options import PoolOptions
 from bitextlake.models.options import BertScoreOptions, DecodingOptions
 
 DEFAULT_MODEL = "facebook/m2m100_418M"
 MOST_CANDIDATES = 50_000
 
 SystemName = Annotated[str, Metavar("NAME")]
-TableFormat = Literal["tsv", "csv", "xlsx", "jsonl", "parquet"]
 
 # Chinese is the paper's. The others are about as many words.
 _MAX_LENGTHS = {"zh": 60, "yue": 60, "ja": 90, "ko": 100}
-
-
-class PoolOptions(Options):
-    files: Annotated[Paths, Positional] = Field([], description="A pool: text, TSV, CSV, xlsx, JSON Lines or Parquet.")
-    text_col: ColumnName | None = Field(None, description="The column of the sentence: its name, or its number from 1.")
-    domain_col: ColumnName | None = Field(None, description="That of its domain, if it is not named domain.")
-    topic_col: ColumnName | None = Field(None, description="That of its topic.")
-    url_col: ColumnName | None = Field(None, description="That of its URL.")
-    date_col: ColumnName | None = Field(None, description="That of its date.")
-    domain_per_file: bool = Field(False, description="Take each file's name as the domain of its sentences.")
-    format: Literal[TableFormat, "text"] | None = Field(
-        None, description="The format, where the name does not tell it."
-    )
-    encoding: Encoding | None = Field(None, description="The encoding of text that is not Unicode, such as gb18030.")
-    replace: bool = Field(False, description="Replace a pool of that name from other files.")
-
-    @model_validator(mode="after")
-    def _count_from_one(self) -> Self:
-        columns = (self.text_col, self.domain_col, self.topic_col, self.url_col, self.date_col)
-        if any(column and column.isdecimal() and not column.strip("0") for column in columns):
-            raise ValueError("columns count from 1")
-        return self
 
 
 class RoundTripOptions(BertScoreOptions, DecodingOptions):

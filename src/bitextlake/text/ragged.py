@@ -1,8 +1,11 @@
 """Rows of different lengths in one array, as compiled kernels take them."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from bitextlake.text.buffers import Array
 
@@ -12,6 +15,18 @@ class Ragged(NamedTuple):
 
     values: Array
     starts: Array
+
+    @classmethod
+    def of(cls, lists: pa.Array) -> "Ragged":
+        starts = lists.offsets.to_numpy().astype(np.int64)
+        return cls(lists.flatten().to_numpy().copy(), starts - starts[0])
+
+    @classmethod
+    def of_lists(cls, rows: Sequence[Sequence[int]], dtype: Any) -> "Ragged":
+        return cls(np.fromiter(chain.from_iterable(rows), dtype), np.cumsum([0, *map(len, rows)]))
+
+    def lists(self) -> pa.Array:
+        return pa.ListArray.from_arrays(self.starts.astype(np.int32), self.values)
 
 
 def row_numbers(starts: Array) -> Array:

@@ -15,7 +15,7 @@ from bitextlake.text.buffers import Array, compiled, pack, unpack, wide_point
 SPACE, LETTER, DIGIT, MARK, SYMBOL, NUMBER_MARK, UNSPACED, HAN = range(8)
 
 _UNSPACED_SCRIPTS = {"Hira", "Kana", "Thai", "Laoo", "Khmr", "Mymr", "Tibt", "Yiii"}
-_SEGMENTED = {"zh", "yue", "wuu"}
+SEGMENTED = {"zh", "yue", "wuu"}
 
 
 class Tokens(NamedTuple):
@@ -38,11 +38,11 @@ class Tokens(NamedTuple):
 
 def tokenise(texts: pa.Array, language: str) -> Tokens:
     """In lower case. Chinese is cut into words, and the other scripts without spaces into characters."""
-    if language in _SEGMENTED:
+    if language in SEGMENTED:
         import rjieba
 
         texts = pa.array([" ".join(rjieba.cut(text)) for text in _tight(texts).to_pylist()], pa.large_string())
-    data, ends, offsets = _cut(*unpack(lowered(texts, language)), character_kinds(), language in _SEGMENTED)
+    data, ends, offsets = _cut(*unpack(lowered(texts, language)), character_kinds(), language in SEGMENTED)
     return Tokens.of(pack(data, ends), offsets)
 
 

@@ -21,13 +21,17 @@ from bitextlake.spark.batches import Columns, map_batches
 from bitextlake.spark.session import fit_to
 from bitextlake.text.keys import key_hashes, token_counts
 from bitextlake.text.normalise import PROFILES
+from bitextlake.training.mono import find_mono
 from bitextlake.training.options import DataOptions
 
 VERSION = 1
 
 
 class TrainingData:
-    """`made_from` has the fingerprints of the slices that it reads. While `plan` is the same, so are the pairs."""
+    """`made_from` has the fingerprints of the slices that it reads.
+
+    While `pairs_plan` is the same, so are the pairs, and while `plan` is, so is the monolingual text too.
+    """
 
     def __init__(self, lake: Lake, options: DataOptions) -> None:
         self._lake, self.options, self._is_kept = lake, options, options.pairs == "kept"
@@ -42,10 +46,13 @@ class TrainingData:
         inputs += [*self._condition.inputs, *self._by_score.inputs]
         self.made_from = {name: lake.state.fingerprint_of(name) for name in inputs}
         self.profile = profiles_of(corpora)[0] if self._is_kept else "tatoeba"
-        settings = options.model_dump(mode="json", include=set(DataOptions.model_fields))
+        settings = options.model_dump(mode="json", include=set(DataOptions.model_fields) - {"method", "mono"})
         settings["seed"] = options.sample and options.seed
-        tests = lake.state.fingerprint_of(f"testsets/{options.langs.lang_pair}/")
-        self.plan = fingerprint(VERSION, dedup.VERSION, settings, self.made_from, tests)
+        self.tests = lake.state.fingerprint_of(f"testsets/{options.langs.lang_pair}/")
+        self.pairs_plan = fingerprint(VERSION, dedup.VERSION, settings, self.made_from, self.tests)
+        self.mono = [find_mono(lake, options.langs, name) for name in options.mono]
+        self.made_from |= {made.name: made.fingerprint for made in self.mono}
+        self.plan = fingerprint(self.pairs_plan, [(made.name, made.fingerprint) for made in self.mono])
 
     def select(self, scratch: Scratch) -> tuple[DataFrame, int]:
         """Rows of `training_pairs` without the system, and the number left out for matching a test set."""

@@ -1,12 +1,12 @@
 """The options that say what a system is trained on and how, shared by `train` and `experiment`."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveInt, field_validator
+from pydantic import Field, PositiveInt, field_validator, model_validator
 
 from bitextlake.export.options import FilterOptions, SelectionOptions
-from bitextlake.frame.options import CorpusName, Metavar, Texts
+from bitextlake.frame.options import CorpusName, CorpusNames, Metavar, Texts
 from bitextlake.models.options import DeviceOptions
 
 Pairs = Literal["kept", "released"]
@@ -14,11 +14,24 @@ PAIRS_HELP = (
     "kept: those that passed the checks and deduplication. released: all, with the tatoeba normalisation and without "
     "exact and near duplicates."
 )
+Method = Literal["concatenation", "mixture"]
+METHOD_HELP = "For a phrase-based system: score the corpora as one, or each apart with a feature for its origin."
+MONO_HELP = (
+    "For a phrase-based system: more text for the language model. It names what `ingest --role mono` read, or a mined "
+    "corpus for the whole of its target collection."
+)
+
+_ONLY_FOR = {
+    "neural": ("preset", "epochs", "pieces", "marian", "threads"),
+    "phrase": ("rounds", "mono"),
+}
 _OURS = {"model", "train-sets", "vocabs", "after", "after-epochs", "after-batches", "devices", "cpu-threads", "seed"}
 
 
 class DataOptions(SelectionOptions):
     pairs: Pairs = Field("kept", description=PAIRS_HELP)
+    method: Method = Field("concatenation", description=METHOD_HELP)
+    mono: CorpusNames = Field([], description=MONO_HELP)
 
     @property
     def description(self) -> str:
@@ -27,7 +40,11 @@ class DataOptions(SelectionOptions):
 
 
 class TrainerOptions(DeviceOptions):
-    dev: CorpusName = Field(description="The registered test set whose BLEU decides when to stop.")
+    dev: CorpusName = Field(description="The registered test set to tune on, whose BLEU decides when to stop.")
+    kind: Literal["neural", "phrase"] = Field(
+        "neural", description="A Transformer by Marian, or a phrase-based system."
+    )
+    rounds: int = Field(10, ge=0, le=50, description="For a phrase-based system: the most rounds of tuning.")
     preset: Literal["paper", "tiny"] = Field("paper", description="paper needs a GPU, and tiny minutes on a CPU.")
     epochs: int | None = Field(None, ge=1, le=1000, description="The most epochs, in place of the preset's limits.")
     pieces: int | None = Field(None, ge=300, le=500_000, description="The size of the vocabulary, likewise.")
@@ -48,7 +65,18 @@ class TrainerOptions(DeviceOptions):
                 raise ValueError(f"{name} is set by bitextlake")
         return settings
 
+    @model_validator(mode="after")
+    def _suit_the_kind(self) -> Self:
+        other, fields = "phrase" if self.kind == "neural" else "neural", type(self).model_fields
+        for name in (name for name in _ONLY_FOR[other] if name in fields):
+            if getattr(self, name) != fields[name].default:
+                raise ValueError(f"--{name} goes with --kind {other}")
+        if self.kind == "neural" and "mixture" in getattr(self, "method", ""):
+            raise ValueError("--method mixture goes with --kind phrase")
+        return self
+
     def check_trainer(self) -> None:
         from bitextlake.errors import require
 
-        require("train", "pymarian", "ctranslate2", "sentencepiece")
+        if self.kind == "neural":
+            require("train", "pymarian", "ctranslate2", "sentencepiece")

@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 from bitextlake.errors import UserError, suggestion
 from bitextlake.formats import lines, names
 from bitextlake.ingest.files import InputFile, data_files
+from bitextlake.ingest.options import PoolOptions
 from bitextlake.ingest.plan import record
 from bitextlake.ingest.records import Fields, NoHeaderError, Record, format_of, read_records, text_lines
 from bitextlake.lake.corpora import Corpus, Source, refuse_changed_inputs
@@ -17,9 +18,10 @@ from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.mapping import stage_from_folder
 from bitextlake.lake.scratch import scratch_space
 from bitextlake.lake.state import Slice, fingerprint
+from bitextlake.languages import Direction
+from bitextlake.lid.guess import looks_swapped
 from bitextlake.spark.batches import Columns
 from bitextlake.spark.session import fit_to
-from bitextlake.testsets.options import PoolOptions
 from bitextlake.text.normalise import PROFILES
 
 VERSION = 1
@@ -49,6 +51,14 @@ def pool_settings(options: PoolOptions) -> dict[str, object]:
 
 def pool_fingerprint(options: PoolOptions) -> str:
     return fingerprint(VERSION, pool_settings(options), [(f.name, f.part, f.digest) for f in pool_files(options)])
+
+
+def check_language(langs: Direction, options: PoolOptions) -> None:
+    """Of two languages, the text is taken to be in the second. Refuses a file that is clearly in the first."""
+    for file in pool_files(options):
+        texts = [str(row["text"]) for row in islice(pool_rows(file, 0, langs.target, options), 200)]
+        if looks_swapped([], texts, langs):
+            raise UserError(f"{file.name} looks like {langs.source}, not {langs.target}. Give --langs {langs.source}.")
 
 
 def find_pool(lake: Lake, language: str, name: str) -> Slice:
@@ -130,4 +140,4 @@ def _records(file: InputFile, language: str, options: PoolOptions) -> Iterator[R
     try:
         yield from read_records(file, fields, options.format)
     except NoHeaderError as error:
-        raise UserError(f"{error} Give --text-col, with a name or a number.") from None
+        raise UserError(f"{error} Give --text-col, or to ingest --tgt-col, with a name or a number.") from None

@@ -1,0 +1,74 @@
+"""`bitextlake export moses`"""
+
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field
+
+from bitextlake.errors import UserError, suggestion
+from bitextlake.frame.job import Job, Outcome
+from bitextlake.frame.options import CorpusNames, Langs, Metavar, PathText
+
+if TYPE_CHECKING:
+    from bitextlake.frame.runner import Runner
+    from bitextlake.lake.lake import Lake
+    from bitextlake.lake.state import Slice
+
+
+class ExportMoses(Job):
+    """Write a phrase-based system as a phrase table, a reordering table, an ARPA file and moses.ini."""
+
+    name = "export moses"
+    reads = ("systems", "testsets")
+    recorded = True
+
+    system: Annotated[str, Metavar("NAME")] = Field(description="A system that `train --kind phrase` made.")
+    out: Annotated[PathText, Metavar("FOLDER")] = Field(description="A folder that is new or empty.")
+    langs: Langs | None = Field(None, description="The system's direction, if it has several.")
+    testset: CorpusNames = Field([], description="Also write these test sets, in the system's tokens.")
+
+    def run(self, runner: "Runner") -> Outcome:
+        from bitextlake.evaluation.tests import find_tests
+        from bitextlake.export.destination import protect
+        from bitextlake.lake.scratch import scratch_space
+        from bitextlake.languages import Direction
+        from bitextlake.phrase.export import write_moses
+        from bitextlake.phrase.system import PhraseSystem
+        from bitextlake.spark.session import fit_to
+        from bitextlake.storage.locate import locate
+
+        lake, folder, made = runner.lake, locate(self.out), self._system(runner.lake)
+        protect(folder, lake)
+        if (found := folder.stat()) and (not found.is_folder or folder.children()):
+            raise UserError(f"{folder} exists, and is not an empty folder. Remove it, or choose another --out.")
+        tests = [test for name in self.testset for test in find_tests(lake, name, [Direction.parse(made.key[2])])]
+        system, temporary = PhraseSystem(lake, made), folder.temporary_sibling()
+        fit_to(3 * system.model.tokens)
+        try:
+            with scratch_space(lake) as scratch:
+                counts = write_moses(system, tests, temporary, scratch)
+            # The configuration comes last, so that a folder which has it is whole.
+            for file in sorted(temporary.children(), key=lambda file: file.name.endswith(".ini")):
+                (folder / file.name).write_bytes(b"")
+                file.move_to(folder / file.name)
+        finally:
+            temporary.delete()
+        return Outcome(
+            f"{counts['phrase_pairs']:,} phrase pairs and {counts['ngrams']:,} n-grams are in {folder}.", counts
+        )
+
+    def _system(self, lake: "Lake") -> "Slice":
+        from bitextlake.lake.corpora import require_lake
+
+        require_lake(lake)
+        held = [made for made in lake.state.of_table("systems") if made.details["kind"] == "phrase"]
+        held = [made for made in held if not self.langs or made.key[2] == str(self.langs)]
+        if not (found := [made for made in held if made.key[1] == self.system]):
+            known = suggestion(self.system, sorted({made.key[1] for made in held}))
+            raise UserError(f"The lake holds no phrase-based system named {self.system}. {known}")
+        if len(found) > 1:
+            raise UserError(f"{self.system} has several directions. Choose with --langs.")
+        return found[0]
+
+
+if __name__ == "__main__":
+    ExportMoses.main()

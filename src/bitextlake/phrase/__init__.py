@@ -1,0 +1,1 @@
+"""Phrase-based translation: its tables, language model, decoder and tuning."""

@@ -1,0 +1,79 @@
+"""Tokens that remember where a text had no space, so that joining them gives ordinary text in any language."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from bitextlake.text.tokens import (
+    DIGIT,
+    HAN,
+    LETTER,
+    MARK,
+    NUMBER_MARK,
+    SEGMENTED,
+    SYMBOL,
+    UNSPACED,
+    character_kinds,
+)
+
+JOINER = "￭"
+"""Stands on the side of a token that had no space. Punctuation takes it where it can, so that words stay alike."""
+
+# On a text in which each character is the digit of its kind.
+_WORD = f"(?:[{LETTER}{DIGIT}{MARK}]|(?<={DIGIT}){NUMBER_MARK}(?={DIGIT}))+"
+_SINGLE = f"[{SYMBOL}{NUMBER_MARK}{UNSPACED}{HAN}]{MARK}*"
+_TOKENS = {False: re.compile(f"{_WORD}|{_SINGLE}"), True: re.compile(f"{_WORD}|({HAN}+)|{_SINGLE}")}
+
+
+def split(text: str, language: str) -> list[str]:
+    has_words = language in SEGMENTED
+    return [token for chunk in text.replace(JOINER, "■").split() for token in _pieces(chunk, has_words)]
+
+
+@lru_cache(2**17)
+def _pieces(chunk: str, han_has_words: bool) -> list[str]:
+    if chunk.isascii() and chunk.isalnum():
+        return [chunk]
+    kinds = (character_kinds()[list(map(ord, chunk))] + ord("0")).tobytes().decode()
+    pieces = []
+    for match in _TOKENS[han_has_words].finditer(kinds):
+        piece = chunk[match.start() : match.end()]
+        pieces += _segmented(piece) if match.lastindex else [piece]
+    for at, (left, right) in enumerate(pairwise(list(map(_kind, pieces)))):
+        if right == SYMBOL or (left == UNSPACED and right == LETTER) or left == right == LETTER:
+            pieces[at + 1] = JOINER + pieces[at + 1]
+        elif not left == right == UNSPACED:
+            pieces[at] += JOINER
+    return pieces
+
+
+def _segmented(han: str) -> list[str]:
+    import rjieba
+
+    return list(rjieba.cut(han))
+
+
+def _kind(token: str) -> int:
+    kind = character_kinds()[ord(token[0])]
+    return SYMBOL if kind in (SYMBOL, NUMBER_MARK) else UNSPACED if kind in (UNSPACED, HAN) else LETTER
+
+
+def join(tokens: Sequence[str]) -> str:
+    """Words of the scripts without spaces get none between them."""
+    parts = list(tokens[:1])
+    for left, right in pairwise(tokens):
+        is_tight = left.endswith(JOINER) or right.startswith(JOINER) or _kind(left) == _kind(right) == UNSPACED
+        parts.append(right if is_tight else f" {right}")
+    return "".join(parts).replace(JOINER, "")
+
+
+def first_word(tokens: Sequence[str]) -> int | None:
+    """The place of the token that a sentence's capital letter belongs to."""
+    return next((at for at, token in enumerate(tokens) if token.lstrip(JOINER)[:1].isalnum()), None)
+
+
+def capitalised(text: str, language: str) -> str:
+    if (at := first_word(text)) is None:
+        return text
+    return text[:at] + ("İ" if text[at] == "i" and language in ("tr", "az") else text[at].title()) + text[at + 1 :]
