@@ -1,13 +1,11 @@
 import json
 import re
-import subprocess
-import sys
 
 import pytest
 
 from bitextlake.mining import candidates
 from tests import invented
-from tests.conftest import ROOT, Workspace
+from tests.conftest import Workspace
 
 GOLD, SOURCES, TARGETS = invented.comparable(40, 160, 0)
 COPY = "Berlin Hamburg Bremen Dresden Leipzig 2020."
@@ -104,16 +102,3 @@ def test_it_beats_the_original_on_its_own_sets(work, data):
         assert max(work.rows("gold_results", "f1", corpus=name)) >= original + 5
     work.run("ingest --langs en-de --corpus theirs", folder / "outputs/news-10to1.txt")
     assert work.rows("pairs", "src", "publisher_score", corpus="theirs")[1] == ("It's 36 years old.", 0.90095579624176)
-
-
-@pytest.mark.slow
-def test_enrich_runs_from_documents_to_a_recommendation(work, data):
-    subprocess.run([sys.executable, "-m", "benchmarks.multi30k", data / "multi30k", work.folder], cwd=ROOT, check=True)
-    settings = {name: f"{name}.tsv" for name in ("baseline", "dev", "test", "gold")}
-    settings |= {"langs": "en-de", "src": "en", "tgt": "de", "step": 0.3, "method": "concatenation", "rounds": 2}
-    work.run("run enrich", *(f"--set={name}={value}" for name, value in settings.items()))
-    page = (work.folder / "enrich.html").read_text()
-    for row in work.rows("buckets", kind="cumulative"):
-        assert f"<td>≥ {row['low']:g}</td><td>{row['pairs']:,}</td>" in page
-    assert page.count('alt="Out-of-vocabulary rate') == 2
-    assert work.rows("recommendations", "verdict") == ["better"]

@@ -1,0 +1,57 @@
+import gzip
+import re
+import shlex
+
+import pytest
+
+from benchmarks.multi30k import misaligned, read, write_documents
+from bitextlake.frame.discovery import job_named, jobs
+from bitextlake.frame.flags import parse_flags
+from tests.conftest import ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def commands(page):
+    """The words after `bitextlake` in its shell blocks."""
+    blocks = re.findall(r"```sh\n(.*?)```", page.read_text("utf-8").replace("\\\n", ""), re.DOTALL)
+    lines = [line for block in blocks for line in re.split(r"\n| && ", block) if line.startswith("bitextlake ")]
+    return [shlex.split(line, comments=True)[1:] for line in lines]
+
+
+def test_every_command_in_the_docs_has_valid_options():
+    found = [words for page in PAGES for words in commands(page)]
+    assert len(found) > 60
+    for words in found:
+        length = 2 if " ".join(words[:2]) in jobs() else 1
+        job = parse_flags(job_named(" ".join(words[:length])), [word for word in words[length:] if word != "--json"])
+        if job.name == "run" and not job.pipeline.endswith(".yaml"):
+            job.lake_uri()  # It checks every step.
+
+
+def test_every_link_leads_somewhere():
+    for page in PAGES:
+        for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            file = page.parent / target if target else page
+            assert file.exists(), f"{page.name}: {target}"
+            headings = re.findall(r"^#+ (.*)", file.read_text("utf-8"), re.MULTILINE) if anchor else [""]
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings], (
+                f"{page.name}: {anchor}"
+            )
+
+
+@pytest.mark.slow
+@pytest.mark.short
+def test_the_readmes_commands_run(work, data):
+    pairs = read(data / "multi30k", "train")
+    web = work.write("web.tsv", pairs[:2500] + misaligned(pairs[2500:3000]))
+    work.write("web.tsv.gz", gzip.compress(web.read_bytes()))
+    work.write("dev.tsv", pairs[-100:])
+    work.write("news.tsv", pairs[-200:-100])
+    (work.folder / "docs").mkdir()
+    write_documents(work.folder / "docs", pairs[3000:3300], pairs[3300:3500])
+    for first, *rest in commands(ROOT / "README.md"):
+        work.run(first, *rest)
+    assert 2200 < len(work.lines("clean.tsv")) < 2800
+    assert work.rows("systems", "corpora") == [["mined", "web"]]
+    assert work.rows("metrics", "score", metric="bleu")[0] > 15
