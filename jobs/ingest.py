@@ -22,8 +22,8 @@ _FOR_MONO = {"lake", "role", "langs", "corpus", "files", "tgt_col", "format", "e
 class Ingest(InputOptions, Job):
     """Read and normalise a corpus or monolingual text, or register a test set.
 
-    Every line ends as a row of pairs or of rejects. A file that has changed since
-    it was ingested is read again.
+    Every line of a corpus ends as a row of pairs or of rejects. A file that has
+    changed since it was ingested is read again.
     """
 
     name = "ingest"

@@ -28,8 +28,14 @@ class Report(Scope, Job):
         "buckets",
         "oov",
         "gold_results",
+        "scores",
         "metrics",
         "experiments",
+        "recommendations",
+        "audit_results",
+        "quality_models",
+        "candidates",
+        "validations",
     )
     recorded = True
 

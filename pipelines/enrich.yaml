@@ -1,4 +1,4 @@
-# The whole of the ACCURAT report: mines comparable documents with a lexicon learned from a baseline corpus, trains a
+# The ACCURAT report from end to end: mines comparable documents with a lexicon learned from a baseline corpus, trains a
 # phrase-based system with each score bucket, and recommends a threshold.
 #   bitextlake run enrich --set langs=en-de --set baseline=train.tsv.gz --set dev=dev.tsv --set test=test.tsv \
 #     --set src=docs/en --set tgt=docs/de
@@ -10,6 +10,7 @@ params:
   src:
   tgt:
   gold: []
+  min_score: 0.1
   step: 0.1
   method: []
   rounds: 10
@@ -20,7 +21,14 @@ steps:
   - ingest: {files: "${test}", langs: "${langs}", corpus: test, role: test}
   - check: {langs: "${langs}", corpus: baseline}
   - lexicon: {langs: "${langs}", corpus: baseline, label: baseline}
-  - mine: {langs: "${langs}", corpus: mined, src: "${src}", tgt: "${tgt}", lexicon: baseline, gold: "${gold}"}
+  - mine:
+      langs: "${langs}"
+      corpus: mined
+      src: "${src}"
+      tgt: "${tgt}"
+      lexicon: baseline
+      min_score: "${min_score}"
+      gold: "${gold}"
   - check: {langs: "${langs}", corpus: mined}
   - bucket: {langs: "${langs}", corpus: mined, scorer: margin, step: "${step}", baseline: baseline, testset: test}
   - experiment:

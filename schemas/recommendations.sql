@@ -6,6 +6,7 @@ CREATE TABLE recommendations (
   scorer STRING NOT NULL COMMENT 'As in scores',
   threshold DOUBLE NOT NULL COMMENT 'The least score of the bucket that did best on held-out data',
   method STRING NOT NULL COMMENT 'How that bucket was added',
+  system STRING NOT NULL COMMENT 'The system that was trained so, with the first seed',
   metric STRING NOT NULL COMMENT 'The first metric of the experiment',
   gain DOUBLE NOT NULL COMMENT 'Its difference on the test set from the language model alone, or without one from the baseline',
   gain_low DOUBLE NOT NULL COMMENT 'The lower end of its 95% interval, over lines and seeds',

@@ -5,7 +5,7 @@ CREATE TABLE seen_lines (
   system STRING NOT NULL COMMENT 'The name of a trained system or a model, or of the file of hypotheses',
   line BIGINT NOT NULL COMMENT 'As in testsets',
   corpus STRING NOT NULL COMMENT 'The corpus of the closest training pair',
-  pair_id BIGINT NOT NULL COMMENT 'That pair',
+  pair_id BIGINT NOT NULL COMMENT 'That pair, or in monolingual text its line',
   similarity DOUBLE NOT NULL COMMENT 'As in duplicates'
 )
 USING DELTA

@@ -41,6 +41,9 @@ def test_a_pipeline_on_two_workers(work, bundle, whole):
     steps = (
         [{"curate": reading | checking | {"out": "out.tsv"}}] if whole else [{"ingest": reading}, {"check": checking}]
     )
+    tuning = {"langs": "en-de", "dev": "dev", "kind": "phrase", "system": "base", "pairs": "released"}
+    steps += [{"ingest": reading | {"files": "dev.tsv", "corpus": "dev", "role": "test"}}, {"train": tuning}] * whole
+    work.write("dev.tsv", [[text[:20] for text in pair] for pair in PAIRS])
     work.write("p.yaml", json.dumps({"steps": steps}))
     work.write("web.tsv", ROWS)
     work.write("rule.py", TELLS_WHERE_IT_RUNS.format(record=str(record)))
@@ -69,6 +72,7 @@ def test_a_pipeline_on_two_workers(work, bundle, whole):
     local.run("run p.yaml")
     for table in ("pairs", "checks", "verdicts", "corpus_stats"):
         assert work.rows(table) == local.rows(table)
+    assert not whole or work.rows("systems", "weights", "history") == local.rows("systems", "weights", "history")
     assert not whole or exported == ["\t".join(pair) for pair in PAIRS]
 
 

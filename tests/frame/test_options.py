@@ -149,6 +149,6 @@ def test_shipped_pipelines_are_valid():
     values |= {"baseline": "a.tsv", "test": "b.tsv", "src": "en", "tgt": "de", "report": "a.html"}
     values |= {"clean": "a.tsv", "noisy": "b.tsv", "dev": "c.tsv", "preset": "tiny", "filtered": "d.tsv"}
     values |= {"pool": "a.txt", "name": "a", "size": "9", "forward": "a", "backward": "b", "precision": "0.9"}
-    values |= {"gold": "e.tsv", "step": "0.2", "method": "mixture", "rounds": "2"}
+    values |= {"gold": "e.tsv", "step": "0.2", "method": "mixture", "rounds": "2", "min_score": "0.1"}
     for name, text in shipped("pipelines", ".yaml").items():
         assert load_pipeline(name, {key: values[key] for key in yaml.safe_load(text)["params"]}, None)

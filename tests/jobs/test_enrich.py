@@ -7,7 +7,8 @@ from sacrebleu import corpus_bleu
 
 from benchmarks.multi30k import read, write_documents
 from bitextlake.experiments.cells import Cell
-from bitextlake.experiments.recommendation import winners
+from bitextlake.experiments.recommendation import verdict, winners
+from bitextlake.metrics.bootstrap import Difference
 from tests.conftest import Workspace
 from tests.training import toy
 
@@ -75,7 +76,7 @@ def test_the_winner_is_chosen_on_lines_that_tuned_nothing_and_gets_three_seeds(w
     assert found["command"] in work.said
     work.run(shlex.join(shlex.split(found["command"])[1:]).replace(f"--lake {work.lake} ", ""))
     trained_on = work.rows("training_pairs", "src", "tgt", system=best["systems"][0])
-    assert sorted(work.lines("enriched.tsv")) == sorted(map("\t".join, trained_on))
+    assert sorted(work.lines("with-mined.en-de.tsv")) == sorted(map("\t".join, trained_on))
 
 
 def test_a_second_run_does_nothing_and_the_report_has_the_curves(work):
@@ -101,6 +102,26 @@ def test_enrichment_has_a_cell_for_each_method(work):
     assert "origin:mined" in dict(work.rows("systems", "weights", system="enrichment/mined/mixture/all")[0])
 
 
+def test_new_buckets_make_the_recommendation_stale(work):
+    work.run("bucket --corpus mined --scorer margin --step 0.25")
+    assert not work.rows("recommendations")
+    assert "behind the experiment enrich (en-de) have changed" in work.run("status")
+
+
+@pytest.mark.parametrize(
+    ("gain", "total", "metric", "expected"),
+    [
+        ((1, 2), (2, 3), "bleu", "better"),
+        ((-1, 2), (2, 3), "bleu", "language_model_only"),
+        ((1, 2), (-1, 3), "bleu", "not_better"),
+        ((1, 2), (2, 3), "ter", "not_better"),
+        ((-2, -1), (-3, -2), "ter", "better"),
+    ],
+)
+def test_verdicts(gain, total, metric, expected):
+    assert verdict(Difference(0, *gain, 0), Difference(0, *total, 0), metric) == expected
+
+
 @pytest.mark.slow
 def test_neural_systems_find_that_no_threshold_of_noise_helps(tmp_path):
     work = Workspace(tmp_path)
@@ -109,11 +130,18 @@ def test_neural_systems_find_that_no_threshold_of_noise_helps(tmp_path):
     work.run("ingest --langs en-de --corpus baseline", work.write("seed.tsv", toy.pairs(3000, 0)))
     rows = [(a, b, n % 3 / 10 + 0.05) for n, ((a, _), (_, b)) in enumerate(noise)]
     work.run("ingest --langs en-de --corpus noise --score-col 3", work.write("noise.tsv", rows))
-    said = work.run(f"{STAGGERED} --metric bleu --epochs 2 --beam 1 {toy.OPTIONS}")
+    work.run("ingest --langs en-de --corpus more --score-col 3", work.write("more.tsv", rows[::3]))
+    work.run("ingest --langs en-de --corpus held --role test", work.write("held.tsv", toy.pairs(100, 102)))
+    said = work.run(f"{STAGGERED} --held-out held --quantiles 3 --metric bleu --epochs 2 --beam 1 {toy.OPTIONS}")
+    assert work.rows("recommendations", "extra", "verdict") == [("more", "not_better"), ("noise", "not_better")]
+    for systems, score in work.rows("experiments", "systems", "held_out_score", kind="cumulative"):
+        assert work.rows("metrics", "score", testset="held", system=systems[0]) == [pytest.approx(score)]
     assert "No threshold beats the baseline beyond noise." in said
     assert "bitextlake export" not in said
-    expected = correlation(*zip(*work.rows("experiments", "low", "score", kind="interval"), strict=True))
-    assert dict(work.rows("recommendations", "correlations")[0])["interval, concatenation"] == pytest.approx(expected)
+    expected = correlation(*zip(*work.rows("experiments", "low", "score", kind="interval", extra="noise"), strict=True))
+    assert dict(work.rows("recommendations", "correlations", extra="noise")[0])[
+        "interval, concatenation"
+    ] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("metric", "expected"), [("bleu", 0.2), ("ter", 0.3)])

@@ -4,15 +4,17 @@ import math
 import shutil
 
 import kenlm
+import numpy as np
 import pytest
 
 from benchmarks.multi30k import read
 from benchmarks.phrase import irstlm, perplexity
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.systems import remove_old_models
-from bitextlake.phrase import decoder, language_model, table
+from bitextlake.phrase import decoder, kneser_ney, language_model, table
 from bitextlake.phrase.moses import tokenised
 from bitextlake.phrase.system import PhraseSystem
+from bitextlake.phrase.vocabulary import learn_vocabulary
 from bitextlake.storage.locate import locate
 from tests import invented
 from tests.conftest import Workspace
@@ -82,6 +84,23 @@ def test_kenlm_agrees_with_the_mixture_which_has_no_test_sentence(work):
     assert [name for name, _ in system["lm_weights"]] == ["small", "large", "text (monolingual)"]
     parts = [json.loads(file.read_text()) for file in work.lake.glob("models/*/facts.json")]
     assert system["perplexity"] < min(next(part for part in parts if "perplexities" in part)["perplexities"].values())
+
+
+def test_a_test_set_that_came_too_late_is_found_in_the_monolingual_text(work):
+    work.run("ingest --langs en-de --corpus late --role test", work.write("late.tsv", [("a", "b"), (TEXT[5], "c")]))
+    work.run("evaluate --testset late --langs de-en --system base --metric bleu")
+    assert work.rows("seen_lines", "testset", "line", "corpus") == [("late", 2, "text")]
+    work.run("remove --langs en-de --corpus late --role test")
+
+
+def test_a_mixture_that_loses_to_a_component_gives_way_to_it(spark, monkeypatch):
+    rows = [(at, source) for at, pairs in enumerate((LARGE, SMALL[:5])) for source, _ in pairs]
+    texts = spark.createDataFrame(rows, "component INT, text STRING")
+    vocabulary, tokens = learn_vocabulary(texts.select("text"), "en", is_cased=True)
+    monkeypatch.setattr(kneser_ney, "mixture_weights", lambda _: np.array([0.01, 0.99]))
+    estimator = language_model.Estimator(texts, 2, vocabulary, tokens, lambda rows: (rows, 0))
+    found = estimator.write([source for source, _ in DEV], lambda rows: rows)
+    assert (found["weights"], found["perplexity"]) == ([1, 0], pytest.approx(min(found["perplexities"]), 1e-5))
 
 
 def test_parts_are_shared_and_partitions_change_nothing(work, monkeypatch):

@@ -23,5 +23,5 @@ def test_intervals_and_p_values_agree_with_the_t_test():
 def test_seeds_that_disagree_widen_the_interval():
     run = resampled(np.random.default_rng(0).normal(30, 1, 800))
     assert np.array_equal(over_seeds([run], 0), run)
-    low, high = interval(over_seeds([run - 1, run, run + 1], 0))
-    assert high - low > 10 * np.diff(interval(run))[0]
+    expected = stats.ttest_1samp(run.mean() + np.arange(-1, 2), 0).confidence_interval()
+    assert interval(over_seeds([run - 1, run, run + 1], 0)) == pytest.approx(expected, abs=0.4)

@@ -3,7 +3,8 @@ import gzip
 import pyarrow as pa
 import pytest
 
-from bitextlake.phrase.tokens import capitalised, join, split
+from bitextlake.phrase.tokens import as_copies, capitalised, join, split
+from bitextlake.phrase.vocabulary import Vocabulary, _truecased
 from bitextlake.text.normalise import PROFILES
 
 CASES = [
@@ -33,6 +34,29 @@ def test_the_joiner_in_a_text_and_invisible_characters_are_no_tokens():
 )
 def test_a_capital(language, text, expected):
     assert capitalised(text, language) == expected
+
+
+def test_copies_from_an_unspaced_script_get_their_spaces():
+    assert as_copies(split("在2023年买iPhone。 a-b", "ja")) == [
+        "在",
+        "2023",
+        "年",
+        "买",
+        "iPhone",
+        "￭。",
+        "a",
+        "￭-￭",
+        "b",
+    ]
+
+
+def test_only_a_sentences_own_capital_is_taken_off_and_put_back():
+    rows = [("us", 9, 0), ("US", 3, 2), ("The", 5, 5), ("the", 7, 0), ("Anna", 4, 2), ("iPhone", 2, 1)]
+    words = _truecased(Vocabulary(language="en", is_cased=True), rows)
+    for text, first in {"US us": "US", "The Anna": "the", "Anna the": "Anna", "iPhone us": "iPhone"}.items():
+        assert words.tokens(text)[0] == first
+        assert words.text(words.tokens(text), "iPhone-Nutzer") == text
+    assert words.text(["the"], "„der") == "the"
 
 
 def test_real_news_comes_back_as_it_was(data):

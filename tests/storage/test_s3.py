@@ -44,7 +44,9 @@ def test_training_and_evaluation_on_s3(work):
         for n, r in (("web", "train"), ("dev", "test"))
     ]
     steps += [{"train": training}, {"evaluate": {"testset": "dev", "system": "base", "beam": 1}}]
+    steps += [{"train": {"langs": "en-de", "dev": "dev", "system": "phrase", "kind": "phrase", "rounds": 1}}]
     with s3_bucket(work) as bucket:
+        steps += [{"export moses": {"system": "phrase", "out": f"{bucket.uri}/moses"}}]
         command = [sys.executable, "-m", "bitextlake", "run", work.write("p.yaml", json.dumps({"steps": steps}))]
         command += ["--lake", f"{bucket.uri}/lake"]
         done = subprocess.run(
@@ -52,5 +54,8 @@ def test_training_and_evaluation_on_s3(work):
         )
         assert done.returncode == 0, done.stderr
         bucket.download(work)
-    assert work.rows("metrics", "score", metric="bleu") == pytest.approx(work.rows("systems", "dev_bleu"), abs=3)
+    dev_bleu = dict(work.rows("systems", "system", "dev_bleu"))
+    assert work.rows("metrics", "score", metric="bleu") == [pytest.approx(dev_bleu["base"], abs=3)]
+    assert dev_bleu["phrase"] > 90
+    assert (work.folder / "moses/lm.arpa").read_text().endswith("\\end\\\n")
     assert any(work.rows("translations", "hypothesis"))

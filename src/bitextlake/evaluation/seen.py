@@ -1,6 +1,7 @@
 """The lines of a test set that a system's training data has too."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from typing import Any
 
 import pyarrow as pa
@@ -12,11 +13,14 @@ from bitextlake.evaluation.tests import Test
 from bitextlake.lake.corpora import keys_of, profiles_of, select_corpora
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.pending import Pending
+from bitextlake.lake.state import Slice
 from bitextlake.spark.session import fit_to
 from bitextlake.text.keys import keys
 from bitextlake.text.normalise import PROFILES
 
 VERSION = 1
+
+_COLUMNS = ("corpus", "pair_id", "src", "tgt")
 
 
 def record_overlap(lake: Lake, grid: Mapping[Test, Sequence[str]], trained_on: Sequence[str] = ()) -> int:
@@ -32,6 +36,7 @@ def record_overlap(lake: Lake, grid: Mapping[Test, Sequence[str]], trained_on: S
                 continue
             fit_to(trained.details["pairs"] if trained else sum(corpus.pairs for corpus in corpora))
             pairs = lake.read("training_pairs", [trained.key]) if trained else lake.read("pairs", keys_of(corpora))
+            pairs = reduce(DataFrame.union, _unscreened_text(test, trained), pairs.select(*_COLUMNS))
             rows = seen_lines(test, pairs, [trained.details["profile"]] if trained else profiles_of(corpora))
             made.details["lines"], count = len(rows), count + 1
             pending.add(made, rows)
@@ -40,12 +45,21 @@ def record_overlap(lake: Lake, grid: Mapping[Test, Sequence[str]], trained_on: S
     return count
 
 
+def _unscreened_text(test: Test, trained: Slice | None) -> list[DataFrame]:
+    """A system's monolingual text, if the test set came too late to be kept out of it."""
+    if not trained or test.made.fingerprint in trained.details["kept_out"]:
+        return []
+    held = filter(None, map(test.lake.state.slices.get, trained.details["mono"]))
+    texts = (test.lake.read(made.table, [made.key]).where(F.col("language") == test.direction.target) for made in held)
+    return [rows.select("corpus", "line", F.lit(""), "text") for rows in texts]
+
+
 def seen_lines(test: Test, pairs: DataFrame, profiles: Sequence[str]) -> list[dict[str, Any]]:
     """Each line of which a side matches a side of a pair, by the rule that keeps test data out of exports."""
     sides = [(line, text) for line, (a, b) in enumerate(zip(*test.texts, strict=True), 1) for text in (a, *b)]
     texts = pa.array([text for _, text in sides], pa.string())
     sentences = pa.concat_arrays([PROFILES[name].apply(texts) for name in profiles])
-    matches = closest_sentences(pairs.select("corpus", "pair_id", "src", "tgt"), ["src", "tgt"], sentences)
+    matches = closest_sentences(pairs, ["src", "tgt"], sentences)
     best = matches.groupBy("sentence").agg(F.max(F.struct("similarity", "corpus", "pair_id"))).collect()
     # The index names one of the sentences that share a key.
     key_of = keys(sentences).to_pylist()

@@ -93,7 +93,7 @@ def staggered(lake: Lake, options: ExperimentOptions, direction: Direction, _: S
                 cells.append(
                     Cell(
                         section=f"With {extra.name} by {scorer}, {row['kind']}, {method}",
-                        label=label_of(row, high == rows[0]["high"]),
+                        label=label_of(row, row is rows[0]),
                         system=f"{extra.name}/{method}/{f'from-{low}' if is_open else f'{low}-{high}'}",
                         data=extra.data(method=method, scorer=scorer, **limits),
                         baseline=extra.control,

@@ -12,6 +12,7 @@ from bitextlake.experiments.scores import CellScores
 from bitextlake.export.options import SelectionOptions
 from bitextlake.lake.scores import PUBLISHER
 from bitextlake.lake.state import State
+from bitextlake.metrics.bootstrap import Difference
 from bitextlake.mining.gold import best_of
 
 SEEDS = 3
@@ -32,17 +33,21 @@ def _sign(metric: str) -> int:
     return -1 if metric == "ter" else 1
 
 
+def verdict(gain: Difference, total: Difference, metric: str) -> str:
+    """From the differences to the language model alone, and to the baseline."""
+    beats = [min(_sign(metric) * found.ci_low, _sign(metric) * found.ci_high) > 0 for found in (gain, total)]
+    return "better" if all(beats) else "language_model_only" if beats[1] else "not_better"
+
+
 def recommendation(
     state: State, lake: str, winner: Cell, rows: Sequence[Mapping[str, Any]], scores: CellScores
 ) -> dict[str, Any]:
     """A row of `recommendations`, from the rows of `experiments` for one metric."""
     facts, metric, data = winner.facts, rows[0]["metric"], winner.data
     gain, total = (scores.difference(winner.system, other) for other in (winner.baseline, BASELINE))
-    beats = [min(_sign(metric) * found.ci_low, _sign(metric) * found.ci_high) > 0 for found in (gain, total)]
     gold = state.get("gold_results", (data.langs.lang_pair, facts["extra"]))
     has_gold = gold and not gold.stale and facts["scorer"] in ("margin", PUBLISHER)
-    lake_flag = "" if lake == "lake" else f" --lake {shlex.quote(lake)}"
-    selection = data.as_flags(SelectionOptions)
+    selection = ("" if lake == "lake" else f"--lake {shlex.quote(lake)} ") + data.as_flags(SelectionOptions)
     return {
         **{name: facts[name] for name in ("extra", "scorer", "method")},
         "threshold": facts["low"],
@@ -50,8 +55,11 @@ def recommendation(
         "has_control": winner.baseline != BASELINE,
         **dict(zip(("gain", "gain_low", "gain_high", "p_value"), gain, strict=True)),
         **dict(zip(("total_gain", "total_gain_low", "total_gain_high"), total, strict=False)),
-        "verdict": "better" if all(beats) else "language_model_only" if beats[1] else "not_better",
-        "command": f"bitextlake export{lake_flag} {selection} --out enriched.tsv",
+        "verdict": verdict(gain, total, metric),
+        "command": f"bitextlake export {selection} --out with-{facts['extra']}.{data.langs}.tsv",
+        "system": next(
+            row["systems"][0] for row in rows if row["section"] == winner.section and row["label"] == winner.label
+        ),
         "best_f1_threshold": best_of(gold.details["rows"])["threshold"] if gold and has_gold else None,
         "correlations": _correlations([row for row in rows if row["extra"] == facts["extra"]]),
     }

@@ -154,7 +154,10 @@ class ExperimentRun:
             (*test.key, name, metric) for names in systems.values() for name in names for metric in options.metric_names
         ]
         inputs = [slice_name("metrics", key) for key in keys]
-        inputs += [slice_name("gold_results", (test.key[0], cell.facts["extra"])) for cell in grid.winners]
+        for cell in grid.winners:  # A system outlives its corpora, but a threshold for them does not.
+            extra = (test.key[0], cell.facts["extra"])
+            inputs += [slice_name("gold_results", extra), slice_name("buckets", (*extra, cell.facts["scorer"]))]
+            inputs += TrainingData(lake, cell.data).made_from
         layout = [(cell.section, cell.label, cell.data.description) for cell in grid.cells]
         settings = VERSION, layout, options.metric_names, grid.held_out_scores, self._lake_as_given * bool(grid.winners)
         made = lake.state.plan("experiments", (test.key[0], options.title, test.key[2]), inputs, *settings)

@@ -23,7 +23,10 @@ def experiment_advice(state: State, name: str) -> list[list[str]]:
 def stale_experiments(state: State) -> list[str]:
     """A sentence about each."""
     stale = [made for made in state.of_table("experiments") if made.stale]
-    return [f"The scores behind the experiment {m.key[1]} ({m.key[2]}) have changed. Run it again." for m in stale]
+    return [
+        f"The scores or corpora behind the experiment {m.key[1]} ({m.key[2]}) have changed. Run it again."
+        for m in stale
+    ]
 
 
 def experiment_grids(state: State, name: str) -> list[Grid]:
@@ -61,7 +64,7 @@ def _grid(name: str, rows: list[dict[str, Any]]) -> Grid:
     seeds, baselines = max(len(row["systems"]) for row in rows), {row["baseline"] for row in rows if "baseline" in row}
     notes = [
         f"Training pairs: {'; '.join(selections)}.",
-        f"Scores are means of {seeds} seeds. The 95% intervals and p-values resample both lines and seeds."
+        f"Scores are means of {seeds} seeds. The 95% intervals and p-values cover both lines and seeds."
         if seeds > 1
         else _ONE_SEED,
         *[f"Signed differences and p-values are against {', '.join(sorted(baselines))}."] * bool(baselines),
@@ -104,7 +107,7 @@ def _gains_grid(name: str, rows: list[dict[str, Any]], has_rates: bool) -> Grid:
         "A bucket's gain is over the language model alone, if there is one."
         if has_control
         else "Gains are over the baseline.",
-        f"A score with an sd is the mean of {seeds} seeds, which its 95% interval resamples along with the lines."
+        f"A score with an sd is the mean of {seeds} seeds. Only its 95% interval and p-value show the noise of training."
         if seeds > 1
         else _ONE_SEED,
         *["OOV: the test set's running / distinct words that the pairs lack, in percent."] * has_rates,
@@ -123,7 +126,7 @@ def _advice(found: dict[str, Any]) -> list[str]:
     )
     against = "the baseline with the language model alone" if found["has_control"] else "the baseline"
     lines = [
-        f"On held-out data, {found['extra']} does best from {choice}, by {found['method']}.",
+        f"On held-out data, {found['extra']} does best from {choice}, by {found['method']}, as {found['system']}.",
         f"On the test set, that is {gain} {title} against {against} (p = {p_text(found['p_value'])})"
         + f", and {total} against the baseline" * found["has_control"]
         + ".",
@@ -133,7 +136,10 @@ def _advice(found: dict[str, Any]) -> list[str]:
         lines.append(f"Pearson's correlation of a bucket's lower edge with {title}: {listed}.")
     lines += [] if best_f1 is None else [f"Mining has its best F1 from {best_f1:g}."]
     endings = {
-        "better": [f"Recommendation: take the pairs with {choice}.", found["command"]],
+        "better": [
+            f"Recommendation: take the pairs with {choice}. This writes them, after the baseline's:",
+            found["command"],
+        ],
         "language_model_only": ["No threshold beats the language model alone beyond noise. The gain may all be its."],
         "not_better": ["No threshold beats the baseline beyond noise."],
     }

@@ -39,6 +39,12 @@ def compare(difference: float, resamples: Array, baseline: Array) -> Difference:
 
 
 def over_seeds(runs: Sequence[Array], draw: int) -> Array:
-    """The resamples of a mean over training runs, in which the runs are resampled too. `draw` tells systems apart."""
-    chosen = np.random.RandomState([SEED, draw]).randint(0, len(runs), (len(runs), RESAMPLES))
-    return np.asarray(np.take_along_axis(np.array(runs), chosen, axis=0).mean(axis=0))
+    """The resamples of a mean over training runs, with the noise between those. `draw` tells systems apart.
+
+    Resampling three runs would understate that noise, so it comes from Student's t distribution.
+    """
+    found, count = np.array(runs), len(runs)
+    if count == 1:
+        return runs[0]
+    error = found.mean(axis=1).std(ddof=1) / np.sqrt(count)
+    return np.asarray(found.mean(axis=0) + error * np.random.RandomState([SEED, draw]).standard_t(count - 1, RESAMPLES))

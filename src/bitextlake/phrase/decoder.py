@@ -14,7 +14,7 @@ from bitextlake.phrase.ngrams import NGRAM, Ngrams
 from bitextlake.phrase.scoring import ENTRY
 from bitextlake.phrase.search import Limits
 from bitextlake.phrase.sequences import UNKNOWN, keys_of
-from bitextlake.phrase.tokens import split
+from bitextlake.phrase.tokens import as_copies, split
 from bitextlake.phrase.vocabulary import Vocabulary
 from bitextlake.spark import records
 from bitextlake.spark.batches import Checkpoint, Columns
@@ -67,12 +67,13 @@ class Decoder:
         entries = _entries_for(model.entries, phrase_keys(Ragged.of_lists(numbered, np.int32)))
         bundles = []
         for first in range(count):
-            sentences, copies = Ragged.of_lists(numbered[first::count], np.int32), spelling.encode(tokens[first::count])
+            sentences = Ragged.of_lists(numbered[first::count], np.int32)
+            copies = spelling.encode(list(map(as_copies, tokens[first::count])))
             wanted = [spelling.encode(list(map(model.target.tokens, texts))) for texts in references[first::count]]
             bundles.append((Choices.of(sentences, copies.values, entries, model.origins), wanted))
         self._words, self._known = [*model.target.words, *spelling.added], len(model.target.words)
         self._sources, self._target = sources, model.target
-        self._bundles = context.broadcast(bundles)
+        self._bundles = list(map(context.broadcast, bundles))
         self._ngrams, _ = checkpoint(_ngrams_for(model.ngrams, [b.words for b, _ in bundles], len(self._words)))
 
     def run(self, weights: Array, wanted: int = 1, limits: Limits = Limits()) -> Decoded:  # noqa: B008
@@ -80,7 +81,7 @@ class Decoder:
         dtype = np.dtype([("line", "<i4"), ("features", "<f4", len(weights)), ("statistics", "<i4", STATISTICS)])
 
         def translate(bundle: int, ngrams: Array) -> Iterator[Columns]:
-            (choices, references), rows = bundles.value[bundle], []
+            (choices, references), rows = bundles[bundle].value, []
             for at, (texts, found) in enumerate(choices.translate(Ngrams.of(ngrams, known), weights, limits, wanted)):
                 candidates = np.zeros(len(found) if references else 0, dtype)
                 if references:

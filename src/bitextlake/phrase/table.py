@@ -57,7 +57,8 @@ def _frequencies(encoded: DataFrame, vocabularies: Sequence[Vocabulary]) -> list
     def count(batch: pa.RecordBatch) -> Columns:
         return _tally(np.hstack([Ragged.of(batch["src"]).values, Ragged.of(batch["tgt"]).values + sizes[0]]))
 
-    return np.split(np.bincount(*commonest(encoded, count, 1), sum(sizes)), sizes[:1])
+    # The aligner adds one to each, which must not give a share to words that only the language model has.
+    return np.split(np.bincount(*commonest(encoded, count, 1), sum(sizes)) - 1, sizes[:1])
 
 
 def phrase_table(aligned: DataFrame, tokens: int) -> DataFrame:

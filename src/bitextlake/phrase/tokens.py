@@ -23,6 +23,7 @@ JOINER = "￭"
 # On a text in which each character is the digit of its kind.
 _WORD = f"(?:[{LETTER}{DIGIT}{MARK}]|(?<={DIGIT}){NUMBER_MARK}(?={DIGIT}))+"
 _SINGLE = f"[{SYMBOL}{NUMBER_MARK}{UNSPACED}{HAN}]{MARK}*"
+_FIRST_WORD = re.compile(r"[^\W_]+")
 _TOKENS = {False: re.compile(f"{_WORD}|{_SINGLE}"), True: re.compile(f"{_WORD}|({HAN}+)|{_SINGLE}")}
 
 
@@ -68,12 +69,27 @@ def join(tokens: Sequence[str]) -> str:
     return "".join(parts).replace(JOINER, "")
 
 
+def as_copies(tokens: Sequence[str]) -> list[str]:
+    """Each as it is copied into another language. A name or number need not keep touching an unspaced script."""
+    kinds = [SYMBOL, *(_kind(token.lstrip(JOINER)) for token in tokens), SYMBOL]
+    return [
+        token.strip(JOINER) if kind == LETTER and UNSPACED in (before, after) else token
+        for token, before, kind, after in zip(tokens, kinds, kinds[1:], kinds[2:], strict=False)
+    ]
+
+
 def first_word(tokens: Sequence[str]) -> int | None:
     """The place of the token that a sentence's capital letter belongs to."""
     return next((at for at, token in enumerate(tokens) if token.lstrip(JOINER)[:1].isalnum()), None)
 
 
+def starts_in_lower_case(text: str) -> bool:
+    """A name such as iPhone does not count."""
+    return bool((word := _FIRST_WORD.search(text)) and word[0][0].islower() and word[0].islower())
+
+
 def capitalised(text: str, language: str) -> str:
-    if (at := first_word(text)) is None:
+    if not (word := _FIRST_WORD.search(text)) or not starts_in_lower_case(text):
         return text
+    at = word.start()
     return text[:at] + ("İ" if text[at] == "i" and language in ("tr", "az") else text[at].title()) + text[at + 1 :]

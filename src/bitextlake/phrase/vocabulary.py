@@ -11,7 +11,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.phrase.sequences import UNKNOWN
-from bitextlake.phrase.tokens import capitalised, first_word, join, split
+from bitextlake.phrase.tokens import capitalised, first_word, join, split, starts_in_lower_case
 from bitextlake.spark.batches import Columns, map_batches
 from bitextlake.text.ragged import Ragged
 
@@ -47,8 +47,7 @@ class Vocabulary(BaseModel):
 
     def text(self, tokens: Sequence[str], source: str) -> str:
         """It starts with a capital if this side's sentences do, unless its source starts in lower case."""
-        at = first_word(source)
-        is_lower = not self.has_capitals or at is None or source[at].islower()
+        is_lower = not self.has_capitals or starts_in_lower_case(source)
         return join(tokens) if is_lower else capitalised(join(tokens), self.language)
 
 
@@ -76,9 +75,8 @@ def _truecased(empty: Vocabulary, rows: Sequence[tuple[str, int, int]]) -> Vocab
     """Each row has a word, how often it occurs, and how often as the first of its sentence."""
     elsewhere = sorted((seen - leading, word) for word, seen, leading in rows if seen > leading)
     commonest = {word.lower(): word for _, word in elsewhere}
-    usual = {word: commonest[word.lower()] for word, _, _ in rows if commonest.get(word.lower(), word) != word}
-    # A word that was never seen at the start may stand there in a reference.
-    usual |= {word.title(): word for word in commonest.values() if word.title() != word}
+    # Only a capital at the start can be the sentence's doing: US is not us.
+    usual = {word.capitalize(): word for word in commonest.values() if word.capitalize() != word}
     words = [word for word, seen, leading in rows if seen > leading or word not in usual]
     capitals = sum(leading * (word[0].isupper() - word[0].islower()) for word, _, leading in rows)
     return empty.model_copy(update={"words": MARKERS + words, "usual": usual, "has_capitals": capitals > 0})

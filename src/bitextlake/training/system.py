@@ -57,8 +57,9 @@ class Training(ABC):
     @property
     def has_other_options(self) -> bool:
         """Whether it would replace a system for another reason than that its corpora have changed."""
-        held = self.stored.details if self.stored else None
-        return bool(held and (held["settings"], held["selection"]) != (self._settings, self.data.options.description))
+        held, mono = self.stored.details if self.stored else None, [made.name for made in self.data.mono]
+        wanted = {"settings": self._settings, "selection": self.data.options.description, "mono": mono}
+        return bool(held and any(held[name] != value for name, value in wanted.items()))
 
     def prepare(self) -> bool:
         """Stages the pairs. Returns whether there is anything to train."""
@@ -80,6 +81,10 @@ class Training(ABC):
             "profile": data.profile,
             "corpora": [corpus.name for corpus in data.corpora],
             "selection": data.options.description,
+            "mono": [made.name for made in data.mono],
+            "kept_out": [
+                made.fingerprint for made in lake.state.of_table("testsets") if made.key[0] == self.made.key[0]
+            ],
             "kind": self._options.kind,
             "dev": self._options.dev,
             "dev_content": self._dev.made.fingerprint,
