@@ -45,12 +45,14 @@ def recommendation(
     """A row of `recommendations`, from the rows of `experiments` for one metric."""
     facts, metric, data = winner.facts, rows[0]["metric"], winner.data
     gain, total = (scores.difference(winner.system, other) for other in (winner.baseline, BASELINE))
+    own = [row for row in rows if row["extra"] == facts["extra"]]
     gold = state.get("gold_results", (data.langs.lang_pair, facts["extra"]))
     has_gold = gold and not gold.stale and facts["scorer"] in ("margin", PUBLISHER)
     selection = ("" if lake == "lake" else f"--lake {shlex.quote(lake)} ") + data.as_flags(SelectionOptions)
     return {
         **{name: facts[name] for name in ("extra", "scorer", "method")},
         "threshold": facts["low"],
+        "is_lowest": facts["low"] == min(row["low"] for row in own if "low" in row),
         "metric": metric,
         "has_control": winner.baseline != BASELINE,
         **dict(zip(("gain", "gain_low", "gain_high", "p_value"), gain, strict=True)),
@@ -61,7 +63,7 @@ def recommendation(
             row["systems"][0] for row in rows if row["section"] == winner.section and row["label"] == winner.label
         ),
         "best_f1_threshold": best_of(gold.details["rows"])["threshold"] if gold and has_gold else None,
-        "correlations": _correlations([row for row in rows if row["extra"] == facts["extra"]]),
+        "correlations": _correlations(own),
     }
 
 

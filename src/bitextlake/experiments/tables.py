@@ -107,7 +107,7 @@ def _gains_grid(name: str, rows: list[dict[str, Any]], has_rates: bool) -> Grid:
         "A bucket's gain is over the language model alone, if there is one."
         if has_control
         else "Gains are over the baseline.",
-        f"A score with an sd is the mean of {seeds} seeds. Only its 95% interval and p-value show the noise of training."
+        f"A score with an sd is the mean of {seeds} seeds. Only its interval and p-value show the noise of training."
         if seeds > 1
         else _ONE_SEED,
         *["OOV: the test set's running / distinct words that the pairs lack, in percent."] * has_rates,
@@ -126,7 +126,8 @@ def _advice(found: dict[str, Any]) -> list[str]:
     )
     against = "the baseline with the language model alone" if found["has_control"] else "the baseline"
     lines = [
-        f"On held-out data, {found['extra']} does best from {choice}, by {found['method']}, as {found['system']}.",
+        f"On held-out data, {found['extra']} ({found['direction']}) does best from {choice}, by {found['method']}. "
+        f"That is the system {found['system']}.",
         f"On the test set, that is {gain} {title} against {against} (p = {p_text(found['p_value'])})"
         + f", and {total} against the baseline" * found["has_control"]
         + ".",
@@ -135,6 +136,9 @@ def _advice(found: dict[str, Any]) -> list[str]:
         listed = "; ".join(f"{name}: {value:+.2f}" for name, value in found["correlations"].items())
         lines.append(f"Pearson's correlation of a bucket's lower edge with {title}: {listed}.")
     lines += [] if best_f1 is None else [f"Mining has its best F1 from {best_f1:g}."]
+    lines += ["No lower threshold was tried, so a corpus with lower scores might gain more."] * (
+        found["is_lowest"] and found["verdict"] == "better"
+    )
     endings = {
         "better": [
             f"Recommendation: take the pairs with {choice}. This writes them, after the baseline's:",

@@ -24,7 +24,7 @@ def _ngram_keys(texts: Ragged, row: int) -> Array:
 
 @compiled
 def statistics(candidates: Ragged, references: Ragged) -> Array:
-    lengths, slots = np.sort(np.diff(references.starts)), {np.int64(0): 0}
+    lengths, slots = np.sort(np.diff(references.starts)), {0: 0}
     counts = np.zeros((len(lengths), ORDER * len(references.values) + 1), np.int64)
     for row in range(len(lengths)):
         for key in _ngram_keys(references, row).ravel():

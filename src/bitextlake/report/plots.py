@@ -190,9 +190,11 @@ def thresholds(
             axes.plot(*zip(*points, strict=True), label=name, color=colour, marker="o", markersize=4)
         for (name, level), style in zip(levels.items(), ("-", "--"), strict=False):
             axes.axhline(level, label=name, color=GREY, linestyle=style, linewidth=1.2)
-        for (name, place), colour in zip(marks.items(), (PURPLE, SAND), strict=False):
+        # The two may be in one place, so the first is drawn over a broader second.
+        looks = {"color": PURPLE, "linestyle": ":", "zorder": 1}, {"color": SAND, "linewidth": 4, "zorder": 0}
+        for (name, place), look in zip(marks.items(), looks, strict=False):
             if place is not None:
-                axes.axvline(place, label=name, color=colour, linestyle=":", linewidth=1.8, zorder=1)
+                axes.axvline(place, label=name, **look)
         axes.set(xlabel=across, ylabel=up)
         axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)
         return finish()

@@ -52,7 +52,12 @@ def _experiment(state: State, name: str) -> dict[str, Any]:
     for found in chosen:
         own = [row for row in rows if (row["direction"], row.get("extra")) == (found["direction"], found["extra"])]
         drawn += [_curve(own, kind, found) for kind in ("interval", "cumulative")]
-    return {"grids": experiment_grids(state, name), "advice": experiment_advice(state, name), "plots": drawn}
+    return {
+        "name": name,
+        "grids": experiment_grids(state, name),
+        "advice": experiment_advice(state, name),
+        "plots": drawn,
+    }
 
 
 def _estimates(rows: list[dict[str, Any]]) -> list[tuple[str, str]]:
