@@ -105,7 +105,9 @@ class Bucket(EdgeOptions, Scope, Job):
                 least, most = scores.agg(F.min("score"), F.max("score")).collect()[0]
                 edges = step_edges(least, most, self.step)
             number = bucket_number(F.col("score"), edges)
-            made.details["rows"] = bucket_rows(edges, dict(map(tuple, scores.groupBy(number).count().collect())))
+            made.details["rows"] = bucket_rows(
+                edges, dict(map(tuple, scores.withColumn("n", number).groupBy("n").count().collect()))
+            )
         changes = [_change(lake, made)]
         if rates:
             rates.details["rows"] = self._rates(lake, corpus, baseline, pairs.withColumn("bucket", number), made)
