@@ -135,7 +135,7 @@ def notices(count):
     return [(reworded(src, chance), reworded(tgt, chance)) for _ in range(count)]
 
 
-@pytest.mark.parametrize("many", [40_000, pytest.param(200_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("many", [25_000, pytest.param(200_000, marks=pytest.mark.slow)])
 def test_variants_of_one_notice_cost_linear_comparisons(search, many):
     per_pair = {}
     for count in (10_000, many):

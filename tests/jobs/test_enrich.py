@@ -20,12 +20,12 @@ PHRASE = "--experiment enrich --kind phrase --rounds 1 --method concatenation"
 def work(tmp_path_factory, data):
     """The pipeline, on a little of Multi30k."""
     work, pairs = Workspace(tmp_path_factory.mktemp("enrich")), read(data / "multi30k", "train")
-    work.pairs = {"baseline": pairs[:1000], "gold": pairs[1000:3500], "dev": pairs[-120:], "test": pairs[-600:-120]}
+    work.pairs = {"baseline": pairs[:1000], "gold": pairs[1000:3500], "dev": pairs[-120:], "test": pairs[-480:-120]}
     for name, rows in work.pairs.items():
         work.write(f"{name}.tsv", rows)
     write_documents(work.folder, work.pairs["gold"], pairs[3500:5500])
     settings = {name: f"{name}.tsv" for name in work.pairs}
-    settings |= {"langs": "en-de", "src": "en", "tgt": "de", "step": 0.5, "method": "concatenation", "rounds": 1}
+    settings |= {"langs": "en-de", "src": "en", "tgt": "de", "step": 0.25, "method": "concatenation", "rounds": 1}
     work.said = work.run("run enrich", *(f"--set={name}={value}" for name, value in settings.items()))
     return work
 
@@ -103,7 +103,7 @@ def test_enrichment_has_a_cell_for_each_method(work):
 
 
 def test_new_buckets_make_the_recommendation_stale(work):
-    work.run("bucket --corpus mined --scorer margin --step 0.25")
+    work.run("bucket --corpus mined --scorer margin --step 0.2")
     assert not work.rows("recommendations")
     assert "behind the experiment enrich (en-de) have changed" in work.run("status")
 

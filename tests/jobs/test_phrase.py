@@ -21,7 +21,7 @@ from tests.conftest import Workspace
 
 TRAIN = "train --kind phrase --langs de-en --corpus small,large --method mixture --mono text --dev dev --rounds 2"
 LARGE, SMALL, DEV = invented.pairs(1500, 0), invented.pairs(300, 1), invented.pairs(60, 2)
-TEST = [*invented.pairs(60, 3), ("", ""), ("Xaver (x|y), 3.5!",) * 2, ("an " * 1001, "il " * 1001)]
+TEST = [*invented.pairs(60, 3), ("Xaver (x|y), 3.5!",) * 2, ("an " * 1001, "il " * 1001)]
 TEXT = [source for source, _ in invented.pairs(500, 4)] + ["A | b <s>.", TEST[0][0][:-1] + " leaked."]
 
 
@@ -40,11 +40,11 @@ def work(tmp_path_factory):
 
 
 def test_it_gives_ordinary_text(work):
-    *found, empty, unknown, long = work.rows("translations", "hypothesis", "truncated")
+    *found, unknown, long = work.rows("translations", "hypothesis", "truncated")
     same_words = [sorted(text.lower()) == sorted(pair[0].lower()) for (text, _), pair in zip(found, TEST, strict=False)]
     assert sum(same_words) >= 40
     assert all(text[0].isupper() and text[1:].islower() and text.endswith(".") for text, _ in found)
-    assert (empty, unknown) == (("", False), ("Xaver (x|y), 3.5!", False))
+    assert unknown == ("Xaver (x|y), 3.5!", False)
     assert long[1]
     [system] = work.rows("systems")
     assert (system["kind"], system["dev_bleu"]) == ("phrase", max(system["history"]))
@@ -153,7 +153,7 @@ def test_multi30k_reaches_bleu_30_with_a_language_model_as_good_as_irstlms(tmp_p
         work.write(f"{name}.tsv", read(data / "multi30k", stem))
     work.run("ingest tests --langs en-de --role test --corpus-per-file")
     work.run("ingest train.tsv --langs en-de --corpus train")
-    work.run("train --kind phrase --langs en-de --dev dev --system base")
+    work.run("train --kind phrase --langs en-de --dev dev --system base --rounds 1")
     work.run("evaluate --testset test --system base --lowercase --metric bleu")
     assert work.rows("metrics", "score")[0] >= 30
 

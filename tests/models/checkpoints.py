@@ -73,12 +73,15 @@ def nllb(parts):
 
 
 def _teach_to_stop(tokenizer, model):
-    texts = [source for source, _ in invented.pairs(2000, 3)]
+    """It starts from small weights and trains until it has settled, so that no processor's rounding matters."""
+    for weights in (weights for weights in model.parameters() if weights.dim() > 1):
+        torch.nn.init.normal_(weights, std=0.12)
+    texts = [source for source, _ in invented.pairs(9600, 3)]
     texts[::2] = [text[:10] for text in texts[::2]]
-    codes, optimiser = list(map(tokenizer.get_lang_id, ("ff", "de", "is"))), torch.optim.Adam(model.parameters(), 0.03)
-    for step in range(100):
-        inputs = tokenizer(texts[20 * step : 20 * step + 20], return_tensors="pt", padding=True)
-        labels = torch.cat([inputs.input_ids[:, :8], torch.full((20, 1), tokenizer.eos_token_id)], 1)
+    codes, optimiser = list(map(tokenizer.get_lang_id, ("ff", "de", "is"))), torch.optim.Adam(model.parameters(), 0.004)
+    for step in range(400):
+        inputs = tokenizer(texts[24 * step : 24 * step + 24], return_tensors="pt", padding=True)
+        labels = torch.cat([inputs.input_ids[:, : (6, 6, 3)[step % 3]], torch.full((24, 1), tokenizer.eos_token_id)], 1)
         labels[:, 0], labels[labels == tokenizer.pad_token_id] = codes[step % 3], -100
         model.eval()(**inputs, labels=labels).loss.backward()
         optimiser.step()

@@ -53,7 +53,6 @@ def test_local_tasks_share_out_the_gpus(monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.short
 @without_gpu
 def test_each_task_takes_the_gpu_that_spark_assigned(work, tiny_labse):
     script = work.write("gpus.sh", """#!/bin/sh\necho '{"name": "gpu", "addresses": ["2", "5"]}'\n""")

@@ -67,3 +67,7 @@ def test_a_long_sentence_is_translated_whole_by_a_narrow_search():
     options = {(at, at): [([3 + at % 30], [0.5] * 4, [0.3] * 6)] for at in range(300)}
     [words], _ = translations(300, options, np.array([1, -0.2, *[0] * 12]), Limits(stack=2, tries=3), 1)
     assert sorted(words) == sorted(3 + at % 30 for at in range(300))
+
+
+def test_an_empty_sentence_has_an_empty_translation():
+    assert translations(0, {}, np.ones(14), Limits(), 5)[0] == [[]]

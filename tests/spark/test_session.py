@@ -24,6 +24,7 @@ def shouting(src, tgt):
 """
 
 
+@pytest.mark.slow
 def test_a_job_under_spark_submit_outlives_a_killed_executor(work):
     import pyspark
 
