@@ -41,17 +41,10 @@ class ExportMoses(Job):
         if (found := folder.stat()) and (not found.is_folder or folder.children()):
             raise UserError(f"{folder} exists, and is not an empty folder. Remove it, or choose another --out.")
         tests = [test for name in self.testset for test in find_tests(lake, name, [Direction.parse(made.key[2])])]
-        system, temporary = PhraseSystem(lake, made), folder.temporary_sibling()
+        system = PhraseSystem(lake, made)
         fit_to(3 * system.model.tokens)
-        try:
-            with scratch_space(lake) as scratch:
-                counts = write_moses(system, tests, temporary, scratch)
-            # The configuration comes last, so that a folder which has it is whole.
-            for file in sorted(temporary.children(), key=lambda file: file.name.endswith(".ini")):
-                (folder / file.name).write_bytes(b"")
-                file.move_to(folder / file.name)
-        finally:
-            temporary.delete()
+        with scratch_space(lake) as scratch:
+            counts = write_moses(system, tests, folder, scratch)
         return Outcome(
             f"{counts['phrase_pairs']:,} phrase pairs and {counts['ngrams']:,} n-grams are in {folder}.", counts
         )

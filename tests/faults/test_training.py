@@ -13,6 +13,13 @@ DRIVER = (
 )
 
 
+def is_marian(process):
+    try:
+        return "--after" in process.cmdline()
+    except psutil.NoSuchProcess:
+        return False
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
 def test_marian_dies_with_the_driver_and_training_resumes(work, stop):
@@ -22,7 +29,7 @@ def test_marian_dies_with_the_driver_and_training_resumes(work, stop):
         [sys.executable, "-c", DRIVER, *TRAIN.split()], cwd=work.folder, stderr=subprocess.PIPE, text=True
     )
     assert any("base: epoch 2" in line or "epoch 1, dev BLEU" in line for line in driver.stderr)
-    while not (marian := [child for child in driver.children(recursive=True) if "--after" in child.cmdline()]):
+    while not (marian := list(filter(is_marian, driver.children(recursive=True)))):
         assert driver.poll() is None
     driver.send_signal(stop)
     assert driver.wait(60) in (-signal.SIGKILL, 130)

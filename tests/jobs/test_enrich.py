@@ -133,7 +133,7 @@ def test_neural_systems_find_that_no_threshold_of_noise_helps(tmp_path):
     work.run("ingest --langs en-de --corpus more --score-col 3", work.write("more.tsv", rows[::3]))
     work.run("ingest --langs en-de --corpus held --role test", work.write("held.tsv", toy.pairs(100, 102)))
     said = work.run(f"{STAGGERED} --held-out held --quantiles 3 --metric bleu --epochs 2 --beam 1 {toy.OPTIONS}")
-    assert work.rows("recommendations", "extra", "verdict") == [("more", "not_better"), ("noise", "not_better")]
+    assert dict(work.rows("recommendations", "extra", "verdict")) == {"more": "not_better", "noise": "not_better"}
     for systems, score in work.rows("experiments", "systems", "held_out_score", kind="cumulative"):
         assert work.rows("metrics", "score", testset="held", system=systems[0]) == [pytest.approx(score)]
     assert "No threshold beats the baseline beyond noise." in said

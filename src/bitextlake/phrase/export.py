@@ -17,7 +17,7 @@ from bitextlake.storage.location import Location
 
 
 def write_moses(system: PhraseSystem, tests: list[Test], folder: Location, scratch: Scratch) -> dict[str, int]:
-    """Returns how many phrase pairs and n-grams it has."""
+    """Returns how many phrase pairs and n-grams it has. moses.ini comes last, so a folder with it is whole."""
     model = system.model
     # Sorting reads its input twice.
     rows, count = scratch.write(scratch.checkpoint(moses.table_lines(model))[0].orderBy("phrase"))
@@ -38,12 +38,12 @@ def write_moses(system: PhraseSystem, tests: list[Test], folder: Location, scrat
                 begun = order
         arpa.write(b"\n\\end\\\n")
 
-    (folder / moses.INI).write_bytes(moses.ini(list(system.made.details["weights"].values()), max(counts)).encode())
     for test in tests:
         sides = test.texts[0], [texts[0] for texts in test.texts[1]]
         for vocabulary, texts in zip((model.source, model.target), sides, strict=True):
             content = "".join(f"{moses.tokenised(vocabulary, text)}\n" for text in system.normalised(texts))
             (folder / f"{test.key[1]}.tokens.{vocabulary.language}").write_bytes(content.encode())
+    (folder / moses.INI).write_bytes(moses.ini(list(system.made.details["weights"].values()), max(counts)).encode())
     return {"phrase_pairs": count, "ngrams": sum(counts.values())}
 
 
