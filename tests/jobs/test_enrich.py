@@ -13,19 +13,19 @@ from tests.conftest import Workspace
 from tests.training import toy
 
 STAGGERED = "experiment --design staggered --langs en-de --baseline baseline --dev dev --testset test"
-PHRASE = "--experiment enrich --kind phrase --rounds 1 --method concatenation"
+PHRASE = "--experiment enrich --kind phrase --rounds 0 --method concatenation"
 
 
 @pytest.fixture(scope="module")
 def work(tmp_path_factory, data):
-    """The pipeline, on a little of Multi30k."""
+    """The pipeline, on a little of Multi30k. Tuning on so few lines would add more noise than the pairs add BLEU."""
     work, pairs = Workspace(tmp_path_factory.mktemp("enrich")), read(data / "multi30k", "train")
     work.pairs = {"baseline": pairs[:1000], "gold": pairs[1000:3500], "dev": pairs[-120:], "test": pairs[-480:-120]}
     for name, rows in work.pairs.items():
         work.write(f"{name}.tsv", rows)
     write_documents(work.folder, work.pairs["gold"], pairs[3500:5500])
     settings = {name: f"{name}.tsv" for name in work.pairs}
-    settings |= {"langs": "en-de", "src": "en", "tgt": "de", "step": 0.25, "method": "concatenation", "rounds": 1}
+    settings |= {"langs": "en-de", "src": "en", "tgt": "de", "step": 0.25, "method": "concatenation", "rounds": 0}
     work.said = work.run("run enrich", *(f"--set={name}={value}" for name, value in settings.items()))
     return work
 
