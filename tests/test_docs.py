@@ -46,7 +46,7 @@ def test_the_readmes_commands_run(work, data):
     pairs = read(data / "multi30k", "train")
     web = work.write("web.tsv", pairs[:2500] + misaligned(pairs[2500:3000]))
     work.write("web.tsv.gz", gzip.compress(web.read_bytes()))
-    work.write("dev.tsv", pairs[-100:])
+    work.write("dev.tsv", pairs[-50:])
     work.write("news.tsv", pairs[-200:-100])
     (work.folder / "docs").mkdir()
     write_documents(work.folder / "docs", pairs[3000:3300], pairs[3300:3500])
