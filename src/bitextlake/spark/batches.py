@@ -1,6 +1,9 @@
 """Runs a kernel over a DataFrame's Arrow batches."""
 
+import gc
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 from typing import Any
 
 import pyarrow as pa
@@ -31,11 +34,22 @@ def typed_batches(output: Iterable[Columns], schema: pa.Schema) -> Iterator[pa.R
             yield batch.cast(schema)
 
 
+@cache
+def _freeze_imports(modules: int) -> None:
+    """PySpark collects garbage after each task, and going through the libraries' objects takes longer than most tasks.
+
+    A frozen cycle is never freed, so this runs only when the number of modules has changed.
+    """
+    gc.collect()
+    gc.freeze()
+
+
 def map_partitions(rows: DataFrame, kernel: Kernel, ddl: str) -> DataFrame:
     """The kernel gets a partition's batches, and yields Arrow or NumPy columns by name."""
     schema = arrow_schema(ddl)
 
     def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        _freeze_imports(len(sys.modules))
         return typed_batches(kernel(batch for batch in batches if batch.num_rows), schema)
 
     return rows.mapInArrow(run, ddl)

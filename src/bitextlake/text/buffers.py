@@ -14,7 +14,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def compiled(function: Function) -> Function:
     """Compiles with Numba. The machine code is cached on disk, so workers seldom wait for it."""
-    return cast(Function, numba.njit(cache=True, nogil=True)(function))
+    kernel: Any = numba.njit(cache=True, nogil=True)(function)
+    # It is pickled by name. Numba would send its code, which a worker then compiles without the cache.
+    kernel.__reduce_ex__ = lambda _: function.__qualname__
+    return cast(Function, kernel)
 
 
 def unpack(texts: pa.Array) -> tuple[Array, Array]:
