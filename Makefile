@@ -24,13 +24,14 @@ test-slow: $(VENV)/developing
 lint: $(VENV)/developing
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
 	$(BIN)/mypy
 
 bundle: $(VENV)/developing
 	$(BIN)/python deploy/bundle.py bundle $(WITH)
 
 docs: $(VENV)/developing
-	$(BIN)/python -m bitextlake.frame.reference docs
+	$(BIN)/python -m bitextlake.app.reference docs
 
 $(VENV)/installed: pyproject.toml setup.py
 	$(PYTHON) -m venv $(VENV)

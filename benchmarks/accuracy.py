@@ -15,8 +15,8 @@ import numpy as np
 from deltalake import DeltaTable
 from sklearn.metrics import roc_auc_score
 
-from bitextlake.cli import run_command
-from bitextlake.display import table
+from bitextlake.app.cli import run_command
+from bitextlake.base.display import table
 
 SMALL = {"bg": "bul", "hr": "hrv", "is": "isl", "mt": "mlt", "sl": "slv"}
 """Their lexicons are learned from NTREX and the scored corpus itself, 3,000 pairs in all."""

@@ -19,8 +19,8 @@ import pyarrow as pa
 from benchmarks.generate import read_pairs
 from benchmarks.measure import Cost, measure
 from benchmarks.setting import print_costs
-from bitextlake.dedup.lookup import SentenceIndex
-from bitextlake.dedup.matching import TEST_THRESHOLD, LeakIndex, Side
+from bitextlake.methods.dedup.lookup import SentenceIndex
+from bitextlake.methods.dedup.matching import TEST_THRESHOLD, LeakIndex, Side
 from bitextlake.text.keys import keys
 from bitextlake.text.normalise import PROFILES
 

@@ -10,7 +10,7 @@ import sys
 from benchmarks.generate import read_pairs, write
 from benchmarks.measure import measure
 from benchmarks.setting import arguments, run_folder
-from bitextlake.display import table
+from bitextlake.base.display import table
 
 
 def main() -> None:

@@ -15,7 +15,7 @@ import pyspark
 from benchmarks.generate import Pair, generate, read_pairs, write
 from benchmarks.measure import Cost, bitextlake, measure
 from benchmarks.setting import arguments, print_costs, run_folder
-from bitextlake.display import table
+from bitextlake.base.display import table
 
 _CLUSTER = """
 spark.master local-cluster[2,1,2048]

@@ -15,8 +15,8 @@ from deltalake import DeltaTable
 from benchmarks.generate import read_pairs, write
 from benchmarks.measure import PEERS, bitextlake, measure, peer_python
 from benchmarks.setting import arguments, print_ratios, run_folder
-from bitextlake.models.conversion import ENCODER, converted
-from bitextlake.models.options import DEFAULT_ENCODER
+from bitextlake.methods.models.conversion import ENCODER, converted
+from bitextlake.methods.models.options import DEFAULT_ENCODER
 
 
 def main() -> None:

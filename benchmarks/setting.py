@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.generate import Pair, generate, read_pairs
 from benchmarks.measure import Cost
-from bitextlake.display import table
+from bitextlake.base.display import table
 
 Result = tuple[str, int, Cost]
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from benchmarks.generate import write
 from benchmarks.measure import Cost, measure
 from benchmarks.setting import arguments, run_folder
-from bitextlake.display import table
+from bitextlake.base.display import table
 
 
 def main() -> None:

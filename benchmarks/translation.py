@@ -18,9 +18,9 @@ from pathlib import Path
 from huggingface_hub import snapshot_download
 
 from benchmarks.measure import PEERS, bitextlake, measure
-from bitextlake.display import table
-from bitextlake.models.conversion import TRANSLATOR, converted
-from bitextlake.models.options import BertScoreOptions
+from bitextlake.base.display import table
+from bitextlake.methods.models.conversion import TRANSLATOR, converted
+from bitextlake.methods.models.options import BertScoreOptions
 
 MODEL = "google-t5/t5-small"
 PROMPTS = [f"translate English to {language}: " for language in ("German", "French", "Romanian")]

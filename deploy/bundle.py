@@ -17,12 +17,12 @@ from pathlib import Path
 
 from pyspark.find_spark_home import _find_spark_home
 
+from bitextlake.base.errors import UserError
 from bitextlake.engine import jars
 from bitextlake.engine.log import log_file
-from bitextlake.errors import UserError
-from bitextlake.lid.fasttext_model import find_model
-from bitextlake.models.conversion import ENCODER, TRANSLATOR, converted
-from bitextlake.models.options import BertScoreOptions
+from bitextlake.methods.lid.fasttext_model import find_model
+from bitextlake.methods.models.conversion import ENCODER, TRANSLATOR, converted
+from bitextlake.methods.models.options import BertScoreOptions
 
 DEPLOY = Path(__file__).resolve().parent
 

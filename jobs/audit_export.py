@@ -5,14 +5,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
 from bitextlake.audit.options import AuditScope
-from bitextlake.errors import UserError
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import Metavar, PathText
+from bitextlake.base.errors import UserError
+from bitextlake.base.options import Metavar, PathText
 
 if TYPE_CHECKING:
+    from bitextlake.app.runner import Runner
     from bitextlake.audit.audits import Audit
-    from bitextlake.frame.runner import Runner
     from bitextlake.lake.lake import Lake
 
 
@@ -31,8 +32,8 @@ class AuditExport(AuditScope, Job):
         from bitextlake.audit.audits import items_of, select_audits
         from bitextlake.audit.sampling import batch_of
         from bitextlake.audit.sheets import as_sheet, for_keops
-        from bitextlake.lake.handouts import hand_out
-        from bitextlake.storage.locate import locate
+        from bitextlake.corpus.files.handouts import hand_out
+        from bitextlake.engine.storage.locate import locate
 
         lake, folder, lines, is_new = runner.lake, locate(self.out), [], False
         audits = select_audits(lake, self.audit, self.lang_pair)
@@ -60,10 +61,10 @@ class AuditExport(AuditScope, Job):
     def _failed(self, lake: "Lake", audits: list["Audit"]) -> Outcome:
         """A line fails if any annotator failed it."""
         from bitextlake.audit.labels import collect_answers, judged_items
+        from bitextlake.base.fingerprints import fingerprint
+        from bitextlake.corpus.files.handouts import hand_out
+        from bitextlake.engine.storage.locate import locate
         from bitextlake.formats.xlsx import workbook
-        from bitextlake.lake.handouts import hand_out
-        from bitextlake.lake.state import fingerprint
-        from bitextlake.storage.locate import locate
 
         if any(audit.details["population"] != "test" for audit in audits) or self.format != "xlsx":
             raise UserError("--failed is for the audit of a test set, and writes xlsx.")
@@ -87,4 +88,4 @@ class AuditExport(AuditScope, Job):
 
 
 if __name__ == "__main__":
-    AuditExport.main()
+    submit(AuditExport)

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
 from bitextlake.audit.options import AuditScope
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import Label
-from bitextlake.models.options import ModelOptions
+from bitextlake.base.options import Label
+from bitextlake.methods.models.options import ModelOptions
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
+    from bitextlake.app.runner import Runner
 
 
 class AuditFit(ModelOptions, AuditScope, Job):
@@ -34,8 +35,8 @@ class AuditFit(ModelOptions, AuditScope, Job):
     def run(self, runner: "Runner") -> Outcome:
         from bitextlake.audit.audits import select_audits
         from bitextlake.audit.labels import collect_answers, label_slices
-        from bitextlake.quality.learning import Learning, TooFewLabelsError
-        from bitextlake.quality.store import fit_grid
+        from bitextlake.audit.quality import Learning, TooFewLabelsError
+        from bitextlake.scoring.quality.store import fit_grid
 
         lake, groups = runner.lake, defaultdict(list)
         audits = select_audits(lake, self.audit, self.lang_pair, several=True)
@@ -60,4 +61,4 @@ class AuditFit(ModelOptions, AuditScope, Job):
 
 
 if __name__ == "__main__":
-    AuditFit.main()
+    submit(AuditFit)

@@ -5,16 +5,17 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
 from bitextlake.audit.options import SCHEME_HELP, AuditScope
-from bitextlake.errors import UserError
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import CorpusName, Encoding, Label, Metavar, Paths, Positional
-from bitextlake.ingest.options import ColumnName, InputOptions
+from bitextlake.base.errors import UserError
+from bitextlake.base.options import CorpusName, Encoding, Label, Metavar, Paths, Positional
+from bitextlake.curation.ingest.options import ColumnName, InputOptions
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
-    from bitextlake.ingest.inputs import Input
-    from bitextlake.lake.state import Key
+    from bitextlake.app.runner import Runner
+    from bitextlake.base.keys import Key
+    from bitextlake.curation.ingest.inputs import Input
 
 
 class AuditImport(AuditScope, Job):
@@ -58,8 +59,8 @@ class AuditImport(AuditScope, Job):
     def run(self, runner: "Runner") -> Outcome:
         from bitextlake.audit.audits import select_audits
         from bitextlake.audit.returned import import_returned
-        from bitextlake.display import table
-        from bitextlake.ingest.files import data_files
+        from bitextlake.base.display import table
+        from bitextlake.corpus.files.finding import data_files
 
         if self.corpus:
             counts, changed = self._labelled(runner)
@@ -97,9 +98,9 @@ class AuditImport(AuditScope, Job):
     def _inputs(self) -> dict[str, list["Input"]]:
         from pydantic import ValidationError
 
+        from bitextlake.corpus.files.finding import data_files
+        from bitextlake.curation.ingest.inputs import find_inputs
         from bitextlake.formats.names import named_direction
-        from bitextlake.ingest.files import data_files
-        from bitextlake.ingest.inputs import find_inputs
 
         paths = defaultdict(list, {self.langs: self.files} if self.langs else {})
         for file in [] if self.langs else data_files(self.files, self.encoding):
@@ -119,4 +120,4 @@ class AuditImport(AuditScope, Job):
 
 
 if __name__ == "__main__":
-    AuditImport.main()
+    submit(AuditImport)

@@ -4,12 +4,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import BeforeValidator, Field, field_validator
 
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
 from bitextlake.audit.options import AuditScope
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import Metavar, ScorerName, comma_separated
+from bitextlake.base.options import Metavar, ScorerName, comma_separated
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
+    from bitextlake.app.runner import Runner
 
 
 class AuditResults(AuditScope, Job):
@@ -60,4 +61,4 @@ class AuditResults(AuditScope, Job):
 
 
 if __name__ == "__main__":
-    AuditResults.main()
+    submit(AuditResults)

@@ -6,16 +6,17 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
 from bitextlake.audit.options import SCHEME_HELP
-from bitextlake.errors import UserError
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import CorpusName, Label, Metavar, Scope, ScorerName, comma_separated
-from bitextlake.progress import note
+from bitextlake.base.errors import UserError
+from bitextlake.base.options import CorpusName, Label, Metavar, Scope, ScorerName, comma_separated
+from bitextlake.base.progress import note
 
 if TYPE_CHECKING:
+    from bitextlake.app.runner import Runner
     from bitextlake.audit.audits import Item
-    from bitextlake.frame.runner import Runner
-    from bitextlake.lake.corpora import Corpus
+    from bitextlake.corpus.corpora import Corpus
     from bitextlake.lake.lake import Lake
     from bitextlake.lake.state import Slice
 
@@ -76,10 +77,10 @@ class AuditSample(Scope, Job):
     def run(self, runner: "Runner") -> Outcome:
         from bitextlake.audit.audits import check_scheme, default_name
         from bitextlake.audit.scheme import load_scheme
-        from bitextlake.display import table
-        from bitextlake.lake.corpora import refuse_changed_inputs, select_corpora, select_testsets
-        from bitextlake.lake.unfinished import refuse_unfinished
-        from bitextlake.lake.verdicts import refuse_stale
+        from bitextlake.base.display import table
+        from bitextlake.corpus.corpora import refuse_changed_inputs, select_corpora, select_testsets
+        from bitextlake.corpus.unfinished import refuse_unfinished
+        from bitextlake.corpus.verdicts import refuse_stale
 
         lake, name, groups = runner.lake, self.audit or default_name(self._scheme_name), defaultdict(list)
         corpora = (
@@ -110,8 +111,9 @@ class AuditSample(Scope, Job):
 
     def _plan(self, lake: "Lake", key: tuple[str, str], corpora: list["Corpus"]) -> "Slice":
         from bitextlake.audit.scheme import load_scheme
-        from bitextlake.lake.scores import score_inputs
-        from bitextlake.lake.state import Slice, fingerprint
+        from bitextlake.base.fingerprints import fingerprint
+        from bitextlake.corpus.scores import score_inputs
+        from bitextlake.lake.state import Slice
 
         table = "testsets" if self.testset else "verdicts" if self.pairs == "kept" else "pairs"
         inputs = [corpus.slice_in(table) for corpus in corpora]
@@ -182,9 +184,9 @@ class AuditSample(Scope, Job):
         from pyspark.sql import functions as F
 
         from bitextlake.audit.sampling import draw, with_strata
+        from bitextlake.corpus.choosing.pairs import kept_pairs
+        from bitextlake.corpus.scores import with_score
         from bitextlake.engine.session import fit_to
-        from bitextlake.export.pairs import kept_pairs
-        from bitextlake.lake.scores import with_score
         from bitextlake.lake.scratch import scratch_space
 
         fit_to(corpus.lines)
@@ -212,4 +214,4 @@ class AuditSample(Scope, Job):
 
 
 if __name__ == "__main__":
-    AuditSample.main()
+    submit(AuditSample)

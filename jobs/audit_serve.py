@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
 from bitextlake.audit.options import AuditScope
-from bitextlake.errors import UserError
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import Metavar
-from bitextlake.progress import note
+from bitextlake.base.errors import UserError
+from bitextlake.base.options import Metavar
+from bitextlake.base.progress import note
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
+    from bitextlake.app.runner import Runner
 
 
 class AuditServe(AuditScope, Job):
@@ -33,8 +34,8 @@ class AuditServe(AuditScope, Job):
         from bitextlake.audit.answer_store import AnswerStore
         from bitextlake.audit.audits import select_audits
         from bitextlake.audit.server import AuditServer
-        from bitextlake.display import table
-        from bitextlake.storage.local import LocalLocation
+        from bitextlake.base.display import table
+        from bitextlake.engine.storage.local import LocalLocation
 
         lake = runner.lake
         if not isinstance(lake.root, LocalLocation):
@@ -73,4 +74,4 @@ class AuditServe(AuditScope, Job):
 
 
 if __name__ == "__main__":
-    AuditServe.main()
+    submit(AuditServe)

@@ -5,19 +5,20 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import Field, model_validator
 
-from bitextlake.buckets.options import EdgeOptions
-from bitextlake.errors import NothingToWriteError, UserError
+from bitextlake.app.cli import submit
+from bitextlake.app.discovery import build
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.errors import NothingToWriteError, UserError
+from bitextlake.base.options import CorpusName, CorpusNames, PathText, Scope, ScorerName
 from bitextlake.formats.writers import outputs
-from bitextlake.frame.discovery import build
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import CorpusName, CorpusNames, PathText, Scope, ScorerName
+from bitextlake.scoring.buckets.options import EdgeOptions
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
-    from bitextlake.evaluation.tests import Test
-    from bitextlake.frame.runner import Runner
-    from bitextlake.lake.corpora import Corpus
+    from bitextlake.app.runner import Runner
+    from bitextlake.corpus.corpora import Corpus
+    from bitextlake.corpus.testsets import Test
     from bitextlake.lake.lake import Change, Lake
     from bitextlake.lake.state import Slice
 
@@ -55,8 +56,8 @@ class Bucket(EdgeOptions, Scope, Job):
         return self
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.lake.corpora import select_corpora
-        from bitextlake.lake.scores import choose_scorer, has_scores
+        from bitextlake.corpus.corpora import select_corpora
+        from bitextlake.corpus.scores import choose_scorer, has_scores
 
         lake = runner.lake
         corpora = select_corpora(lake, self.lang_pair, self.corpus)
@@ -74,13 +75,13 @@ class Bucket(EdgeOptions, Scope, Job):
     def _count(self, runner: "Runner", corpus: "Corpus", scorer: str) -> bool:
         from pyspark.sql import functions as F
 
-        from bitextlake.buckets.edges import bucket_number, bucket_rows, quantile_edges, step_edges
+        from bitextlake.corpus.choosing.pairs import kept_pairs
+        from bitextlake.corpus.corpora import select_corpora
+        from bitextlake.corpus.scores import score_inputs, with_score
+        from bitextlake.corpus.verdicts import refuse_stale
         from bitextlake.engine.session import fit_to
-        from bitextlake.export.pairs import kept_pairs
-        from bitextlake.lake.corpora import select_corpora
-        from bitextlake.lake.scores import score_inputs, with_score
         from bitextlake.lake.scratch import scratch_space
-        from bitextlake.lake.verdicts import refuse_stale
+        from bitextlake.methods.buckets import bucket_number, bucket_rows, quantile_edges, step_edges
 
         lake, key = runner.lake, (*corpus.key, scorer)
         baseline = select_corpora(lake, corpus.lang_pair, self.baseline) if self.baseline else []
@@ -117,7 +118,7 @@ class Bucket(EdgeOptions, Scope, Job):
         return True
 
     def _plan_rates(self, lake: "Lake", buckets: "Slice", baseline: Sequence["Corpus"]) -> "Slice":
-        from bitextlake.export.registered import RegisteredTests
+        from bitextlake.corpus.choosing.registered import RegisteredTests
 
         lang_pair, name, _ = buckets.key
         self._test(lake, lang_pair)
@@ -133,8 +134,8 @@ class Bucket(EdgeOptions, Scope, Job):
 
     def _test(self, lake: "Lake", lang_pair: str) -> "Test":
         """In the direction in which it was registered."""
-        from bitextlake.evaluation.tests import Test, find_tests
-        from bitextlake.languages import Direction
+        from bitextlake.base.languages import Direction
+        from bitextlake.corpus.testsets import Test, find_tests
 
         [test] = find_tests(lake, str(self.testset), [Direction.parse(lang_pair)])
         return Test(lake, test.made, test.direction.reversed) if test.is_reversed else test
@@ -145,10 +146,10 @@ class Bucket(EdgeOptions, Scope, Job):
         """Pairs that match a test set supply no word, since no export has them."""
         from pyspark.sql import functions as F
 
-        from bitextlake.buckets.vocabulary import BASELINE, TestWords
-        from bitextlake.export.exclusions import Exclusions
-        from bitextlake.export.pairs import kept_pairs
+        from bitextlake.corpus.choosing.exclusions import Exclusions
+        from bitextlake.corpus.choosing.pairs import kept_pairs
         from bitextlake.lake.scratch import scratch_space
+        from bitextlake.scoring.buckets.vocabulary import BASELINE, TestWords
 
         words = TestWords(self._test(lake, corpus.lang_pair))
         baseline_pairs = kept_pairs(lake, baseline).withColumn("bucket", F.lit(BASELINE))
@@ -183,9 +184,9 @@ def _change(lake: "Lake", made: "Slice") -> "Change":
 
 
 def _summary(lake: "Lake", corpus: "Corpus", scorer: str) -> str:
-    from bitextlake.buckets.tables import OOV_COLUMNS, lines_of
-    from bitextlake.display import table
-    from bitextlake.lake.verdicts import stats_of
+    from bitextlake.base.display import table
+    from bitextlake.corpus.verdicts import stats_of
+    from bitextlake.scoring.buckets.tables import OOV_COLUMNS, lines_of
 
     kinds = {kind: lines_of(lake.state, (*corpus.key, scorer), kind) for kind in ("interval", "cumulative")}
     last = kinds["cumulative"][-1]
@@ -202,4 +203,4 @@ def _summary(lake: "Lake", corpus: "Corpus", scorer: str) -> str:
 
 
 if __name__ == "__main__":
-    Bucket.main()
+    submit(Bucket)

@@ -4,21 +4,22 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.errors import UserError
+from bitextlake.base.options import Scope
+from bitextlake.base.progress import note
 from bitextlake.checks import rules
 from bitextlake.checks.options import CheckOptions
-from bitextlake.errors import UserError
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import Scope
-from bitextlake.progress import note
 
 if TYPE_CHECKING:
+    from bitextlake.app.runner import Runner
+    from bitextlake.base.keys import Key
     from bitextlake.checks.custom import TextRules
-    from bitextlake.frame.runner import Runner
-    from bitextlake.lake.corpora import Corpus
+    from bitextlake.corpus.corpora import Corpus
+    from bitextlake.corpus.unfinished import CurationStep
     from bitextlake.lake.lake import Lake
-    from bitextlake.lake.state import Key
-    from bitextlake.lake.unfinished import CurationStep
-    from bitextlake.lid.identifier import Identifier
+    from bitextlake.text.lid.identifier import Identifier
 
 _MEASURING = {"lid_model", "block_list", "plugins", "skip", "enable"}
 
@@ -35,13 +36,13 @@ class Check(CheckOptions, Scope, Job):
     writes = ("checks", "failures")
 
     def curation_steps(self, key: "Key") -> list["CurationStep"]:
-        from bitextlake.frame.position import curation_step
+        from bitextlake.app.position import curation_step
 
         return curation_step(self, key, "failures", flags=self.as_flags(CheckOptions))
 
     def preflight(self, lake: "Lake") -> None:
-        from bitextlake.lake.corpora import all_corpora
-        from bitextlake.lid.choice import identifier_named, unknown_languages
+        from bitextlake.corpus.corpora import all_corpora
+        from bitextlake.methods.lid.choice import identifier_named, unknown_languages
 
         self._text_rules()
         identifier = identifier_named(self.lid_model)
@@ -50,9 +51,9 @@ class Check(CheckOptions, Scope, Job):
             note(f"{identifier.name} does not know {code}, so no pair is dropped for that side's language.")
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.display import table
-        from bitextlake.lake.corpora import keys_of, select_corpora
-        from bitextlake.lid.choice import identifier_named
+        from bitextlake.base.display import table
+        from bitextlake.corpus.corpora import keys_of, select_corpora
+        from bitextlake.methods.lid.choice import identifier_named
 
         lake = runner.lake
         corpora = select_corpora(lake, self.lang_pair, self.corpus)
@@ -82,10 +83,10 @@ class Check(CheckOptions, Scope, Job):
 
     def _decide(self, lake: "Lake", corpora: Sequence["Corpus"]) -> bool:
         from bitextlake.checks.transforms import count_failures, failures, profiles
+        from bitextlake.corpus.corpora import keys_of
         from bitextlake.engine.session import fit_to
-        from bitextlake.lake.corpora import keys_of
+        from bitextlake.engine.users_sql import users_sql
         from bitextlake.lake.lake import Change
-        from bitextlake.lake.query import users_sql
 
         text_rules = self._text_rules()
         names = [*self.built_in_rules, *self.rules, *text_rules.names]
@@ -119,11 +120,11 @@ class Check(CheckOptions, Scope, Job):
 
 def _measure(lake: "Lake", corpora: Sequence["Corpus"], identifier: "Identifier", flags: str) -> int:
     """Returns the number of pairs that had to be measured."""
+    from bitextlake.base.schema import PAIR_KEY
     from bitextlake.checks.measure import VERSION, check_rows
     from bitextlake.engine.session import fit_to
     from bitextlake.lake.lake import Change
     from bitextlake.lake.mapping import stage_from_table
-    from bitextlake.lake.schema import PAIR_KEY
 
     planned = {
         c.key: lake.state.plan("checks", c.key, [c.slice_in("pairs")], VERSION, identifier.fingerprint_for(c.lang_pair))
@@ -153,4 +154,4 @@ def _swapped(corpus: "Corpus", count: int) -> str:
 
 
 if __name__ == "__main__":
-    Check.main()
+    submit(Check)

@@ -5,22 +5,23 @@ from typing import TYPE_CHECKING, Self
 
 from pydantic import Field, FiniteFloat, model_validator
 
+from bitextlake.app.cli import submit
+from bitextlake.app.discovery import build
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.errors import UserError
+from bitextlake.base.options import CorpusName, PathText, ScorerName
 from bitextlake.checks.options import CheckOptions
-from bitextlake.dedup.options import MatchOptions
-from bitextlake.errors import UserError
-from bitextlake.export.options import OUT_HELP
-from bitextlake.frame.discovery import build
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import CorpusName, PathText, ScorerName
-from bitextlake.ingest.options import InputOptions
+from bitextlake.corpus.choosing.options import OUT_HELP
+from bitextlake.curation.ingest.options import InputOptions
+from bitextlake.methods.dedup.options import MatchOptions
 from bitextlake.scoring.options import ScorerOptions
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
-    from bitextlake.lake.corpora import Corpus
+    from bitextlake.app.runner import Runner
+    from bitextlake.base.keys import Key
+    from bitextlake.corpus.corpora import Corpus
+    from bitextlake.corpus.unfinished import CurationStep
     from bitextlake.lake.lake import Lake
-    from bitextlake.lake.state import Key
-    from bitextlake.lake.unfinished import CurationStep
 
 
 class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Job):
@@ -58,10 +59,10 @@ class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Job):
             step.preflight(lake)
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.frame.position import at_step
-        from bitextlake.lake.corpora import select_corpora
-        from bitextlake.lake.summary import curation_summary
-        from bitextlake.lexicon.store import describe, find_lexicon, wants_learning
+        from bitextlake.app.position import at_step
+        from bitextlake.corpus.corpora import select_corpora
+        from bitextlake.curation.summary import curation_summary
+        from bitextlake.scoring.lexicons.store import describe, find_lexicon, wants_learning
 
         lake, steps, said = runner.lake, self._steps(), dict[str, str]()
         for index, step in enumerate(steps):
@@ -114,9 +115,9 @@ class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Job):
     def _alignment(self, lake: "Lake", corpus: "Corpus") -> str:
         from pyspark.sql import functions as F
 
-        from bitextlake.export.pairs import kept_pairs
-        from bitextlake.lake.scores import with_score
-        from bitextlake.lake.verdicts import stats_of
+        from bitextlake.corpus.choosing.pairs import kept_pairs
+        from bitextlake.corpus.scores import with_score
+        from bitextlake.corpus.verdicts import stats_of
 
         if not self.scorer:
             return "Alignment was not checked: a kept pair may not be a translation. --scorer lexacc checks it."
@@ -132,9 +133,9 @@ class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Job):
         return f"Alignment: {low:,} kept pairs ({100 * low / kept:.1f}%) score below {least:g} by {self.scorer}. {how}"
 
     def _names(self) -> list[str]:
+        from bitextlake.curation.ingest.inputs import find_inputs
+        from bitextlake.engine.storage.locate import locate
         from bitextlake.formats.names import corpus_name
-        from bitextlake.ingest.inputs import find_inputs
-        from bitextlake.storage.locate import locate
 
         if self.corpus:
             return [self.corpus]
@@ -153,4 +154,4 @@ class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Job):
 
 
 if __name__ == "__main__":
-    Curate.main()
+    submit(Curate)

@@ -5,16 +5,18 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from bitextlake.dedup.options import KINDS, VERSION, MatchOptions
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import Scope, ScorerName
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.options import Scope, ScorerName
+from bitextlake.methods.dedup.options import KINDS, VERSION, MatchOptions
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
-    from bitextlake.lake.corpora import Corpus
+    from bitextlake.app.runner import Runner
+    from bitextlake.base.keys import Key
+    from bitextlake.corpus.corpora import Corpus
+    from bitextlake.corpus.unfinished import CurationStep
     from bitextlake.lake.lake import Lake
-    from bitextlake.lake.state import Key, Slice
-    from bitextlake.lake.unfinished import CurationStep
+    from bitextlake.lake.state import Slice
 
 
 class Dedup(MatchOptions, Scope, Job):
@@ -31,7 +33,7 @@ class Dedup(MatchOptions, Scope, Job):
     scorer: ScorerName = Field("publisher", description="Whose score decides which pair is kept.")
 
     def curation_steps(self, key: "Key") -> list["CurationStep"]:
-        from bitextlake.frame.position import curation_step
+        from bitextlake.app.position import curation_step
 
         return curation_step(self, key, "duplicates", flags=_flags(self._rule, self.scorer))
 
@@ -40,10 +42,10 @@ class Dedup(MatchOptions, Scope, Job):
         return self.as_stored(bool(self.langs and self.langs.flipped))
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.display import table
-        from bitextlake.lake.corpora import keys_of, select_corpora
-        from bitextlake.lake.scores import score_inputs
-        from bitextlake.lake.verdicts import failed_checks, refuse_stale
+        from bitextlake.base.display import table
+        from bitextlake.corpus.corpora import keys_of, select_corpora
+        from bitextlake.corpus.scores import score_inputs
+        from bitextlake.corpus.verdicts import failed_checks, refuse_stale
 
         lake = runner.lake
         corpora = select_corpora(lake, self.lang_pair, self.corpus)
@@ -68,7 +70,7 @@ class Dedup(MatchOptions, Scope, Job):
 
 
 def _flags(rule: MatchOptions, scorer: str) -> str:
-    from bitextlake.lake.scores import PUBLISHER
+    from bitextlake.corpus.scores import PUBLISHER
 
     return (rule.as_flags(MatchOptions) + f" --scorer {scorer}" * (scorer != PUBLISHER)).strip()
 
@@ -78,15 +80,15 @@ def _deduplicate(
 ) -> dict[str, int]:
     from pyspark.sql import functions as F
 
-    from bitextlake.dedup.duplicates import DuplicateSearch
+    from bitextlake.corpus.corpora import keys_of
+    from bitextlake.corpus.numbering import Numbering
+    from bitextlake.corpus.scores import with_score
+    from bitextlake.corpus.verdicts import failed_checks
     from bitextlake.engine.rows import join_side
     from bitextlake.engine.session import fit_to
-    from bitextlake.lake.corpora import keys_of
     from bitextlake.lake.lake import Change
-    from bitextlake.lake.numbering import Numbering
-    from bitextlake.lake.scores import with_score
     from bitextlake.lake.scratch import scratch_space
-    from bitextlake.lake.verdicts import failed_checks
+    from bitextlake.methods.dedup.duplicates import DuplicateSearch
 
     size, numbering = sum(corpus.pairs for corpus in corpora), Numbering(corpora)
     fit_to(size)
@@ -119,4 +121,4 @@ def _deduplicate(
 
 
 if __name__ == "__main__":
-    Dedup.main()
+    submit(Dedup)

@@ -4,13 +4,14 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import CorpusName, Language, Metavar, comma_separated
-from bitextlake.ingest.options import PoolOptions
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.options import CorpusName, Language, Metavar, comma_separated
+from bitextlake.curation.ingest.options import PoolOptions
 from bitextlake.testsets.options import RoundTripOptions
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
+    from bitextlake.app.runner import Runner
     from bitextlake.lake.lake import Lake
 
 
@@ -40,17 +41,17 @@ class Difficulty(RoundTripOptions, PoolOptions, Job):
         return self
 
     def preflight(self, lake: "Lake") -> None:
-        from bitextlake.ingest.pool import pool_files
+        from bitextlake.curation.ingest.pool import pool_files
 
         pool_files(self)
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.difficulty.round_trip import round_trips
-        from bitextlake.difficulty.run import measure_difficulty
-        from bitextlake.difficulty.sentences import find_sentences, sentences_of
-        from bitextlake.display import table
-        from bitextlake.ingest.pool import load_pool
+        from bitextlake.base.display import table
+        from bitextlake.curation.ingest.pool import load_pool
         from bitextlake.lake.state import slice_name
+        from bitextlake.testsets.difficulty.round_trip import round_trips
+        from bitextlake.testsets.difficulty.run import measure_difficulty
+        from bitextlake.testsets.difficulty.sentences import find_sentences, sentences_of
 
         lake = runner.lake
         source = None if self.files else find_sentences(lake, self.corpus, self.langs[0], self.role)
@@ -73,4 +74,4 @@ class Difficulty(RoundTripOptions, PoolOptions, Job):
 
 
 if __name__ == "__main__":
-    Difficulty.main()
+    submit(Difficulty)

@@ -4,18 +4,19 @@ from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import Field, model_validator
 
-from bitextlake.errors import UserError
-from bitextlake.evaluation.options import EvaluationOptions
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import CorpusName, CorpusNames, Label, LangsList, Metavar, Paths, Several, Texts
-from bitextlake.progress import note
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.errors import UserError
+from bitextlake.base.options import CorpusName, CorpusNames, Label, LangsList, Metavar, Paths, Several, Texts
+from bitextlake.base.progress import note
+from bitextlake.translation.evaluation.options import EvaluationOptions
 
 if TYPE_CHECKING:
-    from bitextlake.evaluation.systems import Hypotheses, System
-    from bitextlake.evaluation.tests import Test
-    from bitextlake.frame.runner import Runner
+    from bitextlake.app.runner import Runner
+    from bitextlake.corpus.testsets import Test
     from bitextlake.lake.lake import Lake
-    from bitextlake.models.choice import TranslationModel
+    from bitextlake.translation.evaluation.systems import Hypotheses, System
+    from bitextlake.translation.models import TranslationModel
 
 
 class Evaluate(EvaluationOptions, Job):
@@ -52,10 +53,10 @@ class Evaluate(EvaluationOptions, Job):
             self.check_metrics(direction.target)
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.evaluation.results import pivot_grid, scores_grid
-        from bitextlake.evaluation.run import Evaluation
-        from bitextlake.evaluation.seen import record_overlap
-        from bitextlake.experiments.staleness import stale_experiments
+        from bitextlake.translation.evaluation.results import pivot_grid, scores_grid
+        from bitextlake.translation.evaluation.run import Evaluation
+        from bitextlake.translation.evaluation.seen import record_overlap
+        from bitextlake.translation.experiments.staleness import stale_experiments
 
         lake, grid = runner.lake, self._grid(runner.lake)
         for test in grid:
@@ -77,9 +78,9 @@ class Evaluate(EvaluationOptions, Job):
 
     def _grid(self, lake: "Lake") -> dict["Test", list["System"]]:
         """The systems to run in each direction."""
-        from bitextlake.evaluation.systems import Stored
-        from bitextlake.evaluation.tests import find_tests
-        from bitextlake.lake.corpora import select_corpora
+        from bitextlake.corpus.corpora import select_corpora
+        from bitextlake.corpus.testsets import find_tests
+        from bitextlake.translation.evaluation.systems import Stored
 
         tests = find_tests(lake, self.testset, self.langs)
         for test in tests if self.trained_on else []:
@@ -106,10 +107,10 @@ class Evaluate(EvaluationOptions, Job):
         return grid
 
     def _systems(self, lake: "Lake", tests: list["Test"]) -> tuple[list["Hypotheses"], dict[str, "TranslationModel"]]:
-        from bitextlake.evaluation.systems import Hypotheses, Namer
-        from bitextlake.ingest.files import data_files
-        from bitextlake.lake.systems import systems_named
-        from bitextlake.models.choice import TranslationModel
+        from bitextlake.corpus.files.finding import data_files
+        from bitextlake.translation.evaluation.systems import Hypotheses, Namer
+        from bitextlake.translation.models import TranslationModel
+        from bitextlake.translation.systems import systems_named
 
         namer, files, models = Namer(lake, tests), {}, {}
         found = data_files(self.hypotheses, None)
@@ -130,8 +131,8 @@ class Evaluate(EvaluationOptions, Job):
 
     def _possible(self, name: str, model: "TranslationModel", tests: list["Test"]) -> dict["Test", "System"]:
         """A direction that a model lacks is left out, unless it was asked for or there is no other."""
-        from bitextlake.evaluation.systems import translating
-        from bitextlake.models.framing import UnknownDirectionError
+        from bitextlake.methods.models.framing import UnknownDirectionError
+        from bitextlake.translation.evaluation.systems import translating
 
         possible, problem = {}, None
         for test in tests:
@@ -150,4 +151,4 @@ class Evaluate(EvaluationOptions, Job):
 
 
 if __name__ == "__main__":
-    Evaluate.main()
+    submit(Evaluate)

@@ -2,13 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from bitextlake.buckets.options import EdgeOptions
-from bitextlake.experiments.options import ExperimentOptions
-from bitextlake.frame.discovery import build
-from bitextlake.frame.job import Job, Outcome
+from bitextlake.app.cli import submit
+from bitextlake.app.discovery import build
+from bitextlake.app.job import Job, Outcome
+from bitextlake.scoring.buckets.options import EdgeOptions
+from bitextlake.translation.experiments.options import ExperimentOptions
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
+    from bitextlake.app.runner import Runner
     from bitextlake.lake.lake import Lake
 
 
@@ -32,9 +33,9 @@ class Experiment(ExperimentOptions, Job):
             self.check_metrics(direction.target)
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.display import printable
-        from bitextlake.experiments.run import ExperimentRun
-        from bitextlake.experiments.tables import experiment_advice, experiment_grids
+        from bitextlake.base.display import printable
+        from bitextlake.translation.experiments.run import ExperimentRun
+        from bitextlake.translation.experiments.tables import experiment_advice, experiment_grids
 
         self.preflight(runner.lake)
         run = ExperimentRun(runner.lake, self, self.lake)
@@ -49,7 +50,7 @@ class Experiment(ExperimentOptions, Job):
 
     def _make_buckets(self, runner: "Runner") -> None:
         """Those that `bucket` has made stay, unless the options ask for edges."""
-        from bitextlake.experiments.enrichment import extra_corpora, scorer_of
+        from bitextlake.translation.experiments.enrichment import extra_corpora, scorer_of
 
         lake, edges = runner.lake, self.given(EdgeOptions)
         for direction in self.langs:
@@ -61,4 +62,4 @@ class Experiment(ExperimentOptions, Job):
 
 
 if __name__ == "__main__":
-    Experiment.main()
+    submit(Experiment)

@@ -2,13 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from bitextlake.dedup import options as dedup
-from bitextlake.export.options import ExportOptions
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.progress import note
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.progress import note
+from bitextlake.corpus.choosing.options import ExportOptions
+from bitextlake.methods.dedup import options as dedup
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
+    from bitextlake.app.runner import Runner
     from bitextlake.lake.lake import Lake
 
 VERSION = 3
@@ -27,19 +28,19 @@ class Export(ExportOptions, Job):
     writes = ("exports", "exclusions")
 
     def preflight(self, lake: "Lake") -> None:
-        from bitextlake.export.destination import Destination
+        from bitextlake.curation.export.destination import Destination
 
         Destination(self).check(lake)
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.export.by_score import ScoreSelection
-        from bitextlake.export.destination import Destination
-        from bitextlake.export.registered import RegisteredTests
-        from bitextlake.export.writing import ExportRun
-        from bitextlake.lake.conditions import Condition
-        from bitextlake.lake.corpora import refuse_changed_inputs, select_corpora
-        from bitextlake.lake.state import fingerprint
-        from bitextlake.lake.verdicts import refuse_stale
+        from bitextlake.base.fingerprints import fingerprint
+        from bitextlake.corpus.choosing.by_score import ScoreSelection
+        from bitextlake.corpus.choosing.registered import RegisteredTests
+        from bitextlake.corpus.conditions import Condition
+        from bitextlake.corpus.corpora import refuse_changed_inputs, select_corpora
+        from bitextlake.corpus.verdicts import refuse_stale
+        from bitextlake.curation.export.destination import Destination
+        from bitextlake.curation.export.writing import ExportRun
 
         lake, destination, lang_pair = runner.lake, Destination(self), self.langs.lang_pair
         corpora = select_corpora(lake, lang_pair, self.corpus)
@@ -87,4 +88,4 @@ class Export(ExportOptions, Job):
 
 
 if __name__ == "__main__":
-    Export.main()
+    submit(Export)

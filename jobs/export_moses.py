@@ -4,13 +4,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from bitextlake.errors import UserError, suggestion
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import CorpusNames, Langs, Metavar, PathText
-from bitextlake.training.options import PHRASE_MEMORY_WEIGHT
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.errors import UserError, suggestion
+from bitextlake.base.options import CorpusNames, Langs, Metavar, PathText
+from bitextlake.translation.training.options import PHRASE_MEMORY_WEIGHT
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
+    from bitextlake.app.runner import Runner
     from bitextlake.lake.lake import Lake
     from bitextlake.lake.state import Slice
 
@@ -31,16 +32,16 @@ class ExportMoses(Job):
         return PHRASE_MEMORY_WEIGHT
 
     def run(self, runner: "Runner") -> Outcome:
+        from bitextlake.base.languages import Direction
+        from bitextlake.corpus.files.guard import FileGuard
+        from bitextlake.corpus.files.staging import remove_abandoned, staging_folder
+        from bitextlake.corpus.testsets import find_tests
         from bitextlake.engine.session import fit_to
-        from bitextlake.evaluation.tests import find_tests
-        from bitextlake.export.staging import remove_abandoned, staging_folder
-        from bitextlake.lake.guard import FileGuard
+        from bitextlake.engine.storage.locate import locate
         from bitextlake.lake.scratch import scratch_space
-        from bitextlake.languages import Direction
-        from bitextlake.phrase.export import write_moses
-        from bitextlake.phrase.moses import INI
-        from bitextlake.phrase.system import PhraseSystem
-        from bitextlake.storage.locate import locate
+        from bitextlake.methods.phrase.moses import INI
+        from bitextlake.translation.phrase.export import write_moses
+        from bitextlake.translation.phrase.system import PhraseSystem
 
         lake, folder, made = runner.lake, locate(self.out), self._system(runner.lake)
         FileGuard(lake).check_place(folder)
@@ -64,7 +65,7 @@ class ExportMoses(Job):
         )
 
     def _system(self, lake: "Lake") -> "Slice":
-        from bitextlake.lake.corpora import require_lake
+        from bitextlake.corpus.corpora import require_lake
 
         require_lake(lake)
         held = [made for made in lake.state.of_table("systems") if made.details["kind"] == "phrase"]
@@ -78,4 +79,4 @@ class ExportMoses(Job):
 
 
 if __name__ == "__main__":
-    ExportMoses.main()
+    submit(ExportMoses)

@@ -4,15 +4,16 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, model_validator
 
-from bitextlake.errors import UserError
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import CorpusName, Paths, one_language_for_mono
-from bitextlake.ingest.options import InputOptions, PoolOptions
-from bitextlake.progress import note
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.errors import UserError
+from bitextlake.base.options import CorpusName, Paths, one_language_for_mono
+from bitextlake.base.progress import note
+from bitextlake.curation.ingest.options import InputOptions, PoolOptions
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
-    from bitextlake.ingest.inputs import Input, Inputs
+    from bitextlake.app.runner import Runner
+    from bitextlake.curation.ingest.inputs import Input, Inputs
     from bitextlake.lake.lake import Lake
 
 
@@ -57,13 +58,13 @@ class Ingest(InputOptions, Job):
         return self
 
     def awaits(self, lake: "Lake") -> set[str]:
-        from bitextlake.lake.corpora import find_corpus
+        from bitextlake.corpus.corpora import find_corpus
 
         is_new = self.sync and not find_corpus(lake, (self.langs.lang_pair, self.corpus or ""))
         return {self.corpus or ""} if is_new and not self._found().training else set()
 
     def preflight(self, lake: "Lake") -> None:
-        from bitextlake.ingest.pool import check_language
+        from bitextlake.curation.ingest.pool import check_language
 
         if self.role == "mono":
             check_language(self.langs, self._pool_options())
@@ -71,16 +72,17 @@ class Ingest(InputOptions, Job):
             self._by_corpus(self._found())
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.display import printable
-        from bitextlake.ingest.held_out import register_splits
-        from bitextlake.ingest.inputs import say_layouts
-        from bitextlake.ingest.left_out import announce
-        from bitextlake.ingest.load import load
-        from bitextlake.ingest.plan import plan_ingest
-        from bitextlake.ingest.testsets import Registration, register
-        from bitextlake.lake.corpora import Corpus, find_corpus
-        from bitextlake.lake.state import Key, slice_name
-        from bitextlake.lake.summary import rejects_phrase
+        from bitextlake.base.display import printable
+        from bitextlake.base.keys import Key
+        from bitextlake.corpus.corpora import Corpus, find_corpus
+        from bitextlake.corpus.files.left_out import announce
+        from bitextlake.curation.ingest.held_out import register_splits
+        from bitextlake.curation.ingest.inputs import say_layouts
+        from bitextlake.curation.ingest.load import load
+        from bitextlake.curation.ingest.plan import plan_ingest
+        from bitextlake.curation.ingest.testsets import Registration, register
+        from bitextlake.curation.summary import rejects_phrase
+        from bitextlake.lake.state import slice_name
 
         if self.role == "mono":
             return self._read_mono(runner.lake)
@@ -115,8 +117,8 @@ class Ingest(InputOptions, Job):
         return Outcome("\n".join(lines), counts, skipped)
 
     def _read_mono(self, lake: "Lake") -> Outcome:
-        from bitextlake.ingest.pool import load_pool
-        from bitextlake.lake.corpora import Corpus
+        from bitextlake.corpus.corpora import Corpus
+        from bitextlake.curation.ingest.pool import load_pool
 
         self.preflight(lake)
         before = lake.state.get("monolingual", (self.langs.target, str(self.corpus)))
@@ -130,12 +132,12 @@ class Ingest(InputOptions, Job):
         return PoolOptions.model_validate(self.given(PoolOptions) | {"text_col": self.tgt_col})
 
     def _found(self) -> "Inputs":
-        from bitextlake.ingest.inputs import find_inputs
+        from bitextlake.curation.ingest.inputs import find_inputs
 
         return find_inputs(self.model_copy(update={"splits": False}) if self.role == "test" else self)
 
     def _by_corpus(self, found: "Inputs") -> dict[str, list["Input"]]:
-        from bitextlake.ingest.inputs import find_inputs
+        from bitextlake.curation.ingest.inputs import find_inputs
 
         if found.held_out and not (found.training or self.sync or self.append):
             raise UserError(
@@ -149,4 +151,4 @@ class Ingest(InputOptions, Job):
 
 
 if __name__ == "__main__":
-    Ingest.main()
+    submit(Ingest)

@@ -5,16 +5,17 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import CorpusNames, Label, Langs, Metavar, PathText
-from bitextlake.progress import note
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.options import CorpusNames, Label, Langs, Metavar, PathText
+from bitextlake.base.progress import note
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
-    from bitextlake.lake.corpora import Corpus
+    from bitextlake.app.runner import Runner
+    from bitextlake.corpus.corpora import Corpus
     from bitextlake.lake.lake import Lake
-    from bitextlake.lexicon.imports import Resources
-    from bitextlake.lexicon.lexicon import Lexicon
+    from bitextlake.methods.lexicon.lexicon import Lexicon
+    from bitextlake.scoring.lexicons.imports import Resources
 
 VERSION = 1
 GOOD_AUC = 0.95
@@ -57,10 +58,10 @@ class MakeLexicon(Job):
         self._resources()
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.lake.corpora import select_corpora
-        from bitextlake.lake.state import fingerprint
-        from bitextlake.lake.verdicts import refuse_stale
-        from bitextlake.lexicon.store import ENOUGH_PAIRS, describe, save_lexicon, versions
+        from bitextlake.base.fingerprints import fingerprint
+        from bitextlake.corpus.corpora import select_corpora
+        from bitextlake.corpus.verdicts import refuse_stale
+        from bitextlake.scoring.lexicons.store import ENOUGH_PAIRS, describe, save_lexicon, versions
 
         lake, lang_pair, resources = runner.lake, self.langs.lang_pair, self._resources()
         corpora = select_corpora(lake, lang_pair, self.corpus) if self.corpus or not resources else []
@@ -85,7 +86,7 @@ class MakeLexicon(Job):
         return Outcome(describe(made), {"version": int(made.key[1]), "entries": details["entries"]})
 
     def _resources(self) -> "Resources | None":
-        from bitextlake.lexicon.imports import Resources
+        from bitextlake.scoring.lexicons.imports import Resources
 
         given = [path for path in (self.forward, self.backward) if path]
         return Resources.find(self.langs, self.dic, given, self.res) if self.dic or given else None
@@ -93,10 +94,10 @@ class MakeLexicon(Job):
     def _make(
         self, lake: "Lake", corpora: Sequence["Corpus"], resources: "Resources | None"
     ) -> tuple["Lexicon", dict[str, Any]]:
+        from bitextlake.corpus.numbering import Numbering
         from bitextlake.engine.session import fit_to
-        from bitextlake.lake.numbering import Numbering
         from bitextlake.lake.scratch import scratch_space
-        from bitextlake.lexicon.learning import completed, learn_lexicon, training_sample
+        from bitextlake.methods.lexicon.learning import completed, learn_lexicon, training_sample
 
         imported = resources.read() if resources else None
         if imported and not corpora:
@@ -128,4 +129,4 @@ def _inputs(lake: "Lake", corpora: Sequence["Corpus"]) -> list[str]:
 
 
 if __name__ == "__main__":
-    MakeLexicon.main()
+    submit(MakeLexicon)

@@ -4,10 +4,11 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from bitextlake.frame.job import Job, Outcome
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
+    from bitextlake.app.runner import Runner
 
 
 class Maintain(Job):
@@ -29,13 +30,13 @@ class Maintain(Job):
     )
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.lake.corpora import require_lake
+        from bitextlake.base.schema import schemas
+        from bitextlake.corpus.corpora import require_lake
         from bitextlake.lake.damage import refuse
         from bitextlake.lake.resume import remove_old_rounds
-        from bitextlake.lake.schema import schemas
         from bitextlake.lake.scratch import remove_old_scratch
-        from bitextlake.lake.systems import remove_old_models
         from bitextlake.lake.upkeep import delete_unused_files, merge_small_files, shorten_log
+        from bitextlake.translation.systems import remove_old_models
 
         lake = runner.lake
         require_lake(lake)
@@ -55,4 +56,4 @@ class Maintain(Job):
 
 
 if __name__ == "__main__":
-    Maintain.main()
+    submit(Maintain)

@@ -4,20 +4,21 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from bitextlake.errors import UserError
-from bitextlake.export.options import OUT_HELP, ExportOptions
-from bitextlake.frame.discovery import build
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import PathText
-from bitextlake.ingest.options import InputOptions
-from bitextlake.mining.options import MiningOptions
+from bitextlake.app.cli import submit
+from bitextlake.app.discovery import build
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.errors import UserError
+from bitextlake.base.options import PathText
+from bitextlake.corpus.choosing.options import OUT_HELP, ExportOptions
+from bitextlake.curation.ingest.options import InputOptions
+from bitextlake.scoring.mining.options import MiningOptions
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
-    from bitextlake.lake.corpora import Corpus
+    from bitextlake.app.runner import Runner
+    from bitextlake.corpus.corpora import Corpus
     from bitextlake.lake.lake import Lake
     from bitextlake.lake.state import Slice
-    from bitextlake.mining.collections import Collections
+    from bitextlake.scoring.mining.collections import Collections
 
 VERSION = 2
 WATCHED_FILES = 1000
@@ -43,9 +44,9 @@ class Mine(MiningOptions, Job):
         return 8
 
     def preflight(self, lake: "Lake") -> None:
-        from bitextlake.export.destination import Destination
-        from bitextlake.ingest.inputs import find_inputs
-        from bitextlake.mining.collections import Collections
+        from bitextlake.curation.export.destination import Destination
+        from bitextlake.curation.ingest.inputs import find_inputs
+        from bitextlake.scoring.mining.collections import Collections
 
         Collections.find(self)
         if self.gold:
@@ -56,13 +57,13 @@ class Mine(MiningOptions, Job):
             Destination(step).check(lake)
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.lake.corpora import Corpus, find_corpus
+        from bitextlake.corpus.corpora import Corpus, find_corpus
         from bitextlake.lake.lake import Change
-        from bitextlake.lexicon.store import find_lexicon
-        from bitextlake.mining.collections import Collections
-        from bitextlake.mining.run import MiningRun
         from bitextlake.scoring.encoder import EncoderScorer
         from bitextlake.scoring.lexacc import LexaccScorer
+        from bitextlake.scoring.lexicons.store import find_lexicon
+        from bitextlake.scoring.mining.collections import Collections
+        from bitextlake.scoring.mining.run import MiningRun
 
         lake, key, found = runner.lake, (self.langs.lang_pair, self.corpus), Collections.find(self)
         before = find_corpus(lake, key)
@@ -92,9 +93,10 @@ class Mine(MiningOptions, Job):
         return Outcome("\n\n".join(parts), {"pairs": corpus.pairs, "candidates": counts["candidates"]}, skipped)
 
     def _plan(self, found: "Collections", scorers: list[object]) -> "Slice":
-        from bitextlake.ingest.plan import record
-        from bitextlake.lake.corpora import Source
-        from bitextlake.lake.state import Slice, fingerprint
+        from bitextlake.base.fingerprints import fingerprint
+        from bitextlake.corpus.corpora import Source
+        from bitextlake.curation.ingest.plan import record
+        from bitextlake.lake.state import Slice
 
         files = [record(file, file.name, file.digest) for file in found.files]
         content = [[(file.part, file.digest) for file in files], list(map(list, found.sides))]
@@ -111,9 +113,9 @@ class Mine(MiningOptions, Job):
         )
 
     def _against_gold(self, lake: "Lake", corpus: "Corpus") -> tuple[str, bool]:
-        from bitextlake.ingest.testsets import whole_pairs
+        from bitextlake.curation.ingest.testsets import whole_pairs
         from bitextlake.lake.lake import Change
-        from bitextlake.mining.gold import gold_results, gold_table
+        from bitextlake.scoring.mining.gold import gold_results, gold_table
 
         gold = [pair[:: -1 if self.langs.flipped else 1] for pair in whole_pairs(self._gold_options()) if all(pair)]
         made = lake.state.plan("gold_results", corpus.key, [corpus.slice_in("pairs")], VERSION, gold)
@@ -135,4 +137,4 @@ class Mine(MiningOptions, Job):
 
 
 if __name__ == "__main__":
-    Mine.main()
+    submit(Mine)

@@ -3,11 +3,12 @@
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import Scope
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.options import Scope
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
+    from bitextlake.app.runner import Runner
     from bitextlake.lake.lake import Lake
     from bitextlake.lake.state import Slice
 
@@ -26,10 +27,10 @@ class Overlap(Scope, Job):
     writes = ("overlap",)
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.lake.corpora import all_corpora, select_corpora
-        from bitextlake.lake.summary import overlap_rows
-        from bitextlake.lake.verdicts import stats_of
-        from bitextlake.overlap.tables import matrices, matrix_table, sizes_table
+        from bitextlake.corpus.corpora import all_corpora, select_corpora
+        from bitextlake.corpus.verdicts import stats_of
+        from bitextlake.curation.overlap.tables import matrices, matrix_table, sizes_table
+        from bitextlake.curation.summary import overlap_rows
 
         lake = runner.lake
         corpora = select_corpora(lake, self.lang_pair, self.corpus)
@@ -51,11 +52,11 @@ class Overlap(Scope, Job):
 
 
 def _measure(lake: "Lake", slices: list["Slice"]) -> None:
+    from bitextlake.corpus.corpora import all_corpora, keys_of
     from bitextlake.engine.session import fit_to
-    from bitextlake.lake.corpora import all_corpora, keys_of
     from bitextlake.lake.lake import Change
     from bitextlake.lake.scratch import scratch_space
-    from bitextlake.overlap.counts import count_overlap
+    from bitextlake.methods.overlap import count_overlap
 
     held = Counter(corpus.lang_pair for corpus in all_corpora(lake))
     compared = {made.key[0] for made in slices if held[made.key[0]] > 1}
@@ -72,4 +73,4 @@ def _measure(lake: "Lake", slices: list["Slice"]) -> None:
 
 
 if __name__ == "__main__":
-    Overlap.main()
+    submit(Overlap)

@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field, field_validator
 
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import Metavar
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.options import Metavar
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
+    from bitextlake.app.runner import Runner
 
 
 class Register(Job):
@@ -36,8 +37,8 @@ class Register(Job):
         return True
 
     def run(self, runner: "Runner") -> Outcome:
+        from bitextlake.corpus.corpora import require_lake
         from bitextlake.lake.catalog import register
-        from bitextlake.lake.corpora import require_lake
 
         require_lake(runner.lake)
         names = register(runner.lake, self.database)
@@ -45,4 +46,4 @@ class Register(Job):
 
 
 if __name__ == "__main__":
-    Register.main()
+    submit(Register)

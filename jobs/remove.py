@@ -5,14 +5,15 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from bitextlake.errors import UserError, suggestion
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import CorpusName, Label, Langs, Metavar, one_language_for_mono
-from bitextlake.progress import note
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.errors import UserError, suggestion
+from bitextlake.base.options import CorpusName, Label, Langs, Metavar, one_language_for_mono
+from bitextlake.base.progress import note
 
 if TYPE_CHECKING:
+    from bitextlake.app.runner import Runner
     from bitextlake.audit.audits import Audit
-    from bitextlake.frame.runner import Runner
     from bitextlake.lake.lake import Lake
     from bitextlake.lake.state import Slice
 
@@ -48,7 +49,7 @@ class Remove(Job):
 
     def run(self, runner: "Runner") -> Outcome:
         from bitextlake.audit.audits import select_audits
-        from bitextlake.lake.corpora import require_lake
+        from bitextlake.corpus.corpora import require_lake
 
         lake = runner.lake
         require_lake(lake)
@@ -67,7 +68,7 @@ class Remove(Job):
         return Outcome(f"{self.system} ({self.langs}) is removed.")
 
     def _pool(self, lake: "Lake") -> Outcome:
-        from bitextlake.ingest.pool import find_pool
+        from bitextlake.curation.ingest.pool import find_pool
 
         codes = [
             code
@@ -89,7 +90,7 @@ class Remove(Job):
     def _corpus(self, lake: "Lake") -> Outcome:
         """A built set outlives the test set that was imported for it, so that it can be imported again."""
         from bitextlake.audit.audits import all_audits
-        from bitextlake.lake.corpora import select_corpora, select_testsets
+        from bitextlake.corpus.corpora import select_corpora, select_testsets
 
         name, lang_pair, is_test = str(self.corpus), self.langs.lang_pair, self.role == "test"
         [corpus] = select_testsets(lake, name, lang_pair) if is_test else select_corpora(lake, lang_pair, [name])
@@ -135,4 +136,4 @@ def _system_of(made: "Slice") -> tuple[str, str] | None:
 
 
 if __name__ == "__main__":
-    Remove.main()
+    submit(Remove)

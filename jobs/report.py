@@ -4,14 +4,15 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field, field_validator
 
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import PathText, Scope
-from bitextlake.progress import note
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.options import PathText, Scope
+from bitextlake.base.progress import note
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
+    from bitextlake.app.runner import Runner
+    from bitextlake.engine.storage.location import Location
     from bitextlake.lake.lake import Lake
-    from bitextlake.storage.location import Location
 
 
 class Report(Scope, Job):
@@ -53,12 +54,12 @@ class Report(Scope, Job):
         self._file(lake)
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.export.staging import write_file
-        from bitextlake.lake.corpora import all_corpora, select_corpora
-        from bitextlake.lake.unfinished import unfinished_message
-        from bitextlake.lake.verdicts import refuse_stale
-        from bitextlake.report.page import is_current, render
-        from bitextlake.report.section import Subject
+        from bitextlake.corpus.corpora import all_corpora, select_corpora
+        from bitextlake.corpus.files.staging import write_file
+        from bitextlake.corpus.unfinished import unfinished_message
+        from bitextlake.corpus.verdicts import refuse_stale
+        from bitextlake.pages.report.page import is_current, render
+        from bitextlake.pages.report.section import Subject
 
         lake = runner.lake
         sets = [] if self.corpus else [*lake.state.of_table("testsets"), *lake.state.of_table("candidates")]
@@ -79,9 +80,9 @@ class Report(Scope, Job):
         return Outcome(f"The report is {file}", {"corpora": len(corpora)}, skipped)
 
     def _file(self, lake: "Lake") -> "Location":
-        from bitextlake.lake.guard import REPORTS, FileGuard
-        from bitextlake.report.page import is_report
-        from bitextlake.storage.locate import locate
+        from bitextlake.corpus.files.guard import REPORTS, FileGuard
+        from bitextlake.engine.storage.locate import locate
+        from bitextlake.pages.report.page import is_report
 
         name = ".".join(filter(None, [self.corpus[0] if len(self.corpus) == 1 else "", self.lang_pair])) or "lake"
         folder = lake.root / REPORTS if lake.is_writable else locate(".")
@@ -91,4 +92,4 @@ class Report(Scope, Job):
 
 
 if __name__ == "__main__":
-    Report.main()
+    submit(Report)

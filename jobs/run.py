@@ -4,14 +4,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field, PositiveInt, field_validator
 
-from bitextlake.errors import UserError
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import Metavar, Positional, Texts
-from bitextlake.progress import note
-from bitextlake.resources import shipped
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.errors import UserError
+from bitextlake.base.options import Metavar, Positional, Texts
+from bitextlake.base.progress import note
+from bitextlake.base.resources import shipped
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
+    from bitextlake.app.runner import Runner
     from bitextlake.lake.lake import Lake
 
 
@@ -58,7 +59,7 @@ class Run(Job):
 
     def preflight(self, lake: "Lake") -> None:
         """A destination is checked however far ahead its step is, also by a run of one earlier step."""
-        from bitextlake.frame.position import at_step
+        from bitextlake.app.position import at_step
 
         steps, has_written = self._all_steps(), False
         for index in range(self._chosen(steps).start, len(steps)):
@@ -70,7 +71,7 @@ class Run(Job):
             has_written |= bool(step.typed_outputs())
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.frame.position import at_step
+        from bitextlake.app.position import at_step
 
         steps = self._all_steps()
         for number, index in enumerate(self._chosen(steps)):
@@ -87,7 +88,7 @@ class Run(Job):
 
     def _has_nothing_yet(self, step: Job, lake: "Lake") -> bool:
         """Whether the step is only about corpora whose landing folders have always been empty."""
-        from bitextlake.lake.corpora import all_corpora
+        from bitextlake.corpus.corpora import all_corpora
 
         named = getattr(step, "corpus", None)
         if not isinstance(named, list):
@@ -105,7 +106,7 @@ class Run(Job):
         return range(self.step - 1, self.step) if self.step else range(len(steps))
 
     def _all_steps(self) -> list[Job]:
-        from bitextlake.frame.pipeline import load_pipeline
+        from bitextlake.app.pipeline import load_pipeline
 
         values: dict[str, list[str]] = {}
         for name, _, value in (setting.partition("=") for setting in self.set):
@@ -115,4 +116,4 @@ class Run(Job):
 
 
 if __name__ == "__main__":
-    Run.main()
+    submit(Run)

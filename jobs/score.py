@@ -4,21 +4,22 @@ from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import Field, model_validator
 
-from bitextlake.errors import UserError
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import Metavar, PathText, Scope, ScorerName
-from bitextlake.ingest.options import ColumnName, InputOptions
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.errors import UserError
+from bitextlake.base.options import Metavar, PathText, Scope, ScorerName
+from bitextlake.curation.ingest.options import ColumnName, InputOptions
 from bitextlake.scoring.options import ScorerOptions
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
-    from bitextlake.frame.runner import Runner
-    from bitextlake.lake.corpora import Corpus
+    from bitextlake.app.runner import Runner
+    from bitextlake.base.keys import Key
+    from bitextlake.corpus.corpora import Corpus
+    from bitextlake.corpus.unfinished import CurationStep
     from bitextlake.lake.lake import Lake
     from bitextlake.lake.scratch import Scratch
-    from bitextlake.lake.state import Key
-    from bitextlake.lake.unfinished import CurationStep
 
 VERSION = 1
 
@@ -67,7 +68,7 @@ class Score(ScoreOptions, Scope, Job):
         return self
 
     def curation_steps(self, key: "Key") -> list["CurationStep"]:
-        from bitextlake.frame.position import curation_step
+        from bitextlake.app.position import curation_step
 
         flags = self.model_copy(update={"where": None}).as_flags(ScoreOptions)
         return curation_step(self, key, "scores", self.save_as or self.scorer, flags=flags, where=self.where)
@@ -77,9 +78,9 @@ class Score(ScoreOptions, Scope, Job):
             self.check_files_of(self.scorer)
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.display import table
-        from bitextlake.lake.conditions import Condition
-        from bitextlake.lake.corpora import keys_of, select_corpora
+        from bitextlake.base.display import table
+        from bitextlake.corpus.conditions import Condition
+        from bitextlake.corpus.corpora import keys_of, select_corpora
         from bitextlake.scoring.computing import compute_scores
         from bitextlake.scoring.rows import score_slice
 
@@ -119,8 +120,8 @@ class Score(ScoreOptions, Scope, Job):
         """Stores scores that exist already."""
         from pyspark.sql import functions as F
 
+        from bitextlake.corpus.files.finding import named_file
         from bitextlake.engine.session import fit_to
-        from bitextlake.ingest.files import named_file
         from bitextlake.lake.lake import Change
         from bitextlake.lake.scratch import scratch_space
         from bitextlake.scoring.rows import as_rows_of, score_slice
@@ -146,7 +147,7 @@ class Score(ScoreOptions, Scope, Job):
     def _existing(self, pairs: "DataFrame", corpus: "Corpus", scratch: "Scratch") -> "DataFrame":
         from pyspark.sql import functions as F
 
-        from bitextlake.ingest.files import named_file
+        from bitextlake.corpus.files.finding import named_file
         from bitextlake.scoring.imported import has_one_column, scores_by_line, scores_by_text
 
         if not self.file:
@@ -162,4 +163,4 @@ class Score(ScoreOptions, Scope, Job):
 
 
 if __name__ == "__main__":
-    Score.main()
+    submit(Score)

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import Metavar, Positional
-from bitextlake.progress import note
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.options import Metavar, Positional
+from bitextlake.base.progress import note
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
+    from bitextlake.app.runner import Runner
 
 
 class Sql(Job):
@@ -29,11 +30,12 @@ class Sql(Job):
         return True
 
     def run(self, runner: "Runner") -> Outcome:
+        from bitextlake.corpus.corpora import all_corpora, require_lake, total_lines
+        from bitextlake.corpus.unfinished import unfinished_message
         from bitextlake.engine.session import fit_to
-        from bitextlake.lake.corpora import all_corpora, require_lake, total_lines
-        from bitextlake.lake.query import run_query, tables_named_in, users_sql
-        from bitextlake.lake.results import PRINTERS
-        from bitextlake.lake.unfinished import unfinished_message
+        from bitextlake.engine.users_sql import users_sql
+        from bitextlake.lake.query import run_query, tables_named_in
+        from bitextlake.pages.query_results import PRINTERS
 
         lake = runner.lake
         require_lake(lake)
@@ -51,4 +53,4 @@ class Sql(Job):
 
 
 if __name__ == "__main__":
-    Sql.main()
+    submit(Sql)

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import Scope
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.options import Scope
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
-    from bitextlake.lake.corpora import Corpus
+    from bitextlake.app.runner import Runner
+    from bitextlake.corpus.corpora import Corpus
     from bitextlake.lake.lake import Lake
     from bitextlake.lake.state import Slice, State
 
@@ -20,10 +21,10 @@ class Status(Scope, Job):
     admits_damage = True
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.display import printable, table
-        from bitextlake.lake.corpora import Corpus, all_corpora, all_testsets, require_lake, select_corpora
-        from bitextlake.lake.scores import scores_of
-        from bitextlake.lake.systems import is_outdated
+        from bitextlake.base.display import printable, table
+        from bitextlake.corpus.corpora import Corpus, all_corpora, all_testsets, require_lake, select_corpora
+        from bitextlake.corpus.scores import scores_of
+        from bitextlake.translation.systems import is_outdated
 
         lake = runner.lake
         require_lake(lake)
@@ -102,9 +103,9 @@ class Status(Scope, Job):
 
 
 def _corpora_table(state: "State", corpora: Sequence["Corpus"]) -> str:
-    from bitextlake.display import table
-    from bitextlake.lake.unfinished import owed_steps
-    from bitextlake.lake.verdicts import FINDINGS, outdated_commands, stats_of
+    from bitextlake.base.display import table
+    from bitextlake.corpus.unfinished import owed_steps
+    from bitextlake.corpus.verdicts import FINDINGS, outdated_commands, stats_of
 
     rows, damaged = [], {key for name, key in state.damaged_slices() if name != "testsets"}
     for corpus in corpora:
@@ -128,20 +129,20 @@ def _freshness(made: "Slice | None") -> str:
 
 
 def _origin(state: "State", lexicon: "Slice") -> str:
-    from bitextlake.lexicon.store import is_outdated
+    from bitextlake.scoring.lexicons.store import is_outdated
 
     origins = ["imported files"] * lexicon.details["imported"] + lexicon.details["corpora"]
     return ", ".join(origins) + " (changed since)" * is_outdated(state, lexicon)
 
 
 def _export_state(made: "Slice") -> str:
-    from bitextlake.export.destination import intact_files
+    from bitextlake.curation.export.destination import intact_files
 
     return _freshness(made) if len(intact_files(made)) == len(made.details["stamps"]) else "changed or gone"
 
 
 def _unscreened(lake: "Lake", systems: Sequence["Slice"]) -> Iterator[str]:
-    from bitextlake.export.registered import unscreened_tests
+    from bitextlake.corpus.choosing.registered import unscreened_tests
 
     for made in systems:
         if names := ", ".join(sorted({test.key[1] for test in unscreened_tests(lake, made)})):
@@ -149,11 +150,11 @@ def _unscreened(lake: "Lake", systems: Sequence["Slice"]) -> Iterator[str]:
 
 
 def _advice(state: "State", corpora: Sequence["Corpus"], testsets: Sequence["Corpus"]) -> Iterator[str]:
-    from bitextlake.experiments.staleness import stale_experiments
-    from bitextlake.lake.corpora import changed_inputs
-    from bitextlake.lake.scores import renewing_command, scores_of
-    from bitextlake.lake.unfinished import unfinished_message
-    from bitextlake.lake.verdicts import is_settled, outdated_commands
+    from bitextlake.corpus.corpora import changed_inputs
+    from bitextlake.corpus.scores import renewing_command, scores_of
+    from bitextlake.corpus.unfinished import unfinished_message
+    from bitextlake.corpus.verdicts import is_settled, outdated_commands
+    from bitextlake.translation.experiments.staleness import stale_experiments
 
     for corpus in (*corpora, *testsets):
         for file in changed_inputs(corpus):
@@ -177,4 +178,4 @@ def _advice(state: "State", corpora: Sequence["Corpus"], testsets: Sequence["Cor
 
 
 if __name__ == "__main__":
-    Status.main()
+    submit(Status)

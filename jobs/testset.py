@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from bitextlake.frame.job import Job, Outcome
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
 from bitextlake.testsets.options import TestsetOptions
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
+    from bitextlake.app.runner import Runner
     from bitextlake.lake.lake import Lake
 
 
@@ -22,7 +23,7 @@ class Testset(TestsetOptions, Job):
     writes = ("monolingual", "sentence_measures", "difficulty", "mean_difficulty", "pool_verdicts", "candidates")
 
     def preflight(self, lake: "Lake") -> None:
-        from bitextlake.ingest.pool import pool_files
+        from bitextlake.curation.ingest.pool import pool_files
         from bitextlake.testsets.parsing import find_parser
 
         pool_files(self)
@@ -44,4 +45,4 @@ class Testset(TestsetOptions, Job):
 
 
 if __name__ == "__main__":
-    Testset.main()
+    submit(Testset)

@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import Field, model_validator
 
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import CorpusName, Langs, Language, Metavar, PathText, Positional
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.options import CorpusName, Langs, Language, Metavar, PathText, Positional
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
+    from bitextlake.app.runner import Runner
 
 
 class TestsetAdd(Job):
@@ -37,12 +38,12 @@ class TestsetAdd(Job):
         return self
 
     def run(self, runner: "Runner") -> Outcome:
+        from bitextlake.corpus.corpora import select_testsets
+        from bitextlake.curation.ingest.options import Mode
+        from bitextlake.curation.ingest.published import from_file, from_sacrebleu, multiway
+        from bitextlake.curation.ingest.testsets import register
+        from bitextlake.engine.storage.locate import locate
         from bitextlake.formats.names import cleaned, corpus_name
-        from bitextlake.ingest.options import Mode
-        from bitextlake.ingest.published import from_file, from_sacrebleu, multiway
-        from bitextlake.ingest.testsets import register
-        from bitextlake.lake.corpora import select_testsets
-        from bitextlake.storage.locate import locate
 
         mode: Mode = "replace" if self.replace else "same"
         if self.langs and (stat := locate(self.source).stat()) and not stat.is_folder:
@@ -63,4 +64,4 @@ class TestsetAdd(Job):
 
 
 if __name__ == "__main__":
-    TestsetAdd.main()
+    submit(TestsetAdd)

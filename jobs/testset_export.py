@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field, field_validator
 
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import CorpusName, Langs, Paths
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.options import CorpusName, Langs, Paths
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
+    from bitextlake.app.runner import Runner
 
 
 class TestsetExport(Job):
@@ -31,8 +32,8 @@ class TestsetExport(Job):
         return names
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.lake.handouts import hand_out
-        from bitextlake.storage.locate import locate
+        from bitextlake.corpus.files.handouts import hand_out
+        from bitextlake.engine.storage.locate import locate
         from bitextlake.testsets.handover import files_for, lines_of
         from bitextlake.testsets.tables import find_built
 
@@ -45,4 +46,4 @@ class TestsetExport(Job):
 
 
 if __name__ == "__main__":
-    TestsetExport.main()
+    submit(TestsetExport)

@@ -4,13 +4,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from bitextlake.errors import UserError
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import CorpusName, Encoding, Langs, Paths, Positional
-from bitextlake.ingest.options import TableFormat
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.errors import UserError
+from bitextlake.base.options import CorpusName, Encoding, Langs, Paths, Positional
+from bitextlake.curation.ingest.options import TableFormat
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
+    from bitextlake.app.runner import Runner
 
 
 class TestsetImport(Job):
@@ -34,13 +35,13 @@ class TestsetImport(Job):
     replace: bool = Field(False, description="Replace a test set of that name from other files.")
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.evaluation.tests import Test
-        from bitextlake.ingest.files import data_files
-        from bitextlake.ingest.plan import record
-        from bitextlake.ingest.testsets import testset_slice
-        from bitextlake.lake.corpora import Corpus, Source
+        from bitextlake.base.languages import Direction
+        from bitextlake.corpus.corpora import Corpus, Source
+        from bitextlake.corpus.files.finding import data_files
+        from bitextlake.corpus.testsets import Test
+        from bitextlake.curation.ingest.plan import record
+        from bitextlake.curation.ingest.testsets import testset_slice
         from bitextlake.lake.lake import Change
-        from bitextlake.languages import Direction
         from bitextlake.testsets.handover import lines_of, read_returned
         from bitextlake.testsets.returns import check_translations, references_from
         from bitextlake.testsets.tables import find_built
@@ -87,4 +88,4 @@ class TestsetImport(Job):
 
 
 if __name__ == "__main__":
-    TestsetImport.main()
+    submit(TestsetImport)

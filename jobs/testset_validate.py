@@ -4,15 +4,16 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from bitextlake.errors import UserError
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import CorpusName, Langs, Metavar, PathText, comma_separated
-from bitextlake.ingest.options import ColumnName, TableFormat
-from bitextlake.progress import note
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.errors import UserError
+from bitextlake.base.options import CorpusName, Langs, Metavar, PathText, comma_separated
+from bitextlake.base.progress import note
+from bitextlake.curation.ingest.options import ColumnName, TableFormat
 
 if TYPE_CHECKING:
-    from bitextlake.evaluation.tests import Test
-    from bitextlake.frame.runner import Runner
+    from bitextlake.app.runner import Runner
+    from bitextlake.corpus.testsets import Test
     from bitextlake.lake.lake import Lake
     from bitextlake.lake.state import Slice
     from bitextlake.testsets.judgements import Judgements
@@ -49,13 +50,13 @@ class TestsetValidate(Job):
     format: TableFormat | None = Field(None, description="The format, where the name does not tell it.")
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.difficulty.sentences import key_of
-        from bitextlake.evaluation.comparisons import metrics_of
-        from bitextlake.evaluation.tests import find_tests
-        from bitextlake.ingest.files import named_file
+        from bitextlake.corpus.files.finding import named_file
+        from bitextlake.corpus.testsets import find_tests
         from bitextlake.lake.lake import Change
+        from bitextlake.testsets.difficulty.sentences import key_of
         from bitextlake.testsets.judgements import Judgements
         from bitextlake.testsets.tables import validation_grid
+        from bitextlake.translation.evaluation.comparisons import metrics_of
 
         lake, [test] = runner.lake, find_tests(runner.lake, self.testset, [self.langs])
         columns = {"system": self.system_col, "line": self.line_col, "score": self.score_col}
@@ -87,10 +88,10 @@ class TestsetValidate(Job):
         import numpy as np
 
         from bitextlake.engine.session import fit_to
-        from bitextlake.evaluation.results import by_system
-        from bitextlake.metrics.metric import mean_score
-        from bitextlake.metrics.surface import Surface
+        from bitextlake.methods.metrics.metric import mean_score
+        from bitextlake.methods.metrics.surface import Surface
         from bitextlake.testsets.validation import validate
+        from bitextlake.translation.evaluation.results import by_system
 
         fit_to(0)
         outputs = by_system(lake, "translations", [made.key[:4] for made in scored.values()], "hypothesis")
@@ -116,4 +117,4 @@ class TestsetValidate(Job):
 
 
 if __name__ == "__main__":
-    TestsetValidate.main()
+    submit(TestsetValidate)

@@ -4,12 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import Label
-from bitextlake.training.options import DataOptions, TrainerOptions
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.options import Label
+from bitextlake.translation.training.options import DataOptions, TrainerOptions
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
+    from bitextlake.app.runner import Runner
     from bitextlake.lake.lake import Lake
 
 
@@ -30,9 +31,9 @@ class Train(TrainerOptions, DataOptions, Job):
         self.check_trainer()
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.lake.systems import folder_of
-        from bitextlake.training.data import TrainingData
-        from bitextlake.training.kinds import KINDS
+        from bitextlake.translation.systems import folder_of
+        from bitextlake.translation.training.data import TrainingData
+        from bitextlake.translation.training.kinds import KINDS
 
         self.check_trainer()
         data, kind = TrainingData(runner.lake, DataOptions(**self.given(DataOptions))), KINDS[self.kind]
@@ -64,4 +65,4 @@ def _phrase_lines(found: dict[str, Any]) -> list[str]:
 
 
 if __name__ == "__main__":
-    Train.main()
+    submit(Train)

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field, field_validator
 
-from bitextlake.frame.job import Job, Outcome
-from bitextlake.frame.options import Metavar, Positional, Scope
+from bitextlake.app.cli import submit
+from bitextlake.app.job import Job, Outcome
+from bitextlake.base.options import Metavar, Positional, Scope
 
 if TYPE_CHECKING:
-    from bitextlake.frame.runner import Runner
+    from bitextlake.app.runner import Runner
 
 
 class Why(Scope, Job):
@@ -33,8 +34,8 @@ class Why(Scope, Job):
         return 0
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.lake.corpora import select_corpora
-        from bitextlake.lake.story import find_line, tell
+        from bitextlake.corpus.corpora import select_corpora
+        from bitextlake.pages.why import find_line, tell
 
         file, _, number = self.line.rpartition(":")
         places = find_line(select_corpora(runner.lake, self.lang_pair, self.corpus), file, int(number))
@@ -42,4 +43,4 @@ class Why(Scope, Job):
 
 
 if __name__ == "__main__":
-    Why.main()
+    submit(Why)

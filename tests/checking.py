@@ -10,8 +10,8 @@ from bitextlake.checks.measure import measure
 from bitextlake.checks.options import CheckOptions
 from bitextlake.checks.ratio import BINS_PER_UNIT, usual_ratio
 from bitextlake.checks.rules import RULES
-from bitextlake.lid.choice import identifier_named
-from bitextlake.lid.identifier import close_languages
+from bitextlake.methods.lid.choice import identifier_named
+from bitextlake.text.lid.identifier import close_languages
 
 
 def measured(pairs, lang_pair, model=None):

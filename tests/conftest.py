@@ -13,8 +13,8 @@ from deltalake import DeltaTable
 from filelock import FileLock
 from hypothesis import settings
 
-from bitextlake.cli import run_command
-from bitextlake.lake.schema import FORMAT, schemas
+from bitextlake.app.cli import run_command
+from bitextlake.base.schema import FORMAT, schemas
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -137,7 +137,7 @@ def lid176(request):
 @pytest.fixture(scope="session")
 def tiny_labse(request):
     """It stays in pytest's cache, so that it is converted once."""
-    from tests.models.encoders import save_labse
+    from tests.methods.models.encoders import save_labse
 
     folder = request.config.cache.mkdir("tiny-labse")
     with FileLock(folder.with_suffix(".lock")):
@@ -150,9 +150,9 @@ def tiny_m2m100(request):
     folder = request.config.cache.mkdir("tiny-m2m100")
     with FileLock(folder.with_suffix(".lock")):
         if not (folder / "model").exists():
-            from bitextlake.models.conversion import TRANSLATOR
-            from bitextlake.models.converters.__main__ import convert
-            from tests.models import checkpoints
+            from bitextlake.methods.models.conversion import TRANSLATOR
+            from bitextlake.methods.models.converters.__main__ import convert
+            from tests.methods.models import checkpoints
 
             shutil.rmtree(folder)
             checkpoint = checkpoints.save(checkpoints.m2m100, folder / "checkpoint", brief=True)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from bitextlake.ingest.inputs import find_inputs
-from bitextlake.ingest.options import InputOptions
-from bitextlake.ingest.plan import plan_ingest
-from bitextlake.ingest.rows import check_usable, pair_rows, reject_rows
-from bitextlake.ingest.spool import spool, unspool
-from bitextlake.storage.locate import locate
+from bitextlake.curation.ingest.inputs import find_inputs
+from bitextlake.curation.ingest.options import InputOptions
+from bitextlake.curation.ingest.plan import plan_ingest
+from bitextlake.curation.ingest.rows import check_usable, pair_rows, reject_rows
+from bitextlake.curation.ingest.spool import spool, unspool
+from bitextlake.engine.storage.locate import locate
 
 
 @dataclass

@@ -20,10 +20,10 @@ from openpyxl import load_workbook
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
-from bitextlake.cli import run_command  # noqa: E402
-from bitextlake.resources import shipped  # noqa: E402
+from bitextlake.app.cli import run_command  # noqa: E402
+from bitextlake.base.resources import shipped  # noqa: E402
 from tests import invented, samples  # noqa: E402
-from tests.training import toy  # noqa: E402
+from tests.translation.training import toy  # noqa: E402
 
 QUERY = """
 SELECT corpus, reason, count(*) AS pairs, min(src) AS example, round(avg(src_tokens), 2) AS tokens

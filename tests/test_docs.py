@@ -5,8 +5,8 @@ import shlex
 import pytest
 
 from benchmarks.multi30k import misaligned, read, write_documents
-from bitextlake.frame.discovery import job_named, jobs
-from bitextlake.frame.flags import parse_flags
+from bitextlake.app.discovery import job_named, jobs
+from bitextlake.app.flags import parse_flags
 from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

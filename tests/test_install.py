@@ -20,7 +20,7 @@ def test_a_wheel_holds_the_four_folders_and_runs_outside_the_checkout(work):
     assert (work.folder / "site" / "bitextlake" / "report" / "templates" / "page.css").exists()
 
     script = (
-        "import bitextlake.cli as c, bitextlake.jobs as j; print(c.__file__, j.__file__); c.main(['run', 'curate'])"
+        "import bitextlake.app.cli as c, bitextlake.jobs as j; print(c.__file__, j.__file__); c.main(['run', 'curate'])"
     )
     environment = os.environ | {"PYTHONPATH": str(work.folder / "site")}
     done = subprocess.run(

@@ -5,12 +5,12 @@ from collections import defaultdict
 
 import pytest
 
-from bitextlake.ingest.inputs import find_inputs
-from bitextlake.ingest.load import load
-from bitextlake.ingest.options import InputOptions
-from bitextlake.ingest.plan import plan_ingest
+from bitextlake.curation.ingest.inputs import find_inputs
+from bitextlake.curation.ingest.load import load
+from bitextlake.curation.ingest.options import InputOptions
+from bitextlake.curation.ingest.plan import plan_ingest
+from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.lake import Lake
-from bitextlake.storage.locate import locate
 from bitextlake.text.normalise import safe
 from tests import reference
 from tests.conftest import Workspace

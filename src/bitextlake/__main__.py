@@ -1,3 +1,3 @@
-from bitextlake.cli import main
+from bitextlake.app.cli import main
 
 main()

@@ -10,9 +10,9 @@ from bitextlake.audit.answers import batch_file, journal_file, page_answers
 from bitextlake.audit.audits import Audit
 from bitextlake.audit.scheme import load_scheme
 from bitextlake.audit.server import AuditServer
+from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.state import Slice
-from bitextlake.storage.locate import locate
 
 PAIRS = [(f"This is sentence {number}.", f"Das ist Satz {number}.") for number in range(1, 5)]
 

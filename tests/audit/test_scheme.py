@@ -1,7 +1,7 @@
 import pytest
 
 from bitextlake.audit.scheme import load_scheme, shipped_schemes
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 
 OWN = "good: [yes]\nlevels:\n- question: Good?\n  answers: [{label: yes, title: Yes}, {label: no, title: No}]\n"
 

@@ -6,8 +6,8 @@ from openpyxl import load_workbook
 
 from bitextlake.audit.scheme import load_scheme
 from bitextlake.audit.sheets import as_sheet, for_keops, labels_in, returned_rows
-from bitextlake.errors import UserError
-from bitextlake.ingest.files import named_file
+from bitextlake.base.errors import UserError
+from bitextlake.corpus.files.finding import named_file
 
 SCHEME = load_scheme("paper")
 TEXTS = [

@@ -5,8 +5,8 @@ import gzip
 import pandas as pd
 import pytest
 
+from bitextlake.base.languages import language
 from bitextlake.checks.rules import RULES
-from bitextlake.languages import language
 from bitextlake.text.normalise import safe
 from tests.checking import failing, measured
 from tests.conftest import ROOT

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from bitextlake.lake.schema import schemas
+from bitextlake.base.schema import schemas
 from tests.conftest import ROOT, Workspace
 from tests.services import QUICK_JVM, SPARK_HOME, connect_server, other_spark
 

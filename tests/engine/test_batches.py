@@ -6,7 +6,8 @@ import pyarrow as pa
 import pytest
 from pyspark.sql import functions as F
 
-from bitextlake.align.model import expected_links
+from bitextlake.base.errors import UserError
+from bitextlake.base.schema import schemas
 from bitextlake.engine import ranking
 from bitextlake.engine.batches import map_batches, map_parts
 from bitextlake.engine.ddl import arrow_schema, ddl_of, spark_schema
@@ -14,8 +15,7 @@ from bitextlake.engine.rows import from_arrow, small_frame, to_arrow
 from bitextlake.engine.session import engine
 from bitextlake.engine.shipping import broadcast, ship_file
 from bitextlake.engine.tasks import on_executors
-from bitextlake.errors import UserError
-from bitextlake.lake.schema import schemas
+from bitextlake.methods.align.model import expected_links
 
 pytestmark = pytest.mark.every_engine
 

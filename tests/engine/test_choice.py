@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
+from bitextlake.app.discovery import build
+from bitextlake.app.sizing import size_in_pairs
+from bitextlake.base.errors import UserError
 from bitextlake.engine import session
 from bitextlake.engine.session import Needs, embedded_limit, engine_for
-from bitextlake.errors import UserError
-from bitextlake.frame.discovery import build
-from bitextlake.frame.sizing import size_in_pairs
+from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.lake import Lake
-from bitextlake.storage.locate import locate
 from tests.samples import unlike_pairs
 
 BITEXTLAKE = shutil.which("bitextlake", path=Path(sys.executable).parent)

@@ -5,15 +5,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from bitextlake.base.errors import UserError
 from bitextlake.engine import pieces, writing
 from bitextlake.engine.pieces import Piece, deal_out, stream
 from bitextlake.engine.reading import read_parquet
 from bitextlake.engine.rows import small_frame
 from bitextlake.engine.saved import save_rows, saved_pieces
 from bitextlake.engine.session import engine
+from bitextlake.engine.storage.locate import locate
 from bitextlake.engine.writing import Target, write_frame
-from bitextlake.errors import UserError
-from bitextlake.storage.locate import locate
 
 NAMES = ["007", "größer+1.0", "a b", "50%/x=y:z", "[x]*?#", "null", "_x"]
 

@@ -86,7 +86,7 @@ def test_a_second_client_cannot_use_a_local_spark(work):
 
 
 OUTGROWS = """
-from bitextlake.cli import main
+from bitextlake.app.cli import main
 from bitextlake.engine import session
 
 session.embedded_limit = lambda: 100

@@ -2,10 +2,10 @@
 
 import pytest
 
+from bitextlake.base.errors import UserError
 from bitextlake.engine.rows import small_frame
 from bitextlake.engine.sail_sql import for_sail
-from bitextlake.errors import UserError
-from bitextlake.lake.query import condition_on
+from bitextlake.engine.users_sql import condition_on
 
 SCORES = [1e-17, 0.45000000000000007, 0.6999999999999999, 0.7, -0.5, 1e20]
 TEXTS = ["Room 12", "Raum ١٢", "Größe", "a+b", "„so“", "a\u00a0b", "0.45", "a\\d"]

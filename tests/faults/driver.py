@@ -14,17 +14,17 @@ import sys
 import time
 from pathlib import Path
 
-from bitextlake.cli import main
-from bitextlake.export.destination import Destination
+from bitextlake.app.cli import main
+from bitextlake.curation.export.destination import Destination
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.state_store import StateStore
-from bitextlake.lake.table import Table
+from bitextlake.lake.table_files import TableFiles
 from bitextlake.lake.table_log import TableLog
 
 WRITES = [
-    (Table, "stage"),
-    (Table, "stage_mapped"),
-    (Table, "stage_batches"),
+    (TableFiles, "stage"),
+    (TableFiles, "stage_mapped"),
+    (TableFiles, "stage_batches"),
     (StateStore, "save"),
     (TableLog, "commit"),
     (StateStore, "mark_complete"),

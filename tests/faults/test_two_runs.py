@@ -9,12 +9,12 @@ from contextlib import nullcontext
 
 import pytest
 
-from bitextlake.storage import lease
-from bitextlake.storage.locate import locate
+from bitextlake.engine.storage import lease
+from bitextlake.engine.storage.locate import locate
+from tests.engine.storage.remote_lake import downloaded, with_lake_at
 from tests.faults import driver
 from tests.samples import PAIRS
 from tests.services import s3_bucket
-from tests.storage.remote_lake import downloaded, with_lake_at
 
 pytestmark = pytest.mark.slow
 

@@ -6,7 +6,7 @@ import random
 import pyarrow as pa
 import pytest
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from tests.reading import read
 
 LINE = b"Yes\tJa\n"

@@ -6,7 +6,7 @@ import json
 
 import pytest
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from bitextlake.formats import lines
 from tests.reading import read
 from tests.samples import PAIRS, unlike_pairs

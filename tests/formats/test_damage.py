@@ -12,7 +12,7 @@ import zipfile
 
 import pytest
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from bitextlake.formats.xlsx import workbook
 from tests.reading import read
 

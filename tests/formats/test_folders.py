@@ -7,12 +7,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from bitextlake.errors import UserError
-from bitextlake.ingest.files import data_files
-from bitextlake.ingest.inputs import find_inputs
-from bitextlake.ingest.left_out import announce, summary
-from bitextlake.ingest.options import InputOptions
-from bitextlake.storage.locate import locate
+from bitextlake.base.errors import UserError
+from bitextlake.corpus.files.finding import data_files
+from bitextlake.corpus.files.left_out import announce, summary
+from bitextlake.curation.ingest.inputs import find_inputs
+from bitextlake.curation.ingest.options import InputOptions
+from bitextlake.engine.storage.locate import locate
 from tests.formats.test_tmx import OK, document, tagged, unit
 from tests.reading import read
 from tests.samples import PAIRS

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from tests.reading import read
 from tests.samples import PAIRS
 

@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from bitextlake.errors import UserError
-from bitextlake.ingest.inputs import find_inputs
-from bitextlake.ingest.left_out import summary
-from bitextlake.ingest.options import InputOptions
+from bitextlake.base.errors import UserError
+from bitextlake.corpus.files.left_out import summary
+from bitextlake.curation.ingest.inputs import find_inputs
+from bitextlake.curation.ingest.options import InputOptions
 from tests.reading import read
 from tests.samples import PAIRS
 

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from tests.reading import read
 
 

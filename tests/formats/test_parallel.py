@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from bitextlake.formats import lines
 from tests.conftest import Workspace
 from tests.reading import read

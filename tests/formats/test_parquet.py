@@ -4,9 +4,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from bitextlake.errors import UserError
-from bitextlake.ingest.inputs import find_inputs
-from bitextlake.ingest.options import InputOptions
+from bitextlake.base.errors import UserError
+from bitextlake.curation.ingest.inputs import find_inputs
+from bitextlake.curation.ingest.options import InputOptions
 from tests.reading import read
 from tests.samples import unlike_pairs
 

@@ -1,6 +1,6 @@
 import pytest
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from tests.reading import read
 from tests.samples import PAIRS
 

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bitextlake.errors import UserError
-from bitextlake.export.destination import Destination
-from bitextlake.export.options import ExportOptions
+from bitextlake.base.errors import UserError
+from bitextlake.corpus.choosing.options import ExportOptions
+from bitextlake.curation.export.destination import Destination
 from bitextlake.formats.writers import ParquetWriter
 from bitextlake.text.normalise import safe
 from tests.reading import read

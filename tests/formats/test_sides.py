@@ -7,14 +7,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from bitextlake.errors import UserError
-from bitextlake.evaluation.hypotheses import translations_in
+from bitextlake.base.errors import UserError
+from bitextlake.base.languages import Direction
+from bitextlake.corpus.files.finding import named_file
+from bitextlake.curation.ingest.options import PoolOptions
+from bitextlake.curation.ingest.pool import pool_rows
 from bitextlake.formats.segments import segment_id
 from bitextlake.formats.sides import outputs_in
-from bitextlake.ingest.files import named_file
-from bitextlake.ingest.options import PoolOptions
-from bitextlake.ingest.pool import pool_rows
-from bitextlake.languages import Direction
+from bitextlake.translation.evaluation.hypotheses import translations_in
 from tests.published import DE, EN, IDS, OTHER_DE, flores, sgml, xml
 from tests.reading import read
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from bitextlake.ingest.inputs import find_inputs
-from bitextlake.ingest.options import InputOptions
+from bitextlake.curation.ingest.inputs import find_inputs
+from bitextlake.curation.ingest.options import InputOptions
 from tests.samples import PAIRS
 
 

@@ -6,12 +6,12 @@ import random
 
 import pytest
 
-from bitextlake.ingest.inputs import find_inputs
-from bitextlake.ingest.options import InputOptions
-from bitextlake.ingest.plan import plan_ingest
-from bitextlake.ingest.stream import SourceStream
-from bitextlake.ingest.whole import check_sides, read_whole
-from bitextlake.languages import language
+from bitextlake.base.languages import language
+from bitextlake.curation.ingest.inputs import find_inputs
+from bitextlake.curation.ingest.options import InputOptions
+from bitextlake.curation.ingest.plan import plan_ingest
+from bitextlake.curation.ingest.stream import SourceStream
+from bitextlake.curation.ingest.whole import check_sides, read_whole
 from tests.samples import PAIRS, sentence
 
 REGISTER = "ingest --role test --langs en-de --corpus news"

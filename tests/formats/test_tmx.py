@@ -2,7 +2,7 @@ import tracemalloc
 
 import pytest
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from bitextlake.formats import tmx, xml_units
 from tests.reading import read
 

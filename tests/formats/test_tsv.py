@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from tests.reading import read
 
 GOOD = "Good morning\tGuten Morgen\n"

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from openpyxl import load_workbook
 
-from bitextlake.quality.model import QualityModel
+from bitextlake.scoring.quality.model import QualityModel
 from tests import invented
 from tests.conftest import Workspace
 

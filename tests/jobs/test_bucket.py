@@ -1,7 +1,7 @@
 import pytest
 
-from bitextlake.buckets.edges import step_edges
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
+from bitextlake.methods.buckets import step_edges
 from tests.conftest import Workspace
 
 WEB = [

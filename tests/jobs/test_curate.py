@@ -8,7 +8,7 @@ import shutil
 
 import pytest
 
-from bitextlake.frame.discovery import jobs
+from bitextlake.app.discovery import jobs
 from tests.conftest import Workspace
 
 EN = "The committee will publish its findings on the flooding of the valley at the end of next month."

@@ -3,7 +3,7 @@
 import json
 import shutil
 
-from bitextlake.ingest import whole
+from bitextlake.curation.ingest import whole
 from tests.formats import test_po, test_tmx, test_xliff
 from tests.samples import PAIRS, unlike_pairs
 

@@ -6,11 +6,11 @@ import pytest
 from sacrebleu import corpus_bleu
 
 from benchmarks.multi30k import read, write_documents
-from bitextlake.experiments.cells import Cell
-from bitextlake.experiments.recommendation import verdict, winners
-from bitextlake.metrics.bootstrap import Difference
+from bitextlake.methods.metrics.bootstrap import Difference
+from bitextlake.translation.experiments.cells import Cell
+from bitextlake.translation.experiments.recommendation import verdict, winners
 from tests.conftest import Workspace
-from tests.training import toy
+from tests.translation.training import toy
 
 STAGGERED = "experiment --design staggered --langs en-de --baseline baseline --dev dev --testset test"
 PHRASE = "--experiment enrich --kind phrase --rounds 0 --method concatenation"

@@ -4,9 +4,9 @@ import gzip
 import pytest
 import sacrebleu
 
-from bitextlake.evaluation import systems
+from bitextlake.translation.evaluation import systems
 from tests.conftest import Workspace
-from tests.metrics.test_comet import COMET_SCORE, program
+from tests.methods.metrics.test_comet import COMET_SCORE, program
 from tests.samples import PAIRS
 
 SOURCES, REFERENCES = map(list, zip(*PAIRS, strict=True))

@@ -1,11 +1,11 @@
 import pytest
 
-from bitextlake.experiments.compare import compare
-from bitextlake.experiments.options import ExperimentOptions
+from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.lake import Lake
-from bitextlake.storage.locate import locate
+from bitextlake.translation.experiments.compare import compare
+from bitextlake.translation.experiments.options import ExperimentOptions
 from tests.conftest import Workspace
-from tests.training import toy
+from tests.translation.training import toy
 
 EXPERIMENT = f"experiment --langs en-de --dev dev --testset test --epochs 1 --metric chrf --beam 1 {toy.OPTIONS}"
 CLEAN = toy.pairs(3000, 0)

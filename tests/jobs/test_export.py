@@ -129,10 +129,10 @@ def test_half_of_an_earlier_export_is_never_replaced(work):
 
 @pytest.mark.every_engine
 def test_one_partition_and_seven_give_the_same_lake_and_bytes(tmp_path, monkeypatch):
+    from bitextlake.curation.ingest import spool
     from bitextlake.engine import pieces
     from bitextlake.engine.session import engine
     from bitextlake.formats import lines
-    from bitextlake.ingest import spool
     from tests.samples import families
 
     monkeypatch.setattr(lines, "BLOCK_BYTES", 4_000)

@@ -4,10 +4,10 @@ from itertools import chain
 
 import pytest
 
+from bitextlake.base.languages import Direction
+from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.lake import Lake
-from bitextlake.languages import Direction
-from bitextlake.storage.locate import locate
-from bitextlake.training.mono import mono_sentences
+from bitextlake.translation.training.mono import mono_sentences
 from tests import reference
 from tests.conftest import Workspace
 from tests.samples import planted_leaks, sentence, unlike_pairs

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from bitextlake.ingest import spool
+from bitextlake.curation.ingest import spool
 from tests.samples import unlike_pairs
 
 INGEST = "ingest --langs en-de --corpus web"

@@ -8,11 +8,11 @@ import shutil
 
 import pytest
 
-from bitextlake.errors import UserError
-from bitextlake.export.writing import ExportRun
-from bitextlake.frame.discovery import jobs
-from bitextlake.frame.runner import Runner
-from bitextlake.storage.locate import locate
+from bitextlake.app.discovery import jobs
+from bitextlake.app.runner import Runner
+from bitextlake.base.errors import UserError
+from bitextlake.curation.export.writing import ExportRun
+from bitextlake.engine.storage.locate import locate
 from tests.conftest import Workspace
 from tests.faults.driver import at_each_moment
 from tests.lake.slices import as_format_1

@@ -5,13 +5,13 @@ from itertools import pairwise, product
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from bitextlake.align.training import train_aligner
-from bitextlake.lake.corpora import Corpus, Source
+from bitextlake.corpus.corpora import Corpus, Source
+from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.scratch import scratch_space
 from bitextlake.lake.state import Slice, State
-from bitextlake.lexicon.store import wants_learning
-from bitextlake.storage.locate import locate
+from bitextlake.methods.align.training import train_aligner
+from bitextlake.scoring.lexicons.store import wants_learning
 from tests import invented
 
 NO_LANGUAGE_RULES = "--skip wrong_language,mixed_language,repetition"

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from bitextlake.mining import candidates
+from bitextlake.methods.mining import candidates
 from tests import invented
 from tests.conftest import Workspace
 

@@ -9,13 +9,13 @@ import pytest
 
 from benchmarks.multi30k import read
 from benchmarks.phrase import irstlm, perplexity
+from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.systems import remove_old_models
-from bitextlake.phrase import decoder, kneser_ney, language_model, table
-from bitextlake.phrase.moses import tokenised
-from bitextlake.phrase.system import PhraseSystem
-from bitextlake.phrase.vocabulary import learn_vocabulary
-from bitextlake.storage.locate import locate
+from bitextlake.methods.phrase import decoder, kneser_ney, language_model, table
+from bitextlake.methods.phrase.moses import tokenised
+from bitextlake.methods.phrase.vocabulary import learn_vocabulary
+from bitextlake.translation.phrase.system import PhraseSystem
+from bitextlake.translation.systems import remove_old_models
 from tests import invented
 from tests.conftest import Workspace
 

@@ -9,13 +9,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from bitextlake.lake import scratch
 from tests.samples import PAIRS
 
 COMMANDS = """
 import shlex, sys
-from bitextlake.cli import run_command
+from bitextlake.app.cli import run_command
 
 for command in sys.argv[1:]:
     run_command([*shlex.split(command), "--json"])

@@ -10,10 +10,10 @@ import pytest
 import sacrebleu
 from scipy.stats import kendalltau
 
-from bitextlake.difficulty import run
 from bitextlake.lake import resume
-from bitextlake.models.devices import Placement
-from bitextlake.models.translator import output_limit
+from bitextlake.methods.models.devices import Placement
+from bitextlake.methods.models.translator import output_limit
+from bitextlake.testsets.difficulty import run
 from tests import invented
 from tests.conftest import Workspace
 
@@ -205,7 +205,7 @@ def test_an_exported_set_is_not_replaced_unasked_and_a_shared_one_uses_the_mean(
 
 @pytest.mark.slow
 def test_a_million_sentences_never_come_to_the_driver(spark, tmp_path, tiny_labse, monkeypatch):
-    from tests.models import checkpoints
+    from tests.methods.models import checkpoints
 
     work, fetched, size = Workspace(tmp_path), [], 1_000_000
 

@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from bitextlake.training import rounds
+from bitextlake.translation.training import rounds
 from tests.conftest import Workspace
-from tests.training import toy
+from tests.translation.training import toy
 
 TRAIN = f"train --langs de-en --corpus web --dev dev --system base --epochs 2 {toy.OPTIONS}"
 WEB = [*toy.pairs(4000, 0), (toy.pairs(100, 101)[0][0].upper(), "leaked")]
@@ -90,9 +90,9 @@ def test_refusals(trained, command, message):
 
 
 def test_removing_a_system_frees_its_files(trained):
+    from bitextlake.engine.storage.locate import locate
     from bitextlake.lake.lake import Lake
-    from bitextlake.lake.systems import remove_old_models
-    from bitextlake.storage.locate import locate
+    from bitextlake.translation.systems import remove_old_models
 
     lake = Lake(locate(str(trained.lake)))
     assert remove_old_models(lake, 0) == 0

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from bitextlake.ingest import inputs
+from bitextlake.curation.ingest import inputs
 from tests.samples import PAIRS
 
 

@@ -4,7 +4,7 @@ import sys
 import time
 from pathlib import Path
 
-from bitextlake.storage.locate import locate
+from bitextlake.engine.storage.locate import locate
 from tests.lake.slices import opened, staged
 
 folder, uri, name, other, rounds = Path(sys.argv[1]), *sys.argv[2:]

@@ -8,16 +8,16 @@ from datetime import UTC, datetime
 import pyarrow as pa
 import pytest
 
+from bitextlake.base.errors import ConflictError, UserError
 from bitextlake.engine.pieces import stream
-from bitextlake.errors import ConflictError, UserError
+from bitextlake.engine.storage import lease, local
+from bitextlake.engine.storage.locate import locate
 from bitextlake.lake import state_store, upkeep
 from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.state_store import StateStore
 from bitextlake.lake.table_log import TableLog
-from bitextlake.storage import lease, local
-from bitextlake.storage.locate import locate
+from tests.engine.storage.remote_lake import copy_files
 from tests.lake.slices import as_format_1, contents, delta, opened, put, staged, stored
-from tests.storage.remote_lake import copy_files
 
 STEPS = {
     "checking its files": (TableLog, "lost", 0),

@@ -5,8 +5,8 @@ import shutil
 import pytest
 from deltalake import DeltaTable, write_deltalake
 
-from bitextlake.errors import UserError
-from bitextlake.storage.locate import locate
+from bitextlake.base.errors import UserError
+from bitextlake.engine.storage.locate import locate
 from tests.conftest import Workspace
 from tests.lake.slices import contents, delta, opened, put, staged
 from tests.samples import PAIRS

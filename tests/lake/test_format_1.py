@@ -17,7 +17,7 @@ import polars
 import pytest
 from deltalake import DeltaTable
 
-from bitextlake.lake.schema import schemas
+from bitextlake.base.schema import schemas
 from tests.conftest import Workspace
 
 LATER_TABLES = {"audit_remarks", "test_segments"}

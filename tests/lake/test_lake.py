@@ -4,11 +4,11 @@ import shutil
 import pytest
 from deltalake import DeltaTable
 
-from bitextlake.errors import ConflictError
+from bitextlake.base.errors import ConflictError
+from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.state import Slice, State
 from bitextlake.lake.table_log import TableLog
-from bitextlake.storage.locate import locate
 from tests.conftest import Workspace
 
 INGEST = "ingest a.tsv --langs en-de --corpus a"

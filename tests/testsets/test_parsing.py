@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from bitextlake.testsets.parsing import find_parser
 
 

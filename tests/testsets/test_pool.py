@@ -5,12 +5,12 @@ import pyarrow.parquet as pq
 import pytest
 from openpyxl import Workbook
 
+from bitextlake.base.errors import UserError
 from bitextlake.checks.custom import TextRules
-from bitextlake.errors import UserError
+from bitextlake.corpus.files.finding import named_file
+from bitextlake.curation.ingest.options import PoolOptions
+from bitextlake.curation.ingest.pool import pool_rows
 from bitextlake.formats.xlsx import workbook
-from bitextlake.ingest.files import named_file
-from bitextlake.ingest.options import PoolOptions
-from bitextlake.ingest.pool import pool_rows
 from bitextlake.testsets.screening import own_faults
 from tests.samples import PAIRS
 

@@ -3,11 +3,11 @@ import gzip
 import pytest
 from openpyxl import load_workbook
 
-from bitextlake.errors import UserError
-from bitextlake.ingest.files import named_file
+from bitextlake.base.errors import UserError
+from bitextlake.base.languages import Direction, language
+from bitextlake.corpus.files.finding import named_file
+from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.state import Slice
-from bitextlake.languages import Direction, language
-from bitextlake.storage.locate import locate
 from bitextlake.testsets.handover import files_for, read_returned
 from bitextlake.testsets.returns import check_translations, references_from
 from bitextlake.text.slips import slipped

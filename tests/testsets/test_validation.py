@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import kendalltau
 
-from bitextlake.metrics.metric import mean_score
+from bitextlake.methods.metrics.metric import mean_score
 from bitextlake.testsets.validation import tau_like, validate
 
 

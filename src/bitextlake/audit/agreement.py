@@ -9,7 +9,7 @@ import numpy as np
 
 from bitextlake.audit.labels import Judged
 from bitextlake.audit.scheme import Scheme
-from bitextlake.metrics.bootstrap import RESAMPLES, SEED, interval
+from bitextlake.methods.metrics.bootstrap import RESAMPLES, SEED, interval
 from bitextlake.text.buffers import Array
 
 

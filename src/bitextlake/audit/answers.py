@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from pydantic import BaseModel, Field, ValidationError
 
 from bitextlake.audit.audits import Audit
+from bitextlake.engine.storage.location import Location
 from bitextlake.lake.lake import Lake
-from bitextlake.storage.location import Location
 
 MAX_COMMENT = 2000
 

@@ -7,12 +7,13 @@ from functools import cached_property
 from typing import Any
 
 from bitextlake.audit.scheme import Scheme
+from bitextlake.base.errors import UserError, suggestion
+from bitextlake.base.fingerprints import fingerprint
+from bitextlake.corpus.corpora import require_lake
 from bitextlake.engine.rows import to_arrow
-from bitextlake.errors import UserError, suggestion
-from bitextlake.lake.corpora import require_lake
+from bitextlake.engine.storage.location import Location
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice, fingerprint
-from bitextlake.storage.location import Location
+from bitextlake.lake.state import Slice
 
 FOLDER = "audits"
 MAX_ITEMS = 200_000

@@ -9,18 +9,20 @@ from bitextlake.audit.labels import add_labels
 from bitextlake.audit.locating import pairs_with_text
 from bitextlake.audit.scheme import Scheme
 from bitextlake.audit.sheets import label_of, returned_fields
-from bitextlake.errors import UserError, suggestion
+from bitextlake.base.errors import UserError, suggestion
+from bitextlake.base.fingerprints import fingerprint
+from bitextlake.base.keys import Key
+from bitextlake.base.languages import Direction
+from bitextlake.base.progress import note
+from bitextlake.corpus.corpora import Corpus, find_corpus, profiles_of
+from bitextlake.curation.ingest.inputs import Input, say_layouts
+from bitextlake.curation.ingest.load import load
+from bitextlake.curation.ingest.plan import Reading, plan_ingest
+from bitextlake.curation.ingest.stream import SourceStream
 from bitextlake.formats.reader import Reason
-from bitextlake.ingest.inputs import Input, say_layouts
-from bitextlake.ingest.load import load
-from bitextlake.ingest.plan import Reading, plan_ingest
-from bitextlake.ingest.stream import SourceStream
-from bitextlake.lake.corpora import Corpus, find_corpus, profiles_of
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.pending import Pending
-from bitextlake.lake.state import Key, Slice, fingerprint
-from bitextlake.languages import Direction
-from bitextlake.progress import note
+from bitextlake.lake.state import Slice
 from bitextlake.text.normalise import PROFILES
 
 Row = tuple[str, str, str, Label | None]

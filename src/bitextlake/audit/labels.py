@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 from bitextlake.audit.answers import Label, page_answers
 from bitextlake.audit.audits import Audit, Item, items_of
+from bitextlake.base.errors import UserError
+from bitextlake.base.fingerprints import fingerprint
+from bitextlake.base.keys import Key
 from bitextlake.engine.rows import to_arrow
-from bitextlake.errors import UserError
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.pending import Pending
-from bitextlake.lake.state import Key, Slice, fingerprint
+from bitextlake.lake.state import Slice
 
 PAGE, FILE = "page", "file"
 

@@ -8,11 +8,11 @@ from pyspark.sql import functions as F
 
 from bitextlake.audit.audits import Audit, Item
 from bitextlake.audit.labels import Judged
+from bitextlake.base.keys import Key
+from bitextlake.base.schema import PAIR_KEY
+from bitextlake.corpus.corpora import Corpus, find_corpus
 from bitextlake.engine.rows import small_frame, to_arrow
-from bitextlake.lake.corpora import Corpus, find_corpus
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.schema import PAIR_KEY
-from bitextlake.lake.state import Key
 
 Texts = tuple[str, str]
 Located = dict[Key, dict[str, int]]

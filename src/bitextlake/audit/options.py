@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from bitextlake.frame.options import Label, Langs, Options
+from bitextlake.base.options import Label, Langs, Options
 
 SCHEME_HELP = "paper, cceval, paracrawl, or a YAML file of your own."
 

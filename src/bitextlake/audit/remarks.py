@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 from bitextlake.audit.answers import Label
 from bitextlake.audit.audits import Audit, Item
 from bitextlake.audit.labels import Judged, unanswered_remarks
-from bitextlake.display import Grid, shortened
+from bitextlake.base.display import Grid, shortened
 from bitextlake.engine.rows import to_arrow
 from bitextlake.lake.lake import Lake
 

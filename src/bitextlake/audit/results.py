@@ -13,17 +13,18 @@ from bitextlake.audit.labels import Judged, judged_items
 from bitextlake.audit.locating import corpora_of, locate_items, with_items
 from bitextlake.audit.remarks import Remark, count_remarks, remarks_of
 from bitextlake.audit.thresholds import add_volumes, precisions
+from bitextlake.base.keys import Key
+from bitextlake.base.progress import note
+from bitextlake.corpus.choosing.pairs import kept_pairs
+from bitextlake.corpus.corpora import Corpus, keys_of
+from bitextlake.corpus.scores import PUBLISHER, score_inputs, scores_of, with_score
+from bitextlake.corpus.verdicts import refuse_stale, settle
 from bitextlake.engine.rows import to_arrow
 from bitextlake.engine.session import fit_to
-from bitextlake.export.pairs import kept_pairs
-from bitextlake.lake.corpora import Corpus, keys_of
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.pending import Pending
-from bitextlake.lake.scores import PUBLISHER, score_inputs, scores_of, with_score
-from bitextlake.lake.state import Key, Slice
-from bitextlake.lake.verdicts import refuse_stale, settle
-from bitextlake.progress import note
-from bitextlake.quality.store import held_out_scores
+from bitextlake.lake.state import Slice
+from bitextlake.scoring.quality.store import held_out_scores
 from bitextlake.text.buffers import Array
 
 VERSION = 2

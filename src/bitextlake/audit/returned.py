@@ -9,12 +9,12 @@ from bitextlake.audit.audits import Audit, items_of
 from bitextlake.audit.labels import add_labels
 from bitextlake.audit.sampling import batch_of
 from bitextlake.audit.sheets import labels_in, overlap, returned_rows
-from bitextlake.errors import UserError, suggestion
-from bitextlake.ingest.files import InputFile
+from bitextlake.base.errors import UserError, suggestion
+from bitextlake.base.keys import Key
+from bitextlake.base.progress import note
+from bitextlake.corpus.files.finding import InputFile
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.pending import Pending
-from bitextlake.lake.state import Key
-from bitextlake.progress import note
 
 
 def import_returned(

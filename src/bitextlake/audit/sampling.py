@@ -9,11 +9,11 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.audit.audits import Item, item_id
-from bitextlake.buckets.edges import bucket_number, quantile_edges
+from bitextlake.base.errors import UserError
+from bitextlake.base.fingerprints import fingerprint
 from bitextlake.engine.rows import to_arrow
-from bitextlake.errors import UserError
 from bitextlake.lake.scratch import Scratch
-from bitextlake.lake.state import fingerprint
+from bitextlake.methods.buckets import bucket_number, quantile_edges
 from bitextlake.testsets.goals import even_quotas
 
 UNSCORED = -1

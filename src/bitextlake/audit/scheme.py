@@ -4,11 +4,11 @@ from typing import Annotated, Self
 
 from pydantic import Field, StringConstraints, ValidationError, model_validator
 
-from bitextlake.errors import UserError
-from bitextlake.frame.options import Options
-from bitextlake.frame.pipeline import read_yaml
-from bitextlake.resources import conf, shipped
-from bitextlake.storage.locate import locate
+from bitextlake.base.errors import UserError
+from bitextlake.base.options import Options
+from bitextlake.base.resources import conf, shipped
+from bitextlake.engine.storage.locate import locate
+from bitextlake.engine.storage.yaml_files import read_yaml
 
 _PAGE_KEYS = {"u", "c", "h"}
 _PENDING = {"", "p", "pending"}

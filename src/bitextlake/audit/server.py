@@ -11,8 +11,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from bitextlake.audit.answer_store import AnswerStore, ConflictError, Revision
-from bitextlake.lake.state import fingerprint
-from bitextlake.languages import english_name, text_direction
+from bitextlake.base.fingerprints import fingerprint
+from bitextlake.base.languages import english_name, text_direction
 
 _MAX_BODY = 2**15
 _FILES = {

@@ -7,14 +7,14 @@ from collections.abc import Mapping, Sequence
 from bitextlake.audit.answers import MAX_COMMENT, Label
 from bitextlake.audit.audits import Item
 from bitextlake.audit.scheme import Scheme
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
+from bitextlake.base.languages import english_name
+from bitextlake.corpus.files.finding import InputFile
 from bitextlake.formats import tsv
 from bitextlake.formats.field_reader import FieldRecord, read_fields
 from bitextlake.formats.fields import Fields
 from bitextlake.formats.recognition import format_of
 from bitextlake.formats.xlsx import workbook
-from bitextlake.ingest.files import InputFile
-from bitextlake.languages import english_name
 from bitextlake.text.normalise import safe
 
 _COMPARED = 30_000  # A cell holds little more.

@@ -12,7 +12,7 @@ from bitextlake.audit.agreement import agreement
 from bitextlake.audit.audits import Audit
 from bitextlake.audit.estimates import Estimate, average, difference
 from bitextlake.audit.thresholds import lowest_meeting
-from bitextlake.display import Grid
+from bitextlake.base.display import Grid
 from bitextlake.lake.state import State
 
 Row = dict[str, Any]

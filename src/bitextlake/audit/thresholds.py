@@ -8,8 +8,8 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.audit.estimates import estimate
+from bitextlake.base.keys import Key
 from bitextlake.engine.rows import small_frame
-from bitextlake.lake.state import Key
 from bitextlake.text.buffers import Array
 
 STEPS = 20

@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from bitextlake.base.schema import PAIR_KEY
 from bitextlake.checks.numbers import numbers_differ
 from bitextlake.checks.webtext import web_signs
-from bitextlake.lake.schema import PAIR_KEY
-from bitextlake.lid.identifier import OUTCOMES, SHORT, Identifier
 from bitextlake.text.buffers import Array
 from bitextlake.text.grams import compare
 from bitextlake.text.keys import keys
+from bitextlake.text.lid.identifier import OUTCOMES, SHORT, Identifier
 from bitextlake.text.scripts import census
 
 VERSION = 2

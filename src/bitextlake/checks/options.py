@@ -5,9 +5,9 @@ from typing import Annotated, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from bitextlake.base.errors import suggestion
+from bitextlake.base.options import Metavar, Names, Options, Paths, PathText
 from bitextlake.checks.rules import BLOCK_LIST_RULE, RULES
-from bitextlake.errors import suggestion
-from bitextlake.frame.options import Metavar, Names, Options, Paths, PathText
 
 RULE_NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
 Share = Annotated[float, Field(ge=0, le=1)]

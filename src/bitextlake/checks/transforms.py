@@ -10,15 +10,15 @@ import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from bitextlake.base.keys import Key
+from bitextlake.base.schema import PAIR_KEY
 from bitextlake.checks.custom import TextRules
 from bitextlake.checks.options import CheckOptions
 from bitextlake.checks.ratio import BINS_PER_UNIT, usual_ratio
 from bitextlake.checks.rules import RULES
 from bitextlake.engine.batches import Columns, map_batches
-from bitextlake.lake.query import condition_on
-from bitextlake.lake.schema import PAIR_KEY
-from bitextlake.lake.state import Key
-from bitextlake.lid.identifier import close_languages
+from bitextlake.engine.users_sql import condition_on
+from bitextlake.text.lid.identifier import close_languages
 
 
 @dataclass

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bitextlake.resources import conf
+from bitextlake.base.resources import conf
 from bitextlake.text.buffers import Array, mask
 
 _MARKUP = (

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 import pyarrow as pa
 
 from bitextlake.engine.pieces import Piece
-from bitextlake.storage.location import Location
+from bitextlake.engine.storage.location import Location
 
 if TYPE_CHECKING:
     from pyspark.sql import Column, DataFrame, SparkSession

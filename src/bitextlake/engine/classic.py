@@ -10,8 +10,8 @@ from pyspark import Broadcast
 from bitextlake.engine.base import Shipped, Value
 from bitextlake.engine.launch import is_local_master, start_session
 from bitextlake.engine.spark import Spark
-from bitextlake.storage.local import LocalLocation
-from bitextlake.storage.location import Location
+from bitextlake.engine.storage.local import LocalLocation
+from bitextlake.engine.storage.location import Location
 
 
 class Classic(Spark):

@@ -13,11 +13,11 @@ from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
+from bitextlake.base.resources import conf
 from bitextlake.engine.base import Inline, Shipped, Value
 from bitextlake.engine.spark import ShippedFile, Spark
-from bitextlake.resources import conf
-from bitextlake.storage.local import LocalLocation
-from bitextlake.storage.location import Location
+from bitextlake.engine.storage.local import LocalLocation
+from bitextlake.engine.storage.location import Location
 
 _INLINE_BYTES = 2**18
 

@@ -25,8 +25,8 @@ from bitextlake.engine.machine import usable_cores
 from bitextlake.engine.pieces import Piece
 from bitextlake.engine.private_server import start_session
 from bitextlake.engine.sail_sql import for_sail
+from bitextlake.engine.storage.local import LocalLocation
 from bitextlake.engine.task import Task, of_thread
-from bitextlake.storage.local import LocalLocation
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession

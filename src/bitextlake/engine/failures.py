@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 
 # SQLSTATE classes for faults in the query or in the values it computes, and not in the cluster.
 _QUERY_STATES = ("0A", "21", "22", "38", "42", "P0")

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from bitextlake.engine.batches import Columns
 from bitextlake.engine.pieces import stream
 from bitextlake.engine.saved import saved_pieces
-from bitextlake.storage.location import Location
+from bitextlake.engine.storage.location import Location
 
 DDL = "name STRING, position BIGINT, data BINARY"
 

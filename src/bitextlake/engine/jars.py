@@ -10,9 +10,9 @@ from typing import IO
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from bitextlake.base.errors import UserError
+from bitextlake.base.progress import note
 from bitextlake.engine.java import spark_in
-from bitextlake.errors import UserError
-from bitextlake.progress import note
 
 DELTA_EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
 

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 
 OLDEST_SPARK = (3, 5)
 OLDEST_JAVA = 17

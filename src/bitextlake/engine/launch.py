@@ -13,15 +13,15 @@ from pyspark.find_spark_home import _find_spark_home
 from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
+from bitextlake.base.errors import UserError
+from bitextlake.base.progress import note
+from bitextlake.base.resources import conf
 from bitextlake.engine import jars
 from bitextlake.engine.java import check_java, check_spark, spark_in
 from bitextlake.engine.log import log_file
 from bitextlake.engine.machine import memory_bytes
 from bitextlake.engine.settings import spark_settings
 from bitextlake.engine.signals import keeping_signal_handlers
-from bitextlake.errors import UserError
-from bitextlake.progress import note
-from bitextlake.resources import conf
 
 # Past this, the JVM gives up compressed pointers and gains little.
 LARGEST_HEAP_MIB = 31 * 1024

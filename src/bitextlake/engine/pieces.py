@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from bitextlake.storage.location import Location
+from bitextlake.engine.storage.location import Location
 
 TASK_BYTES = (2**20, 128 * 2**20)
 """The least and the most input for a task."""

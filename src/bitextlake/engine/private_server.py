@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from bitextlake.base.progress import note
 from bitextlake.engine.signals import keeping_signal_handlers
-from bitextlake.progress import note
 
 _HOST = "127.0.0.1"
 _ENVIRONMENT = {

@@ -7,7 +7,7 @@
 import re
 from dataclasses import dataclass
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 
 _TOKEN = re.compile(
     r"""(?P<ignored>\s+|--.*|/\*(?s:.*?)\*/)

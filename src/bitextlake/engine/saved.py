@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from bitextlake.engine.ddl import ddl_of
 from bitextlake.engine.pieces import Piece, pieces_in
+from bitextlake.engine.storage.location import Location
 from bitextlake.engine.writing import Target, write_frame
-from bitextlake.storage.location import Location
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame

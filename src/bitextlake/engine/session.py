@@ -7,11 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
+from bitextlake.base.errors import UserError
+from bitextlake.base.progress import note
 from bitextlake.engine.java import find_java
 from bitextlake.engine.machine import memory_bytes
 from bitextlake.engine.settings import spark_settings
-from bitextlake.errors import UserError
-from bitextlake.progress import note
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession

@@ -23,7 +23,7 @@ from bitextlake.engine.base import Batches, BatchFunction, Engine, Order, PartFu
 from bitextlake.engine.ddl import arrow_schema, spark_schema
 from bitextlake.engine.jars import cache_folder
 from bitextlake.engine.pieces import Piece
-from bitextlake.storage.location import Location
+from bitextlake.engine.storage.location import Location
 
 _PARTITIONS = "spark.sql.shuffle.partitions"
 _HASH_SEED = 42

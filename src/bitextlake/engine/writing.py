@@ -18,17 +18,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from bitextlake.base.errors import UserError
 from bitextlake.engine.base import Order
 from bitextlake.engine.batches import Columns, Kernel, map_partitions, map_parts, typed_batches
 from bitextlake.engine.ddl import arrow_schema
 from bitextlake.engine.failures import workers_refusals
 from bitextlake.engine.pieces import Piece, deal_out, stream
 from bitextlake.engine.session import core_count
+from bitextlake.engine.storage.local import LocalLocation
+from bitextlake.engine.storage.location import Location
 from bitextlake.engine.task import current_task
 from bitextlake.engine.tasks import on_executors
-from bitextlake.errors import UserError
-from bitextlake.storage.local import LocalLocation
-from bitextlake.storage.location import Location
 
 if TYPE_CHECKING:
     from pyspark.sql import Column, DataFrame

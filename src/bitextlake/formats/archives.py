@@ -5,7 +5,7 @@ import struct
 import zipfile
 from typing import BinaryIO, cast
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from bitextlake.formats.compression import check_expansion, naming_damage
 
 MAX_MEMBERS = 100_000

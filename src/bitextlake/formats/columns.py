@@ -6,10 +6,10 @@ from enum import StrEnum
 from os.path import commonprefix
 from statistics import StatisticsError, correlation, fmean
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
+from bitextlake.base.languages import language
 from bitextlake.formats import markup
 from bitextlake.formats.scores import MISSING, NUMBER, plain_digits
-from bitextlake.languages import language
 
 SAMPLE_ROWS = 1000
 

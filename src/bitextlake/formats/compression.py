@@ -13,7 +13,7 @@ from typing import Any, BinaryIO, cast
 
 from xopen import xopen
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 
 MAX_EXPANSION = 500
 """Past `FREE_BYTES`, content may be this many times the size of its file. Text compresses about fivefold."""

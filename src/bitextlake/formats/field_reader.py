@@ -8,8 +8,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bitextlake.display import printable
-from bitextlake.errors import UserError
+from bitextlake.base.display import printable
+from bitextlake.base.errors import UserError
+from bitextlake.base.progress import note
 from bitextlake.formats import headers, lines, parquet, tsv
 from bitextlake.formats.columns import Rows, Sample, column_title
 from bitextlake.formats.fields import Fields, NoHeaderError
@@ -20,7 +21,6 @@ from bitextlake.formats.reader import Readable, Reason
 from bitextlake.formats.recognition import format_of
 from bitextlake.formats.spreadsheets import SEPARATORS, CsvTable, XlsxTable, csv_first_rows
 from bitextlake.formats.table import TITLE_ROWS, Table, filled, padded
-from bitextlake.progress import note
 
 TABLE_FORMATS = ("tsv", "csv", "xlsx", "jsonl", "parquet")
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
+from bitextlake.base.languages import Direction
 from bitextlake.formats import headers
 from bitextlake.formats.columns import TEXTS, Sample
-from bitextlake.languages import Direction
-from bitextlake.lid.guess import clear_language
+from bitextlake.text.lid.guess import clear_language
 
 
 class NoHeaderError(UserError):

@@ -10,14 +10,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
+from bitextlake.base.languages import Direction
 from bitextlake.formats import headers
 from bitextlake.formats.columns import Rows, Sample
 from bitextlake.formats.layout import Layout, choose_layout, is_turned
 from bitextlake.formats.reader import Block, Faults, Hints, Reader, Reason, Records
 from bitextlake.formats.scores import parse_scores
 from bitextlake.formats.table import TITLE_ROWS, Table, filled, padded
-from bitextlake.languages import Direction
 from bitextlake.text.buffers import mask
 
 _TITLE_BLOCK_ROWS = 5

@@ -6,10 +6,10 @@ from functools import cache
 
 from babel import Locale, UnknownLocaleError
 
+from bitextlake.base.languages import Direction, language
 from bitextlake.formats.columns import FIGURES, Kind, Rows, Sample, kind_of
 from bitextlake.formats.reader import Hints
 from bitextlake.formats.scores import MISSING, NUMBER
-from bitextlake.languages import Direction, language
 
 _FILLER = r"(?:text|sentence|segment|seg|sent|string|translation)s?"
 _SOURCE = re.compile(rf"(?:src|source|original)(?:[ _.-]?{_FILLER})?")

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
+from bitextlake.base.languages import Direction
 from bitextlake.formats import headers
 from bitextlake.formats.columns import TEXTS, Kind, Sample, column_title
 from bitextlake.formats.names import named_direction, unpacked
 from bitextlake.formats.reader import Hints
 from bitextlake.formats.scores import NUMBER, plain_digits
-from bitextlake.languages import Direction
-from bitextlake.lid.guess import columns_in, looks_swapped
+from bitextlake.text.lid.guess import columns_in, looks_swapped
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from bitextlake.formats import lines
 from bitextlake.formats.items import item_blocks, unpack
 from bitextlake.formats.reader import Block, Faults, Hints, Readable, Reader, Records
 from bitextlake.formats.scores import NUMBER, parse_scores
-from bitextlake.lid.guess import looks_swapped
+from bitextlake.text.lid.guess import looks_swapped
 
 _SCORE = re.compile(NUMBER.encode())
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 
 # With either kind of quote, since Python's `print` writes what looks like JSON with single ones.
 OBJECT = re.compile(r"""(\[\s*)?\{\s*(["'])[^"']*\2\s*:.*[}\]],?$""", re.DOTALL)

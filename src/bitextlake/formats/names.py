@@ -2,7 +2,7 @@
 
 import re
 
-from bitextlake.languages import Direction, language
+from bitextlake.base.languages import Direction, language
 
 FORMATS = {
     **{kind: kind for kind in ("tsv", "csv", "xlsx", "tmx", "jsonl", "parquet", "lexacc", "xliff", "po")},

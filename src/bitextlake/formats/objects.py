@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
+from bitextlake.base.languages import Direction
 from bitextlake.formats import lines
 from bitextlake.formats.columns import SAMPLE_ROWS, Kind, Sample
 from bitextlake.formats.items import Record, collect
 from bitextlake.formats.layout import Layout, choose_layout, is_turned
 from bitextlake.formats.reader import Block, Hints, Readable, Reader, Reason, Records
-from bitextlake.languages import Direction
 
 MAX_DEPTH = 32
 MAX_FIELDS = 1000

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from bitextlake.formats import lines
 from bitextlake.formats.columns import FIGURES, SAMPLE_ROWS, kind_of
 from bitextlake.formats.items import item_blocks, unpack

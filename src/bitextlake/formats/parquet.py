@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from bitextlake.formats.columns import SAMPLE_ROWS
 from bitextlake.formats.compression import check_expansion
 from bitextlake.formats.items import collect, pack, unpack

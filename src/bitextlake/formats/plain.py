@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import pyarrow as pa
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from bitextlake.formats import lines
 from bitextlake.formats.compression import Checksummed, text_stream
 from bitextlake.formats.markup import JUDGED_LINES, refuse_markup

@@ -14,14 +14,14 @@ from typing import Any, BinaryIO
 from babel.messages.catalog import Catalog, Message
 from babel.messages.pofile import PoFileError, PoFileParser
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from bitextlake.formats import lines, names
 from bitextlake.formats.compression import checked_encoding, transcoded, whole_text
 from bitextlake.formats.items import Record
 from bitextlake.formats.localisation import Line, LocalisationReader
 from bitextlake.formats.reader import Hints, NoPairsError, Readable, Reason
 from bitextlake.formats.variants import OTHER_LANGUAGES, Variants, refuse_columns, variant_of
-from bitextlake.lid.guess import clear_language
+from bitextlake.text.lid.guess import clear_language
 
 MAX_ENTRY_BYTES = 16 * 2**20
 MAX_FORMS = 10

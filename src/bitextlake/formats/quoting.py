@@ -2,7 +2,7 @@
 
 import re
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 
 _QUOTED_CELL = re.compile(rb'"(?<![^\t\n]")((?:[^"]++|"")*+)"(?![^\t\r\n])')
 _OPEN_CELL = re.compile(rb'"(?<![^\t\n]")(?:[^"]++|"")*+\Z')

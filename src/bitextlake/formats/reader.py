@@ -10,8 +10,8 @@ from typing import BinaryIO, ClassVar, Protocol
 import numpy as np
 import pyarrow as pa
 
-from bitextlake.errors import UserError
-from bitextlake.languages import Direction
+from bitextlake.base.errors import UserError
+from bitextlake.base.languages import Direction
 from bitextlake.text.buffers import Array
 
 

@@ -3,7 +3,7 @@
 import codecs
 import re
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from bitextlake.formats import names
 from bitextlake.formats.lexacc import looks_like_lexacc
 from bitextlake.formats.po import looks_like_po

@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 
 import pyarrow as pa
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from bitextlake.formats.items import item_blocks, unpack
 from bitextlake.formats.parallel import reader_for_lines
 from bitextlake.formats.reader import Block, Faults, Hints, Readable, Reader, Reason, Records

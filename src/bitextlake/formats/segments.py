@@ -7,7 +7,7 @@ from itertools import chain, islice
 from types import MappingProxyType
 from typing import NamedTuple
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from bitextlake.formats.reader import Reason
 
 MAX_REORDERED = 1_000_000

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
+from bitextlake.base.languages import Direction
 from bitextlake.formats import headers, lines, parquet, tsv
 from bitextlake.formats.field_reader import FieldReader, looks_like_csv
 from bitextlake.formats.fields import Fields, NoHeaderError, TextField
@@ -16,7 +17,6 @@ from bitextlake.formats.reader import Readable, Reason
 from bitextlake.formats.recognition import format_of
 from bitextlake.formats.segments import DOCUMENT, SEGMENT, Segment, Side
 from bitextlake.formats.wmt import AS_OUTPUT, AS_SOURCE, WmtSide
-from bitextlake.languages import Direction
 
 _IDS = {SEGMENT: [SEGMENT, "segment_id", "id"], DOCUMENT: [DOCUMENT, "docid", "document_id"]}
 _ABOUT = {name: [name] for name in ("url", "domain", "topic")}

@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from bitextlake.formats import lines
 from bitextlake.formats.archives import zip_members
 from bitextlake.formats.columns import SAMPLE_ROWS, Rows

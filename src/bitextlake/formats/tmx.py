@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 
 import pyarrow as pa
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from bitextlake.formats.compression import transcoded
 from bitextlake.formats.inline import TooDeepError, segment_text
 from bitextlake.formats.items import Record, collect, item_blocks, unpack

@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import pyarrow.compute as pc
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from bitextlake.formats import lines
 from bitextlake.formats.columns import Rows
 from bitextlake.formats.grid import Grid, GridReader, find_header

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import langcodes
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
+from bitextlake.base.languages import Direction, language, likely_script, usual_code
 from bitextlake.formats.reader import Hints, NoPairsError, Reader
-from bitextlake.languages import Direction, language, likely_script, usual_code
 
 OTHER_LANGUAGES = "not pairs of these two languages"
 

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
+from bitextlake.base.languages import language, same_language
 from bitextlake.formats.reader import Readable
 from bitextlake.formats.segments import Segment, Side, counted_ids
 from bitextlake.formats.wmt_markup import SGML, Version, parse_wmt
-from bitextlake.languages import language, same_language
 
 AS_SOURCE = ("source", "reference", "output", "")
 AS_REFERENCE = ("reference", "source", "output", "")

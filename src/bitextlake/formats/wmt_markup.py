@@ -13,7 +13,7 @@ from typing import NamedTuple
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from bitextlake.formats.plain import open_text
 from bitextlake.formats.reader import Readable
 from bitextlake.formats.segments import DOCUMENT, SEGMENT, Segment

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from typing import TYPE_CHECKING, BinaryIO
 
-from bitextlake.languages import Direction
+from bitextlake.base.languages import Direction
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import BinaryIO, NamedTuple
 from xml.etree.ElementTree import Element
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from bitextlake.formats.compression import whole_text
 from bitextlake.formats.inline import TooDeepError, joined, local_name, segment_text
 from bitextlake.formats.items import Record

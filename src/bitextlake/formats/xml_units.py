@@ -12,7 +12,7 @@ from typing import BinaryIO
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
 from bitextlake.formats.compression import checked_encoding
 from bitextlake.formats.lines import BLOCK_BYTES
 from bitextlake.formats.reader import Hints, Readable, Reason

@@ -1,1 +1,1 @@
-"""Delta tables, cut into slices that are replaced atomically."""
+"""Delta tables, cut into slices, and the runner that makes them. Nothing here knows what a corpus is."""

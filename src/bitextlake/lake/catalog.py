@@ -1,10 +1,10 @@
 """The lake's tables as external tables of the session's catalog."""
 
+from bitextlake.base.errors import UserError
+from bitextlake.base.schema import schemas
 from bitextlake.engine.session import session
-from bitextlake.errors import UserError
+from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.schema import schemas
-from bitextlake.storage.locate import locate
 
 
 def register(lake: Lake, database: str) -> list[str]:

@@ -9,11 +9,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Set
 from urllib.parse import unquote
 
-from bitextlake.errors import UserError
-from bitextlake.lake.schema import schemas
-from bitextlake.lake.state import STALE, DataFile, Key, SliceFiles, State, TableRecord, fingerprint, slice_name
+from bitextlake.base.errors import UserError
+from bitextlake.base.fingerprints import fingerprint
+from bitextlake.base.keys import Key
+from bitextlake.base.schema import schemas
+from bitextlake.engine.storage.location import Location
+from bitextlake.lake.state import STALE, DataFile, SliceFiles, State, TableRecord, slice_name
 from bitextlake.lake.table_log import TableLog
-from bitextlake.storage.location import Location
 
 RENEWED_UNASKED = ("verdicts", "corpus_stats")
 """These follow from other tables at little cost, so damage to them stops no command."""

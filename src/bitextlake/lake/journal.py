@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
+from bitextlake.base.keys import Key
 from bitextlake.lake.damage import summarise
-from bitextlake.lake.state import Key, State, TableCommit, TableRecord
+from bitextlake.lake.state import State, TableCommit, TableRecord
 from bitextlake.lake.table_log import TableLog
 
 

@@ -10,21 +10,22 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from bitextlake.errors import ConflictError, UserError
+from bitextlake.base.errors import ConflictError, UserError
+from bitextlake.base.keys import Key
+from bitextlake.base.progress import note
+from bitextlake.base.schema import schemas
+from bitextlake.engine.storage.local import LocalLocation
+from bitextlake.engine.storage.location import Location, Lock
 from bitextlake.lake import damage, journal
-from bitextlake.lake.schema import schemas
-from bitextlake.lake.state import DataFile, Key, Slice, State, TableCommit, slice_name
+from bitextlake.lake.state import DataFile, Slice, State, TableCommit, slice_name
 from bitextlake.lake.state_store import StateStore
 from bitextlake.lake.table_log import TableLog
-from bitextlake.progress import note
-from bitextlake.storage.local import LocalLocation
-from bitextlake.storage.location import Location, Lock
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
     from bitextlake.engine.lookup import Found
-    from bitextlake.lake.table import Table
+    from bitextlake.lake.table_files import TableFiles
 
 
 @dataclass(frozen=True)
@@ -77,12 +78,12 @@ class Lake:
             self._logs[name] = TableLog(schemas()[name], self.root / name)
         return self._logs[name]
 
-    def table(self, name: str) -> "Table":
-        from bitextlake.lake.table import Table
+    def table(self, name: str) -> "TableFiles":
+        from bitextlake.lake.table_files import TableFiles
 
-        return Table(self.log(name))
+        return TableFiles(self.log(name))
 
-    def created(self, name: str) -> "Table":
+    def created(self, name: str) -> "TableFiles":
         """The table, to be written. It is made empty if it is not there yet."""
         self._require_writable()
         table = self.table(name)

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Sequence
 
+from bitextlake.base.keys import Key
 from bitextlake.engine.batches import Kernel
 from bitextlake.engine.ddl import arrow_schema
 from bitextlake.engine.pieces import pieces_in
+from bitextlake.engine.storage.location import Location
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import DataFile, Key
-from bitextlake.storage.location import Location
+from bitextlake.lake.state import DataFile
 
 
 def stage_from_table(

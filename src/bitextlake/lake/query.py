@@ -1,47 +1,23 @@
 """Users' SQL: queries and conditions that can only read."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from bitextlake.engine.failures import complaint_about_query, workers_refusals
+from bitextlake.base.errors import UserError
+from bitextlake.base.schema import schemas
+from bitextlake.engine.failures import complaint_about_query
 from bitextlake.engine.session import engine
-from bitextlake.errors import UserError
+from bitextlake.engine.users_sql import users_sql, without_strings
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.schema import schemas
 
 if TYPE_CHECKING:
-    from pyspark.sql import Column, DataFrame
+    from pyspark.sql import DataFrame
 
-_STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _STATEMENT = re.compile(
     r"\b(insert|update|delete|merge|create|drop|alter|truncate|replace|set|reset|use|vacuum|optimize|restore|cache"
     r"|uncache|refresh|load|add|show|describe|explain|call|execute|begin|declare|msck|analyze|comment)\b",
     re.IGNORECASE,
 )
-_CHANCE = re.compile(
-    r"\b(rand|randn|random|randstr|uniform|uuid|shuffle|monotonically_increasing_id|spark_partition_id"
-    r"|input_file_\w+|reflect|try_reflect|java_method|tablesample)`?\s*\(",
-    re.IGNORECASE,
-)
-
-
-@contextmanager
-def users_sql(what: str | None) -> Iterator[None]:
-    """Reports the engine's complaints about a query as the user's mistake, without the plan or the trace.
-
-    With no `what`, the user wrote none of the query, and only the refusals of workers are passed on.
-    """
-    try:
-        with workers_refusals():
-            yield
-    except Exception as error:
-        if not what or (complaint := complaint_about_query(error)) is None:
-            raise
-        if "TABLE_OR_VIEW_NOT_FOUND" in complaint:
-            complaint = f"{complaint.split('. ')[0]}. The tables are {', '.join(schemas())}."
-        raise UserError(f"{what}: {complaint}") from error
 
 
 def tables_named_in(query: str) -> list[str]:
@@ -61,27 +37,12 @@ def run_query(lake: Lake, query: str) -> "DataFrame":
         return rows
 
 
-def condition_on(rows: "DataFrame", text: str, what: str) -> "Column":
-    """A user's condition on those rows. It must give the same answer each time it is asked."""
-    from pyspark.sql import functions as F
-
-    if _CHANCE.search(re.sub(_STRING, "", text)):
-        raise UserError(f"{what} is random, so two runs would differ. For a random sample, use export --sample.")
-    text = engine().in_dialect(text)
-    with users_sql(f"{what} is not a valid condition"):
-        _ = rows.where(F.expr(text)).schema
-        [(_, kind)] = rows.select(F.expr(text).alias("holds")).dtypes
-    if kind not in ("boolean", "void"):
-        raise UserError(f"{what} is not a valid condition: it gives a {kind}, and not true or false.")
-    return F.expr(text)
-
-
 def _require_query(text: str) -> None:
     """`session.sql` carries a statement out at once. Only a query can stand inside another, so that is tried first."""
     try:
         _ = engine().session.sql(f"SELECT 1 FROM ({text}\n)").schema
     except Exception as error:
-        if complaint_about_query(error) is not None and _STATEMENT.search(re.sub(_STRING, "", text)):
+        if complaint_about_query(error) is not None and _STATEMENT.search(without_strings(text)):
             raise UserError("`sql` only reads: give one SELECT query. The lake is unchanged.") from None
         raise
 

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, Field
 
+from bitextlake.base.fingerprints import fingerprint
+from bitextlake.base.progress import note, working
 from bitextlake.engine.reading import read_parquet
 from bitextlake.engine.saved import save_rows, saved_pieces
+from bitextlake.engine.storage.location import Location
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice, fingerprint
-from bitextlake.progress import note, working
-from bitextlake.storage.location import Location
+from bitextlake.lake.state import Slice
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame

@@ -9,16 +9,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from bitextlake.base.errors import UserError
 from bitextlake.engine.base import Order
 from bitextlake.engine.ddl import ddl_of
 from bitextlake.engine.pieces import Piece, pieces_in
 from bitextlake.engine.reading import read_parquet
 from bitextlake.engine.session import cancel_tasks, engine
+from bitextlake.engine.storage.locate import locate
+from bitextlake.engine.storage.location import Location
 from bitextlake.engine.writing import Target, write_frame, write_in_order
-from bitextlake.errors import UserError
 from bitextlake.lake.lake import Lake
-from bitextlake.storage.locate import locate
-from bitextlake.storage.location import Location
 
 if TYPE_CHECKING:
     from pyspark.sql import Column, DataFrame

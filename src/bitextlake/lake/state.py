@@ -1,6 +1,5 @@
 """What each slice of the lake was made from. Stored as JSON beside the tables."""
 
-import hashlib
 import json
 from collections.abc import Iterable
 from typing import Any
@@ -8,20 +7,15 @@ from urllib.parse import unquote
 
 from pydantic import BaseModel, ConfigDict
 
-from bitextlake.lake.schema import FORMAT, schemas
-from bitextlake.languages import has_language
-
-Key = tuple[str, ...]
-"""The values of a table's partition columns, such as ("en-de", "web")."""
+from bitextlake.base.fingerprints import fingerprint
+from bitextlake.base.keys import Key
+from bitextlake.base.languages import has_language
+from bitextlake.base.schema import FORMAT, schemas
 
 STALE = "stale"
 """The fingerprint of a slice whose inputs have changed. Its rows are gone from its table."""
 
 _WITH_LANGUAGE = " with the language "
-
-
-def fingerprint(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def slice_name(table: str, key: Key) -> str:

@@ -9,10 +9,10 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-from bitextlake.errors import ConflictError, UserError
-from bitextlake.lake.schema import FORMAT, check_format, schemas
+from bitextlake.base.errors import ConflictError, UserError
+from bitextlake.base.schema import FORMAT, check_format, schemas
+from bitextlake.engine.storage.location import Location
 from bitextlake.lake.state import State
-from bitextlake.storage.location import Location
 
 KEPT_GENERATIONS = 10
 

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote
 
-from bitextlake.errors import ConflictError, UserError
-from bitextlake.lake.schema import FORMAT_PROPERTY, Schema, check_format
-from bitextlake.lake.state import DataFile, Key, TableCommit
-from bitextlake.storage.location import Location
+from bitextlake.base.errors import ConflictError, UserError
+from bitextlake.base.keys import Key
+from bitextlake.base.schema import FORMAT_PROPERTY, Schema, check_format
+from bitextlake.engine.storage.location import Location
+from bitextlake.lake.state import DataFile, TableCommit
 
 if TYPE_CHECKING:
     from deltalake import DeltaTable

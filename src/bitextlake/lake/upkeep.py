@@ -4,7 +4,7 @@ from collections import Counter
 
 from deltalake import CommitProperties, WriterProperties
 
-from bitextlake.errors import ConflictError
+from bitextlake.base.errors import ConflictError
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.table_log import TableLog, is_spelled_as_by_delta_rs
 

@@ -1,1 +1,1 @@
-"""Scorers, and the scores of a corpus."""
+"""The steps that score, bucket and mine pairs, and the scorers."""

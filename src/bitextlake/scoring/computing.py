@@ -4,15 +4,16 @@ import numpy as np
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from bitextlake.base.fingerprints import fingerprint
+from bitextlake.corpus.conditions import Condition
+from bitextlake.corpus.corpora import Corpus
 from bitextlake.engine.rows import join_side, small_frame, to_arrow
 from bitextlake.engine.session import fit_to
-from bitextlake.lake.conditions import Condition
-from bitextlake.lake.corpora import Corpus
+from bitextlake.engine.users_sql import users_sql
 from bitextlake.lake.lake import Change, Lake
-from bitextlake.lake.query import users_sql
 from bitextlake.lake.resume import Rounds, resumable
 from bitextlake.lake.scratch import scratch_space
-from bitextlake.lake.state import Slice, fingerprint
+from bitextlake.lake.state import Slice
 from bitextlake.scoring.rows import SCORED_DDL, as_rows_of, scored
 from bitextlake.scoring.scorer import ShippedScorer
 

@@ -4,10 +4,10 @@ import numpy as np
 import pyarrow as pa
 
 from bitextlake.lake.lake import Lake
-from bitextlake.models.devices import Placement
-from bitextlake.models.encoder import Encoded, cosines, encode
-from bitextlake.models.model import Model
-from bitextlake.models.options import DEFAULT_ENCODER, ModelOptions
+from bitextlake.methods.models.devices import Placement
+from bitextlake.methods.models.encoder import Encoded, cosines, encode
+from bitextlake.methods.models.model import Model
+from bitextlake.methods.models.options import DEFAULT_ENCODER, ModelOptions
 from bitextlake.scoring.scorer import Scores, ShippedScorer
 
 VERSION = 1

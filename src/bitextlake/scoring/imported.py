@@ -10,19 +10,19 @@ import pyarrow.parquet as pq
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from bitextlake.base.errors import UserError
+from bitextlake.corpus.corpora import Corpus
+from bitextlake.corpus.files.finding import InputFile
+from bitextlake.curation.ingest.inputs import find_inputs, say_layouts
+from bitextlake.curation.ingest.options import InputOptions
+from bitextlake.curation.ingest.plan import Reading
+from bitextlake.curation.ingest.rows import pair_rows
+from bitextlake.curation.ingest.spool import SPOOL_DDL, spool, unspool
 from bitextlake.engine.batches import map_partitions
-from bitextlake.errors import UserError
 from bitextlake.formats.field_reader import say_layout
 from bitextlake.formats.plain import numbered_lines
 from bitextlake.formats.reader import Faults
 from bitextlake.formats.scores import MISSING, NUMBER, parse_scores, plain_digits
-from bitextlake.ingest.files import InputFile
-from bitextlake.ingest.inputs import find_inputs, say_layouts
-from bitextlake.ingest.options import InputOptions
-from bitextlake.ingest.plan import Reading
-from bitextlake.ingest.rows import pair_rows
-from bitextlake.ingest.spool import SPOOL_DDL, spool, unspool
-from bitextlake.lake.corpora import Corpus
 from bitextlake.lake.scratch import Scratch, read_folder
 from bitextlake.text.buffers import mask
 

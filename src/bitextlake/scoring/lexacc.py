@@ -7,9 +7,9 @@ import pyarrow as pa
 from bitextlake.engine.shipping import broadcast
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.state import Slice
-from bitextlake.lexacc.measure import Lexacc, weighted
-from bitextlake.lexacc.original import OriginalLexacc
-from bitextlake.lexicon.store import label, load_lexicon
+from bitextlake.methods.lexacc.measure import Lexacc, weighted
+from bitextlake.methods.lexacc.original import OriginalLexacc
+from bitextlake.scoring.lexicons.store import label, load_lexicon
 from bitextlake.scoring.scorer import Scores, ShippedScorer
 
 VERSION = 1

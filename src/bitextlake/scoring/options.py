@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from bitextlake.errors import suggestion
-from bitextlake.frame.options import Metavar, PathText
-from bitextlake.models.options import ModelOptions
+from bitextlake.base.errors import suggestion
+from bitextlake.base.options import Metavar, PathText
+from bitextlake.methods.models.options import ModelOptions
 
 if TYPE_CHECKING:
     from bitextlake.lake.lake import Lake
@@ -36,7 +36,7 @@ class ScorerOptions(ModelOptions):
 
     def check_files_of(self, scorer: str) -> None:
         """Refuses a missing model or a faulty plug-in, without Spark."""
-        from bitextlake.plugins import Plugin
+        from bitextlake.engine.plugins import Plugin
         from bitextlake.scoring.plugin import scorer_in
 
         if self.scorer_plugin:
@@ -45,9 +45,9 @@ class ScorerOptions(ModelOptions):
             self.check_model()
 
     def make_scorer(self, scorer: str, lake: "Lake", lang_pair: str) -> "ShippedScorer":
-        from bitextlake.lexicon.store import find_lexicon
-        from bitextlake.plugins import Plugin
+        from bitextlake.engine.plugins import Plugin
         from bitextlake.scoring.lexacc import LexaccScorer
+        from bitextlake.scoring.lexicons.store import find_lexicon
         from bitextlake.scoring.plugin import PluginScorer
 
         if self.scorer_plugin:
@@ -55,8 +55,8 @@ class ScorerOptions(ModelOptions):
         if scorer == "lexacc":
             return LexaccScorer(find_lexicon(lake.state, lang_pair, self.lexicon), self.original)
         if scorer == "quality":
-            from bitextlake.quality.store import find_model
             from bitextlake.scoring.quality import QualityScorer
+            from bitextlake.scoring.quality.store import find_model
 
             return QualityScorer(find_model(lake.state, lang_pair), self)
         from bitextlake.scoring.encoder import EncoderScorer

@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 import pyarrow as pa
 
-from bitextlake.errors import UserError, suggestion
-from bitextlake.plugins import Plugin, located, one_at_a_time
+from bitextlake.base.errors import UserError, suggestion
+from bitextlake.engine.plugins import Plugin, located, one_at_a_time
 from bitextlake.scoring.scorer import Scorer, Scores, ShippedScorer
 
 

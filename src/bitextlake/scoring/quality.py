@@ -5,15 +5,15 @@ from typing import Any
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
+from bitextlake.corpus.corpora import Corpus
 from bitextlake.engine.shipping import broadcast
-from bitextlake.lake.corpora import Corpus
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.state import Slice
-from bitextlake.models.devices import Placement
-from bitextlake.models.model import Model
-from bitextlake.models.options import ModelOptions
-from bitextlake.quality.features import blocks_of, require_stored, vectors_of, with_measures
-from bitextlake.quality.model import QualityModel
+from bitextlake.methods.models.devices import Placement
+from bitextlake.methods.models.model import Model
+from bitextlake.methods.models.options import ModelOptions
+from bitextlake.scoring.quality.features import blocks_of, require_stored, vectors_of, with_measures
+from bitextlake.scoring.quality.model import QualityModel
 from bitextlake.scoring.scorer import Scores, ShippedScorer
 
 _PAIRS_AT_ONCE = 2000

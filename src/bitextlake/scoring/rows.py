@@ -8,9 +8,10 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from bitextlake.base.fingerprints import fingerprint
+from bitextlake.corpus.corpora import Corpus
 from bitextlake.engine.batches import Columns, map_batches
-from bitextlake.lake.corpora import Corpus
-from bitextlake.lake.state import Slice, fingerprint
+from bitextlake.lake.state import Slice
 from bitextlake.scoring.scorer import ShippedScorer
 
 SCORED_DDL = "pair_id BIGINT, score DOUBLE, features ARRAY<FLOAT>"

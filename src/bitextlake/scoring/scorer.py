@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
-    from bitextlake.lake.corpora import Corpus
+    from bitextlake.corpus.corpora import Corpus
     from bitextlake.lake.lake import Lake
     from bitextlake.lake.state import Slice
 

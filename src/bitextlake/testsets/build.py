@@ -9,27 +9,29 @@ import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from bitextlake.base.errors import UserError
+from bitextlake.base.fingerprints import fingerprint
+from bitextlake.base.keys import Key
+from bitextlake.base.languages import Direction
+from bitextlake.base.progress import note, working
 from bitextlake.checks.custom import TextRules
-from bitextlake.difficulty.round_trip import round_trips
-from bitextlake.difficulty.run import measure_difficulty
-from bitextlake.difficulty.sentences import Sentences, find_sentences, sentences_of
+from bitextlake.corpus.corpora import Corpus
+from bitextlake.curation.ingest.pool import find_pool, load_pool, pool_fingerprint
 from bitextlake.engine.rows import from_arrow, small_frame
 from bitextlake.engine.session import fit_to, task_progress
-from bitextlake.errors import UserError
-from bitextlake.ingest.pool import find_pool, load_pool, pool_fingerprint
-from bitextlake.lake.corpora import Corpus
 from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.scratch import Scratch, scratch_space
-from bitextlake.lake.state import Key, Slice, fingerprint
-from bitextlake.languages import Direction
-from bitextlake.lid.cld2 import Cld2
-from bitextlake.progress import note, working
+from bitextlake.lake.state import Slice
 from bitextlake.testsets import drawing
+from bitextlake.testsets.difficulty.round_trip import round_trips
+from bitextlake.testsets.difficulty.run import measure_difficulty
+from bitextlake.testsets.difficulty.sentences import Sentences, find_sentences, sentences_of
 from bitextlake.testsets.goals import Goals
 from bitextlake.testsets.measures import MEASURES, Histograms, histograms, measure_pool, measured, parse
 from bitextlake.testsets.options import DrawOptions, TestsetOptions
 from bitextlake.testsets.parsing import find_parser
 from bitextlake.testsets.screening import TrainingText, screen
+from bitextlake.text.lid.cld2 import Cld2
 
 VERSION = 1
 

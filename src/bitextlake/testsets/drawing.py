@@ -11,8 +11,8 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from scipy.stats import rankdata
 
+from bitextlake.base.errors import UserError
 from bitextlake.engine.rows import small_frame, to_arrow
-from bitextlake.errors import UserError
 from bitextlake.testsets.choice import choose
 from bitextlake.testsets.goals import Goals, even_quotas
 from bitextlake.testsets.options import DrawOptions

@@ -5,8 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from bitextlake.base.errors import UserError
+from bitextlake.base.languages import Direction
+from bitextlake.corpus.files.finding import InputFile
+from bitextlake.curation.ingest.pool import METADATA
 from bitextlake.engine.rows import to_arrow
-from bitextlake.errors import UserError
+from bitextlake.engine.storage.location import Location
 from bitextlake.formats import names
 from bitextlake.formats.field_reader import read_fields, say_layout
 from bitextlake.formats.fields import Fields, TextField
@@ -17,12 +21,8 @@ from bitextlake.formats.sides import PlainSide, is_one_column, whole
 from bitextlake.formats.variants import variant_of
 from bitextlake.formats.xliff import read_units
 from bitextlake.formats.xlsx import workbook, xml_safe
-from bitextlake.ingest.files import InputFile
-from bitextlake.ingest.pool import METADATA
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.state import Slice
-from bitextlake.languages import Direction
-from bitextlake.storage.location import Location
 
 Line = dict[str, Any]
 

@@ -7,11 +7,11 @@ from statistics import fmean
 
 import pyarrow as pa
 
-from bitextlake.errors import UserError
+from bitextlake.base.errors import UserError
+from bitextlake.corpus.files.finding import InputFile
 from bitextlake.formats.field_reader import read_fields
 from bitextlake.formats.fields import Fields
 from bitextlake.formats.scores import number_in
-from bitextlake.ingest.files import InputFile
 from bitextlake.text.keys import keys
 from bitextlake.text.normalise import safe
 

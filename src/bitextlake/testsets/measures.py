@@ -6,12 +6,12 @@ import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from bitextlake.corpus.corpora import Corpus
 from bitextlake.engine.batches import Checkpoint, Columns, map_batches
 from bitextlake.engine.rows import join_side
 from bitextlake.engine.session import core_count
-from bitextlake.lake.corpora import Corpus
+from bitextlake.engine.users_sql import users_sql
 from bitextlake.lake.lake import Change, Lake
-from bitextlake.lake.query import users_sql
 from bitextlake.lake.resume import resumable
 from bitextlake.lake.scratch import scratch_space
 from bitextlake.lake.state import Slice

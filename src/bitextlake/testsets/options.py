@@ -4,9 +4,9 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from bitextlake.frame.options import CorpusName, LangsList, Metavar, Options, Paths
-from bitextlake.ingest.options import PoolOptions
-from bitextlake.models.options import BertScoreOptions, DecodingOptions
+from bitextlake.base.options import CorpusName, LangsList, Metavar, Options, Paths
+from bitextlake.curation.ingest.options import PoolOptions
+from bitextlake.methods.models.options import BertScoreOptions, DecodingOptions
 
 DEFAULT_MODEL = "facebook/m2m100_418M"
 MOST_CANDIDATES = 50_000

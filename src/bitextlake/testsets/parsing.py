@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from bitextlake.errors import UserError, require
+from bitextlake.base.errors import UserError, require
 
 # Universal Dependencies, and the older schemes of the English, German and Chinese models.
 _SUBJECTS = {"nsubj", "csubj", "sb"}

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from bitextlake.errors import UserError
-from bitextlake.evaluation.flags import flag
-from bitextlake.models.translator import Translation
-from bitextlake.progress import note
+from bitextlake.base.errors import UserError
+from bitextlake.base.progress import note
+from bitextlake.methods.models.translator import Translation
 from bitextlake.testsets.handover import Returned
 from bitextlake.text.normalise import safe
 from bitextlake.text.slips import log_lengths, slipped
+from bitextlake.translation.evaluation.flags import flag
 
 _LEAST_TO_CORRELATE = 30
 _LEAST_CORRELATION = 0.35

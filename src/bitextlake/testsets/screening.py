@@ -9,25 +9,25 @@ import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from bitextlake.base.languages import has_language, same_language
 from bitextlake.checks.custom import TextRules
 from bitextlake.checks.measure import MIN_LETTERS, identify
 from bitextlake.checks.options import CheckOptions
 from bitextlake.checks.webtext import web_signs
-from bitextlake.dedup.duplicates import DuplicateSearch
-from bitextlake.dedup.matching import LeakIndex, Side, matched_lines
-from bitextlake.dedup.options import MatchOptions
 from bitextlake.engine.batches import Checkpoint, Columns, map_batches
 from bitextlake.engine.rows import join_side
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.state import Slice
-from bitextlake.lake.systems import is_outdated
-from bitextlake.languages import has_language, same_language
-from bitextlake.lid.cld2 import Cld2
+from bitextlake.methods.dedup.duplicates import DuplicateSearch
+from bitextlake.methods.dedup.matching import LeakIndex, Side, matched_lines
+from bitextlake.methods.dedup.options import MatchOptions
 from bitextlake.text.buffers import mask
 from bitextlake.text.grams import compare
 from bitextlake.text.keys import key_hashes, keys
+from bitextlake.text.lid.cld2 import Cld2
 from bitextlake.text.normalise import PROFILES
 from bitextlake.text.scripts import census
+from bitextlake.translation.systems import is_outdated
 
 _HASH_BYTES = 80
 

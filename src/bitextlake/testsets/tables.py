@@ -1,11 +1,11 @@
 """A built set's facts as tables, for the terminal and the report."""
 
-from bitextlake.display import Grid
-from bitextlake.errors import UserError, suggestion
-from bitextlake.lake.corpora import require_lake
+from bitextlake.base.display import Grid
+from bitextlake.base.errors import UserError, suggestion
+from bitextlake.base.languages import Direction
+from bitextlake.corpus.corpora import require_lake
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.state import Slice
-from bitextlake.languages import Direction
 
 STEPS = ("blocked", "too_long", "meaningless", "too_short", "wrong_language", "no_domain", "duplicate", "in_training")
 

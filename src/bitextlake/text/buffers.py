@@ -9,7 +9,7 @@ import pyarrow as pa
 from numba.core import event
 from numpy.typing import NDArray
 
-from bitextlake.progress import announce_compiling, note
+from bitextlake.base.progress import announce_compiling, note
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])

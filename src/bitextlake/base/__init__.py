@@ -1,0 +1,1 @@
+"""What every layer uses: errors, languages, option types, progress, table definitions and fingerprints."""

@@ -1,0 +1,72 @@
+"""The tables, as `schemas/*.sql` defines them."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from bitextlake.base.errors import UserError
+from bitextlake.base.resources import shipped
+
+FORMAT = 2
+FORMAT_PROPERTY = "bitextlake.format"
+PAIR_KEY = ["lang_pair", "corpus", "pair_id"]
+
+_COLUMN = re.compile(r"^  (\w+) (.+?)( NOT NULL)? COMMENT '(.*)',?$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: str
+    required: bool
+    comment: str
+
+
+@dataclass(frozen=True)
+class Schema:
+    """A table's definition. The values of its partition columns name a slice."""
+
+    name: str
+    statement: str
+
+    @property
+    def columns(self) -> list[Column]:
+        return [
+            Column(name, kind, bool(required), text) for name, kind, required, text in _COLUMN.findall(self.statement)
+        ]
+
+    @property
+    def partition_columns(self) -> list[str]:
+        match = re.search(r"^PARTITIONED BY \((.*)\)", self.statement, re.MULTILINE)
+        return match[1].split(", ") if match else []
+
+    @property
+    def skipping_columns(self) -> list[str]:
+        """Those whose range is recorded for each file, so that queries can skip it."""
+        names = self.properties.get("delta.dataSkippingStatsColumns")
+        return names.split(",") if names else []
+
+    @property
+    def comment(self) -> str:
+        return str(re.findall(r"^COMMENT '(.*)'", self.statement, re.MULTILINE)[0])
+
+    @property
+    def ddl(self) -> str:
+        """The columns, in the form that Spark takes for a DataFrame's schema."""
+        return ", ".join(f"`{column.name}` {column.type}" for column in self.columns)
+
+    @property
+    def properties(self) -> dict[str, str]:
+        return dict(re.findall(r"'(\S+)' = '(.*?)'", self.statement.partition("TBLPROPERTIES (")[2]))
+
+
+@cache
+def schemas() -> dict[str, Schema]:
+    return {name: Schema(name, statement) for name, statement in shipped("schemas", ".sql").items()}
+
+
+def check_format(found: int, where: object) -> None:
+    if found > FORMAT:
+        raise UserError(
+            f"{where} has lake format {found}, and this bitextlake reads up to format {FORMAT}. Upgrade bitextlake."
+        )

@@ -1,0 +1,1 @@
+"""Corpora, their verdicts and scores, test sets, and the choice of pairs."""

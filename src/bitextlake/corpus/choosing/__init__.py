@@ -1,0 +1,1 @@
+"""Choosing pairs, for an export or for training."""

@@ -1,0 +1,69 @@
+"""Chooses pairs by a score: between thresholds, or the best up to a number of pairs or tokens."""
+
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from operator import and_
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from bitextlake.base.errors import UserError, suggestion
+from bitextlake.corpus.choosing.options import ALL, FilterOptions
+from bitextlake.corpus.corpora import Corpus
+from bitextlake.corpus.scores import PUBLISHER, choose_scorer, score_inputs, with_score
+from bitextlake.engine.batches import Checkpoint
+from bitextlake.engine.ranking import with_running_total
+from bitextlake.lake.lake import Lake
+
+
+class ScoreSelection:
+    """`corpora` are those whose scores the export reads, and `inputs` the slices that hold them."""
+
+    def __init__(self, lake: Lake, corpora: Sequence[Corpus], options: FilterOptions) -> None:
+        self._lake, self._options = lake, options
+        limits: list[Mapping[str, float]] = [options.min_score, options.max_score, options.top, options.top_tokens]
+        names, named = [corpus.name for corpus in corpora], {name for limit in limits for name in limit}
+        for name in named - {ALL, *names}:
+            raise UserError(f"{name} is not one of the chosen corpora. {suggestion(name, names)}")
+        self._limited = [corpus for corpus in corpora if named & {ALL, corpus.name}]
+        self.corpora = corpora if options.writes_scores else self._limited
+        self.scorer = choose_scorer(lake.state, self.corpora, options.scorer)
+        self.inputs = score_inputs(lake.state, self.corpora, self.scorer)
+        for budget in (options.top, options.top_tokens):
+            if self.scorer == PUBLISHER and ALL in budget and len(set(names) - set(budget)) > 1:
+                raise UserError(
+                    "Publishers' scores are on different scales. Give each corpus its own number, as in --top web=1000."
+                )
+
+    def within_thresholds(self, pairs: DataFrame) -> tuple[DataFrame, int]:
+        """With `score` added. Also counts the pairs that are left out for having none."""
+        if not self.corpora:
+            return pairs, 0
+        pairs = with_score(self._lake, pairs, self.corpora, self.scorer, "score")
+        unscored = F.col("corpus").isin([corpus.name for corpus in self.corpora]) & F.col("score").isNull()
+        conditions = [~unscored]
+        for corpus in self._limited:
+            low, high = (
+                limit.get(corpus.name, limit.get(ALL)) for limit in (self._options.min_score, self._options.max_score)
+            )
+            is_other = F.col("corpus") != corpus.name
+            conditions += [] if low is None else [is_other | (F.col("score") >= low)]
+            conditions += [] if high is None else [is_other | (F.col("score") < high)]
+        return pairs.where(reduce(and_, conditions)), pairs.where(unscored).count()
+
+    def best(self, pairs: DataFrame, checkpoint: Checkpoint) -> DataFrame:
+        """Of equal scores, the earlier pair is taken."""
+        for budgets, weight in ((self._options.top, F.lit(1)), (self._options.top_tokens, F.col("src_tokens"))):
+            for name, budget in budgets.items():
+                applies = ~F.col("corpus").isin(list(budgets)) if name == ALL else F.col("corpus") == name
+                pairs = pairs.where(~applies | _fits(pairs.where(applies), weight, budget, checkpoint))
+        return pairs
+
+
+def _fits(pairs: DataFrame, weight: Column, budget: int, checkpoint: Checkpoint) -> Column:
+    rows = pairs.select("id", "score", weight.alias("size"))
+    ranked = with_running_total(rows, ["-score", "id"], F.col("size"), checkpoint)
+    for last in ranked.where(F.col("reached") <= budget).orderBy(F.desc("reached")).take(1):
+        least = F.lit(last.score)
+        return (F.col("score") > least) | (F.col("score") == least) & (F.col("id") <= F.lit(last.id))
+    return F.lit(False)

@@ -1,0 +1,96 @@
+"""The options that select pairs, and those of `export`."""
+
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, Field, FiniteFloat, PositiveInt, model_validator
+
+from bitextlake.base.options import CorpusNames, Langs, Metavar, Options, PathText, ScorerName
+from bitextlake.formats.writers import LexaccWriter, outputs
+
+ALL = ""
+"""In an option that can be set for each corpus, the key for all those that are not named."""
+SPLIT_MARK = "{split}"
+MAX_HELD_OUT = 100_000
+OUT_HELP = (
+    "The name sets the format: .tsv, .tmx, .jsonl, .parquet or .lexacc, or {lang} for two line-parallel files. "
+    "Add .gz, .bz2, .xz or .zst to compress."
+)
+
+
+def _by_corpus(given: object) -> object:
+    if isinstance(given, dict):
+        return given
+    items = [str(item).rpartition("=") for item in (given if isinstance(given, list) else [given])]
+    if len({name for name, _, _ in items}) < len(items):
+        raise ValueError("it is given twice for the same corpus")
+    return {name: value for name, _, value in items}
+
+
+Thresholds = Annotated[dict[str, FiniteFloat], BeforeValidator(_by_corpus), Metavar("[CORPUS=]X")]
+Budgets = Annotated[
+    dict[str, Annotated[int, Field(gt=0, lt=2**63)]], BeforeValidator(_by_corpus), Metavar("[CORPUS=]N")
+]
+
+
+class FilterOptions(Options):
+    where: Annotated[str, Metavar("CONDITION")] | None = Field(
+        None, description="A SQL condition on the columns of pairs and checks, and on scores by name."
+    )
+    scorer: ScorerName | None = Field(
+        None, description="The scorer to choose by. It may be left out if there is only one."
+    )
+    min_score: Thresholds = Field({}, description="Take only pairs with at least this score.")
+    max_score: Thresholds = Field({}, description="Take only pairs with a score below this.")
+    top: Budgets = Field({}, description="Take only this many of the best pairs.")
+    top_tokens: Budgets = Field(
+        {}, description="Take only the best pairs that have this many tokens in all, on the English or first side."
+    )
+
+    @model_validator(mode="after")
+    def _scorer_is_used(self) -> Self:
+        if self.scorer and not (
+            self.min_score or self.max_score or self.top or self.top_tokens or self.takes_scorer_alone
+        ):
+            raise ValueError("--scorer goes with --min-score, --max-score, --top or --top-tokens")
+        return self
+
+    @property
+    def writes_scores(self) -> bool:
+        return False
+
+    @property
+    def takes_scorer_alone(self) -> bool:
+        return self.writes_scores
+
+
+class SelectionOptions(FilterOptions):
+    langs: Langs = Field(description="The source and the target language, in that order.")
+    corpus: CorpusNames = Field(
+        [], description="The corpora, the one that keeps a shared pair first. By default all, by name."
+    )
+    sample: PositiveInt | None = Field(None, description="Take a random sample of this many pairs.")
+    seed: int = Field(0, ge=0, lt=2**63, description="The seed of every random choice.")
+    cross_dedup: bool = Field(True, description="Leave out pairs that an earlier one of the corpora has.")
+
+
+class ExportOptions(SelectionOptions):
+    out: PathText = Field(description=f"Where to write. {OUT_HELP}")
+    shuffle: bool = Field(False, description="Write in random order, and not in input order.")
+    dev: int = Field(0, ge=0, le=MAX_HELD_OUT, description="Hold out a dev split of this many pairs.")
+    test: int = Field(0, ge=0, le=MAX_HELD_OUT, description="Hold out a test split of this many pairs.")
+    shards: int | None = Field(None, ge=1, le=99_999, description="Write a folder of this many equal files.")
+
+    @model_validator(mode="after")
+    def _names_a_format(self) -> Self:
+        outputs(self.out, self.langs, bool(self.shards))
+        if bool(self.held_out) != (SPLIT_MARK in self.out):
+            raise ValueError(f"--dev and --test go with {SPLIT_MARK} in --out, as in data/{SPLIT_MARK}.tsv")
+        return self
+
+    @property
+    def writes_scores(self) -> bool:
+        return outputs(self.out, self.langs, bool(self.shards))[0].writer is LexaccWriter
+
+    @property
+    def held_out(self) -> dict[str, int]:
+        return {split: size for split, size in (("dev", self.dev), ("test", self.test)) if size}

@@ -1,0 +1,42 @@
+"""Chooses the pairs of an export, and streams them in order."""
+
+from collections.abc import Iterator, Sequence
+
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from bitextlake.corpus.choosing.options import ExportOptions
+from bitextlake.corpus.conditions import Condition
+from bitextlake.corpus.corpora import Corpus, keys_of
+from bitextlake.corpus.numbering import Numbering
+from bitextlake.corpus.verdicts import dropped_pairs
+from bitextlake.engine.pieces import stream
+from bitextlake.engine.rows import join_side
+from bitextlake.engine.session import engine
+from bitextlake.lake.lake import Lake
+from bitextlake.lake.scratch import Scratch
+from bitextlake.methods.sampling import lottery
+
+BATCH_ROWS = 8192
+
+
+def kept_pairs(lake: Lake, corpora: Sequence[Corpus], condition: str | None = None) -> DataFrame:
+    """The kept pairs that meet the condition, numbered in the order of the corpora."""
+    numbering, pairs = Numbering(corpora), Condition(lake, corpora, condition).pairs()
+    dropped = numbering.number(lake.read("verdicts", keys_of(corpora)).where(~F.col("kept"))).select("id")
+    return numbering.number(pairs).join(join_side(dropped, dropped_pairs(lake.state, corpora)), "id", "anti")
+
+
+def write_in_output_order(
+    pairs: DataFrame, columns: Sequence[str], corpora: Sequence[Corpus], options: ExportOptions, scratch: Scratch
+) -> tuple[Iterator[pa.RecordBatch], int]:
+    """Those columns of the pairs, in input order or shuffled, and their number."""
+    # A sort would read all the text once more, to learn a spread of the keys that is known here.
+    parts, order = engine().partitions, "ticket" if options.shuffle else "id"
+    if options.shuffle:
+        pairs = pairs.withColumn(order, lottery(options.seed, "shuffle"))
+    share = F.col(order) / 2.0**64 + 0.5 if options.shuffle else Numbering(corpora).share_before(order)
+    part = F.least(F.floor(share * parts), F.lit(parts - 1))
+    files, count = scratch.write_in_order(pairs.select(list(dict.fromkeys([*columns, order]))), part, parts, [order])
+    return stream(files, columns), count

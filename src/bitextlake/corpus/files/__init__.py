@@ -1,0 +1,1 @@
+"""The user's files: finding inputs, and writing outputs without harm."""

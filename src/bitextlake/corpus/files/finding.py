@@ -1,0 +1,220 @@
+"""Input files: from paths, folders, patterns and archives to the files in them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from typing import BinaryIO, NamedTuple
+
+from bitextlake.base.errors import UserError
+from bitextlake.corpus.files.left_out import COMPANION, HIDDEN, LeftOut, announce_all
+from bitextlake.engine.storage.content import content_of, is_delta_table
+from bitextlake.engine.storage.locate import locate
+from bitextlake.engine.storage.location import Location, Stat
+from bitextlake.formats.archives import ZipDirectory
+from bitextlake.formats.compression import Checksummed, naming_damage, text_stream
+from bitextlake.formats.lines import BLOCK_BYTES
+from bitextlake.formats.names import is_companion
+
+MAX_FILES = 100_000
+MAX_FOLDER_DEPTH = 16
+
+_WILDCARD = re.compile(r"[*?\[]")
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """A file, a member of a zip archive, a sheet of a workbook, or a Delta table.
+
+    `name` is the one that was typed, which for a link is not that of `location`. `stat` is that of the
+    whole archive, and `size` that of this file.
+    """
+
+    name: str
+    location: Location
+    stat: Stat
+    size: int
+    encoding: str | None = None
+    member: str = ""
+    sheet: str = ""
+    is_table: bool = False
+
+    @property
+    def part(self) -> str:
+        """Tells apart the inputs that share a location."""
+        return f"{self.member}#{self.sheet}" if self.sheet else self.member
+
+    @property
+    def path(self) -> str:
+        """It leads on into an archive."""
+        return f"{self.location}/{self.member}".rstrip("/")
+
+    @property
+    def folder(self) -> str:
+        """Files with the same value lie side by side."""
+        return self.path.rpartition("/")[0]
+
+    @property
+    def digest(self) -> str:
+        """Of everything at its location."""
+        return _digest(self.location, self.stat)
+
+    @contextmanager
+    def open(self) -> Iterator[BinaryIO]:
+        with self.location.open() as stream, naming_damage(self.name):
+            if not self.member:
+                yield stream
+            else:
+                with _directory(self.location, self.stat).open(stream, self.member) as member:
+                    yield member
+
+    def signature(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(8)
+
+    def head(self) -> bytes:
+        with self.open() as stream:
+            return text_stream(Checksummed(stream), self.name, self.encoding).read(BLOCK_BYTES)
+
+
+@lru_cache(64)
+def _digest(location: Location, _: Stat) -> str:
+    return content_of(location).sha256()
+
+
+@lru_cache(4)
+def _directory(location: Location, _: Stat) -> ZipDirectory:
+    with location.open() as stream:
+        return ZipDirectory(stream, location.name)
+
+
+class Found(NamedTuple):
+    """What lies under a path. `is_named` says whether the path names that very file."""
+
+    files: list[InputFile]
+    is_named: bool
+    left_out: list[LeftOut]
+
+
+def named_file(text: str, encoding: str | None) -> InputFile:
+    """The one file that a path names."""
+    files = expand(text, encoding).files
+    if len(files) != 1:
+        raise UserError(f"{text} holds {len(files)} files, where one is needed.")
+    return files[0]
+
+
+def expand(text: str, encoding: str | None) -> Found:
+    """The files under a path, in the order of their names."""
+    left_out: list[LeftOut] = []
+    location = locate(text)
+    is_there = location.exists()
+    places = [location] if is_there else _matching(text, left_out)
+    if not places:
+        raise UserError(f"No file matches {text}." if _WILDCARD.search(text) else f"{text} does not exist.")
+    files: list[InputFile] = []
+    for place in places:
+        for file in _under(place, text.rstrip("/").rpartition("/")[2] if is_there else place.name, 0, left_out):
+            files.append(replace(file, encoding=encoding))
+            if len(files) > MAX_FILES:
+                raise UserError(f"{text} holds over {MAX_FILES:,} files, which is past the limit.")
+    return Found(files, is_there and [(file.location, file.member) for file in files] == [(location, "")], left_out)
+
+
+def data_files(paths: Sequence[str], encoding: str | None) -> list[InputFile]:
+    """Each file once. A folder's or an archive's README, hidden files and the like are left out, and named once."""
+    files, left_out = [], []
+    for found in (expand(path, encoding) for path in paths):
+        left_out += found.left_out
+        for file in found.files:
+            if found.is_named or not is_companion(file.member or file.name):
+                files.append(file)
+            else:
+                left_out.append(LeftOut(file.path, COMPANION))
+    announce_all(tuple(left_out))
+    if paths and not files:
+        raise UserError(f"{' '.join(paths)} holds no file of data.")
+    return list(dict.fromkeys(files))
+
+
+def _matching(pattern: str, left_out: list[LeftOut]) -> list[Location]:
+    wildcard = _WILDCARD.search(pattern)
+    if not wildcard:
+        return []
+    fixed = pattern[: pattern.rfind("/", 0, wildcard.start()) + 1]
+    places = [locate(fixed or ".")]
+    for part in filter(None, pattern.removeprefix(fixed).split("/")):
+        if part == "**":
+            places = [folder for place in places for folder in _folders(place, 0, left_out)]
+        else:
+            places = [child for place in places for child in _visible(place, left_out, part)]
+    return places
+
+
+def _visible(
+    folder: Location, left_out: list[LeftOut], pattern: str = "*", folders_only: bool = False
+) -> list[Location]:
+    """As in a shell, a pattern that itself starts like a hidden name finds such names."""
+    visible = []
+    for child in folder.children():
+        if not fnmatchcase(child.name, pattern):
+            continue
+        if not child.name.startswith((".", "_")) or pattern.startswith((".", "_")):
+            visible.append(child)
+        elif (stat := child.stat()) and stat.is_folder:
+            left_out.append(LeftOut(f"{child}/", HIDDEN))
+        elif not folders_only:
+            left_out.append(LeftOut(str(child), HIDDEN))
+    return visible
+
+
+def _check_depth(folder: Location, depth: int) -> None:
+    if depth > MAX_FOLDER_DEPTH:
+        raise UserError(f"{folder} is over {MAX_FOLDER_DEPTH} folders deep. Does a link lead back to its own folder?")
+
+
+def _folders(place: Location, depth: int, left_out: list[LeftOut]) -> Iterator[Location]:
+    if (stat := place.stat()) and stat.is_folder:
+        _check_depth(place, depth)
+        yield place
+        for child in _visible(place, left_out, folders_only=True):
+            yield from _folders(child, depth + 1, left_out)
+
+
+def _under(place: Location, name: str, depth: int, left_out: list[LeftOut]) -> Iterator[InputFile]:
+    stat = place.stat()
+    if not stat:
+        raise UserError(f"{place} is a link to nothing.")
+    if stat.is_folder and is_delta_table(place):
+        latest = content_of(place).stat()
+        assert latest
+        yield InputFile(place.name, place, latest, latest.size, is_table=True)
+    elif stat.is_folder:
+        _check_depth(place, depth)
+        if depth and (place / "_bitextlake").exists():
+            left_out.append(LeftOut(f"{place}/", "a lake"))
+        else:
+            for child in _visible(place, left_out):
+                yield from _under(child, child.name, depth + 1, left_out)
+    elif not stat.is_regular:
+        raise UserError(f"{name} is a pipe or a device, not a file.")
+    else:
+        files = _unzipped(InputFile(name, place, stat, stat.size))
+        if not files:
+            left_out.append(LeftOut(str(place), "empty"))
+        yield from files
+
+
+def _unzipped(file: InputFile) -> list[InputFile]:
+    if not file.signature().startswith((b"PK\x03\x04", b"PK\x05\x06")) or file.name.lower().endswith(".docx"):
+        return [file]
+    members = _directory(file.location, file.stat).members
+    names = {member.filename for member in members}
+    if "xl/workbook.xml" in names:
+        return [file]
+    if len(names) < len(members) or "mimetype" in names:
+        kind = "an OpenDocument file. Save it as xlsx or CSV" if "mimetype" in names else "a zip that has a name twice"
+        raise UserError(f"{file.name} is {kind}.")
+    return [replace(file, name=m.filename.rpartition("/")[2], member=m.filename, size=m.file_size) for m in members]

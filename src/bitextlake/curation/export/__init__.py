@@ -1,0 +1,1 @@
+"""From chosen pairs to training files."""

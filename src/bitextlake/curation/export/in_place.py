@@ -1,0 +1,68 @@
+"""Streams chosen pairs straight from the files of `pairs`, which spares Spark sorting and storing their text."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from bitextlake.base.errors import ConflictError
+from bitextlake.corpus.choosing.pairs import BATCH_ROWS
+from bitextlake.corpus.corpora import Corpus
+from bitextlake.corpus.numbering import Numbering
+from bitextlake.engine.pieces import without_views
+from bitextlake.engine.storage.location import Location
+from bitextlake.lake.lake import Lake
+
+_CHANGED = "Another run changed the pairs of this export."
+
+
+@dataclass(frozen=True)
+class PairFile:
+    """Adding `base` to a `pair_id` gives its `id`."""
+
+    location: Location
+    corpus_index: int
+    base: int
+
+
+def files_in_order(lake: Lake, corpora: Sequence[Corpus]) -> list[PairFile] | None:
+    """The corpora's files, if reading them one after another gives input order. Merging files can undo that."""
+    table, spans = lake.table("pairs"), []
+    for index, (corpus, base) in enumerate(zip(corpora, Numbering(corpora).bases, strict=True)):
+        for file in table.files([corpus.key]):
+            location = table.location(file)
+            with location.open() as stream:
+                ids = pq.ParquetFile(stream).read(["pair_id"], use_threads=False)["pair_id"].to_numpy() + base
+            if (np.diff(ids) < 0).any():
+                return None
+            if len(ids):
+                spans.append((ids[0], ids[-1], PairFile(location, index, base)))
+    spans.sort(key=lambda span: span[0])
+    return None if any(one[1] > other[0] for one, other in pairwise(spans)) else [span[2] for span in spans]
+
+
+def chosen_rows(
+    files: Sequence[PairFile], chosen: Iterator[pa.RecordBatch], sides: list[str]
+) -> Iterator[pa.RecordBatch]:
+    """`chosen` has their `id` in rising order. The two `sides` become `src` and `tgt`."""
+    pending = np.empty(0, np.int64)
+    for file in files:
+        with file.location.open() as stream:
+            for batch in pq.ParquetFile(stream).iter_batches(
+                BATCH_ROWS, columns=["pair_id", *sides], use_threads=False
+            ):
+                ids = batch["pair_id"].to_numpy() + file.base
+                while (not len(pending) or pending[-1] < ids[-1]) and (more := next(chosen, None)) is not None:
+                    pending = np.concatenate([pending, more["id"].to_numpy()])
+                due, pending = np.split(pending, [np.searchsorted(pending, ids[-1], "right")])
+                rows = np.searchsorted(ids, due)
+                if (ids[rows] != due).any():
+                    raise ConflictError(_CHANGED)
+                if len(rows):
+                    texts = without_views(batch.select(sides)).take(rows).rename_columns(["src", "tgt"])
+                    yield texts.append_column("corpus_index", pa.repeat(file.corpus_index, len(rows)))
+    if len(pending) or next(chosen, None) is not None:
+        raise ConflictError(_CHANGED)

@@ -1,0 +1,170 @@
+"""The sources of an ingest: found, checked, and each matched with a reader and a corpus."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any
+
+from bitextlake.base.errors import UserError
+from bitextlake.corpus.files.finding import named_file
+from bitextlake.corpus.files.left_out import LeftOut, summary
+from bitextlake.curation.ingest.grouping import Group, Grouped, group_files
+from bitextlake.curation.ingest.options import InputOptions
+from bitextlake.curation.ingest.splits import Split, held_out_splits
+from bitextlake.formats import names
+from bitextlake.formats.field_reader import say_layouts_of
+from bitextlake.formats.lexacc import LexaccReader
+from bitextlake.formats.objects import JsonLinesReader
+from bitextlake.formats.parquet import ParquetReader
+from bitextlake.formats.po import PoReader
+from bitextlake.formats.reader import Hints, NoPairsError, Reader
+from bitextlake.formats.recognition import format_of
+from bitextlake.formats.segment_pairs import SegmentReader, WmtReader, reader_for_sides
+from bitextlake.formats.spreadsheets import CsvReader, XlsxReader
+from bitextlake.formats.tmx import TmxReader
+from bitextlake.formats.tsv import TsvReader
+from bitextlake.formats.variants import OTHER_LANGUAGES, TaggedReader, Variants
+from bitextlake.formats.xliff import XliffReader
+
+VERSION = 2
+"""Raised when some file would give other pairs. A source of an earlier version is read again when it is next given."""
+
+_READERS = {
+    "tsv": TsvReader.for_file,
+    "csv": CsvReader.for_file,
+    "tmx": TmxReader.for_file,
+    "xliff": XliffReader.for_file,
+    "po": PoReader.for_file,
+    "jsonl": JsonLinesReader.for_file,
+    "parquet": ParquetReader.for_file,
+    "wmt": WmtReader.for_file,
+    "lexacc": LexaccReader.for_file,
+}
+_NOT_SETTINGS = {"files", "src", "tgt", "mix_variants", "corpus_per_file", "splits", "append", "replace", "sync"}
+
+
+@dataclass(frozen=True)
+class Input:
+    """One source. If `settings` differ from those it was once read with, it is read again."""
+
+    files: Group
+    reader: Reader
+    settings: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """`held_out` has the shards of each validation or test split, and `training` all other sources."""
+
+    training: list[Input]
+    left_out: list[LeftOut]
+    held_out: dict[Split, list[Input]] = field(default_factory=dict)
+
+    @property
+    def sources(self) -> list[Input]:
+        return [*self.training, *(shard for shards in self.held_out.values() for shard in shards)]
+
+    def by_corpus(self) -> dict[str, list[Input]]:
+        """Each source as a corpus, named after its file or, where that is not enough, after its folder too."""
+        short = [names.corpus_name(source.files[0].name, keep_languages=False) for source in self.training]
+        uses, corpora = Counter(short), {}
+        for name, source in zip(short, self.training, strict=True):
+            if not name or uses[name] > 1:
+                folders = (
+                    names.cleaned(part.removesuffix(".zip").removesuffix(".txt"))
+                    for part in source.files[0].folder.split("/")[::-1]
+                )
+                name = "-".join(filter(None, [next((part for part in folders if part and part != name), ""), name]))[
+                    :64
+                ]
+            if not name or name in corpora:
+                raise UserError(f"{source.files[0].location} gives no name of its own to a corpus. Rename it.")
+            corpora[name] = [source]
+        return corpora
+
+
+def say_layouts(sources: Sequence[Input]) -> None:
+    say_layouts_of((file.name, source.reader.describe()) for source in sources for file in source.files)
+
+
+def find_inputs(options: InputOptions) -> Inputs:
+    """Refuses whatever can be told from the paths and the first lines."""
+    settings = options.model_dump(mode="json", include=set(InputOptions.model_fields) - _NOT_SETTINGS)
+    settings |= {"version": VERSION, "langs": str(options.langs)}
+    hints = Hints(**{name: getattr(options, name) for name in Hints.__dataclass_fields__})
+    if options.src and options.tgt:
+        sides = tuple(named_file(path, options.encoding) for path in (options.src, options.tgt))
+        if len({(file.location, file.member) for file in sides}) == 1:
+            raise UserError(f"{options.src} is given twice.")
+        groups, left_out, is_one_file = Grouped([sides], [], is_one_file=True)
+    else:
+        groups, left_out, is_one_file = group_files(options.files, hints)
+    sources = []
+    for group in groups:
+        try:
+            readers, other_sheets = _readers(group, hints)
+        except NoPairsError as error:
+            if is_one_file:
+                raise
+            left_out += [LeftOut(file.path, error.why) for file in group]
+            continue
+        sources += [Input(files, reader, settings | own_settings(reader, hints)) for files, reader in readers]
+        left_out += [LeftOut(f"{group[0].path}#{title}", OTHER_LANGUAGES) for title in other_sheets]
+    if not sources and not options.sync:
+        raise UserError(" ".join([f"{' '.join(options.files)} holds no {options.langs} corpus.", *summary(left_out)]))
+    sources, other_variants = _in_one_variant(sources, hints, " ".join(options.files))
+    left_out += other_variants
+    return _with_splits(sources, left_out, options) if options.splits and not is_one_file else Inputs(sources, left_out)
+
+
+def own_settings(reader: Reader, hints: Hints) -> dict[str, Any]:
+    """What only some formats depend on, so that the others are not read again for it."""
+    if isinstance(reader, SegmentReader):
+        return {"segments": True}
+    if not isinstance(reader, TaggedReader):
+        return {}
+    return {"variants": list(hints.variants), "mix_variants": hints.mix_variants}
+
+
+def _in_one_variant(sources: list[Input], hints: Hints, name: str) -> tuple[list[Input], list[LeftOut]]:
+    """Alone, `pt.po` may be the Brazilian Portuguese that was asked for. Beside `pt_BR.po` it is not."""
+    own = [source.reader.variants if isinstance(source.reader, TaggedReader) else None for source in sources]
+    together = Variants.among((code for variants in own if variants for code in variants.codes), hints)
+    together.refuse_several(together.codes, name)
+    kept, left_out = [], []
+    for source, variants in zip(sources, own, strict=True):
+        if variants and variants.has_both() and not together.choose(variants.codes):
+            left_out.append(LeftOut(source.files[0].path, OTHER_LANGUAGES))
+        else:
+            kept.append(source)
+    return kept, left_out
+
+
+def _with_splits(sources: list[Input], left_out: list[LeftOut], options: InputOptions) -> Inputs:
+    training: list[Input] = []
+    held_out: dict[Split, list[Input]] = defaultdict(list)
+    splits = held_out_splits([source.files[0] for source in sources], options.files)
+    for source, split in zip(sources, splits, strict=True):
+        (held_out[split] if split else training).append(source)
+    return Inputs(training, left_out, dict(held_out))
+
+
+@cache  # A command asks more than once, and a file's stamp is part of the key.
+def _readers(files: Group, hints: Hints) -> tuple[list[tuple[Group, Reader]], list[str]]:
+    file = files[0]
+    if len(files) > 1:
+        return [(files, reader_for_sides(files, hints))], []
+    if file.is_table:
+        from bitextlake.curation.ingest.delta import first_rows
+
+        return [(files, ParquetReader.for_rows(first_rows(file.location), file.name, hints))], []
+    kind = hints.format or format_of(file)
+    if kind == "text":
+        raise UserError("--format text is for --src and --tgt, and for --role mono.")
+    if kind != "xlsx":
+        return [(files, _READERS[kind](file, hints))], []
+    readers, others = XlsxReader.for_workbook(file, hints)
+    labels = [f"{file.name}#{reader.sheet}" if len(readers) > 1 else file.name for reader in readers]
+    sheets = [(replace(file, name=label, sheet=reader.sheet),) for label, reader in zip(labels, readers, strict=True)]
+    return list(zip(sheets, readers, strict=True)), list(others)

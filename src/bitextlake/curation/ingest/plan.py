@@ -1,0 +1,222 @@
+"""Decides which inputs are new to a corpus, which have changed, and which it already holds."""
+
+import hashlib
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+
+from bitextlake.base.errors import UserError
+from bitextlake.base.keys import Key
+from bitextlake.base.progress import note
+from bitextlake.corpus.corpora import Corpus, Source, SourceFile
+from bitextlake.corpus.files.finding import InputFile
+from bitextlake.curation.ingest.inputs import Input
+from bitextlake.curation.ingest.options import Mode
+from bitextlake.engine.storage.locate import locate
+
+_BLOCK_BYTES = 2**20
+
+
+@dataclass(frozen=True)
+class Reading:
+    """An input to read, and its place in a corpus. `names` are for the `file` columns.
+
+    With `must_keep_pairs`, it may take the place of the source there only if it has all of that source's pairs.
+    `outdated` is the source there, if it is read again only because the readers have changed.
+    """
+
+    key: Key
+    ordinal: int
+    names: list[str]
+    input: Input
+    must_keep_pairs: bool = False
+    outdated: Source | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The corpus will consist of `retained`, whose rows stay, and `readings`."""
+
+    key: Key
+    before: Corpus | None
+    retained: list[Source]
+    readings: list[Reading]
+
+    def keeping(self, ordinals: Collection[int]) -> "Plan":
+        """The plan in which those sources stay, and what was to replace them is added under new names."""
+        known = self.before.sources if self.before else []
+        taken = {file.name for source in known for file in source.files} | {n for r in self.readings for n in r.names}
+        retained, readings, places = list(self.retained), [], count(len(self.retained) + len(self.readings))
+        for reading in self.readings:
+            if reading.ordinal in ordinals:
+                retained.append(known[reading.ordinal].model_copy(update={"superseded": True}))
+                names = [_free_name(file, taken, is_reused=True) for file in reading.input.files]
+                note(
+                    f"{reading.names[0]} no longer has all its earlier pairs. They stay in {self.before}, and the "
+                    f"file is added as {names[0]}. To drop them, ingest the folder with --replace."
+                )
+                reading = Reading(self.key, next(places), names, reading.input)
+            readings.append(replace(reading, must_keep_pairs=False))
+        return Plan(self.key, self.before, retained, sorted(readings, key=lambda reading: reading.ordinal))
+
+
+def plan_ingest(key: Key, before: Corpus | None, inputs: Sequence[Input], mode: Mode) -> Plan:
+    """A file at a known path is that source, changed or not. So is a moved file with the same content."""
+    known = before.sources if before else []
+    by_paths = {tuple((f.path, f.part) for f in source.files): source for source in known if not source.superseded}
+    matches = [by_paths.pop(tuple((file.location.path, file.part) for file in found.files), None) for found in inputs]
+    for index, found in enumerate(inputs):
+        if not matches[index]:
+            moved = next((paths for paths, source in by_paths.items() if _was_moved(found, source)), None)
+            matches[index] = by_paths.pop(moved) if moved else None
+    if mode == "sync":
+        known = _follow_contents(known, inputs, matches)
+    pairs = list(zip(inputs, matches, strict=True))
+
+    are_held = (old and (_is_unchanged(new, old) or _is_outdated(new, old)) for new, old in pairs)
+    if mode == "replace" and not (matches == known and all(are_held)):
+        known, pairs = [], [(found, None) for found in inputs]
+    strangers = [new for new, old in pairs if not old]
+    if known and strangers and mode == "same":
+        raise UserError(
+            f"The corpus {before} was read from {known[0].files[0].path}"
+            f"{f' and {len(known) - 1} more' if len(known) > 1 else ''}, and "
+            f"{strangers[0].files[0].location} is a different file. Give --append to add it to the corpus, "
+            "--replace to replace the corpus, or another --corpus."
+        )
+
+    if known and mode == "same":
+        _check_not_given(before, list(by_paths.values()), inputs)
+
+    retained = {source.ordinal: source for source in known}
+    taken = {file.name for source in known for file in source.files}
+    reused = {file.path for source in known for file in source.files if mode == "sync" and not file.part}
+    readings, ordinal = [], len(known)
+    for new, old in pairs:
+        if not old:
+            names = [_free_name(file, taken, file.location.path in reused) for file in new.files]
+            readings.append(Reading(key, ordinal, names, new))
+            ordinal += 1
+        elif _is_unchanged(new, old):
+            files = [record(now, then.name, then.digest) for now, then in zip(new.files, old.files, strict=True)]
+            retained[old.ordinal] = old.model_copy(update={"files": files, "superseded": False})
+        elif _is_outdated(new, old):
+            note(f"{old.files[0].name} was read by an earlier version, so it is read again.")
+            readings.append(Reading(key, old.ordinal, [file.name for file in old.files], new, outdated=old))
+            del retained[old.ordinal]
+        elif mode == "append":
+            raise UserError(
+                f"The corpus {before} already has {new.files[0].location}, whose content or options have since "
+                "changed. Run without --append to read it in place of its old lines, or rename new content to add it."
+            )
+        elif new.settings["limit"] and not old.settings["limit"]:
+            raise UserError(
+                f"{before} was read whole. For a trial give another --corpus, or --replace to cut it short."
+            )
+        else:
+            note(f"{old.files[0].name} or its options have changed, so it is read again.")
+            must_keep_pairs = mode == "sync" and _may_lose_pairs(new, old)
+            readings.append(Reading(key, old.ordinal, [file.name for file in old.files], new, must_keep_pairs))
+            del retained[old.ordinal]
+
+    profiles = {source.settings["profile"] for source in retained.values()}
+    if inputs and profiles - {inputs[0].settings["profile"]}:
+        raise UserError(
+            f"The corpus {before} was normalised with --profile {profiles.pop()}. Use that profile, or give "
+            "all its files with --replace."
+        )
+    return Plan(key, before, list(retained.values()), readings)
+
+
+def record(file: InputFile, name: str, digest: str) -> SourceFile:
+    return SourceFile(
+        name=name, path=file.location.path, part=file.part, size=file.stat.size, stamp=file.stat.stamp, digest=digest
+    )
+
+
+def same_content(new: Input, old: Source) -> bool:
+    return len(new.files) == len(old.files) and all(
+        (now.location.path, now.stat.stamp) == (then.path, then.stamp)
+        or (now.stat.size == then.size and now.digest == then.digest)
+        for now, then in zip(new.files, old.files, strict=True)
+    )
+
+
+def _check_not_given(corpus: Corpus | None, others: Sequence[Source], inputs: Sequence[Input]) -> None:
+    """Sources that were not given stay. That is not what someone wants who took a bad file out of its folder."""
+    folders = {file.location.parent for found in inputs for file in found.files}
+    for file in (source.files[0] for source in others):
+        if locate(file.path).parent in folders and not locate(file.path).exists():
+            raise UserError(
+                f"The corpus {corpus} also holds {file.path}, which is gone. Give --append to keep its lines, or "
+                "--replace to drop them."
+            )
+    if others:
+        note(f"{corpus} also holds {others[0].files[0].name}, which stays. --replace would drop what is not given.")
+
+
+def _was_moved(new: Input, old: Source) -> bool:
+    """Moved or copied under the same name, or renamed."""
+    if [(file.part, file.stat.size) for file in new.files] != [(file.part, file.size) for file in old.files]:
+        return False
+    same_names = [file.name for file in new.files] == [file.name.rpartition("/")[2] for file in old.files]
+    return (same_names or not any(locate(file.path).exists() for file in old.files)) and same_content(new, old)
+
+
+def _follow_contents(known: list[Source], inputs: Sequence[Input], matches: list[Source | None]) -> list[Source]:
+    """In a landing folder, content that the corpus holds is that source under any name, as when files are rotated.
+
+    Corrects `matches`, and returns the sources. One that has lost its name to another is superseded.
+    """
+    changed = [at for at, old in enumerate(matches) if not (old and same_content(inputs[at], old))]
+    displaced = {at: old for at in changed if (old := matches[at])}
+    free = {source.ordinal: source for source in (*displaced.values(), *(each for each in known if each.superseded))}
+    for at in changed:
+        parts = [file.part for file in inputs[at].files]
+        alike = (old for old in free.values() if [f.part for f in old.files] == parts and same_content(inputs[at], old))
+        matches[at] = free.pop(found.ordinal) if (found := next(alike, None)) else None
+    for at, old in displaced.items():
+        if not matches[at]:
+            matches[at] = free.pop(old.ordinal, None)
+    return [source.model_copy(update={"superseded": True}) if source.ordinal in free else source for source in known]
+
+
+def _may_lose_pairs(new: Input, old: Source) -> bool:
+    """A trial is meant to be replaced, and a Delta table keeps its own history."""
+    if old.settings["limit"] or new.files[0].is_table or same_content(new, old):
+        return False
+    return any(file.part for file in new.files) or not all(map(_starts_with, new.files, old.files))
+
+
+def _starts_with(now: InputFile, then: SourceFile) -> bool:
+    digest, left = hashlib.sha256(), then.size
+    with now.location.open() as stream:
+        while left and (block := stream.read(min(left, _BLOCK_BYTES))):
+            digest.update(block)
+            left -= len(block)
+    return digest.hexdigest() == then.digest
+
+
+def _is_unchanged(new: Input, old: Source) -> bool:
+    return new.settings == (old.confirmed_settings or old.settings) and same_content(new, old)
+
+
+def _is_outdated(new: Input, old: Source) -> bool:
+    """The same content and options, for readers that have changed since, and that may have gained settings."""
+    then = old.confirmed_settings or old.settings
+    changed = {name for name, value in then.items() if new.settings.get(name) != value}
+    return changed == {"version"} and same_content(new, old)
+
+
+def _free_name(file: InputFile, taken: set[str], is_reused: bool) -> str:
+    """The file's name, after as many of its folders as it takes to be unlike the names so far.
+
+    A path that has held other content gets a number, as in `a.tsv#2`.
+    """
+    name, folders = file.name, [] if is_reused else file.folder.split("/")
+    while name in taken and folders:
+        name = f"{folders.pop()}/{name}"
+    if name in taken:
+        name = next(numbered for number in count(2) if (numbered := f"{name}#{number}") not in taken)
+    taken.add(name)
+    return name

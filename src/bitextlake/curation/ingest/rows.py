@@ -1,0 +1,115 @@
+"""Turns a block of lines into rows of `pairs` and `rejects`. Every line becomes one or the other."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bitextlake.base.errors import UserError
+from bitextlake.base.ids import MAX_LINE, pair_id
+from bitextlake.base.languages import Direction
+from bitextlake.curation.ingest.plan import Reading
+from bitextlake.formats.lines import MAX_LINE_BYTES
+from bitextlake.formats.reader import UNFINISHED, Block, Reason, Records
+from bitextlake.text.buffers import Array, mask
+from bitextlake.text.keys import key_hashes, token_counts
+from bitextlake.text.normalise import PROFILES
+
+MAX_SIDE_BYTES = 100_000
+JUDGED_FROM_LINES = 100
+
+_REASONS = pa.array([reason.name.lower() for reason in Reason])
+_NOT_MEANT_AS_PAIRS = ("header", "blank", *(reason.name.lower() for reason in UNFINISHED))
+_CAUSES = {
+    "too_long": f"hold over {MAX_SIDE_BYTES:,} bytes on a side. Does it hold documents, not sentences?",
+    "encoding": "are not valid UTF-8. Give the file's encoding, as in --encoding cp1252.",
+    "syntax": "are not well-formed XML or JSON. Is it the format that its name says?",
+    "columns": "do not have the usual number of columns. Is the separator the same throughout?",
+    "language": "lack one of the two languages. Is --langs right?",
+    "score": "have no number as their score. Is --score-col the right column?",
+    "empty": "are empty on one side or both. Are the right columns chosen?",
+}
+
+
+def pair_rows(reading: Reading, block: Block) -> dict[str, pa.Array]:
+    """The columns of `pairs`, in the orientation that the lake stores."""
+    records, sides = _normalised(reading, block)
+    usable = records.faults.usable & _within_limit(reading, block)
+    columns = _located(reading, block, usable, np.zeros(usable.sum(), np.int8))
+    names = ("tgt", "src") if Direction(*reading.input.settings["langs"].split("-")).flipped else ("src", "tgt")
+    for name, raw, text in zip(names, (records.src, records.tgt), sides, strict=True):
+        columns |= side_columns(name, raw.filter(usable), text.filter(usable))
+    for name, values in (("publisher_score", records.score), ("meta", records.meta)):
+        columns[name] = pa.nulls(usable.sum()) if values is None else values.filter(usable)
+    return columns
+
+
+def side_columns(name: str, raw: pa.Array, text: pa.Array) -> dict[str, pa.Array]:
+    """The columns of `pairs` about `src` or `tgt`."""
+    counted = {f"{name}_hash": key_hashes(text), f"{name}_tokens": pa.array(token_counts(text))}
+    return {name: text, f"raw_{name}": pc.if_else(pc.equal(raw, text), None, raw), **counted}
+
+
+def reject_rows(reading: Reading, block: Block) -> dict[str, pa.Array]:
+    """The columns of `rejects`."""
+    records, _ = _normalised(reading, block)
+    unusable = ~records.faults.usable & _within_limit(reading, block)
+    return _located(reading, block, unusable, records.faults.files[unusable]) | {
+        "reason": _REASONS.take(records.faults.reasons[unusable]),
+        "raw": pc.binary_slice(records.raw.filter(unusable), 0, MAX_LINE_BYTES),
+    }
+
+
+def count_rejects(reading: Reading, block: Block) -> Counter[str]:
+    return Counter(reject_rows(reading, block)["reason"].to_pylist())
+
+
+def check_usable(reading: Reading, lines: int, rejected: Mapping[str, int]) -> None:
+    """Refuses a source with no usable line, or a sizeable one with more unusable lines than usable."""
+    has_pairs = lines > sum(rejected.values())
+    ignored = (
+        (*_NOT_MEANT_AS_PAIRS, "language")
+        if has_pairs and reading.input.reader.picks_languages
+        else _NOT_MEANT_AS_PAIRS
+    )
+    lines -= sum(rejected.get(reason, 0) for reason in ignored)
+    rejected = {reason: count for reason, count in rejected.items() if reason not in ignored}
+    unusable = sum(rejected.values())
+    if not lines:
+        raise UserError(f"{' and '.join(reading.names)}: there is no pair in it, so nothing was ingested.")
+    if unusable == lines or (lines >= JUDGED_FROM_LINES and 2 * unusable > lines):
+        reason = max(sorted(rejected), key=rejected.__getitem__)
+        raise UserError(
+            f"{' and '.join(reading.names)}: {unusable:,} of {lines:,} lines are unusable, so nothing was "
+            f"ingested. {rejected[reason]:,} {_CAUSES[reason]}"
+        )
+
+
+def _normalised(reading: Reading, block: Block) -> tuple[Records, list[pa.Array]]:
+    records = reading.input.reader.parse(block)
+    profile = PROFILES[reading.input.settings["profile"]]
+    sides = []
+    for side, raw in enumerate((records.src, records.tgt)):
+        file = side if len(reading.names) > 1 else 0
+        overlong = mask(pc.greater(pc.binary_length(raw), MAX_SIDE_BYTES))
+        records.faults.mark(overlong, Reason.TOO_LONG, file)
+        sides.append(profile.apply(pc.if_else(overlong, "", raw) if overlong.any() else raw))
+        records.faults.mark(mask(pc.equal(sides[-1], "")), Reason.EMPTY, file)
+    return records, sides
+
+
+def _within_limit(reading: Reading, block: Block) -> Array:
+    return block.first_line + np.arange(block.lines) <= int(reading.input.settings["limit"] or MAX_LINE)
+
+
+def _located(reading: Reading, block: Block, chosen: Array, files: Array) -> dict[str, pa.Array]:
+    lines = block.first_line + np.flatnonzero(chosen)
+    return {
+        "lang_pair": pa.repeat(reading.key[0], len(lines)),
+        "corpus": pa.repeat(reading.key[1], len(lines)),
+        "pair_id": pa.array(pair_id(reading.ordinal, 0) + lines),
+        "file": pa.array(reading.names).take(files),
+        "line": pa.array(lines),
+    }

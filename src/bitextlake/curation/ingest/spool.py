@@ -1,0 +1,66 @@
+"""Streams each input once, into small files of numbered blocks that any executor can take.
+
+A compressed file cannot be split, and a line's number depends on all that precedes it. So one thread per
+input decompresses and counts, in constant memory, and everything else happens in parallel.
+"""
+
+import itertools
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from bitextlake.base.progress import working
+from bitextlake.corpus.corpora import Source
+from bitextlake.curation.ingest.plan import Reading
+from bitextlake.curation.ingest.stream import SourceStream
+from bitextlake.engine.storage.location import Location
+from bitextlake.formats.reader import Block
+
+BLOCKS_PER_FILE = 32
+SPOOL_DDL = "reading INT, first_line BIGINT, lines BIGINT, parts ARRAY<BINARY>"
+
+_SCHEMA = pa.schema(
+    {"reading": pa.int32(), "first_line": pa.int64(), "lines": pa.int64(), "parts": pa.list_(pa.binary())}
+)
+_PLAIN = {"use_dictionary": False, "write_statistics": False}
+
+
+def spool(readings: Sequence[Reading], folder: Location) -> list[Source]:
+    """Returns each reading's source, with its checksums and number of lines."""
+    streams = [SourceStream(reading) for reading in readings]
+    stop = threading.Event()
+
+    def progress() -> str:
+        total = sum(file.size for reading in readings for file in reading.input.files)
+        share = sum(stream.bytes_read for stream in streams) / total
+        return f"{sum(stream.lines for stream in streams):,} lines" + (f", {share:.0%}" if share else "")
+
+    with working("reading", progress), ThreadPoolExecutor(os.cpu_count()) as pool:
+        tasks = [pool.submit(_spool, number, stream, folder, stop) for number, stream in enumerate(streams)]
+        try:
+            for task in as_completed(tasks):
+                task.result()
+        finally:
+            stop.set()
+            pool.shutdown(cancel_futures=True)
+    return [stream.source() for stream in streams]
+
+
+def unspool(batch: pa.RecordBatch) -> Iterator[tuple[int, Block]]:
+    """The blocks of a batch, each with the number of its reading."""
+    for index in range(batch.num_rows):
+        row = batch.slice(index, 1).to_pylist()[0]
+        yield row.pop("reading"), Block(**row)
+
+
+def _spool(number: int, stream: SourceStream, folder: Location, stop: threading.Event) -> None:
+    blocks = itertools.takewhile(lambda _: not stop.is_set(), stream.blocks())
+    for first in blocks:
+        target = folder / f"{number:06d}-{first.first_line:013d}.parquet"
+        with target.create() as sink, pq.ParquetWriter(sink, _SCHEMA, **_PLAIN) as writer:
+            for block in itertools.chain([first], itertools.islice(blocks, BLOCKS_PER_FILE - 1)):
+                writer.write_table(pa.Table.from_pylist([{"reading": number, **vars(block)}], _SCHEMA))

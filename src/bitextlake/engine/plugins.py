@@ -1,0 +1,65 @@
+"""Users' own files: word lists, and Python code that adds rules or scorers."""
+
+import json
+import sys
+import threading
+import traceback
+from dataclasses import dataclass
+from functools import cache
+from types import ModuleType
+from typing import Any
+
+from bitextlake.base.errors import UserError
+from bitextlake.base.fingerprints import fingerprint
+from bitextlake.engine.storage.locate import locate
+
+MAX_FILE_BYTES = 16 * 2**20
+
+one_at_a_time = threading.RLock()
+"""Held while a user's code runs, so that it need not be safe on the embedded engine's threads."""
+
+
+@dataclass(frozen=True)
+class Plugin:
+    """Holds the file's content, so that executors need not see it, and an edit makes its results stale."""
+
+    file: str
+    code: str
+
+    @classmethod
+    def read(cls, path: str) -> "Plugin":
+        return cls(locate(path).name, text_of(path))
+
+    def names(self) -> dict[str, Any]:
+        """What it defines. It runs once in each process."""
+        with one_at_a_time:
+            return _run(self)
+
+
+def text_of(path: str) -> str:
+    stat = locate(path).stat()
+    if not stat or not stat.is_regular or stat.size > MAX_FILE_BYTES:
+        raise UserError(f"{path} is not a file of up to {MAX_FILE_BYTES >> 20} MiB.")
+    content = locate(path).read_bytes()
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        raise UserError(f"{path} is not valid UTF-8. Save it in that encoding.") from error
+
+
+def located(error: Exception) -> str:
+    """An error, with the line of a plug-in that raised it."""
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "/" not in frame.filename]
+    place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{place}"
+
+
+@cache
+def _run(plugin: Plugin) -> dict[str, Any]:
+    module = ModuleType(f"bitextlake_plugin_{fingerprint(plugin.code)}")
+    sys.modules[module.__name__] = module
+    try:
+        exec(compile(plugin.code, plugin.file, "exec"), vars(module))
+    except Exception as error:
+        raise UserError(f"The plug-in {plugin.file} cannot be loaded: {located(error)}") from error
+    return vars(module)

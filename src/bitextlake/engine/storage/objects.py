@@ -1,0 +1,164 @@
+"""A file in an object store, reached through obstore. A folder there is only a prefix of names."""
+
+import shutil
+from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, BinaryIO, Self
+from urllib.parse import quote
+
+import obstore
+from obstore import exceptions
+from obstore.store import AzureStore, GCSStore, S3Store
+
+from bitextlake.base.credentials import redacted
+from bitextlake.engine.storage.location import Stat, StoredFile
+from bitextlake.engine.storage.remote import RemoteLocation
+
+if TYPE_CHECKING:
+    from obstore import GetOptions
+    from obstore.store import ObjectStore
+
+# An upload has at most 10,000 parts, so a file can have 335 GB.
+_PART_BYTES = 2**25
+_LARGEST_COPY_BYTES = 5 * 10**9  # S3 copies no more in one request.
+_STORES = {"s3": S3Store, "gs": GCSStore, "az": AzureStore}
+_CLIENT_OPTIONS = ("allow_http", "proxy_url")
+
+
+class ObjectLocation(RemoteLocation):
+    @property
+    @abstractmethod
+    def _bucket_url(self) -> str:
+        """The bucket or container, as obstore and delta-rs name it."""
+
+    @property
+    def delta_uri(self) -> str:
+        return f"{self._bucket_url}/{quote(self.key)}"
+
+    def delta_options(self) -> dict[str, str]:
+        return dict(self.options)
+
+    @property
+    def _store(self) -> "ObjectStore":
+        return _connect(self._bucket_url, frozenset(self.delta_options().items()))
+
+    @contextmanager
+    def as_os_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (FileNotFoundError, exceptions.NotFoundError):
+            raise FileNotFoundError(f"{self} does not exist") from None
+        except (exceptions.PermissionDeniedError, exceptions.UnauthenticatedError) as error:
+            raise PermissionError(self._message(error)) from None
+        except exceptions.AlreadyExistsError:
+            raise FileExistsError(f"{self} exists") from None
+        except (exceptions.BaseError, OSError, ValueError) as error:  # An upload's failures are plain OSErrors.
+            message = self._message(error)
+            raise (PermissionError if "403 Forbidden" in message else OSError)(message) from None
+
+    def _message(self, error: Exception) -> str:
+        return f"{self}: {self.redacted(str(error).partition('Debug source:')[0]).strip()}"
+
+    def redacted(self, message: str) -> str:
+        return redacted(message, self.delta_options())
+
+    def stat(self) -> Stat | None:
+        if self.key:
+            with suppress(FileNotFoundError), self.as_os_errors():
+                found = self._store.head(self.key)
+                stamp = f"{found['size']}:{int(found['last_modified'].timestamp() * 1000)}:{found['e_tag']}"
+                return Stat(found["size"], stamp, is_folder=False, is_regular=True)
+        is_folder = next(self.files(), None) is not None or not self.key
+        return Stat(0, "", is_folder=True, is_regular=False) if is_folder else None
+
+    def children(self) -> list[Self]:
+        with self.as_os_errors():
+            found = self._store.list_with_delimiter(self.key or None)
+        keys = {*found["common_prefixes"], *(file["path"] for file in found["objects"])}
+        # Hadoop and web consoles mark a folder with an empty object of its own name.
+        return [self / key.rpartition("/")[2] for key in sorted(keys - {self.key})]
+
+    def files(self) -> Iterator[StoredFile[Self]]:
+        with self.as_os_errors():
+            for page in self._store.list(self.key or None):
+                for file in page:
+                    if name := file["path"].removeprefix(self.key).lstrip("/"):
+                        yield StoredFile(self / name, file["size"], file["last_modified"].timestamp())
+
+    def read_bytes(self) -> bytes:
+        with self.as_os_errors():
+            return bytes(self._store.get(self.key).bytes())
+
+    def open(self) -> BinaryIO:
+        with self.as_os_errors():
+            found = self._store.head(self.key)
+
+        def read_range(start: int, length: int) -> Any:
+            # A file that is replaced meanwhile fails, and does not come as a mix of both versions.
+            wanted: GetOptions = {"range": (start, start + length), "if_match": found["e_tag"]}
+            return self._store.get(self.key, options=wanted).bytes()
+
+        return self._reader(found["size"], read_range)
+
+    def create(self) -> BinaryIO:
+        with self.as_os_errors():
+            return self._writer(obstore.open_writer(self._store, self.key, buffer_size=_PART_BYTES, max_concurrency=2))
+
+    def write_bytes(self, content: bytes) -> None:
+        with self.as_os_errors():
+            self._store.put(self.key, content)
+
+    def create_if_absent(self, content: bytes) -> bool:
+        try:
+            with self.as_os_errors():
+                self._store.put(self.key, content, mode="create", use_multipart=False)
+        except FileExistsError:
+            # The client sends a request again if the answer is lost, and then meets its own file.
+            with suppress(FileNotFoundError):
+                return self.read_bytes() == content
+            return False
+        return True
+
+    def move_to(self, target: Self) -> None:
+        found = self.stat()
+        if not found:
+            raise FileNotFoundError(f"{self} does not exist")
+        if found.is_folder:
+            for file in list(self.files()):
+                file.location._move_file(target / file.location.path.removeprefix(f"{self.path}/"), file.size)
+        else:
+            self._move_file(target, found.size)
+
+    def _move_file(self, target: Self, size: int) -> None:
+        if size <= _LARGEST_COPY_BYTES and target._bucket_url == self._bucket_url:
+            with target.as_os_errors():
+                self._store.copy(self.key, target.key)
+        else:
+            # Left open on a failure, so that no part of the file takes the target's place.
+            with self.open() as source, target.as_os_errors():
+                upload = obstore.open_writer(target._store, target.key, buffer_size=_PART_BYTES, max_concurrency=2)
+                shutil.copyfileobj(source, upload, 2**20)
+                upload.close()
+        self._delete_keys([self.key])
+
+    def delete(self) -> None:
+        self._delete_keys([file.location.key for file in self.files()] or [self.key])
+
+    def _delete_keys(self, keys: list[str]) -> None:
+        with suppress(FileNotFoundError), self.as_os_errors():
+            self._store.delete(keys)
+
+
+@lru_cache(maxsize=32)
+def _connect(url: str, options: frozenset[tuple[str, str]]) -> "ObjectStore":
+    """One client, with its open connections, serves all the threads of a process."""
+    config: Any = {name: value for name, value in options if name not in _CLIENT_OPTIONS}
+    client: Any = {name: value for name, value in options if name in _CLIENT_OPTIONS}
+    # The default of 30 seconds for a whole request is too short for a part of an upload on a slow line.
+    client["timeout"] = timedelta(minutes=10)
+    scheme, _, bucket = url.partition("://")
+    store: ObjectStore = _STORES[scheme](bucket, config=config, client_options=client)
+    return store

@@ -1,0 +1,145 @@
+"""What all files at a URI share: the parts of the name, the client's options, streams and the lock."""
+
+import io
+import re
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, BinaryIO, Self, TypeVar, cast
+
+from bitextlake.engine.storage.lease import Lease
+from bitextlake.engine.storage.location import Location, Lock
+
+_Item = TypeVar("_Item")
+_Answer = TypeVar("_Answer")
+
+_REQUESTS_AT_ONCE = 16
+_FIRST_READ_BYTES = 2**18
+_LARGEST_READ_BYTES = 2**23
+
+
+@dataclass(frozen=True)
+class RemoteLocation(Location):
+    """`options` come from the driver's settings and may hold keys. They reach a worker inside the pickled task."""
+
+    options: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+
+    @classmethod
+    @abstractmethod
+    def options_from(cls, settings: dict[str, str], authority: str) -> dict[str, str]:
+        """The client's options for a bucket, container or name node, given Hadoop's settings. Asks no server."""
+
+    @property
+    def authority(self) -> str:
+        """What stands between `//` and the next slash."""
+        return split_uri(self.path)[1]
+
+    @property
+    def key(self) -> str:
+        """The path inside the bucket or file system. As in Hadoop, `%`, `?` and `#` are ordinary characters."""
+        return split_uri(self.path)[2]
+
+    @property
+    def parent(self) -> Self:
+        return super().parent if self.key else self
+
+    def request_each(self, request: Callable[[_Item], _Answer], items: Iterable[_Item]) -> list[_Answer]:
+        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
+            return list(pool.map(request, items))
+
+    def is_writable(self) -> bool:
+        """A store tells only by refusing, so this makes and removes an empty file."""
+        probe = (self / "probe").temporary_sibling()
+        try:
+            probe.create().close()
+        except PermissionError:
+            return False
+        probe.delete()
+        return True
+
+    def lock(self) -> Lock:
+        return Lease(self)
+
+    def _reader(self, size: int, read_range: Callable[[int, int], Any]) -> BinaryIO:
+        return cast(BinaryIO, io.BufferedReader(_RangeReader(self, size, read_range)))
+
+    def _writer(self, upload: Any) -> BinaryIO:
+        return cast(BinaryIO, io.BufferedWriter(_Writer(self, upload), 2**20))
+
+
+def split_uri(uri: str) -> tuple[str, str, str]:
+    """The scheme, the authority and the path without its first slash."""
+    parts = re.fullmatch(r"([^:]+):(?://([^/]*))?/*(.*)", uri, re.DOTALL)
+    assert parts
+    return parts[1], parts[2] or "", parts[3]
+
+
+class _RangeReader(io.RawIOBase):
+    """Reads further ahead the longer reading goes on in order, so that neither a scan nor a seek is costly."""
+
+    def __init__(self, file: Location, size: int, read_range: Callable[[int, int], Any]) -> None:
+        self._file, self._size, self._read_range = file, size, read_range
+        self._position = 0
+        self._chunk_start, self._chunk = 0, memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._position
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        position = offset + (0, self._position, self._size)[whence]
+        if position < 0:
+            raise OSError(f"{self._file}: seek before the start")
+        self._position = position
+        return position
+
+    def readinto(self, buffer: Any) -> int:
+        if self._position >= self._size:
+            return 0
+        if not 0 <= self._position - self._chunk_start < len(self._chunk):
+            self._fetch(len(buffer))
+        part = self._chunk[self._position - self._chunk_start :][: len(buffer)]
+        buffer[: len(part)] = part
+        self._position += len(part)
+        return len(part)
+
+    def _fetch(self, wanted: int) -> None:
+        is_in_order = self._position == self._chunk_start + len(self._chunk)
+        ahead = max(wanted, _FIRST_READ_BYTES, 4 * len(self._chunk) if is_in_order else 0)
+        length = min(ahead, _LARGEST_READ_BYTES, self._size - self._position)
+        with self._file.as_os_errors():
+            self._chunk_start, self._chunk = self._position, memoryview(self._read_range(self._position, length))
+        if not self._chunk:
+            raise OSError(f"{self._file} ended before its stated size")
+
+
+class _Writer(io.RawIOBase):
+    def __init__(self, file: Location, upload: Any) -> None:
+        self._file, self._upload = file, upload
+        self._position = 0
+
+    def writable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._position
+
+    def write(self, content: Any) -> int:
+        # The client keeps what it is given, and the caller may use its buffer again.
+        copy = bytes(content)
+        with self._file.as_os_errors():
+            self._upload.write(copy)
+        self._position += len(copy)
+        return len(copy)
+
+    def close(self) -> None:
+        if not self.closed:
+            super().close()
+            with self._file.as_os_errors():
+                self._upload.close()

@@ -1,0 +1,54 @@
+"""SQL that a user wrote: conditions on rows, and the engine's complaints about it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from bitextlake.base.errors import UserError
+from bitextlake.base.schema import schemas
+from bitextlake.engine.failures import complaint_about_query, workers_refusals
+from bitextlake.engine.session import engine
+
+_STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_CHANCE = re.compile(
+    r"\b(rand|randn|random|randstr|uniform|uuid|shuffle|monotonically_increasing_id|spark_partition_id"
+    r"|input_file_\w+|reflect|try_reflect|java_method|tablesample)`?\s*\(",
+    re.IGNORECASE,
+)
+
+
+@contextmanager
+def users_sql(what: str | None) -> Iterator[None]:
+    """Reports the engine's complaints about a query as the user's mistake, without the plan or the trace.
+
+    With no `what`, the user wrote none of the query, and only the refusals of workers are passed on.
+    """
+    try:
+        with workers_refusals():
+            yield
+    except Exception as error:
+        if not what or (complaint := complaint_about_query(error)) is None:
+            raise
+        if "TABLE_OR_VIEW_NOT_FOUND" in complaint:
+            complaint = f"{complaint.split('. ')[0]}. The tables are {', '.join(schemas())}."
+        raise UserError(f"{what}: {complaint}") from error
+
+
+def condition_on(rows: DataFrame, text: str, what: str) -> Column:
+    """A user's condition on those rows. It must give the same answer each time it is asked."""
+    if _CHANCE.search(without_strings(text)):
+        raise UserError(f"{what} is random, so two runs would differ. For a random sample, use export --sample.")
+    text = engine().in_dialect(text)
+    with users_sql(f"{what} is not a valid condition"):
+        _ = rows.where(F.expr(text)).schema
+        [(_, kind)] = rows.select(F.expr(text).alias("holds")).dtypes
+    if kind not in ("boolean", "void"):
+        raise UserError(f"{what} is not a valid condition: it gives a {kind}, and not true or false.")
+    return F.expr(text)
+
+
+def without_strings(sql: str) -> str:
+    return re.sub(_STRING, "", sql)

@@ -1,1 +1,0 @@
-"""From kept pairs to training files."""

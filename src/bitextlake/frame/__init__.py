@@ -1,1 +1,0 @@
-"""The job mechanism: options, discovery, pipelines, running and reporting."""

@@ -1,0 +1,99 @@
+"""The rows of one Delta table. Workers stage them as files, which the lake then commits to the table's log."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+import deltalake
+import pyarrow as pa
+
+from bitextlake.base.keys import Key
+from bitextlake.base.schema import FORMAT, FORMAT_PROPERTY
+from bitextlake.engine.batches import Columns, Kernel
+from bitextlake.engine.ddl import arrow_schema
+from bitextlake.engine.pieces import Piece
+from bitextlake.engine.reading import read_parquet
+from bitextlake.engine.storage.location import Location
+from bitextlake.engine.writing import Target, Written, write_frame, write_mapped
+from bitextlake.lake.state import DataFile
+from bitextlake.lake.table_log import TableLog
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
+
+class TableFiles:
+    def __init__(self, log: TableLog) -> None:
+        self.schema, self.folder, self._log = log.schema, log.folder, log
+
+    def exists(self) -> bool:
+        return self._log.exists()
+
+    def create(self) -> None:
+        """Does nothing if it is there. The caller holds the commit lock."""
+        types = arrow_schema(self.schema.ddl)
+        fields = [
+            pa.field(column.name, types.field(column.name).type, not column.required, {"comment": column.comment})
+            for column in self.schema.columns
+        ]
+        with self._log.as_os_errors():
+            deltalake.DeltaTable.create(
+                self.folder.delta_uri,
+                pa.schema(fields),
+                mode="ignore",
+                partition_by=self.schema.partition_columns,
+                description=self.schema.comment,
+                configuration=self.schema.properties | {FORMAT_PROPERTY: str(FORMAT)},
+                storage_options=self.folder.delta_options(),
+                raise_if_key_not_exists=False,
+                commit_properties=deltalake.CommitProperties(max_commit_retries=0),
+            )
+
+    def files(self, keys: Collection[Key] | None = None) -> list[DataFile]:
+        """The files of those slices, or of the whole table."""
+        return self._log.files(keys)
+
+    def location(self, file: DataFile) -> Location:
+        return self._log.location(file)
+
+    def pieces(self, files: Iterable[DataFile]) -> list[Piece]:
+        """As workers read them, slice by slice."""
+        return [
+            Piece(self.location(file), file.size, dict(zip(self.schema.partition_columns, file.key, strict=True)))
+            for file in sorted(files, key=lambda file: file.key)
+        ]
+
+    def read(self, files: Iterable[DataFile]) -> "DataFrame":
+        """The rows of those files, committed or only staged. Later commits do not change them."""
+        return read_parquet(self.pieces(files), self.schema.ddl)
+
+    def stage(self, rows: "DataFrame") -> list[DataFile]:
+        """Writes data files, which no reader sees until they are committed."""
+        return self._described(write_frame(rows.select(arrow_schema(self.schema.ddl).names), self._target()))
+
+    def stage_mapped(self, sources: Sequence[Piece], columns: Sequence[str], kernel: Kernel) -> list[DataFile]:
+        """The same, for what a kernel makes of those columns of Parquet files."""
+        return self._described(write_mapped(sources, columns, kernel, self._target()))
+
+    def stage_batches(self, batches: Iterable[Columns]) -> list[DataFile]:
+        """The same, for rows that the driver holds."""
+        return self._described(self._target().write(batches))
+
+    def _target(self) -> Target:
+        required = [column.name for column in self.schema.columns if column.required]
+        return Target(
+            self.folder, self.schema.ddl, self.schema.partition_columns, required, self.schema.skipping_columns
+        )
+
+    def _described(self, written: Iterable[Written]) -> list[DataFile]:
+        files = []
+        for new in written:
+            stats = {
+                "numRecords": new.rows,
+                "minValues": {column: least for column, (least, _) in new.ranges.items()},
+                "maxValues": {column: most for column, (_, most) in new.ranges.items()},
+                "nullCount": dict.fromkeys(new.ranges, 0),
+            }
+            path = quote(new.piece.location.path.removeprefix(f"{self.folder.path}/"), safe="/=")
+            files.append(self._log.described(path, dict(new.piece.constants), new.piece.size, stats))
+        return files

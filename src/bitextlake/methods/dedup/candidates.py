@@ -1,0 +1,118 @@
+"""Proposes which pairs to compare, and compares them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import functions as F
+
+from bitextlake.engine.batches import Columns, map_batches, map_partitions, map_parts
+from bitextlake.engine.session import core_count
+from bitextlake.methods.dedup import buckets
+from bitextlake.methods.dedup.minhash import Banding
+from bitextlake.methods.dedup.options import MatchOptions
+from bitextlake.text.buffers import Array
+from bitextlake.text.grams import jaccard
+from bitextlake.text.keys import keys
+
+LEADERS = 3
+"""How many of a crowded bucket's best members the others are compared with, in a round."""
+PROPOSALS = 8
+"""The most comparisons that a pair gets from all its crowded buckets, in a round."""
+MATCHES_DDL = "id BIGINT, rank DOUBLE, other BIGINT, other_rank DOUBLE, similarity DOUBLE"
+
+_ENTRIES_PER_PARTITION = 4_000_000
+_KEY_BIT = np.uint64(1)
+
+
+def identity(side: str, rule: MatchOptions) -> Column:
+    """128 bits that are equal when the sides are near duplicates or, without those, exact ones."""
+    return F.col(f"{side}_hash") if rule.near else F.md5(side).cast("binary")
+
+
+def is_key_bucket() -> Column:
+    """Whether `bucket` holds pairs that are identical on a side, rather than an LSH band."""
+    return F.col("bucket").bitwiseAND(int(_KEY_BIT)) != 0
+
+
+def share_buckets(pairs: DataFrame, count: int, rule: MatchOptions) -> DataFrame:
+    """Rows (id, other) from small buckets, and rows (id, bucket, rank) for the members of crowded ones."""
+    either = rule.by == "either"
+    banding = Banding.for_threshold(rule.threshold) if rule.fuzzy else None
+    groups = [(side,) for side in rule.sides] if either else [rule.sides]
+    per_pair = len(groups) * ((banding.bands if banding else 0) + either)
+    partitions = max(core_count(), count * per_pair // _ENTRIES_PER_PARTITION + 1)
+
+    def entries(batch: pa.RecordBatch) -> Array:
+        found = []
+        for number, sides in enumerate(groups):
+            if banding:
+                salts = batch["scope"].to_numpy() * len(groups) + number
+                found.append(banding.buckets([keys(batch[side]) for side in sides], salts) & ~_KEY_BIT)
+            if either:
+                found.append(batch[f"{sides[0]}_bucket"].to_numpy().view(np.uint64)[:, None] | _KEY_BIT)
+        return buckets.make_entries(np.hstack(found), batch["id"].to_numpy(), batch["rank"].to_numpy())
+
+    def send(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
+        return buckets.send(map(entries, batches), partitions)
+
+    texts = rule.sides if banding else ()
+    hashes = [F.xxhash64("scope", F.lit(s), identity(s, rule)).alias(f"{s}_bucket") for s in rule.sides if either]
+    parcels = map_partitions(pairs.select("id", "scope", "rank", *texts, *hashes), send, buckets.PARCELS_DDL)
+    return map_parts(
+        parcels, F.col("partition"), partitions, lambda _, held: buckets.receive(held), buckets.FINDINGS_DDL
+    )
+
+
+def leaders_of(members: DataFrame) -> DataFrame:
+    """The best few members of each bucket. Spark trims each bucket before the shuffle, so none is hot."""
+    place = F.row_number().over(Window.partitionBy("bucket").orderBy("rank", "id"))
+    return members.withColumn("place", place).where(F.col("place") <= LEADERS).drop("place")
+
+
+def propose(members: DataFrame, leaders: DataFrame, between: bool) -> DataFrame:
+    """For each member, the better leaders that it shares the most buckets with."""
+    leaders = leaders.select("bucket", F.col("id").alias("other"), F.col("rank").alias("other_rank"))
+    preference = Window.partitionBy("id").orderBy(F.desc("count"), "other_rank", "other")
+    return (
+        members.join(leaders, "bucket", "inner")
+        .where(_is_better(between))
+        .groupBy("id", "other", "other_rank")
+        .count()
+        .withColumn("place", F.row_number().over(preference))
+        .where(F.col("place") <= PROPOSALS)
+        .select("id", "other")
+    )
+
+
+def comparable(pairs: DataFrame, rule: MatchOptions) -> DataFrame:
+    """What `verify` needs of each pair."""
+    sides = [F.col(side) if rule.fuzzy else identity(side, rule).alias(side) for side in rule.sides]
+    return pairs.select("id", "scope", "rank", *sides)
+
+
+def verify(candidates: DataFrame, pairs: DataFrame, rule: MatchOptions, between: bool) -> DataFrame:
+    """The candidates that really match, with their similarity. `pairs` comes from `comparable`."""
+    others = pairs.toDF("other", *(f"other_{name}" for name in pairs.columns[1:]))
+    joined = (
+        candidates.join(others, "other", "inner")
+        .join(pairs, "id", "inner")
+        .where((F.col("scope") == F.col("other_scope")) & _is_better(between))
+    )
+    if not rule.fuzzy:
+        same = (F.col("src") == F.col("other_src")) | (F.col("tgt") == F.col("other_tgt"))
+        return joined.where(same).select("id", "rank", "other", "other_rank", F.lit(1.0).alias("similarity"))
+
+    def matches(batch: pa.RecordBatch) -> Columns:
+        by_side = [jaccard(keys(batch[side]), keys(batch[f"other_{side}"])) for side in rule.sides]
+        similarity = np.max(by_side, axis=0) if rule.by == "either" else np.min(by_side, axis=0)
+        found = batch.append_column("similarity", pa.array(similarity)).filter(similarity >= rule.threshold)
+        return dict(zip(found.schema.names, found.columns, strict=True))
+
+    return map_batches(joined, matches, MATCHES_DDL)
+
+
+def _is_better(between: bool) -> Column:
+    by_rank = F.col("other_rank") < F.col("rank")
+    return by_rank if between else by_rank | (F.col("other_rank") == F.col("rank")) & (F.col("other") < F.col("id"))

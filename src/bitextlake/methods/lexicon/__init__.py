@@ -1,0 +1,1 @@
+"""Bilingual lexicons, and how they are learned."""

@@ -1,0 +1,75 @@
+"""Learns a lexicon from sentence pairs, or the parts of one that an import lacks."""
+
+from dataclasses import replace
+from typing import Any
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from bitextlake.base.errors import UserError
+from bitextlake.engine.batches import Checkpoint
+from bitextlake.engine.rows import to_arrow
+from bitextlake.engine.session import core_count
+from bitextlake.methods.align.model import MAX_TOKENS
+from bitextlake.methods.align.training import count_words, train_aligner
+from bitextlake.methods.lexacc.measure import Lexacc
+from bitextlake.methods.lexicon import morphology
+from bitextlake.methods.lexicon.lexicon import Lexicon, Side
+from bitextlake.methods.lexicon.tables import translation_table
+from bitextlake.methods.lexicon.weights import fit_weights
+from bitextlake.methods.sampling import lottery, sample
+
+LEAST_PAIRS = 1000
+HELD_OUT = 3000
+"""At most so many pairs, and at most a tenth, are kept from the aligner to fit the weights on."""
+
+
+def training_sample(pairs: DataFrame, size: int, seed: int, checkpoint: Checkpoint) -> tuple[DataFrame, int]:
+    """Up to `size` pairs with distinct keys, which are not copies of their source, and their number."""
+    usable = (F.col("src_hash") != F.col("tgt_hash")) & (F.greatest("src_tokens", "tgt_tokens") <= MAX_TOKENS)
+    firsts, count = checkpoint(
+        pairs.where(usable).groupBy("src_hash", "tgt_hash").agg(F.min("id").alias("id")).select("id")
+    )
+    if count < LEAST_PAIRS:
+        raise UserError(
+            f"There are only {count:,} distinct kept pairs, and a lexicon needs at least {LEAST_PAIRS:,}. "
+            "Add a corpus, import a dictionary, or use --scorer labse, which needs no lexicon."
+        )
+    chosen = sample(firsts, size, seed) if count > size else firsts
+    return checkpoint(pairs.join(chosen, "id", "semi").select("id", "src", "tgt"))
+
+
+def learn_lexicon(
+    pairs: DataFrame, count: int, languages: list[str], seed: int, imported: Lexicon | None, checkpoint: Checkpoint
+) -> tuple[Lexicon, dict[str, Any]]:
+    """Also gives the `auc` and the `threshold` that the held-out pairs show."""
+    ticketed = pairs.withColumn("ticket", lottery(seed, "held out"))
+    held = to_arrow(ticketed.orderBy("ticket").limit(min(HELD_OUT, count // 10)))
+    rest = ticketed.where(F.col("ticket") > held["ticket"][-1].as_py()).select("src", "tgt")
+    rest = rest.repartition(core_count())
+    if imported:
+        words, frequencies = count_words(rest, languages)
+    else:
+        aligner = train_aligner(rest, languages, checkpoint)
+        words, frequencies = aligner.words, aligner.frequencies
+        imported = Side(languages[0], translation_table(aligner, 0)), Side(languages[1], translation_table(aligner, 1))
+    first, second = completed(imported, list(map(morphology.function_words, words, frequencies)))
+    fit = fit_weights(Lexacc((first, second)), *(held[side].combine_chunks() for side in ("src", "tgt")))
+    lexicon = replace(first, weights=fit.weights[0]), replace(second, weights=fit.weights[1])
+    return lexicon, {"pairs": count, "auc": round(fit.auc, 4), "threshold": fit.threshold}
+
+
+def completed(lexicon: Lexicon, function_words: list[list[str]] | None = None) -> Lexicon:
+    """With the lists that it lacks made from its tables, unless function words are given."""
+    first, second = (
+        replace(
+            side,
+            function_words=side.function_words
+            or (
+                function_words[at] if function_words else morphology.likely_function_words(lexicon[1 - at].translations)
+            ),
+            endings=side.endings or morphology.endings(side.translations),
+        )
+        for at, side in enumerate(lexicon)
+    )
+    return first, second

@@ -1,0 +1,1 @@
+"""Language identification with fastText models, and the choice of an identifier."""

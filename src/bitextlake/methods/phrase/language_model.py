@@ -1,0 +1,109 @@
+"""Estimates a language model of each text on the executors, and mixes them to suit a development text."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from bitextlake.engine import records
+from bitextlake.engine.batches import Checkpoint, Columns, map_partitions
+from bitextlake.engine.rows import to_arrow
+from bitextlake.engine.session import core_count
+from bitextlake.engine.shipping import broadcast
+from bitextlake.methods.phrase import kneser_ney
+from bitextlake.methods.phrase.kneser_ney import WINDOW, Estimates, summed, windows_of
+from bitextlake.methods.phrase.ngrams import NGRAM, ORDER, Ngrams, last_word_scores
+from bitextlake.methods.phrase.sequences import START, UNKNOWN, keys_of
+from bitextlake.methods.phrase.vocabulary import Vocabulary
+from bitextlake.text.buffers import Array
+
+_TOKENS_PER_PART = 2_000_000
+
+
+class Estimator:
+    """From rows of `component`, a number below `components`, and `text`."""
+
+    def __init__(
+        self, texts: DataFrame, components: int, vocabulary: Vocabulary, tokens: int, checkpoint: Checkpoint
+    ) -> None:
+        self._vocabulary, known = vocabulary, broadcast(vocabulary)
+        self._parts = parts = max(core_count(), tokens * components // _TOKENS_PER_PART + 1)
+
+        def count(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
+            for batch in batches:
+                sentences = known.value.encode(batch["text"].to_pylist())
+                found = summed(windows_of(sentences, batch["component"].to_numpy()))
+                yield from records.packed(found, found["words"][:, -2] % parts)
+
+        self._windows, _ = checkpoint(map_partitions(texts, count, records.DDL))
+        self._estimates = broadcast(self._estimate(components))
+
+    def write(self, dev: Sequence[str], save: Callable[[DataFrame], DataFrame]) -> dict[str, Any]:
+        """Gives `save` the blocks of `NGRAM`. Returns the components' weights, and perplexities over known words."""
+        asked = windows_of(self._vocabulary.encode(dev), np.zeros(len(dev), np.int64))
+        asked = asked[asked["words"][:, -1] != UNKNOWN]
+        probabilities = self._probabilities(asked)
+        alone = np.exp(-np.log(probabilities).mean(axis=0))
+        # One back-off model can only approximate a mixture, so it may lose to a component that outweighs the rest.
+        for weights in (kneser_ney.mixture_weights(probabilities), np.eye(len(alone))[alone.argmin()]):
+            found = perplexity(save(self._ngrams(weights)), asked["words"], len(self._vocabulary.words))
+            if found <= alone.min() or len(alone) == 1:
+                break
+        return {"weights": weights.tolist(), "perplexities": alone.tolist(), "perplexity": found}
+
+    def _each_part(self, kernel: Callable[[int, Array], Iterator[Columns]], ddl: str = records.DDL) -> DataFrame:
+        return records.map_parts(self._windows, self._parts, WINDOW, lambda n, found: kernel(n, summed(found)), ddl)
+
+    def _estimate(self, components: int) -> Estimates:
+        def tally(_: int, windows: Array) -> Iterator[Columns]:
+            for component, order, counts in kneser_ney.tallies(kneser_ney.levels_of(windows, components)):
+                items = np.flatnonzero(counts)
+                yield {"row": np.full(len(items), component * ORDER + order - 1), "item": items, "n": counts[items]}
+
+        found = to_arrow(self._each_part(tally, "row INT, item INT, n BIGINT").groupBy("row", "item").agg(F.sum("n")))
+        rows, items, counts = (column.to_numpy() for column in found.columns)
+        totals = [np.bincount(items[rows == row], counts[rows == row]) for row in range(components * ORDER)]
+        by_component = [totals[first : first + ORDER] for first in range(0, len(totals), ORDER)]
+        return kneser_ney.estimates_from(by_component, len(self._vocabulary.words))
+
+    def _probabilities(self, asked: Array) -> Array:
+        estimates, parts = self._estimates, self._parts
+        dtype = np.dtype([("row", "<i8"), ("chances", "<f8", (len(estimates.value.discounts),))])
+
+        def answer(part: int, windows: Array) -> Iterator[Columns]:
+            rows = np.flatnonzero(asked["words"][:, -2] % parts == part)
+            found, is_relevant = np.empty(len(rows), dtype), np.isin(windows["words"][:, -2], asked["words"][rows, -2])
+            found["row"] = rows
+            found["chances"] = kneser_ney.probabilities_of(asked[rows], windows[is_relevant], estimates.value)
+            return records.packed(found)
+
+        # A word before which no text has anything in that place gets its unigram probability.
+        chances, found = estimates.value.unigrams[asked["words"][:, -1]], self._each_part(answer)
+        answers = records.collect_records(found, dtype)
+        chances[answers["row"]] = answers["chances"]
+        return np.asarray(chances)
+
+    def _ngrams(self, weights: Array) -> DataFrame:
+        estimates = self._estimates
+
+        def mix(part: int, windows: Array) -> Iterator[Columns]:
+            if part == START:
+                yield from records.packed(kneser_ney.mixed_unigrams(estimates.value, weights))
+            for found in kneser_ney.mixed_ngrams(windows, estimates.value, weights):
+                yield from records.packed(found)
+
+        return self._each_part(mix)
+
+
+def perplexity(ngrams: DataFrame, windows: Array, words: int) -> float:
+    """Of the last words of those windows."""
+    spans = [windows[:, first:end] for end in range(1, ORDER + 1) for first in range(end)]
+    wanted = np.unique(np.hstack([keys_of(span) for span in spans]))
+    needed = records.map_records(
+        ngrams, NGRAM, lambda found: records.packed(found[np.isin(keys_of(found["words"]), wanted)])
+    )
+    table = Ngrams.of(records.collect_records(needed, NGRAM), words)
+    return float(10 ** -last_word_scores(table, np.array(windows)).mean())

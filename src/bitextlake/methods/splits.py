@@ -1,0 +1,58 @@
+"""Draws the held-out splits of an export, by the text alone.
+
+Each source key has a ticket. The test split takes the lowest tickets and the dev split the highest, so more data can
+only push a source out of the test split, never one from the training split into it.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import DataFrame, Window
+from pyspark.sql import functions as F
+
+from bitextlake.base.errors import UserError
+from bitextlake.engine.rows import to_arrow
+from bitextlake.methods.dedup.matching import LeakIndex, Side
+from bitextlake.methods.sampling import lottery
+
+_SPARE = 1000
+
+
+def draw_splits(
+    pairs: DataFrame, sizes: Mapping[str, int], seed: int, lang_pair: str, profiles: Sequence[str]
+) -> dict[str, pa.Table]:
+    """The `id`, `src` and `tgt` of each split's pairs. No dev pair matches a test pair."""
+    ticketed = pairs.select("id", "src", "tgt", lottery(seed, "split", "src_hash").alias("ticket"))
+    drawn = {}
+    if size := sizes.get("test"):
+        drawn["test"] = _lowest(ticketed, size, seed)
+    if size := sizes.get("dev"):
+        dev = _lowest(ticketed.withColumn("ticket", F.bitwise_not("ticket")), 2 * size + _SPARE, seed)
+        if drawn:
+            matched = index_of(drawn.values(), lang_pair, profiles).best_matches(*_texts(dev)).row
+            dev = dev.take(np.setdiff1d(np.arange(len(dev)), matched))
+        drawn["dev"] = dev[:size]
+    for split, rows in drawn.items():
+        if len(rows) < sizes[split]:
+            raise UserError(f"Only {len(rows):,} pairs can be held out as {split}. Ask for fewer.")
+    return {split: drawn[split] for split in sizes}
+
+
+def index_of(splits: Iterable[pa.Table], lang_pair: str, profiles: Sequence[str]) -> LeakIndex:
+    """Its lines are the sources of all the splits, and then their targets."""
+    sides = zip(lang_pair.split("-"), _texts(pa.concat_tables(splits)), strict=True)
+    return LeakIndex([Side(language, texts.to_pylist()) for language, texts in sides], profiles)
+
+
+def _texts(pairs: pa.Table) -> list[pa.Array]:
+    return [pairs[side].combine_chunks() for side in ("src", "tgt")]
+
+
+def _lowest(ticketed: DataFrame, count: int, seed: int) -> pa.Table:
+    """One pair for each of so many tickets, in their order. A source that is frequent gains no chance by it."""
+    tickets = ticketed.select("ticket").distinct().orderBy("ticket").limit(count)
+    last = tickets.agg(F.max("ticket")).collect()[0][0]
+    place = F.row_number().over(Window.partitionBy("ticket").orderBy(lottery(seed, "split", "src", "tgt"), "id"))
+    chosen = ticketed.where(F.col("ticket") <= F.lit(last)).withColumn("place", place).where(F.col("place") == 1)
+    return to_arrow(chosen).sort_by("ticket").select(["id", "src", "tgt"])

@@ -1,0 +1,1 @@
+"""What people read: the report, status, why, and the results of queries."""

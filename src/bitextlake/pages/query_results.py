@@ -1,0 +1,72 @@
+"""Prints the rows of a query. The formats for programs stream, a partition at a time."""
+
+import csv
+import json
+from collections.abc import Callable
+from typing import Any, TextIO
+
+from pyspark.sql import DataFrame, Row
+from tabulate import tabulate
+
+from bitextlake.base.display import printable
+from bitextlake.base.errors import UserError
+from bitextlake.base.progress import note
+
+TABLE_ROWS = 1000
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def _plain(value: Any) -> Any:
+    """A value that JSON can hold. Bytes are written in hexadecimal."""
+    if isinstance(value, Row):
+        value = value.asDict()
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if isinstance(value, bytes | bytearray):
+        return value.hex()
+    return value if isinstance(value, str | int | float | None) else str(value)
+
+
+def _text(value: Any) -> str:
+    value = _plain(value)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _table(rows: DataFrame, out: TextIO) -> None:
+    found = rows.take(TABLE_ROWS + 1)
+    cells = [[printable(_text(value)) if value is not None else "NULL" for value in row] for row in found[:TABLE_ROWS]]
+    numeric = [kind.startswith(("bigint", "int", "double", "float", "decimal")) for _, kind in rows.dtypes]
+    align = ["right" if is_number else "left" for is_number in numeric] if cells else None
+    print(tabulate(cells, list(map(printable, rows.columns)), disable_numparse=True, colalign=align), file=out)
+    if len(found) > TABLE_ROWS:
+        note(f"Only the first {TABLE_ROWS:,} rows are shown. --format csv or jsonl prints them all.")
+
+
+def _csv(rows: DataFrame, out: TextIO) -> None:
+    guarded = 0
+
+    def cell(value: Any) -> str:
+        nonlocal guarded
+        if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
+            guarded += 1
+            return f"'{value}"
+        return "" if value is None else _text(value)
+
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(map(cell, rows.columns))
+    writer.writerows(map(cell, row) for row in rows.toLocalIterator())
+    if guarded:
+        note(f"{guarded:,} cells got an apostrophe, so that no spreadsheet runs them. --format jsonl is exact.")
+
+
+def _jsonl(rows: DataFrame, out: TextIO) -> None:
+    if len(set(rows.columns)) < len(rows.columns):
+        raise UserError("Two columns of the result have the same name. Rename one with AS.")
+    for row in rows.toLocalIterator():
+        print(_text(row), file=out)
+
+
+PRINTERS: dict[str, Callable[[DataFrame, TextIO], None]] = {"table": _table, "csv": _csv, "jsonl": _jsonl}

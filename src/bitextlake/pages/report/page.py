@@ -1,0 +1,74 @@
+"""Puts the sections together as one page."""
+
+import pkgutil
+import re
+from datetime import UTC, datetime
+from importlib import import_module
+from importlib.metadata import version
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from bitextlake.base.display import cell, shortened
+from bitextlake.base.fingerprints import fingerprint
+from bitextlake.base.languages import text_direction
+from bitextlake.engine.session import fit_to
+from bitextlake.engine.storage.location import Location
+from bitextlake.pages.report import sections
+from bitextlake.pages.report.section import SHOWN_CHARACTERS, Section, Subject
+
+VERSION = 2
+
+_NOT_SHOWN = ("exclusions", "lexicons", "scores")
+
+
+def is_current(file: Location, subject: Subject) -> bool:
+    """Whether the file is the report that would be written now. A report carries its own fingerprint."""
+    return _fingerprint(subject).encode() in _head(file)
+
+
+def is_report(file: Location) -> bool:
+    return bool(re.search(r'(?s)<meta name="fingerprint" .* · bitextlake</title>'.encode(), _head(file)))
+
+
+def _head(file: Location) -> bytes:
+    if not ((stat := file.stat()) and stat.is_regular):
+        return b""
+    with file.open() as stream:
+        return stream.read(1000)
+
+
+def render(subject: Subject) -> str:
+    """Templates escape every value, and the page's own policy forbids scripts and requests."""
+    fit_to(sum(corpus.pairs for corpus in subject.corpora))
+    found: dict[str, Section] = {
+        module.name: import_module(f"{sections.__name__}.{module.name}").SECTION
+        for module in pkgutil.iter_modules(sections.__path__)
+    }
+    parts = [
+        {"name": name, "title": section.title, "facts": facts}
+        for name, section in sorted(found.items(), key=lambda item: item[1].order)
+        if (subject.corpora or not section.needs_corpora) and (facts := section.gather(subject))
+    ]
+    environment = Environment(
+        loader=PackageLoader("bitextlake.pages.report"), autoescape=True, undefined=StrictUndefined
+    )
+    environment.globals["direction"] = text_direction
+    environment.filters["cell"] = lambda value: "–" if value is None else cell(value)
+    environment.filters["shortened"] = lambda text: shortened(text, SHOWN_CHARACTERS)
+    environment.filters["n"] = "{:,}".format
+    environment.filters["percent_of"] = lambda part, whole: f"{100 * part / max(whole, 1):.1f}%"
+    values = {"subject": subject, "version": version("bitextlake"), "fingerprint": _fingerprint(subject)}
+    return environment.get_template("page.html").render(parts=parts, written_at=datetime.now(UTC), **values)
+
+
+def _fingerprint(subject: Subject) -> str:
+    held = subject.lake.state.slices.values()
+    shown = {
+        s.name: (s.fingerprint, s.details.get("plan"), s.details.get("beside_content"))
+        for s in held
+        if s.key[0] in subject.lang_pairs and s.table not in _NOT_SHOWN
+    }
+    uncollected = [made.name for made in subject.uncollected_labels]
+    return fingerprint(
+        VERSION, version("bitextlake"), list(map(str, subject.corpora)), shown, uncollected, subject.unfinished
+    )

@@ -1,0 +1,1 @@
+"""Mines a corpus from two collections of documents."""

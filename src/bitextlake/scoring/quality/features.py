@@ -1,0 +1,114 @@
+"""What the quality scorer sees of a pair: blocks of features, each from a job that has run, and its own characters."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+from scipy import sparse
+
+from bitextlake.base.errors import UserError
+from bitextlake.base.schema import PAIR_KEY
+from bitextlake.corpus.corpora import Corpus, keys_of
+from bitextlake.engine.rows import join_side
+from bitextlake.lake.lake import Lake
+from bitextlake.lake.state import Slice, State
+from bitextlake.methods.models.encoder import encode
+from bitextlake.methods.models.model import Model
+
+GRAM_BUCKETS = 2**16
+
+_LEXACC_FEATURES = 10
+_ROW_BYTES = 400
+
+Blocks = dict[str, Any]
+"""`measures`, `grams` and perhaps `vectors`, each with a row for every pair."""
+
+
+def stored_slice(state: State, corpus: Corpus, source: str) -> Slice | None:
+    """For `checks`, `lexacc` or `labse`, if it is current."""
+    made = state.get("checks", corpus.key) if source == "checks" else state.get("scores", (*corpus.key, source))
+    return made if made and not made.stale else None
+
+
+def require_stored(state: State, corpus: Corpus, sources: dict[str, str]) -> list[Slice]:
+    """`sources` has what each was made by when the scorer learned from it."""
+    found = []
+    for source, maker in sources.items():
+        made = stored_slice(state, corpus, source)
+        if not made or made.details.get("by", "") != maker:
+            command = f"check {corpus.flags}" if source == "checks" else f"score {corpus.flags} --scorer {source}"
+            raise UserError(
+                f"The quality scorer needs {maker or source}. Run `bitextlake {command}`, or `audit fit` again."
+            )
+        found.append(made)
+    return found
+
+
+def _check_columns() -> list[Column]:
+    columns = [
+        F.col(name) for name in ("copied", "repeated", "numbers_differ", "url_share", "letter_share", "list_density")
+    ]
+    for side in ("src", "tgt"):
+        columns += [F.col(f"{side}_language") == outcome for outcome in ("wrong", "mixed", "short")]
+        columns += [
+            F.col(f"{side}_share"),
+            _rounded(F.log1p(f"{side}_length")),
+            F.col(f"{side}_letters") / (F.col(f"{side}_length") + 1),
+        ]
+    return [
+        *columns,
+        F.col("boilerplate").isNotNull(),
+        _rounded(F.log((F.col("tgt_length") + 5) / (F.col("src_length") + 5))),
+    ]
+
+
+def _rounded(logarithm: Column) -> Column:
+    """The engines' logarithms differ in their last bit, which would give each another model."""
+    return logarithm.cast("float").cast("double")
+
+
+def with_measures(lake: Lake, pairs: DataFrame, corpora: Sequence[Corpus], sources: Sequence[str]) -> DataFrame:
+    """Adds `measures`, an array of the stored values. What a pair lacks is NaN."""
+    columns, size = (
+        [_rounded(F.log1p(F.length(side))) for side in ("src", "tgt")],
+        sum(corpus.pairs for corpus in corpora),
+    )
+    if "checks" in sources:
+        pairs = pairs.join(join_side(lake.read("checks", keys_of(corpora)), size, _ROW_BYTES), PAIR_KEY, "left")
+        columns += _check_columns()
+    if "lexacc" in sources:
+        scores = lake.read("scores", [(*corpus.key, "lexacc") for corpus in corpora])
+        pairs = pairs.join(join_side(scores.drop("scorer"), size, _ROW_BYTES), PAIR_KEY, "left")
+        columns += [F.col("score"), *(F.get("features", at) for at in range(_LEXACC_FEATURES))]
+    return pairs.withColumn("measures", F.array(*(F.coalesce(c.cast("double"), F.lit(np.nan)) for c in columns)))
+
+
+def vectors_of(encoder: Model, batch: pa.RecordBatch) -> Any:
+    """Both sides' vectors, side by side."""
+    return np.hstack(np.split(encode(encoder, pa.concat_arrays([batch["src"], batch["tgt"]])).vectors, 2))
+
+
+def blocks_of(batch: pa.RecordBatch, vectors: Any | None) -> Blocks:
+    from sklearn.feature_extraction.text import HashingVectorizer
+
+    hasher = HashingVectorizer(
+        analyzer="char",
+        ngram_range=(1, 4),
+        lowercase=False,
+        n_features=GRAM_BUCKETS,
+        alternate_sign=False,
+        binary=True,
+        norm=None,
+    )
+    blocks: Blocks = {"measures": batch["measures"].flatten().to_numpy().reshape(len(batch), -1)}
+    blocks["grams"] = sparse.hstack(
+        [hasher.transform(batch[side].to_pylist()) for side in ("src", "tgt")], format="csr"
+    )
+    if vectors is not None:
+        source, target = np.hsplit(vectors, 2)
+        blocks["measures"] = np.column_stack([blocks["measures"], (source * target).sum(axis=1)])
+        blocks["vectors"] = np.hstack([source + target, source - target])
+    return blocks

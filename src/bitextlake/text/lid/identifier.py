@@ -1,0 +1,54 @@
+"""What every language identifier gives."""
+
+from abc import ABC, abstractmethod
+from functools import cache
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from bitextlake.base.languages import codes_of, usual_code
+from bitextlake.base.resources import conf
+from bitextlake.text.buffers import Array
+
+OUTCOMES = pa.array(["right", "wrong", "mixed", "short"])
+RIGHT, WRONG, MIXED, SHORT = range(4)
+
+
+class Findings(NamedTuple):
+    """For each text: its place in `OUTCOMES`, its likeliest language, and the evidence for the expected one."""
+
+    outcomes: Array
+    langs: pa.Array
+    shares: Array
+
+
+@cache
+def close_languages(code: str) -> frozenset[str]:
+    """The language, and those that count as it."""
+    group = next((group for group in conf("languages")["groups"] if usual_code(code) in group), [code])
+    return frozenset(found for member in group for found in codes_of(member))
+
+
+class Identifier(ABC):
+    """It is sent to the executors, so a model is loaded on first use there, once per worker."""
+
+    name: str
+    fingerprint: str
+
+    @abstractmethod
+    def languages(self) -> frozenset[str]: ...
+
+    @abstractmethod
+    def identify(self, texts: pa.Array, expected: str) -> Findings:
+        """The texts are in lower case, and long enough to be worth asking about."""
+
+    def ship(self) -> None:  # noqa: B027
+        """Sends the executors whatever files it needs."""
+
+    def fingerprint_for(self, lang_pair: str) -> str:
+        """Its findings also depend on which other codes count as the two languages."""
+        others = sorted(other for code in lang_pair.split("-") for other in codes_of(code) - {code})
+        return " ".join([self.fingerprint, *others])
+
+    def knows(self, code: str) -> bool:
+        return not self.languages().isdisjoint(close_languages(code))

@@ -1,0 +1,1 @@
+"""The steps that train, evaluate and compare translation systems."""

@@ -1,0 +1,55 @@
+"""What is plainly wrong with an output, whatever its score."""
+
+import unicodedata
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from bitextlake.checks.measure import identify
+from bitextlake.methods.models.translator import Translation
+from bitextlake.text.grams import compare
+from bitextlake.text.keys import keys
+from bitextlake.text.lid.cld2 import Cld2
+from bitextlake.text.scripts import census
+
+FLAGS = ("truncated", "empty", "looping", "wrong_language")
+
+_LOOPING_FROM = 0.5
+_ABOVE_SOURCE = 0.25
+_LEAST_RESPELLED = 0.03
+
+
+def flag(sources: Sequence[str], outputs: Sequence[Translation], language: str) -> dict[str, list[bool]]:
+    """An output loops if half of its 5-grams are repeats, which is well above the share in its source."""
+    texts = pa.array([output.text for output in outputs], pa.string())
+    grams = compare(keys(pa.array(sources, pa.string())), keys(texts))
+    in_source, in_output = (1 - grams.distinct / np.maximum(grams.total, 1)).T * (grams.total > 0).T
+    outcomes = identify(texts, census(texts).letters, language, Cld2() if Cld2().knows(language) else None)[0]
+    return {
+        "truncated": [output.truncated for output in outputs],
+        "empty": [
+            not output.text.strip() and bool(source.strip()) for source, output in zip(sources, outputs, strict=True)
+        ],
+        "looping": ((in_output >= _LOOPING_FROM) & (in_output >= in_source + _ABOVE_SOURCE)).tolist(),
+        "wrong_language": [outcome == "wrong" for outcome in outcomes.to_pylist()],
+    }
+
+
+def looks_tokenised(texts: Sequence[str]) -> bool:
+    return sum(text.rstrip().endswith(" .") for text in texts) >= min(100, max(1, len(texts) / 4))
+
+
+def unlike_spellings(outputs: Sequence[str], references: Sequence[str], language: str) -> list[str]:
+    """Letters that look the same in the outputs and the references, but which no metric takes for the same."""
+    habits: dict[str, Callable[[str], bool]] = {
+        "letters that are not composed (as in NFD)": lambda text: not unicodedata.is_normalized("NFC", text)
+    }
+    if language == "ro":
+        habits["ş and ţ with a cedilla, for ș and ț"] = lambda text: not set("şţŞŢ").isdisjoint(text)
+    found = []
+    for habit, shows in habits.items():
+        counts = [sum(map(shows, texts)) for texts in (outputs, references)]
+        if max(counts) > 2 * min(counts) + _LEAST_RESPELLED * len(outputs):
+            found.append(f"{habit}: {counts[0]:,} of its lines have them, and {counts[1]:,} of the references")
+    return found

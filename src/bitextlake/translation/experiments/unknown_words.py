@@ -1,0 +1,24 @@
+"""How much of a test set the pairs of each system lack."""
+
+from collections.abc import Sequence
+
+from pyspark.sql import functions as F
+
+from bitextlake.corpus.testsets import Test
+from bitextlake.engine.columns import index_in
+from bitextlake.engine.session import fit_to
+from bitextlake.scoring.buckets.vocabulary import TestWords
+
+
+def unknown_rates(test: Test, systems: Sequence[str]) -> dict[str, dict[str, float]]:
+    """For each system, the `oov_` columns of `experiments`."""
+    lake, keys = test.lake, [(test.key[0], name, test.key[2]) for name in systems]
+    fit_to(sum(made.details["pairs"] for made in lake.state.of_table("systems") if made.key in keys))
+    words, sides = TestWords(test), ["tgt", "src"] if test.direction.flipped else ["src", "tgt"]
+    number = index_in(list(systems), F.col("system"))
+    sightings = words.sightings(lake.read("training_pairs", keys).select(number, *sides).toDF("bucket", "src", "tgt"))
+    found: dict[str, dict[str, float]] = {name: {} for name in systems}
+    buckets = [{"kind": name, "low": 0, "high": 0, "numbers": [at, at + 1]} for at, name in enumerate(systems)]
+    for row in (row for row in words.rates(sightings, buckets) if row["low"] is not None):
+        found[row["kind"]] |= {f"oov_{row['side']}_{unit}s": row[f"{unit}_percent"] for unit in ("token", "type")}
+    return found

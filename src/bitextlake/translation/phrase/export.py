@@ -1,0 +1,65 @@
+"""Writes a phrase-based system into a folder, in Moses's formats."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from bitextlake.corpus.testsets import Test
+from bitextlake.engine.base import Order
+from bitextlake.engine.pieces import stream
+from bitextlake.engine.ranking import in_ranges
+from bitextlake.engine.storage.location import Location
+from bitextlake.formats.compression import Checksummed, compressed
+from bitextlake.lake.scratch import Scratch
+from bitextlake.methods.phrase import moses
+from bitextlake.translation.phrase.system import PhraseSystem
+
+
+def write_moses(system: PhraseSystem, tests: list[Test], folder: Location, scratch: Scratch) -> dict[str, int]:
+    """Returns how many phrase pairs and n-grams it has."""
+    model = system.model
+    rows, count = scratch.checkpoint(moses.table_lines(model))
+    with _created(folder / moses.PHRASE_TABLE) as phrases, _created(folder / moses.REORDERING_TABLE) as reordering:
+        for batch in _sorted(rows, count, ["phrase"], scratch):
+            phrases.write(_lines(batch["phrase"]))
+            reordering.write(_lines(batch["reordering"]))
+
+    ngrams, lines = scratch.checkpoint(moses.arpa_lines(model))
+    counts: dict[int, int] = dict(map(tuple, ngrams.groupBy("order").count().collect()))
+    with _created(folder / moses.ARPA) as arpa:
+        arpa.write(moses.arpa_header(counts).encode())
+        begun = 0
+        for batch in _sorted(ngrams, lines, ["order", "words"], scratch):
+            for order in batch["order"].unique().to_pylist():
+                arpa.write(f"\n\\{order}-grams:\n".encode() * (order > begun))
+                arpa.write(_lines(batch["line"].filter(pc.equal(batch["order"], order))))
+                begun = order
+        arpa.write(b"\n\\end\\\n")
+
+    for test in tests:
+        sides = test.texts[0], [texts[0] for texts in test.texts[1]]
+        for vocabulary, texts in zip((model.source, model.target), sides, strict=True):
+            content = "".join(f"{moses.tokenised(vocabulary, text)}\n" for text in system.normalised(texts))
+            (folder / f"{test.key[1]}.tokens.{vocabulary.language}").write_bytes(content.encode())
+    (folder / moses.INI).write_bytes(moses.ini(list(system.made.details["weights"].values()), max(counts)).encode())
+    return {"phrase_pairs": count, "ngrams": sum(counts.values())}
+
+
+def _sorted(rows: DataFrame, count: int, order: Order, scratch: Scratch) -> Iterator[pa.RecordBatch]:
+    ranged, parts = in_ranges(rows, count, order)
+    return stream(scratch.write_in_order(ranged, F.col("part"), parts, order)[0])
+
+
+@contextmanager
+def _created(file: Location) -> Iterator[BinaryIO]:
+    with file.create() as raw, compressed(Checksummed(raw), "gz" if file.name.endswith(".gz") else None) as sink:
+        yield sink
+
+
+def _lines(texts: pa.Array) -> bytes:
+    return "".join(f"{text}\n" for text in texts.to_pylist()).encode()

@@ -1,0 +1,41 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from bitextlake.methods.align.model import UNIT, Model, expected_links
+from bitextlake.text.ragged import Ragged
+
+
+def slow_counts(pairs, counts, shares):
+    """One E step in both directions, as fast_align's model defines it."""
+    linked, result = [Counter(), Counter()], Counter()
+    for (a, b), count in counts.items():
+        linked[0][a] += count
+        linked[1][b] += count
+    for s, t in pairs:
+        prior = np.exp(-4 * abs((np.arange(len(s))[:, None] + 0.5) / len(s) - (np.arange(len(t)) + 0.5) / len(t)))
+        known = np.array([[counts[a, b] for b in t] for a in s])
+        forward = 0.92 * prior / prior.sum(0) * (known + shares[1][t]) / np.array([[linked[0][a] + 1] for a in s])
+        backward = 0.92 * prior.T / prior.sum(1) * (known.T + shares[0][s]) / np.array([[linked[1][b] + 1] for b in t])
+        forward /= forward.sum(0) + 0.08 * shares[1][t]
+        backward /= backward.sum(0) + 0.08 * shares[0][s]
+        for (i, j), agreed in np.ndenumerate(np.sqrt(forward * backward.T)):
+            result[s[i], t[j]] += agreed * (agreed >= 0.02)
+    return +result
+
+
+def test_three_iterations_agree_with_the_slow_ones():
+    chance = np.random.default_rng(0)
+    pairs = [[chance.integers(0, 12, chance.integers(1, 9)).astype(np.int32) for _ in "st"] for _ in range(40)]
+    sides = [Ragged(np.concatenate(side), np.cumsum([0, *map(len, side)])) for side in zip(*pairs, strict=True)]
+    frequencies = [np.bincount(side.values) for side in sides]
+    model, counts = Model.of(np.empty(0, np.int64), np.empty(0, np.int64), frequencies), Counter()
+    for _ in range(3):
+        keys, units = expected_links(model, *sides)
+        keys, places = np.unique(keys, return_inverse=True)
+        model = Model.of(keys, sums := np.bincount(places, units), frequencies)
+        counts = slow_counts(pairs, counts, [(found + 1) / (found + 1).sum() for found in frequencies])
+        assert {divmod(key, 2**32): total / UNIT for key, total in zip(keys, sums, strict=True)} == pytest.approx(
+            counts, abs=0.03
+        )

@@ -1,0 +1,150 @@
+import random
+
+import pyarrow as pa
+import pytest
+
+from bitextlake.engine.session import fit_to
+from bitextlake.engine.storage.locate import locate
+from bitextlake.lake.scratch import Scratch
+from bitextlake.methods.dedup import resolve
+from bitextlake.methods.dedup.candidates import PROPOSALS
+from bitextlake.methods.dedup.duplicates import LSH_ROUNDS, DuplicateSearch
+from bitextlake.methods.dedup.options import MatchOptions
+from bitextlake.text.keys import key_hashes
+from tests import reference
+from tests.samples import families, reworded, sentence, unlike_pairs
+
+LONG = "The committee will publish its findings on the flooding of the valley at the end of next month."
+
+
+def as_pairs(rows, first_id=0):
+    return [
+        {"pair_id": first_id + number, "src": src, "tgt": tgt, "publisher_score": score[0] if score else None}
+        for number, (src, tgt, *score) in enumerate(rows)
+    ]
+
+
+@pytest.fixture
+def search(spark, tmp_path_factory):
+    """Searches named corpora in one pass. Gives {name: {line: (kept line, kind, similarity)}} and the counts."""
+
+    def run(corpora, partitions=2, **rule):
+        pairs = [pair for scope, rows in enumerate(corpora.values()) for pair in as_pairs(rows, scope << 40)]
+        columns = {side: pa.array([pair[side] for pair in pairs]) for side in ("src", "tgt")}
+        columns |= {f"{side}_hash": key_hashes(texts) for side, texts in columns.items()}
+        columns |= {"id": [p["pair_id"] for p in pairs], "scope": [p["pair_id"] >> 40 for p in pairs]}
+        columns["rank"] = [-float(pair["publisher_score"] or 0) for pair in pairs]
+        scratch = Scratch(locate(str(tmp_path_factory.mktemp("scratch"))), set())
+        fit_to(len(pairs))
+        frame, _ = scratch.checkpoint(spark.createDataFrame(pa.table(columns)))
+        searcher = DuplicateSearch(MatchOptions(**rule).as_stored(False), scratch.checkpoint)
+        found = {name: {} for name in corpora}
+        for row in searcher.run(frame.repartition(partitions), len(pairs)).collect():
+            assert row.id >> 40 == row.kept_id >> 40
+            assert row.id % 2**40 not in found[list(corpora)[row.id >> 40]]
+            found[list(corpora)[row.id >> 40]][row.id % 2**40] = (row.kept_id % 2**40, row.kind, row.similarity)
+        return found, searcher.counts
+
+    return run
+
+
+def check_against_brute_force(rows, found, by="pair"):
+    """Returns the share of the duplicates that a search of all pairs finds and `found` lacks."""
+    pairs = as_pairs(rows)
+    place = {pair["pair_id"]: number for number, pair in enumerate(reference.best_first(pairs))}
+    for line, (kept, kind, similarity) in found.items():
+        assert kept not in found
+        assert place[kept] < place[line]
+        assert similarity == reference.similarity(pairs[line], pairs[kept], by) >= 0.8
+        assert kind == reference.kind(pairs[line], pairs[kept], by)
+    kept = [pair for pair in pairs if pair["pair_id"] not in found]
+    left = len(kept) - len(reference.greedy(kept, lambda a, b: reference.similarity(a, b, by) >= 0.8))
+    return left / len(found)
+
+
+def chain(length):
+    """Each pair matches its neighbours, and the two ends have little in common."""
+    words = sentence(random.Random(5), length + 16).split()
+    return [(" ".join(words[at : at + 16]),) * 2 for at in range(length)]
+
+
+GRID = [("A", "x"), ("B", "x"), ("B", "y")]
+SCORED = [("She won.", "[modifier]", 0.1), ("She won.", "Elle a gagné.", 0.9)]
+
+
+def test_by_pair(search):
+    corpora = {
+        "grid": GRID,
+        "no letters": [(text, text) for text in ("Yes", "No", "Yes", "???", "42")],
+        "chinese": [(LONG, "下月公布。"), (LONG, "洪水调查。")],
+        "kinds": [(LONG, LONG), (LONG, LONG), (LONG.upper(), LONG), (LONG + " Yes", LONG), (LONG + " Yes", LONG)],
+        "chain": chain(60),
+        "families": families(320),
+    }
+    found, _ = search(corpora)
+    assert found["grid"] == found["chinese"] == {}
+    assert found["no letters"] == {2: (0, "exact", 1.0)}
+    kinds = {line: entry[:2] for line, entry in found["kinds"].items()}
+    assert kinds == {1: (0, "exact"), 2: (0, "near"), 3: (0, "fuzzy"), 4: (0, "fuzzy")}
+    assert check_against_brute_force(corpora["chain"], found["chain"]) <= 0.05
+    assert check_against_brute_force(corpora["families"], found["families"]) <= 0.02
+    assert search(corpora, partitions=7)[0] == found
+
+
+@pytest.mark.parametrize(("by", "kept"), [("source", {0, 1}), ("target", {0, 2}), ("either", {0, 2})])
+def test_by_side(search, by, kept):
+    chance = random.Random(1)
+    mixed = [(*pair, chance.randint(1, 5)) for pair in families(240)]
+    found, _ = search({"grid": GRID, "scored": SCORED, "reversed": SCORED[::-1], "families": mixed}, by=by)
+    assert {0, 1, 2} - set(found["grid"]) == kept
+    if by != "target":
+        assert (found["scored"], found["reversed"]) == ({0: (1, "exact", 1.0)}, {1: (0, "exact", 1.0)})
+    assert check_against_brute_force(mixed, found["families"], by) <= 0.05
+
+
+def test_either_is_exact_where_many_pairs_share_sides(search):
+    chance = random.Random(2)
+    sources, targets = zip(*unlike_pairs(12), strict=True)
+    rows = [(chance.choice(sources), chance.choice(targets)) for _ in range(150)]
+    found, _ = search({"dense": rows}, by="either", fuzzy=False)
+    expected = reference.greedy(as_pairs(rows), lambda a, b: a["src"] == b["src"] or a["tgt"] == b["tgt"])
+    assert set(range(150)) - set(found["dense"]) == expected
+
+
+def test_kinds_can_be_turned_off_and_the_threshold_moved(search):
+    rows = {"rows": [(LONG, LONG), (LONG, LONG), (LONG.upper(), LONG), (LONG + " Yes", LONG), (LONG[:70], LONG)]}
+    assert set(search(rows, near=False)[0]["rows"]) == {1}
+    assert set(search(rows, fuzzy=False)[0]["rows"]) == {1, 2}
+    assert set(search(rows, threshold=1)[0]["rows"]) == {1, 2}
+    assert set(search(rows, threshold=0.6)[0]["rows"]) == {1, 2, 3, 4}
+
+
+def test_peeling_on_the_cluster_keeps_the_same_pairs_as_one_task(search, monkeypatch):
+    corpora = {"chain": chain(8), "families": families(320)}
+    in_one_task, _ = search(corpora)
+    monkeypatch.setattr(resolve, "MATCHES_PER_TASK", 2)
+    peeled, _ = search(corpora)
+    for name, rows in corpora.items():
+        assert set(peeled[name]) == set(in_one_task[name])
+        assert check_against_brute_force(rows, peeled[name]) <= 0.02
+
+
+def notices(count):
+    chance = random.Random(3)
+    src, tgt = sentence(chance, 32), sentence(chance, 32)
+    return [(reworded(src, chance), reworded(tgt, chance)) for _ in range(count)]
+
+
+@pytest.mark.parametrize("many", [25_000, pytest.param(200_000, marks=pytest.mark.slow)])
+def test_variants_of_one_notice_cost_linear_comparisons(search, many):
+    per_pair = {}
+    for count in (10_000, many):
+        rows = notices(count) + unlike_pairs(10)
+        found, counts = search({"notices": rows})
+        assert not set(found["notices"]) & set(range(count, count + 10))
+        assert len(found["notices"]) > 0.7 * count
+        per_pair[count] = counts["comparisons"] / count
+    pairs = as_pairs(rows)
+    similarities = [reference.similarity(pairs[n], pairs[n + 1]) for n in range(1000)]
+    assert 0.7 < min(similarities) < 0.8 < max(similarities) < 0.93
+    assert per_pair[many] <= min(1.2 * per_pair[10_000], LSH_ROUNDS * PROPOSALS)

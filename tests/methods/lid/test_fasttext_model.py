@@ -1,0 +1,93 @@
+import hashlib
+import os
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import fasttext
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from bitextlake.base.errors import UserError
+from bitextlake.methods.lid import predictor
+from bitextlake.methods.lid.choice import identifier_named
+from bitextlake.text.lid.identifier import RIGHT, WRONG
+from tests.samples import PAIRS, unlike_pairs
+
+
+def trained(work, settings=""):
+    lines = [f"__label__eng_Latn {en.lower()}\n__label__deu_Latn {de.lower()}\n" for en, de in PAIRS * 50]
+    work.write("t.txt", "".join(lines))
+    # Training is left to another process, because fastText starts from uninitialised memory in a used one.
+    train = f"fasttext.train_supervised('t.txt', epoch=20, lr=1, dim=8, thread=10, bucket=5000, {settings})"
+    script = f"import fasttext; {train}.save_model('model.bin')"
+    subprocess.run([sys.executable, "-c", script], cwd=work.folder, check=True, capture_output=True)
+    return str(work.folder / "model.bin")
+
+
+def test_a_model_that_labels_as_glotlid_does(work):
+    identifier = identifier_named(trained(work))
+    assert identifier.languages() == {"en", "de"}
+    found = identifier.identify(pa.array([text.lower() for text in PAIRS[0]]), "de")
+    assert (found.outcomes.tolist(), found.langs.to_pylist()) == ([WRONG, RIGHT], ["en", "de"])
+
+
+@pytest.mark.parametrize("settings", [None, "", "minn=2, maxn=5", "loss='hs', maxn=3", "wordNgrams=2", "loss='ova'"])
+def test_the_predictor_agrees_with_the_library(work, lid176, settings, monkeypatch):
+    monkeypatch.setattr(predictor, "CACHE_BYTES", 20_000)
+    model = fasttext.load_model(lid176 if settings is None else trained(work, settings))
+    odd = ["", " a  b ", "我明天去图书馆。", "добре дошли __label__en тук", "zzzqqq"]
+    texts, ours = [*odd, *(text.lower() for pair in PAIRS for text in pair)], predictor.Predictor(model)
+    found = np.concatenate([ours.chances(pa.array(texts)[start : start + 7]) for start in range(0, len(texts), 7)])
+    for row, labels, chances in zip(found, *model.predict(texts, k=5), strict=True):
+        assert row[[ours.labels.index(label) for label in labels]] == pytest.approx(chances, abs=1e-4)
+
+
+def test_threads_share_the_cache_without_harm(lid176, monkeypatch):
+    monkeypatch.setattr(predictor, "CACHE_BYTES", 100_000)
+    batches = [pa.array([src for src, _ in unlike_pairs(100, seed)]) for seed in range(60)]
+    shared = predictor.Predictor(fasttext.load_model(lid176))
+    expected = list(map(shared.chances, batches))
+    with ThreadPoolExecutor(4) as pool:
+        assert all(map(np.array_equal, pool.map(shared.chances, batches), expected))
+
+
+def test_what_is_no_model_is_refused(work):
+    with pytest.raises(UserError, match="not a fastText model"):
+        identifier_named(str(work.write("model.bin", "text")))
+    with pytest.raises(UserError, match="not a local file, a hub name"):
+        identifier_named("./missing.bin")
+
+
+def test_a_hub_name_is_fetched(work, lid176):
+    content = Path(lid176).read_bytes()
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            known = self.path == "/cis-lmu/glotlid/resolve/main/model.bin"
+            self.send_response(200 if known else 404)
+            self.send_header("X-Repo-Commit", "a" * 40)
+            self.send_header("ETag", f'"{hashlib.sha256(content).hexdigest()}"')
+            self.send_header("Content-Length", str(len(content) * known))
+            self.end_headers()
+            return known
+
+        def do_GET(self):
+            self.wfile.write(content * self.do_HEAD())
+
+    with HTTPServer(("127.0.0.1", 0), Hub) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        hub = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
+            "HF_HOME": str(work.folder),
+            "HF_HUB_DISABLE_TELEMETRY": "1",
+        }
+        script = "from bitextlake.methods.lid.choice import identifier_named as i; print(i('glotlid').knows('mt')); i('no/model')"
+        done = subprocess.run([sys.executable, "-c", script], env=os.environ | hub, capture_output=True, text=True)
+        server.shutdown()
+    assert done.stdout == "True\n"
+    assert "Could not fetch model.bin of no/model" in done.stderr

@@ -1,0 +1,60 @@
+"""No COMET model is run: stand-ins take the programs' options, and write what those document."""
+
+import sys
+
+import pytest
+
+from bitextlake.base.errors import UserError
+from bitextlake.methods.metrics.comet import Comet, read_scores
+from bitextlake.methods.metrics.metric import Segment
+from bitextlake.methods.models.devices import Placement
+
+COMET_SCORE = """
+import argparse, json
+parser = argparse.ArgumentParser()
+for flag in ("-s", "-t", "-r", "--model", "--to_json", "--gpus"):
+    parser.add_argument(flag, required=True)
+parser.add_argument("--quiet", action="store_true")
+given = parser.parse_args()
+assert (given.gpus, given.model) == ("0", "Unbabel/wmt22-comet-da"), "no such model"
+rows = zip(*(open(name).read().splitlines() for name in (given.s, given.t, given.r)), strict=True)
+found = [{"src": s, "mt": t, "ref": r, "COMET": len(t) / len(r)} for s, t, r in rows]
+json.dump({given.t: found}, open(given.to_json, "w"), ensure_ascii=False, indent=4)
+"""
+# Marian's own script, with only its model replaced.
+PYMARIAN_EVAL = """
+import pymarian.eval as real, types
+model = types.SimpleNamespace(model_type="comet", _cli_string="")
+model.evaluate = lambda lines, average: [len(t) / len(r) for _, t, r in (line.split("\\t") for line in lines)]
+real.get_model_path = real.get_vocab_path = str
+real.Evaluator.new = lambda **options: model
+real.main()
+"""
+SEGMENTS = [Segment("a\tb", "Grüß", ["Grüß\rdie", "x"]), Segment("c", "", ["four"])]
+
+
+def program(work, name, text):
+    file = work.write(name, f"#!{sys.executable}{text}")
+    file.chmod(0o755)
+    return str(file)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("comet-score", COMET_SCORE), ("pymarian-eval", PYMARIAN_EVAL)], ids=["a", "b"]
+)
+def test_each_programs_output_is_read(work, name, text):
+    metric = Comet(program(work, name, text), None, Placement(False, "int8"))
+    statistics = metric.statistics(SEGMENTS)
+    assert statistics[:, 0].tolist() == [0.5, 0]
+    assert metric.score(statistics.sum(axis=0)) == 0.25
+
+
+def test_a_failure_gives_the_programs_last_words(work):
+    with pytest.raises(UserError, match=r"failed: .*no such model"):
+        Comet(program(work, "comet-score", COMET_SCORE), "other", Placement(False, "int8")).statistics(SEGMENTS)
+    with pytest.raises(UserError, match="cannot be run"):
+        Comet(str(work.folder / "gone/comet-score"), None, Placement(False, "int8")).statistics(SEGMENTS)
+
+
+def test_error_spans_are_passed_over():
+    assert read_scores('{"mt": [{"src": "a", "mt": "b", "ref": "c", "COMET": 0.84, "errors": []}]}') == [0.84]

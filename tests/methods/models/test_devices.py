@@ -1,0 +1,89 @@
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import ctranslate2
+import pyarrow as pa
+import pytest
+from pyspark import TaskContext
+
+from bitextlake.base.errors import UserError
+from bitextlake.engine.task import Task, of_thread
+from bitextlake.methods.models.devices import Placement
+from bitextlake.methods.models.encoder import cosines, encode
+from bitextlake.methods.models.model import Model
+from bitextlake.methods.models.options import ModelOptions
+from tests.conftest import ROOT
+from tests.samples import PAIRS
+from tests.services import SPARK_HOME
+
+without_gpu = pytest.mark.skipif(ctranslate2.get_cuda_device_count() > 0, reason="this machine has a GPU")
+
+
+@without_gpu
+def test_a_gpu_that_is_asked_for_and_absent_is_an_error(spark):
+    assert Placement.chosen(ModelOptions()) == Placement(False, "int8")
+    with pytest.raises(UserError, match="CUDA finds no GPU"):
+        Placement.chosen(ModelOptions(device="gpu"))
+    with pytest.raises(UserError, match="float16 needs a GPU"):
+        Placement.chosen(ModelOptions(precision="float16"))
+
+
+@pytest.mark.parametrize(("address", "visible", "index"), [("3", "", 3), ("5", "2,5", 1), ("GPU-b", "GPU-b", 0)])
+def test_an_address_becomes_cudas_number(monkeypatch, address, visible, index):
+    resources = {"gpu": SimpleNamespace(addresses=[address])}
+    task = SimpleNamespace(resources=lambda: resources, partitionId=lambda: 0, cpus=lambda: 1)
+    monkeypatch.setattr(TaskContext, "get", lambda: task)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+    monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: 4)
+    assert Placement(True, "float16").gpus_of_task() == [index]
+
+
+def test_local_tasks_share_out_the_gpus(monkeypatch):
+    monkeypatch.setattr(of_thread, "task", Task(5))
+    placement = Placement(True, "float16", local_gpus=4)
+    assert [placement.gpus_of_task(*lane) for lane in ((), (0, 1), (0, 2), (1, 2))] == [
+        [1],
+        [0, 1, 2, 3],
+        [0, 2],
+        [1, 3],
+    ]
+
+
+@pytest.mark.slow
+@without_gpu
+def test_each_task_takes_the_gpu_that_spark_assigned(work, tiny_labse):
+    script = work.write("gpus.sh", """#!/bin/sh\necho '{"name": "gpu", "addresses": ["2", "5"]}'\n""")
+    script.chmod(0o755)
+    settings = {"worker.resource.gpu.discoveryScript": script, "worker.resource.gpu.amount": 2}
+    settings |= {"executor.resource.gpu.amount": 2, "driver.host": "127.0.0.1", "task.maxFailures": 1}
+    settings |= {"executor.extraJavaOptions": "-XX:TieredStopAtLevel=1"}
+    options = ["--master", "local-cluster[1,2,1024]", *(f"--conf=spark.{k}={v}" for k, v in settings.items())]
+    environment = {"PYSPARK_SUBMIT_ARGS": shlex.join([*options, "pyspark-shell"]), "SPARK_LOCAL_IP": "127.0.0.1"}
+    environment |= {"SPARK_HOME": str(SPARK_HOME), "SPARK_SCALA_VERSION": "2.13", "PYTHONPATH": str(ROOT)}
+    environment["BITEXTLAKE_ENGINE"] = "auto"
+    work.write("web.tsv", PAIRS)
+    command = [sys.executable, ROOT / "tests/methods/models/pretend_gpus.py", tiny_labse]
+    done = subprocess.run(
+        command, cwd=work.folder, env=os.environ | environment, capture_output=True, text=True, timeout=400
+    )
+    assert done.returncode == 0, done.stderr
+    found = json.loads(done.stdout)
+    chosen = {(*addresses, a["device"], a["device_index"], a["compute_type"]) for addresses, a in found["tasks"]}
+    assert chosen == {("2", "cuda", 2, "float16"), ("5", "cuda", 5, "float16")}
+    assert {(*addresses, a["marian"], a["fitted"]) for addresses, a in found["tasks"]} == {
+        ("2", "2", True),
+        ("5", "5", True),
+    }
+    for job in ("absent", "training", "translating"):
+        assert re.search("assigned GPU [25] to a task, but CUDA finds 0", found[job])
+    assert len(work.rows("translations")) == 3
+
+    # On the CPU, the executor has loaded the model from the files that Spark brought it.
+    model = Model.named(str(tiny_labse), Placement(False, "float32"))
+    expected = cosines(*(encode(model, pa.array(side)).vectors for side in zip(*PAIRS, strict=True)))
+    assert work.rows("scores", "score") == pytest.approx(expected, abs=1e-6)

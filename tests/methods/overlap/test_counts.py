@@ -1,0 +1,49 @@
+import random
+
+import pyarrow as pa
+
+from bitextlake.curation.overlap.tables import matrices
+from bitextlake.engine.storage.locate import locate
+from bitextlake.lake.scratch import Scratch
+from bitextlake.methods.overlap import count_overlap
+from bitextlake.text.keys import key_hashes
+from tests import reference
+from tests.samples import unlike_pairs
+
+
+def test_seventy_corpora_in_one_pass_equal_the_reference(spark, tmp_path):
+    chance = random.Random(0)
+    sources, targets = zip(*unlike_pairs(40, words=2), strict=True)
+    corpora = {
+        f"c{number:02d}": [{"src": chance.choice(sources), "tgt": chance.choice(targets)} for _ in range(12)]
+        for number in range(70)
+    }
+    rows = [{"lang_pair": "en-de", "corpus": name, **pair} for name, pairs in corpora.items() for pair in pairs]
+    table = pa.Table.from_pylist([*rows, rows[0] | {"lang_pair": "en-fr", "corpus": "c01"}])
+    for side in ("src", "tgt"):
+        table = table.append_column(f"{side}_hash", key_hashes(table[side].combine_chunks()))
+
+    found = count_overlap(
+        spark.createDataFrame(table), sorted(corpora), Scratch(locate(str(tmp_path)), set()).checkpoint
+    ).collect()
+    expected = reference.overlap(corpora)
+    assert len(found) == len(expected) == 70 * 69
+    for row in found:
+        counts = expected[row.corpus, row.other]
+        assert {name: row[name] for name in counts} == counts
+        assert row.percent == 100 * counts["shared_either"] / counts["pairs"]
+
+
+def test_the_mean_covers_only_language_pairs_that_all_corpora_have():
+    held = {"en-bg": "abc", "en-hr": "abc", "en-mt": "ab"}
+    stats = [{"lang_pair": lang_pair, "corpus": name} for lang_pair, names in held.items() for name in names]
+    percent = {"en-bg": 10.0, "en-hr": 30.0, "en-mt": 99.0}
+    overlap = [
+        row | {"other": other, "percent": percent[row["lang_pair"]]}
+        for row in stats
+        for other in held[row["lang_pair"]]
+        if other != row["corpus"]
+    ]
+    assert set(matrices(stats, overlap)["mean over en-bg, en-hr"].values()) == {20.0}
+    narrowed = [row for row in stats if row["corpus"] != "c"]
+    assert list(matrices(narrowed, overlap))[-1] == "mean over en-bg, en-hr, en-mt"
