@@ -35,7 +35,7 @@ class AuditExport(AuditScope, Job):
         from bitextlake.corpus.files.handouts import hand_out
         from bitextlake.engine.storage.locate import locate
 
-        lake, folder, lines, is_new = runner.lake, locate(self.out), [], False
+        lake, folder, lines, is_new = runner.store, locate(self.out), [], False
         audits = select_audits(lake, self.audit, self.lang_pair)
         if self.failed:
             return self._failed(lake, audits)

@@ -38,7 +38,7 @@ class AuditFit(ModelOptions, AuditScope, Job):
         from bitextlake.audit.quality import Learning, TooFewLabelsError
         from bitextlake.scoring.quality.store import fit_grid
 
-        lake, groups = runner.lake, defaultdict(list)
+        lake, groups = runner.store, defaultdict(list)
         audits = select_audits(lake, self.audit, self.lang_pair, several=True)
         collect_answers(lake, audits)
         labelled = [

@@ -66,11 +66,11 @@ class AuditImport(AuditScope, Job):
             counts, changed = self._labelled(runner)
         else:
             audits, files = (
-                select_audits(runner.lake, self.audit, self.lang_pair),
+                select_audits(runner.store, self.audit, self.lang_pair),
                 data_files(self.files, self.encoding),
             )
             counts, changed = import_returned(
-                runner.lake, audits, files, self.annotator, self.label_col, self.format, self.replace
+                runner.store, audits, files, self.annotator, self.label_col, self.format, self.replace
             )
         summary = table(["languages", "audit", "annotator", "labels"], [[*key, count] for key, count in counts.items()])
         return Outcome(
@@ -89,10 +89,10 @@ class AuditImport(AuditScope, Job):
             self.audit or default_name(str(self.scheme)),
             self._inputs(),
         )
-        check_scheme(runner.lake, name, scheme)
+        check_scheme(runner.store, name, scheme)
         runner.touch([(lang_pair, str(self.corpus)) for lang_pair in inputs])
         return LabelledImport(
-            runner.lake, name, scheme, str(self.corpus), str(self.annotator), self.label_col or "label"
+            runner.store, name, scheme, str(self.corpus), str(self.annotator), self.label_col or "label"
         ).run(inputs, self.replace)
 
     def _inputs(self) -> dict[str, list["Input"]]:

@@ -41,7 +41,7 @@ class AuditResults(AuditScope, Job):
         from bitextlake.audit.results import Results
         from bitextlake.audit.tables import AuditTables
 
-        lake, audits = runner.lake, select_audits(runner.lake, self.audit, self.lang_pair)
+        lake, audits = runner.store, select_audits(runner.store, self.audit, self.lang_pair)
         collect_answers(lake, audits)
         given = {audit.lang_pair: sum(made.details["labels"] for made in label_slices(lake, audit)) for audit in audits}
         wanted = {audit.lang_pair: sum(audit.details["annotators"].values()) for audit in audits}

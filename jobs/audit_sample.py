@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from bitextlake.audit.audits import Item
     from bitextlake.corpus.corpora import Corpus
     from bitextlake.lake.lake import Lake
-    from bitextlake.lake.state import Slice
+    from bitextlake.lake.state import SliceRecord
 
 VERSION = 1
 
@@ -82,7 +82,7 @@ class AuditSample(Scope, Job):
         from bitextlake.corpus.unfinished import refuse_unfinished
         from bitextlake.corpus.verdicts import refuse_stale
 
-        lake, name, groups = runner.lake, self.audit or default_name(self._scheme_name), defaultdict(list)
+        lake, name, groups = runner.store, self.audit or default_name(self._scheme_name), defaultdict(list)
         corpora = (
             select_testsets(lake, self.testset, self.lang_pair)
             if self.testset
@@ -109,11 +109,11 @@ class AuditSample(Scope, Job):
         summary = table(["languages", "sampled", "annotator", "to label"], rows) + f"\n{advice}"
         return Outcome(summary, {"items": sum(made.details["items"] for made in held)}, not due)
 
-    def _plan(self, lake: "Lake", key: tuple[str, str], corpora: list["Corpus"]) -> "Slice":
+    def _plan(self, lake: "Lake", key: tuple[str, str], corpora: list["Corpus"]) -> "SliceRecord":
         from bitextlake.audit.scheme import load_scheme
         from bitextlake.base.fingerprints import fingerprint
         from bitextlake.corpus.scores import score_inputs
-        from bitextlake.lake.state import Slice
+        from bitextlake.lake.state import SliceRecord
 
         table = "testsets" if self.testset else "verdicts" if self.pairs == "kept" else "pairs"
         inputs = [corpus.slice_in(table) for corpus in corpora]
@@ -132,9 +132,9 @@ class AuditSample(Scope, Job):
         details["drawn_from"] = {
             corpus.name: [name := corpus.slice_in(table), lake.state.fingerprint_of(name)] for corpus in corpora
         }
-        return Slice(table="audit_items", key=key, fingerprint=content, details=details)
+        return SliceRecord(table="audit_items", key=key, fingerprint=content, details=details)
 
-    def _is_due(self, lake: "Lake", made: "Slice") -> bool:
+    def _is_due(self, lake: "Lake", made: "SliceRecord") -> bool:
         from bitextlake.audit.audits import Audit
         from bitextlake.audit.labels import label_slices
 
@@ -149,7 +149,7 @@ class AuditSample(Scope, Job):
         note(f"The lake has changed since {audit} was handed out. The sample stays as it is.")
         return False
 
-    def _draw(self, lake: "Lake", made: "Slice", corpora: list["Corpus"]) -> None:
+    def _draw(self, lake: "Lake", made: "SliceRecord", corpora: list["Corpus"]) -> None:
         from bitextlake.audit.answers import batch_file
         from bitextlake.audit.audits import Audit
         from bitextlake.audit.sampling import batch_of, deal
@@ -186,10 +186,10 @@ class AuditSample(Scope, Job):
         from bitextlake.audit.sampling import draw, with_strata
         from bitextlake.corpus.choosing.pairs import kept_pairs
         from bitextlake.corpus.scores import with_score
-        from bitextlake.engine.session import fit_to
+        from bitextlake.engine.session import size_session
         from bitextlake.lake.scratch import scratch_space
 
-        fit_to(corpus.lines)
+        size_session(corpus.lines)
         table, edges = "testsets" if self.testset else "pairs", list[float]()
         pairs = kept_pairs(lake, [corpus]) if self.pairs == "kept" else lake.read(table, [corpus.key])
         if self.testset:

@@ -37,7 +37,7 @@ class AuditServe(AuditScope, Job):
         from bitextlake.base.display import table
         from bitextlake.engine.storage.local import LocalLocation
 
-        lake = runner.lake
+        lake = runner.store
         if not isinstance(lake.root, LocalLocation):
             raise UserError("`audit serve` needs a lake on a mounted disk. For another, use `audit export`.")
         audits = select_audits(lake, self.audit, self.lang_pair, several=True)

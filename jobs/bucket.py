@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from bitextlake.corpus.corpora import Corpus
     from bitextlake.corpus.testsets import Test
     from bitextlake.lake.lake import Change, Lake
-    from bitextlake.lake.state import Slice
+    from bitextlake.lake.state import SliceRecord
 
 VERSION = 1
 BUCKET_MARK = "{bucket}"
@@ -59,7 +59,7 @@ class Bucket(EdgeOptions, Scope, Job):
         from bitextlake.corpus.corpora import select_corpora
         from bitextlake.corpus.scores import choose_scorer, has_scores
 
-        lake = runner.lake
+        lake = runner.store
         corpora = select_corpora(lake, self.lang_pair, self.corpus)
         corpora = corpora if self.corpus else [c for c in corpora if c.name not in self.baseline] or corpora
         scorer = choose_scorer(lake.state, corpora, self.scorer)
@@ -79,11 +79,11 @@ class Bucket(EdgeOptions, Scope, Job):
         from bitextlake.corpus.corpora import select_corpora
         from bitextlake.corpus.scores import score_inputs, with_score
         from bitextlake.corpus.verdicts import refuse_stale
-        from bitextlake.engine.session import fit_to
+        from bitextlake.engine.session import size_session
         from bitextlake.lake.scratch import scratch_space
         from bitextlake.methods.buckets import bucket_number, bucket_rows, quantile_edges, step_edges
 
-        lake, key = runner.lake, (*corpus.key, scorer)
+        lake, key = runner.store, (*corpus.key, scorer)
         baseline = select_corpora(lake, corpus.lang_pair, self.baseline) if self.baseline else []
         refuse_stale(lake.state, [corpus, *baseline])
         inputs = [corpus.slice_in("verdicts"), *score_inputs(lake.state, [corpus], scorer)]
@@ -93,7 +93,7 @@ class Bucket(EdgeOptions, Scope, Job):
         if lake.state.holds(made) and (not rates or lake.state.holds(rates)):
             return False
 
-        fit_to(sum(each.pairs for each in (corpus, *baseline)))
+        size_session(sum(each.pairs for each in (corpus, *baseline)))
         pairs = with_score(lake, kept_pairs(lake, [corpus]), [corpus], scorer, "score").where(
             F.col("score").isNotNull()
         )
@@ -117,7 +117,7 @@ class Bucket(EdgeOptions, Scope, Job):
         lake.commit(changes)
         return True
 
-    def _plan_rates(self, lake: "Lake", buckets: "Slice", baseline: Sequence["Corpus"]) -> "Slice":
+    def _plan_rates(self, lake: "Lake", buckets: "SliceRecord", baseline: Sequence["Corpus"]) -> "SliceRecord":
         from bitextlake.corpus.choosing.registered import RegisteredTests
 
         lang_pair, name, _ = buckets.key
@@ -138,10 +138,10 @@ class Bucket(EdgeOptions, Scope, Job):
         from bitextlake.corpus.testsets import Test, find_tests
 
         [test] = find_tests(lake, str(self.testset), [Direction.parse(lang_pair)])
-        return Test(lake, test.made, test.direction.reversed) if test.is_reversed else test
+        return Test(test.registered, test.direction.reversed, lake) if test.is_reversed else test
 
     def _rates(
-        self, lake: "Lake", corpus: "Corpus", baseline: Sequence["Corpus"], pairs: "DataFrame", buckets: "Slice"
+        self, lake: "Lake", corpus: "Corpus", baseline: Sequence["Corpus"], pairs: "DataFrame", buckets: "SliceRecord"
     ) -> list[dict[str, Any]]:
         """Pairs that match a test set supply no word, since no export has them."""
         from pyspark.sql import functions as F
@@ -162,7 +162,7 @@ class Bucket(EdgeOptions, Scope, Job):
             return words.rates(words.sightings(parts[0].unionByName(parts[1])), buckets.details["rows"])
 
     def _export(self, runner: "Runner", corpus: "Corpus", scorer: str) -> str:
-        rows = runner.lake.state.slices[f"{corpus.slice_in('buckets')}/{scorer}"].details["rows"]
+        rows = runner.store.state.slices[f"{corpus.slice_in('buckets')}/{scorer}"].details["rows"]
         said = []
         for place, row in enumerate(row for row in rows if (row["kind"] == "cumulative") == self.cumulative):
             name = f"from-{row['low']}" if self.cumulative else f"{row['low']}-{row['high']}"
@@ -176,7 +176,7 @@ class Bucket(EdgeOptions, Scope, Job):
         return "\n".join(said)
 
 
-def _change(lake: "Lake", made: "Slice") -> "Change":
+def _change(lake: "Lake", made: "SliceRecord") -> "Change":
     from bitextlake.lake.lake import Change
 
     shared = dict(zip(("lang_pair", "corpus", "scorer"), made.key, strict=True)) | made.details.get("shared", {})
@@ -185,14 +185,14 @@ def _change(lake: "Lake", made: "Slice") -> "Change":
 
 def _summary(lake: "Lake", corpus: "Corpus", scorer: str) -> str:
     from bitextlake.base.display import table
-    from bitextlake.corpus.verdicts import stats_of
+    from bitextlake.corpus.verdicts import kept_count
     from bitextlake.scoring.buckets.tables import OOV_COLUMNS, lines_of
 
     kinds = {kind: lines_of(lake.state, (*corpus.key, scorer), kind) for kind in ("interval", "cumulative")}
     last = kinds["cumulative"][-1]
     rates = [f"{side} {unit}s" for side, unit in OOV_COLUMNS] if last.oov else []
     parts = [f"{corpus} by {scorer}"]
-    if unscored := stats_of(lake.state, corpus)["kept"] - last.pairs:
+    if unscored := kept_count(lake, corpus) - last.pairs:
         parts[0] += f", without {unscored:,} kept pairs that have no such score"
     for kind, lines in kinds.items():
         parts.append(table([kind, "pairs", *rates], [[line.label, line.pairs, *line.oov] for line in lines]))

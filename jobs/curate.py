@@ -64,7 +64,7 @@ class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Job):
         from bitextlake.curation.summary import curation_summary
         from bitextlake.scoring.lexicons.store import describe, find_lexicon, wants_learning
 
-        lake, steps, said = runner.lake, self._steps(), dict[str, str]()
+        lake, steps, said = runner.store, self._steps(), dict[str, str]()
         for index, step in enumerate(steps):
             corpora = select_corpora(lake, self.langs.lang_pair, self._names()) if said else []
             if step.name == "lexicon" and (self.lexicon or not wants_learning(lake.state, corpora)):
@@ -117,14 +117,14 @@ class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Job):
 
         from bitextlake.corpus.choosing.pairs import kept_pairs
         from bitextlake.corpus.scores import with_score
-        from bitextlake.corpus.verdicts import stats_of
+        from bitextlake.corpus.verdicts import kept_count
 
         if not self.scorer:
             return "Alignment was not checked: a kept pair may not be a translation. --scorer lexacc checks it."
         if (least := self._threshold(lake, corpus)) is None:
             return f"Alignment: {self.scorer} has no threshold of its own, so no pair is left out. Give --min-score."
         scored = with_score(lake, kept_pairs(lake, [corpus]), [corpus], self.scorer, "score")
-        low, kept = scored.where(F.col("score") < least).count(), stats_of(lake.state, corpus)["kept"]
+        low, kept = scored.where(F.col("score") < least).count(), kept_count(lake, corpus)
         how = (
             "The export leaves them out."
             if self.out

@@ -53,7 +53,7 @@ class Difficulty(RoundTripOptions, PoolOptions, Job):
         from bitextlake.testsets.difficulty.run import measure_difficulty
         from bitextlake.testsets.difficulty.sentences import find_sentences, sentences_of
 
-        lake = runner.lake
+        lake = runner.store
         source = None if self.files else find_sentences(lake, self.corpus, self.langs[0], self.role)
         trips = round_trips(lake, self, self.pivot or [direction.target for direction in self.langs])
         sentences = sentences_of(lake, source or load_pool(lake, self.language, self.corpus, self), self.language)

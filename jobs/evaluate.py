@@ -58,7 +58,7 @@ class Evaluate(EvaluationOptions, Job):
         from bitextlake.translation.evaluation.seen import record_overlap
         from bitextlake.translation.experiments.staleness import stale_experiments
 
-        lake, grid = runner.lake, self._grid(runner.lake)
+        lake, grid = runner.store, self._grid(runner.store)
         for test in grid:
             self.check_metrics(test.direction.target)
         evaluation, names = Evaluation(lake, self), {test: [s.name for s in systems] for test, systems in grid.items()}
@@ -72,7 +72,7 @@ class Evaluate(EvaluationOptions, Job):
             scores_grid(lake, test.key, systems, self.metric_names, self.baseline or systems[0])
             for test, systems in names.items()
         ]
-        if (pivot := next(iter(grid)).made.details.get("pivot")) and len(grid) > 2:
+        if (pivot := next(iter(grid)).registered.facts.pivot) and len(grid) > 2:
             grids += [pivot_grid(lake, self.testset, pivot, [t.key for t in grid], name) for name in self.metric_names]
         return Outcome("\n\n".join(map(str, grids)), dict(evaluation.counts), not (evaluation.counts or overlaps))
 

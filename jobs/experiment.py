@@ -37,12 +37,12 @@ class Experiment(ExperimentOptions, Job):
         from bitextlake.translation.experiments.run import ExperimentRun
         from bitextlake.translation.experiments.tables import experiment_advice, experiment_grids
 
-        self.preflight(runner.lake)
-        run = ExperimentRun(runner.lake, self, self.lake)
+        self.preflight(runner.store)
+        run = ExperimentRun(runner.store, self, self.lake)
         run.check()
         if self.design == "staggered":
             self._make_buckets(runner)
-        counts, state = run.run(), runner.lake.state
+        counts, state = run.run(), runner.store.state
         advice = ["\n".join(map(printable, lines)) for lines in experiment_advice(state, self.title)]
         return Outcome(
             "\n\n".join([*map(str, experiment_grids(state, self.title)), *advice]), counts, not any(counts.values())
@@ -52,7 +52,7 @@ class Experiment(ExperimentOptions, Job):
         """Those that `bucket` has made stay, unless the options ask for edges."""
         from bitextlake.translation.experiments.enrichment import extra_corpora, scorer_of
 
-        lake, edges = runner.lake, self.given(EdgeOptions)
+        lake, edges = runner.store, self.given(EdgeOptions)
         for direction in self.langs:
             for corpus in extra_corpora(lake, self, direction):
                 scorer = scorer_of(lake, self, corpus)

@@ -42,7 +42,7 @@ class Export(ExportOptions, Job):
         from bitextlake.curation.export.destination import Destination
         from bitextlake.curation.export.writing import ExportRun
 
-        lake, destination, lang_pair = runner.lake, Destination(self), self.langs.lang_pair
+        lake, destination, lang_pair = runner.store, Destination(self), self.langs.lang_pair
         corpora = select_corpora(lake, lang_pair, self.corpus)
         tests = RegisteredTests(lake, lang_pair)
         destination.check(lake)

@@ -13,7 +13,7 @@ from bitextlake.translation.training.options import PHRASE_MEMORY_WEIGHT
 if TYPE_CHECKING:
     from bitextlake.app.runner import Runner
     from bitextlake.lake.lake import Lake
-    from bitextlake.lake.state import Slice
+    from bitextlake.lake.state import SliceRecord
 
 
 class ExportMoses(Job):
@@ -36,21 +36,21 @@ class ExportMoses(Job):
         from bitextlake.corpus.files.guard import FileGuard
         from bitextlake.corpus.files.staging import remove_abandoned, staging_folder
         from bitextlake.corpus.testsets import find_tests
-        from bitextlake.engine.session import fit_to
+        from bitextlake.engine.session import size_session
         from bitextlake.engine.storage.locate import locate
         from bitextlake.lake.scratch import scratch_space
         from bitextlake.methods.phrase.moses import INI
         from bitextlake.translation.phrase.export import write_moses
         from bitextlake.translation.phrase.system import PhraseSystem
 
-        lake, folder, made = runner.lake, locate(self.out), self._system(runner.lake)
+        lake, folder, made = runner.store, locate(self.out), self._system(runner.store)
         FileGuard(lake).check_place(folder)
         remove_abandoned(folder)
         if (found := folder.stat()) and (not found.is_folder or folder.children()):
             raise UserError(f"{folder} exists, and is not an empty folder. Remove it, or choose another --out.")
         tests = [test for name in self.testset for test in find_tests(lake, name, [Direction.parse(made.key[2])])]
         system = PhraseSystem(lake, made)
-        fit_to(3 * system.model.tokens)
+        size_session(3 * system.model.tokens)
         with scratch_space(lake) as scratch, staging_folder(folder) as staging:
             counts = write_moses(system, tests, staging / "new", scratch)
             # moses.ini comes last, so a folder with it is whole.
@@ -64,7 +64,7 @@ class ExportMoses(Job):
             f"{counts['phrase_pairs']:,} phrase pairs and {counts['ngrams']:,} n-grams are in {folder}.", counts
         )
 
-    def _system(self, lake: "Lake") -> "Slice":
+    def _system(self, lake: "Lake") -> "SliceRecord":
         from bitextlake.corpus.corpora import require_lake
 
         require_lake(lake)

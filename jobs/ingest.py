@@ -85,8 +85,8 @@ class Ingest(InputOptions, Job):
         from bitextlake.lake.state import slice_name
 
         if self.role == "mono":
-            return self._read_mono(runner.lake)
-        lake, lang_pair, found = runner.lake, self.langs.lang_pair, self._found()
+            return self._read_mono(runner.store)
+        lake, lang_pair, found = runner.store, self.langs.lang_pair, self._found()
         inputs: dict[Key, list[Input]] = {(lang_pair, name): each for name, each in self._by_corpus(found).items()}
         inputs = {key: sources for key, sources in inputs.items() if sources or find_corpus(lake, key)}
         if self.role == "test":

@@ -63,7 +63,7 @@ class MakeLexicon(Job):
         from bitextlake.corpus.verdicts import refuse_stale
         from bitextlake.scoring.lexicons.store import ENOUGH_PAIRS, describe, save_lexicon, versions
 
-        lake, lang_pair, resources = runner.lake, self.langs.lang_pair, self._resources()
+        lake, lang_pair, resources = runner.store, self.langs.lang_pair, self._resources()
         corpora = select_corpora(lake, lang_pair, self.corpus) if self.corpus or not resources else []
         if not self.corpus:  # A mined corpus holds false pairs, and would change with each new lexicon.
             corpora = [corpus for corpus in corpora if corpus.made_by != "mine"] or corpora
@@ -95,7 +95,7 @@ class MakeLexicon(Job):
         self, lake: "Lake", corpora: Sequence["Corpus"], resources: "Resources | None"
     ) -> tuple["Lexicon", dict[str, Any]]:
         from bitextlake.corpus.numbering import Numbering
-        from bitextlake.engine.session import fit_to
+        from bitextlake.engine.session import size_session
         from bitextlake.lake.scratch import scratch_space
         from bitextlake.methods.lexicon.learning import completed, learn_lexicon, training_sample
 
@@ -104,7 +104,7 @@ class MakeLexicon(Job):
             return imported if self.res else completed(imported), {}
         size, numbering = sum(corpus.pairs for corpus in corpora), Numbering(corpora)
         slices = [made for name in _inputs(lake, corpora) if (made := lake.state.slices.get(name))]
-        fit_to(size)
+        size_session(size)
         pairs, *dropped = (
             numbering.number(lake.read(table, [made.key for made in slices if made.table == table]))
             for table in self.reads
@@ -113,7 +113,7 @@ class MakeLexicon(Job):
             pairs = pairs.join(rows.select("id"), "id", "anti")
         with scratch_space(lake) as scratch:
             pairs, count = training_sample(pairs, self.sample, self.seed, scratch.checkpoint)
-            fit_to(count * 20)
+            size_session(count * 20)
             return learn_lexicon(pairs, count, self.langs.lang_pair.split("-"), self.seed, imported, scratch.checkpoint)
 
 

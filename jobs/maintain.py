@@ -38,7 +38,7 @@ class Maintain(Job):
         from bitextlake.lake.upkeep import delete_unused_files, merge_small_files, shorten_log
         from bitextlake.translation.systems import remove_old_models
 
-        lake = runner.lake
+        lake = runner.store
         require_lake(lake)
         forgotten = lake.forget_damaged() if self.forget_damaged else []
         refuse(lake.find_damage())  # A restore may need the old files.

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from bitextlake.app.runner import Runner
     from bitextlake.corpus.corpora import Corpus
     from bitextlake.lake.lake import Lake
-    from bitextlake.lake.state import Slice
+    from bitextlake.lake.state import SliceRecord
     from bitextlake.scoring.mining.collections import Collections
 
 VERSION = 2
@@ -65,7 +65,7 @@ class Mine(MiningOptions, Job):
         from bitextlake.scoring.mining.collections import Collections
         from bitextlake.scoring.mining.run import MiningRun
 
-        lake, key, found = runner.lake, (self.langs.lang_pair, self.corpus), Collections.find(self)
+        lake, key, found = runner.store, (self.langs.lang_pair, self.corpus), Collections.find(self)
         before = find_corpus(lake, key)
         if before and not self.replace and not all(source.is_mined for source in before.sources):
             raise UserError(f"The corpus {before} was ingested. Give --replace to replace it, or another --corpus.")
@@ -92,11 +92,11 @@ class Mine(MiningOptions, Job):
         parts += [runner.run(self._export()).summary] if self.out else []
         return Outcome("\n\n".join(parts), {"pairs": corpus.pairs, "candidates": counts["candidates"]}, skipped)
 
-    def _plan(self, found: "Collections", scorers: list[object]) -> "Slice":
+    def _plan(self, found: "Collections", scorers: list[object]) -> "SliceRecord":
         from bitextlake.base.fingerprints import fingerprint
-        from bitextlake.corpus.corpora import Source
+        from bitextlake.corpus.tables import Source
         from bitextlake.curation.ingest.plan import record
-        from bitextlake.lake.state import Slice
+        from bitextlake.lake.state import SliceRecord
 
         files = [record(file, file.name, file.digest) for file in found.files]
         content = [[(file.part, file.digest) for file in files], list(map(list, found.sides))]
@@ -105,7 +105,7 @@ class Mine(MiningOptions, Job):
         )
         settings = {"langs": str(self.langs), "limit": None, "profile": "safe", "mined_as": f"{self.corpus}.mined"}
         source = Source(ordinal=0, files=files[:WATCHED_FILES], settings=settings)
-        return Slice(
+        return SliceRecord(
             table="pairs",
             key=(self.langs.lang_pair, self.corpus),
             fingerprint=fingerprint("mined", search, self.min_score, self.repeats),

@@ -10,7 +10,7 @@ from bitextlake.base.options import Scope
 if TYPE_CHECKING:
     from bitextlake.app.runner import Runner
     from bitextlake.lake.lake import Lake
-    from bitextlake.lake.state import Slice
+    from bitextlake.lake.state import SliceRecord
 
 VERSION = 1
 
@@ -32,14 +32,14 @@ class Overlap(Scope, Job):
         from bitextlake.curation.overlap.tables import matrices, matrix_table, sizes_table
         from bitextlake.curation.summary import overlap_rows
 
-        lake = runner.lake
+        lake = runner.store
         corpora = select_corpora(lake, self.lang_pair, self.corpus)
         lang_pairs = sorted({corpus.lang_pair for corpus in corpora})
         runner.settle(corpora)
         if len(self.corpus) == 1:
             corpora = [c for c in all_corpora(lake) if c.lang_pair in lang_pairs and stats_of(lake.state, c)]
         planned = [lake.state.plan("overlap", (name,), [f"pairs/{name}/"], VERSION) for name in lang_pairs]
-        stats = [stats_of(lake.state, corpus) for corpus in corpora]
+        stats = [dict(stats_of(lake, corpus)) for corpus in corpora]
         outdated = [made for made in planned if not lake.state.holds(made)]
         if outdated:
             _measure(lake, outdated)
@@ -51,9 +51,9 @@ class Overlap(Scope, Job):
         return Outcome("\n\n".join(parts), {"corpora": len(corpora)}, not outdated)
 
 
-def _measure(lake: "Lake", slices: list["Slice"]) -> None:
+def _measure(lake: "Lake", slices: list["SliceRecord"]) -> None:
     from bitextlake.corpus.corpora import all_corpora, keys_of
-    from bitextlake.engine.session import fit_to
+    from bitextlake.engine.session import size_session
     from bitextlake.lake.lake import Change
     from bitextlake.lake.scratch import scratch_space
     from bitextlake.methods.overlap import count_overlap
@@ -63,7 +63,7 @@ def _measure(lake: "Lake", slices: list["Slice"]) -> None:
     corpora = [corpus for corpus in all_corpora(lake) if corpus.lang_pair in compared]
     files = []
     if corpora:
-        fit_to(sum(corpus.pairs for corpus in corpora))
+        size_session(sum(corpus.pairs for corpus in corpora))
         names = sorted({corpus.name for corpus in corpora})
         with scratch_space(lake) as scratch:
             files = lake.stage(

@@ -40,8 +40,8 @@ class Register(Job):
         from bitextlake.corpus.corpora import require_lake
         from bitextlake.lake.catalog import register
 
-        require_lake(runner.lake)
-        names = register(runner.lake, self.database)
+        require_lake(runner.store)
+        names = register(runner.store, self.database)
         return Outcome(f"The database {self.database} has the tables {', '.join(names)}.")
 
 

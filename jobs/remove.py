@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from bitextlake.app.runner import Runner
     from bitextlake.audit.audits import Audit
     from bitextlake.lake.lake import Lake
-    from bitextlake.lake.state import Slice
+    from bitextlake.lake.state import SliceRecord
 
 
 class Remove(Job):
@@ -51,7 +51,7 @@ class Remove(Job):
         from bitextlake.audit.audits import select_audits
         from bitextlake.corpus.corpora import require_lake
 
-        lake = runner.lake
+        lake = runner.store
         require_lake(lake)
         if self.audit:
             [audit] = select_audits(lake, self.audit, self.langs.lang_pair)
@@ -124,14 +124,14 @@ class Remove(Job):
             )
 
 
-def _remove(lake: "Lake", chosen: Callable[["Slice"], bool], audits: list["Audit"]) -> None:
+def _remove(lake: "Lake", chosen: Callable[["SliceRecord"], bool], audits: list["Audit"]) -> None:
     keys = {audit.made.key for audit in audits}
     lake.remove(lambda made: chosen(made) or ("audit" in made.columns and made.key[:2] in keys))
     for audit in audits:
         audit.folder(lake).delete()
 
 
-def _system_of(made: "Slice") -> tuple[str, str] | None:
+def _system_of(made: "SliceRecord") -> tuple[str, str] | None:
     return (made.columns["system"], made.columns["direction"]) if "system" in made.columns else None
 
 

@@ -61,7 +61,7 @@ class Report(Scope, Job):
         from bitextlake.pages.report.page import is_current, render
         from bitextlake.pages.report.section import Subject
 
-        lake = runner.lake
+        lake = runner.store
         sets = [] if self.corpus else [*lake.state.of_table("testsets"), *lake.state.of_table("candidates")]
         tested = {made.key[0] for made in sets if self.lang_pair in (None, made.key[0])}
         has_corpora = any(self.lang_pair in (None, corpus.lang_pair) for corpus in all_corpora(lake))

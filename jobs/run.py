@@ -76,7 +76,7 @@ class Run(Job):
         steps = self._all_steps()
         for number, index in enumerate(self._chosen(steps)):
             step = steps[index]
-            if self._has_nothing_yet(step, runner.lake):
+            if self._has_nothing_yet(step, runner.store):
                 note(f"{step.name}: no file has landed yet, so it was skipped.")
                 continue
             with at_step(self, steps, index):

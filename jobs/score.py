@@ -84,7 +84,7 @@ class Score(ScoreOptions, Scope, Job):
         from bitextlake.scoring.computing import compute_scores
         from bitextlake.scoring.rows import score_slice
 
-        lake, name = runner.lake, self.save_as or self.scorer
+        lake, name = runner.store, self.save_as or self.scorer
         corpora = select_corpora(lake, self.lang_pair, self.corpus)
         runner.touch(keys_of(corpora))
         if self.file and len(corpora) > 1:
@@ -121,7 +121,7 @@ class Score(ScoreOptions, Scope, Job):
         from pyspark.sql import functions as F
 
         from bitextlake.corpus.files.finding import named_file
-        from bitextlake.engine.session import fit_to
+        from bitextlake.engine.session import size_session
         from bitextlake.lake.lake import Change
         from bitextlake.lake.scratch import scratch_space
         from bitextlake.scoring.rows import as_rows_of, score_slice
@@ -133,7 +133,7 @@ class Score(ScoreOptions, Scope, Job):
         made = score_slice(corpus, pairs, self.save_as or self.scorer, identity, flags=flags, by=source)
         if lake.state.holds(made):
             return None
-        fit_to(corpus.pairs)
+        size_session(corpus.pairs)
         with scratch_space(lake) as scratch:
             scores = self._existing(lake.read("pairs", [corpus.key]), corpus, scratch)
             files = lake.stage("scores", as_rows_of(made, scores.where(F.abs("score") < float("inf"))))

@@ -30,14 +30,14 @@ class Sql(Job):
         return True
 
     def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.corpus.corpora import all_corpora, require_lake, total_lines
+        from bitextlake.corpus.corpora import all_corpora, require_lake
         from bitextlake.corpus.unfinished import unfinished_message
-        from bitextlake.engine.session import fit_to
+        from bitextlake.engine.session import size_session
         from bitextlake.engine.users_sql import users_sql
         from bitextlake.lake.query import run_query, tables_named_in
         from bitextlake.pages.query_results import PRINTERS
 
-        lake = runner.lake
+        lake = runner.store
         require_lake(lake)
         runner.settle()  # An earlier step of a pipeline may have changed the verdicts.
         for table in tables_named_in(self.query):
@@ -45,7 +45,7 @@ class Sql(Job):
                 note(f"{table} is stale, and so has no rows, for {', '.join(stale)}. See `bitextlake status`.")
         for message in filter(None, (unfinished_message(lake.state, corpus) for corpus in all_corpora(lake))):
             note(f"Unfinished: {message}")
-        fit_to(total_lines(lake))
+        size_session(sum(corpus.lines for corpus in all_corpora(lake)))
         rows = run_query(lake, self.query)
         with users_sql("The query failed"):
             PRINTERS[self.format](rows, sys.stdout)

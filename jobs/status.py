@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from bitextlake.app.runner import Runner
     from bitextlake.corpus.corpora import Corpus
     from bitextlake.lake.lake import Lake
-    from bitextlake.lake.state import Slice, State
+    from bitextlake.lake.state import SliceRecord, State
 
 
 class Status(Scope, Job):
@@ -26,7 +26,7 @@ class Status(Scope, Job):
         from bitextlake.corpus.scores import scores_of
         from bitextlake.translation.systems import is_outdated
 
-        lake = runner.lake
+        lake = runner.store
         require_lake(lake)
         runner.settle()  # An earlier step of a pipeline may have changed the verdicts.
         damage = lake.find_damage()
@@ -110,10 +110,10 @@ def _corpora_table(state: "State", corpora: Sequence["Corpus"]) -> str:
     rows, damaged = [], {key for name, key in state.damaged_slices() if name != "testsets"}
     for corpus in corpora:
         outdated, owed = outdated_commands(state, corpus), {step.result for step in owed_steps(state, corpus)}
-        stats = {} if outdated else stats_of(state, corpus)
+        stats = {} if outdated else dict(stats_of(state, corpus) or {})
         counts = [stats.get(count) for count in ("failed_checks", "duplicates", "kept")]
         jobs = []
-        for name, job in FINDINGS.items():
+        for job, name in ((job, found.name) for job, found in FINDINGS.items()):
             freshness = "stale" if job in outdated else _freshness(state.get(name, corpus.key))
             jobs.append("unfinished" if corpus.slice_in(name) in owed else freshness)
         overlap = _freshness(state.get("overlap", (corpus.lang_pair,)))
@@ -121,27 +121,27 @@ def _corpora_table(state: "State", corpora: Sequence["Corpus"]) -> str:
             jobs = ["damaged"] * len(jobs)
         rows.append([*corpus.key, len(corpus.sources), corpus.lines, corpus.rejected.total(), *counts, *jobs, overlap])
     counted = ["inputs", "read", "rejected", "failed", "duplicates", "kept"]
-    return table(["languages", "corpus", *counted, *FINDINGS.values(), "overlap"], rows)
+    return table(["languages", "corpus", *counted, *FINDINGS, "overlap"], rows)
 
 
-def _freshness(made: "Slice | None") -> str:
+def _freshness(made: "SliceRecord | None") -> str:
     return "not run" if not made else "stale" if made.stale else "current"
 
 
-def _origin(state: "State", lexicon: "Slice") -> str:
+def _origin(state: "State", lexicon: "SliceRecord") -> str:
     from bitextlake.scoring.lexicons.store import is_outdated
 
     origins = ["imported files"] * lexicon.details["imported"] + lexicon.details["corpora"]
     return ", ".join(origins) + " (changed since)" * is_outdated(state, lexicon)
 
 
-def _export_state(made: "Slice") -> str:
+def _export_state(made: "SliceRecord") -> str:
     from bitextlake.curation.export.destination import intact_files
 
     return _freshness(made) if len(intact_files(made)) == len(made.details["stamps"]) else "changed or gone"
 
 
-def _unscreened(lake: "Lake", systems: Sequence["Slice"]) -> Iterator[str]:
+def _unscreened(lake: "Lake", systems: Sequence["SliceRecord"]) -> Iterator[str]:
     from bitextlake.corpus.choosing.registered import unscreened_tests
 
     for made in systems:

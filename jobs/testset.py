@@ -34,9 +34,9 @@ class Testset(TestsetOptions, Job):
         from bitextlake.testsets.build import Build
         from bitextlake.testsets.tables import goals_grid, steps_grid
 
-        build = Build(runner.lake, self)
+        build = Build(runner.store, self)
         skipped = not build.run()
-        sets = [runner.lake.state.slices[slice_name("candidates", key)] for key in build.keys]
+        sets = [runner.store.state.slices[slice_name("candidates", key)] for key in build.keys]
         unmet = sum(not met for made in sets for *_, met in made.details["checks"])
         summary = "\n\n".join(str(grid(made)) for made in sets for grid in (steps_grid, goals_grid))
         return Outcome(

@@ -54,11 +54,11 @@ class TestsetAdd(Job):
         else:
             name = self.testset or cleaned(locate(self.source).name) or "test"
             tests = multiway(self.source, name, str(self.pivot), mode)
-        skipped = not register(runner.lake, tests)
+        skipped = not register(runner.store, tests)
         lines = []
         for name in dict.fromkeys(test.key[1] for test in tests):
             pairs = sorted(test.key[0] for test in tests if test.key[1] == name)
-            count = select_testsets(runner.lake, name, pairs[0])[0].lines
+            count = select_testsets(runner.store, name, pairs[0])[0].lines
             lines.append(f"{name}: a test set of {count:,} lines for {', '.join(pairs)}.")
         return Outcome("\n".join(lines), {"testsets": len(tests)}, skipped)
 

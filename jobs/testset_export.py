@@ -37,10 +37,10 @@ class TestsetExport(Job):
         from bitextlake.testsets.handover import files_for, lines_of
         from bitextlake.testsets.tables import find_built
 
-        made = find_built(runner.lake, self.testset, self.langs)
-        lines = cache(lambda: lines_of(runner.lake, made))
+        made = find_built(runner.store, self.testset, self.langs)
+        lines = cache(lambda: lines_of(runner.store, made))
         files = {file: write for out in self.out for file, write in files_for(locate(out), made, lines).items()}
-        skipped = not hand_out(runner.lake, made, files)
+        skipped = not hand_out(runner.store, made, files)
         size = made.details["size"]
         return Outcome(f"{size:,} sentences are in {', '.join(map(str, files))}.", {"sentences": size}, skipped)
 

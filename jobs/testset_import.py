@@ -8,6 +8,7 @@ from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
 from bitextlake.base.errors import UserError
 from bitextlake.base.options import CorpusName, Encoding, Langs, Paths, Positional
+from bitextlake.corpus.tables import TESTSETS
 from bitextlake.curation.ingest.options import TableFormat
 
 if TYPE_CHECKING:
@@ -36,8 +37,9 @@ class TestsetImport(Job):
 
     def run(self, runner: "Runner") -> Outcome:
         from bitextlake.base.languages import Direction
-        from bitextlake.corpus.corpora import Corpus, Source
+        from bitextlake.corpus.corpora import Corpus
         from bitextlake.corpus.files.finding import data_files
+        from bitextlake.corpus.tables import Source
         from bitextlake.corpus.testsets import Test
         from bitextlake.curation.ingest.plan import record
         from bitextlake.curation.ingest.testsets import testset_slice
@@ -46,7 +48,7 @@ class TestsetImport(Job):
         from bitextlake.testsets.returns import check_translations, references_from
         from bitextlake.testsets.tables import find_built
 
-        lake, built = runner.lake, find_built(runner.lake, self.testset, self.langs)
+        lake, built = runner.store, find_built(runner.store, self.testset, self.langs)
         before, direction = lake.state.get("testsets", built.key[:2]), Direction.parse(built.key[2])
         if (
             before
@@ -62,7 +64,7 @@ class TestsetImport(Job):
             raise UserError(f"{self.testset} was imported from {min(dropped)}. Give that file too, or --replace.")
         returned = [list(read_returned(file, direction, built.details["size"], self.format)) for file in files]
         sources = [line["text"] for line in lines_of(lake, built)]
-        held = Test(lake, before, direction).texts if before and self.update else (sources, [])
+        held = Test(lake.one(TESTSETS, before.key), direction).texts(lake) if before and self.update else (sources, [])
         if held[0] != sources:
             raise UserError(f"{self.testset} was drawn anew since it was imported, so --update does not apply.")
         references = references_from(returned or [[]], sources, list(map(list, zip(*held[1], strict=True))))

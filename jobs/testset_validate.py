@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from bitextlake.app.runner import Runner
     from bitextlake.corpus.testsets import Test
     from bitextlake.lake.lake import Lake
-    from bitextlake.lake.state import Slice
+    from bitextlake.lake.state import SliceRecord
     from bitextlake.testsets.judgements import Judgements
 
 VERSION = 1
@@ -58,14 +58,14 @@ class TestsetValidate(Job):
         from bitextlake.testsets.tables import validation_grid
         from bitextlake.translation.evaluation.comparisons import metrics_of
 
-        lake, [test] = runner.lake, find_tests(runner.lake, self.testset, [self.langs])
+        lake, [test] = runner.store, find_tests(runner.store, self.testset, [self.langs])
         columns = {"system": self.system_col, "line": self.line_col, "score": self.score_col}
         human = Judgements(named_file(self.human, None), columns, self.format, test.lines)
         held = {made.key[3]: made for made in metrics_of(lake.state, test.key) if made.key[4] == self.metric}
         scored = {name: held[system] for name, system in human.matched(list(held)).items()}
         if len({made.details["signature"] for made in scored.values()}) > 1:
             raise UserError(f"The systems' {self.metric} scores have different signatures. Evaluate them alike.")
-        difficulty = lake.state.get("mean_difficulty", key_of(test.made, self.langs.source))
+        difficulty = lake.state.get("mean_difficulty", key_of(test.registered, self.langs.source))
         if not difficulty or difficulty.stale:
             raise UserError(
                 f"First run `bitextlake difficulty --langs {self.langs} --corpus {self.testset} --role test`."
@@ -83,22 +83,27 @@ class TestsetValidate(Job):
         return Outcome(str(validation_grid(lake.state.slices[made.name])), {"systems": len(scored)}, skipped)
 
     def _rows(
-        self, lake: "Lake", test: "Test", human: "Judgements", scored: dict[str, "Slice"], difficulty: "Slice"
+        self,
+        lake: "Lake",
+        test: "Test",
+        human: "Judgements",
+        scored: dict[str, "SliceRecord"],
+        difficulty: "SliceRecord",
     ) -> list[dict[str, Any]]:
         import numpy as np
 
-        from bitextlake.engine.session import fit_to
+        from bitextlake.engine.session import size_session
         from bitextlake.methods.metrics.metric import mean_score
         from bitextlake.methods.metrics.surface import Surface
         from bitextlake.testsets.validation import validate
         from bitextlake.translation.evaluation.results import by_system
 
-        fit_to(0)
+        size_session(0)
         outputs = by_system(lake, "translations", [made.key[:4] for made in scored.values()], "hypothesis")
         for name, made in scored.items():
             human.check_lines(name, outputs[made.key[3]])
         known = dict(map(tuple, lake.read("mean_difficulty", [difficulty.key]).select("text", "difficulty").collect()))
-        judged, sources = set.intersection(*(set(human.scores[name]) for name in scored)), test.texts[0]
+        judged, sources = set.intersection(*(set(human.scores[name]) for name in scored)), test.texts(test.lake)[0]
         lines = [line for line in sorted(judged) if known.get(sources[line - 1]) is not None]
         if len(lines) < 10:
             raise UserError(f"Only {len(lines)} lines have a difficulty and a human score for every system.")

@@ -36,16 +36,16 @@ class Train(TrainerOptions, DataOptions, Job):
         from bitextlake.translation.training.kinds import KINDS
 
         self.check_trainer()
-        data, kind = TrainingData(runner.lake, DataOptions(**self.given(DataOptions))), KINDS[self.kind]
-        training = kind.training(runner.lake, self.system, data, self)
+        data, kind = TrainingData(runner.store, DataOptions(**self.given(DataOptions))), KINDS[self.kind]
+        training = kind.training(runner.store, self.system, data, self)
         skipped = not kind.train([training], self)
-        made = runner.lake.state.slices[training.made.name]
+        made = runner.store.state.slices[training.made.name]
         found, corpora = made.details, ", ".join(made.details["corpora"])
         lines = [
             f"{self.system} ({self.langs}): {found['pairs']:,} pairs of {corpora} ({found['selection']}).",
             f"Left out for matching a test set: {found['test_matches']:,}.",
             *(_neural_lines(found) if self.kind == "neural" else _phrase_lines(found)),
-            f"Training took {found['seconds'] / 60:,.1f} minutes. The model is in {folder_of(runner.lake, made)}",
+            f"Training took {found['seconds'] / 60:,.1f} minutes. The model is in {folder_of(runner.store, made)}",
         ]
         counts: dict[str, int] = {name: found[name] for name in ("pairs", "test_matches", "updates") if name in found}
         return Outcome("\n".join(lines), counts, skipped)

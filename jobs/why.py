@@ -38,8 +38,8 @@ class Why(Scope, Job):
         from bitextlake.pages.why import find_line, tell
 
         file, _, number = self.line.rpartition(":")
-        places = find_line(select_corpora(runner.lake, self.lang_pair, self.corpus), file, int(number))
-        return Outcome("\n\n".join(tell(runner.lake, corpus, pair_id) for corpus, pair_id in places))
+        places = find_line(select_corpora(runner.store, self.lang_pair, self.corpus), file, int(number))
+        return Outcome("\n\n".join(tell(runner.store, corpus, pair_id) for corpus, pair_id in places))
 
 
 if __name__ == "__main__":

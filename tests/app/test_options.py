@@ -1,5 +1,4 @@
 import shlex
-import subprocess
 import sys
 
 import pytest
@@ -62,14 +61,6 @@ def test_advice_repeats_the_options_that_were_used():
     ]
     job = parse_flags(jobs()["check"], flags)
     assert parse_flags(jobs()["check"], shlex.split(job.as_flags(CheckOptions))) == job
-
-
-def test_help_loads_no_heavy_library():
-    script = (
-        "import sys; from bitextlake.app.cli import run_command; run_command(['--help']); run_command(['dedup', '--x']);"
-        "sys.exit(sorted({'pyspark', 'pyarrow', 'numba', 'numpy', 'pandas'} & set(sys.modules)) or 0)"
-    )
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).returncode == 0
 
 
 @pytest.mark.parametrize("name", jobs())

@@ -12,7 +12,7 @@ from bitextlake.audit.scheme import load_scheme
 from bitextlake.audit.server import AuditServer
 from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 
 PAIRS = [(f"This is sentence {number}.", f"Das ist Satz {number}.") for number in range(1, 5)]
 
@@ -22,7 +22,7 @@ class ServedAudit:
 
     def __init__(self, folder, pairs=PAIRS, direction="en-de"):
         details = {"scheme": load_scheme("paper").model_dump(), "direction": direction}
-        audit = Audit(Slice(table="audit_items", key=(direction, "paper"), fingerprint="0" * 32, details=details))
+        audit = Audit(SliceRecord(table="audit_items", key=(direction, "paper"), fingerprint="0" * 32, details=details))
         self.owner = (Lake(locate(str(folder))), audit, "first")
         items = [{"item": str(number), "src": src, "tgt": tgt} for number, (src, tgt) in enumerate(pairs, 1)]
         batch_file(*self.owner).write_bytes(json.dumps(items).encode())

@@ -8,7 +8,7 @@ from bitextlake.audit.labels import Judged
 from bitextlake.audit.results import label_shares, samples_of
 from bitextlake.audit.scheme import load_scheme
 from bitextlake.audit.tables import AuditTables
-from bitextlake.lake.state import Slice, State
+from bitextlake.lake.state import SliceRecord, State
 
 # Reasonable translations among 200, for bg bs hr is mk mt cnr sl sq sr tr.
 REASONABLE = {
@@ -27,7 +27,7 @@ def test_the_averages_over_languages():
         details = {"scheme": load_scheme("paper").model_dump(), "population": "released", "direction": str(at)}
         details["imported"], details["corpora"] = False, {corpus: {"sizes": {"0": 10**6}} for corpus in counts}
         audits.append(
-            audit := Audit(Slice(table="audit_items", key=(str(at), "paper"), fingerprint="", details=details))
+            audit := Audit(SliceRecord(table="audit_items", key=(str(at), "paper"), fingerprint="", details=details))
         )
         labels = [(corpus, "RT" if n < count else "MA") for corpus, count in counts.items() for n in range(200)]
         judged = [
@@ -35,7 +35,7 @@ def test_the_averages_over_languages():
             for corpus, label in labels
         ]
         rows = [row for found in samples_of(audit, judged).items() for row in label_shares(audit, *found, [])]
-        made = Slice(
+        made = SliceRecord(
             table="audit_results", key=audit.made.key, fingerprint="", details={"rows": rows, "precision": 0.9}
         )
         state.slices[made.name] = made

@@ -14,17 +14,19 @@ from bitextlake.base.errors import UserError
 from bitextlake.corpus.corpora import all_corpora, changed_inputs
 from bitextlake.corpus.files.guard import FileGuard, record_outputs
 from bitextlake.corpus.files.moves import moved_path
+from bitextlake.corpus.policy import CorpusPolicy
 from bitextlake.curation.export.destination import Destination
 from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice
+from bitextlake.lake.runner import Runner
+from bitextlake.lake.state import SliceRecord
 from tests.conftest import Workspace
 
 EXPORT = "export --langs en-de --out"
 
 
 def opened(work):
-    lake = Lake(locate(str(work.lake)))
+    lake = Runner(locate(str(work.lake)), CorpusPolicy()).store
     Records(lake)
     lake.refresh()
     return lake
@@ -42,13 +44,13 @@ def read_into(work, table, name):
     record |= {"size": file.stat().size, "stamp": file.stat().stamp}
     source = {"ordinal": 0, "files": [record], "settings": {"limit": None}, "lines": 1}
     details = {"sources": [source], "direction": "en-de"}
-    hold(work, Slice(table=table, key=("en-de", file.name), fingerprint="f", details=details))
+    hold(work, SliceRecord(table=table, key=("en-de", file.name), fingerprint="f", details=details))
 
 
 def exported(work, out, *names):
     files = [locate(str(work.write(name, f"exported to {name}\n"))) for name in names]
     details = {"out": str(work.folder / out), "stamps": {file.path: file.stat().stamp for file in files}}
-    hold(work, Slice(table="exclusions", key=("en-de", out.replace("/", "")), fingerprint="f", details=details))
+    hold(work, SliceRecord(table="exclusions", key=("en-de", out.replace("/", "")), fingerprint="f", details=details))
     return {file.path: file.sha256() for file in files}
 
 

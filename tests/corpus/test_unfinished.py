@@ -9,7 +9,7 @@ from bitextlake.base.errors import UserError
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.unfinished import mark, owed_steps, tick_off
 from bitextlake.corpus.verdicts import refuse_stale
-from bitextlake.lake.state import Slice, State
+from bitextlake.lake.state import SliceRecord, State
 
 WEB = Corpus("en-de", "web", [])
 JOBS = {
@@ -28,7 +28,7 @@ def steps(names):
 def marked(*commands, **flags):
     """`flags` has the tables in which the corpus has a slice."""
     slices = [
-        Slice(table=table, key=WEB.key, fingerprint="f", details={"flags": text}) for table, text in flags.items()
+        SliceRecord(table=table, key=WEB.key, fingerprint="f", details={"flags": text}) for table, text in flags.items()
     ]
     state = State(slices={made.name: made for made in slices})
     for names in commands:

@@ -137,7 +137,7 @@ def test_one_partition_and_seven_give_the_same_lake_and_bytes(tmp_path, monkeypa
 
     monkeypatch.setattr(lines, "BLOCK_BYTES", 4_000)
     monkeypatch.setattr(spool, "BLOCKS_PER_FILE", 1)
-    monkeypatch.setattr(engine(), "fit_to", lambda rows: None)
+    monkeypatch.setattr(engine(), "size_session", lambda rows: None)
     results = []
     for partitions in (1, 7):
         work = Workspace(tmp_path / str(partitions))

@@ -5,11 +5,12 @@ from itertools import pairwise, product
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from bitextlake.corpus.corpora import Corpus, Source
+from bitextlake.corpus.corpora import Corpus
+from bitextlake.corpus.tables import Source
 from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.scratch import scratch_space
-from bitextlake.lake.state import Slice, State
+from bitextlake.lake.state import SliceRecord, State
 from bitextlake.methods.align.training import train_aligner
 from bitextlake.scoring.lexicons.store import wants_learning
 from tests import invented
@@ -51,7 +52,7 @@ def test_curate_learns_from_a_noisy_corpus_and_leaves_its_misaligned_pairs_out(w
 def test_curate_learns_again_when_its_lexicon_is_outgrown():
     def wanted(name, lines, **details):
         details = {"label": None, "imported": False, "corpora": ["web"], "pairs": 1500, "inputs": {}} | details
-        made = Slice(table="lexicons", key=("en-de", "1"), fingerprint="x", details=details)
+        made = SliceRecord(table="lexicons", key=("en-de", "1"), fingerprint="x", details=details)
         corpus = Corpus("en-de", name, [Source(ordinal=0, files=[], settings={}, lines=lines)])
         return wants_learning(State(slices={made.name: made}), [corpus])
 

@@ -64,8 +64,8 @@ def test_it_can_be_looked_at_and_exported(work):
 def test_a_cluster_needs_a_shared_place_for_intermediate_results(tmp_path, monkeypatch):
     lake = SimpleNamespace(is_writable=False, queried=set(), require_queried_files=lambda: None)
     monkeypatch.setattr(scratch, "engine", lambda: SimpleNamespace(is_local=False))
-    with pytest.raises(UserError, match="BITEXTLAKE_SCRATCH"), scratch.scratch_space(lake):
-        pass
+    with pytest.raises(UserError, match="BITEXTLAKE_SCRATCH"):
+        scratch.Scratch(lake).folder()
     monkeypatch.setenv("BITEXTLAKE_SCRATCH", str(tmp_path))
     with scratch.scratch_space(lake) as space:
         (space.folder() / "rows").write_bytes(b"")

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 from deltalake import DeltaTable
 
 from bitextlake.lake.lake import Change, Lake
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 
 COLUMNS = {"failures": {"reasons": []}, "duplicates": {"kept_id": 0, "kind": "exact", "similarity": 1.0}}
 
@@ -25,7 +25,7 @@ def staged(lake, corpus, *ids):
     for table, more in COLUMNS.items():
         rows = [{"lang_pair": "en-de", "corpus": corpus, "pair_id": number, **more} for number in ids]
         files = [file for row in rows for file in lake.stage_rows(table, [row])]
-        changes.append(Change(table, [Slice(table=table, key=key, fingerprint=str(ids))], files))
+        changes.append(Change(table, [SliceRecord(table=table, key=key, fingerprint=str(ids))], files))
     return changes
 
 

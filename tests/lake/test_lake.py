@@ -7,7 +7,7 @@ from deltalake import DeltaTable
 from bitextlake.base.errors import ConflictError
 from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.lake import Change, Lake
-from bitextlake.lake.state import Slice, State
+from bitextlake.lake.state import SliceRecord, State
 from bitextlake.lake.table_log import TableLog
 from tests.conftest import Workspace
 
@@ -76,11 +76,11 @@ def test_a_run_that_dies_between_two_tables_is_finished_by_the_next(work, monkey
 def test_work_on_an_input_that_has_since_changed_is_not_committed(work):
     slow, quick = opened(work), opened(work)
     planned = slow.state.plan("duplicates", KEY, ["pairs/en-de/a"])
-    quick.commit([Change("pairs", [Slice(table="pairs", key=KEY, fingerprint="new")], [])])
+    quick.commit([Change("pairs", [SliceRecord(table="pairs", key=KEY, fingerprint="new")], [])])
     with pytest.raises(ConflictError, match="is made from"):
         slow.commit([Change("duplicates", [planned], [])])
     with pytest.raises(ConflictError, match="changed pairs/en-de/a"):
-        slow.commit([Change("pairs", [Slice(table="pairs", key=KEY, fingerprint="newer")], [])])
+        slow.commit([Change("pairs", [SliceRecord(table="pairs", key=KEY, fingerprint="newer")], [])])
     assert opened(work).state.fingerprint_of("pairs/en-de/a") == "new"
 
 
@@ -88,7 +88,7 @@ def test_two_runs_that_make_the_same_slice_do_not_double_it(work):
     lakes = [opened(work), opened(work)]
     staged = [lake.stage("pairs", lake.read("pairs", [KEY])) for lake in lakes]
     for lake, files in zip(lakes, staged, strict=True):
-        lake.commit([Change("pairs", [Slice(table="pairs", key=KEY, fingerprint="same")], files)])
+        lake.commit([Change("pairs", [SliceRecord(table="pairs", key=KEY, fingerprint="same")], files)])
     assert work.rows("pairs", "src") == ["one"]
 
 

@@ -7,7 +7,7 @@ from bitextlake.base.errors import UserError
 from bitextlake.base.languages import Direction, language
 from bitextlake.corpus.files.finding import named_file
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 from bitextlake.testsets.handover import files_for, read_returned
 from bitextlake.testsets.returns import check_translations, references_from
 from bitextlake.text.slips import slipped
@@ -22,7 +22,7 @@ LINES = [
 
 
 def exported(work, name):
-    made = Slice(table="candidates", key=("en-de", "hard", "en-de"), fingerprint="")
+    made = SliceRecord(table="candidates", key=("en-de", "hard", "en-de"), fingerprint="")
     for file, content in files_for(locate(str(work.folder / name)), made, lambda: LINES).items():
         file.write_bytes(content())
     return work.folder / name

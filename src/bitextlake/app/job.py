@@ -9,10 +9,10 @@ from pydantic import Field
 from bitextlake.base.options import Metavar, Options, PathText
 
 if TYPE_CHECKING:
-    from bitextlake.app.runner import Runner
     from bitextlake.base.keys import Key
     from bitextlake.corpus.unfinished import CurationStep
     from bitextlake.lake.lake import Lake
+    from bitextlake.lake.runner import Runner
 
 OUTPUT_OPTIONS = ("out", "report")
 """The options that name what a job writes. Every other path in its options is guarded as an input."""

@@ -5,10 +5,9 @@ from collections.abc import Callable, Collection, Sequence
 from bitextlake.app.job import Job
 from bitextlake.app.position import input_paths, position
 from bitextlake.base.keys import Key
-from bitextlake.corpus.files.moves import follow_move
 from bitextlake.corpus.unfinished import forget_removed, mark, tick_off
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice, State
+from bitextlake.lake.state import SliceRecord, State
 
 
 class Records:
@@ -16,7 +15,6 @@ class Records:
         self._lake = lake
         self._inputs: set[str] = set()
         self._landing_folders: set[str] = set()
-        lake.after_load = lambda state: follow_move(state, lake.root)
         lake.before_commit = self._with_commit
 
     def before_job(self, job: Job) -> None:
@@ -47,7 +45,7 @@ class Records:
 
         self._change_marks(renew)
 
-    def _with_commit(self, state: State, slices: Sequence[Slice]) -> None:
+    def _with_commit(self, state: State, slices: Sequence[SliceRecord]) -> None:
         """New pairs and their mark are saved as one, so that no kill can come between them."""
         files, here = state.files, position()
         files.root = self._lake.root.path

@@ -16,10 +16,12 @@ from bitextlake.base.errors import ConflictError
 from bitextlake.base.keys import Key
 from bitextlake.base.progress import note, working
 from bitextlake.corpus.corpora import Corpus, all_corpora
-from bitextlake.corpus.verdicts import settle
+from bitextlake.corpus.policy import CorpusPolicy, corpora_among
+from bitextlake.corpus.verdicts import RenewVerdicts
 from bitextlake.engine.session import Needs, cancel_tasks, expect, expect_size, has_started, task_progress
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.lake import Change, Lake
+from bitextlake.lake import runner as lake_runner
+from bitextlake.lake.lake import Change
 
 ATTEMPTS = 5
 
@@ -29,11 +31,11 @@ def execute(job: Job, history: list[dict[str, Any]]) -> Outcome:
 
     `history` gets the row of `runs` for each job, also if one fails.
     """
-    runner = Runner(Lake(locate(job.lake_uri()), job.admits_damage), history)
-    runner.lake.refresh()
+    runner = Runner(job, history)
+    runner.store.refresh()
     expect(Needs(job.engine, job.spark_settings(), job.uses_delta_spark()))
     with running(job):
-        job.preflight(runner.lake)
+        job.preflight(runner.store)
     try:
         outcome = runner.run(job)
         runner.despite_conflicts(runner.settle)
@@ -52,9 +54,11 @@ def execute(job: Job, history: list[dict[str, Any]]) -> Outcome:
     return outcome
 
 
-class Runner:
-    def __init__(self, lake: Lake, history: list[dict[str, Any]]) -> None:
-        self.lake = lake
+class Runner(lake_runner.Runner):  # TRANSITION: jobs get the lake's runner, and this one only drives them
+    def __init__(self, job: Job, history: list[dict[str, Any]]) -> None:
+        super().__init__(locate(job.lake_uri()), CorpusPolicy(), job.admits_damage)
+        lake = self.store
+        lake.runner = self
         self.run_id = uuid.uuid4().hex
         self._touched: set[Key] = set()
         self._history, self._recorded = history, 0
@@ -63,11 +67,11 @@ class Runner:
     def run(self, job: Job) -> Outcome:
         """Runs one job, again from the start if another run changed its inputs meanwhile."""
         started = datetime.now(UTC)
-        self.lake.written, self.lake.versions = {}, {}
+        self.store.written, self.store.versions = {}, {}
         try:
             with running(job):
                 outcome = self._attempt(job)
-                self._records.after_job(self._touched)
+                self._records.after_job(self._touched_keys())
         except Exception as error:
             self._log(job, started, "failed", {}, str(error).partition("\n")[0] or repr(error))
             raise
@@ -80,18 +84,22 @@ class Runner:
         """Notes corpora whose verdicts and sizes the command must leave up to date."""
         self._touched.update(keys)
 
+    def _touched_keys(self) -> set[Key]:
+        return self._touched | {corpus.key for corpus in corpora_among(self.lake, self.planned)}
+
     def settle(self, corpora: Sequence[Corpus] | None = None) -> None:
         """Brings the verdicts and sizes of those corpora, or of all that were touched, up to date."""
         if corpora is None:
-            corpora = [corpus for corpus in all_corpora(self.lake) if corpus.key in self._touched]
+            touched = self._touched_keys()
+            corpora = [corpus for corpus in all_corpora(self.store) if corpus.key in touched]
         with working("verdicts", task_progress):
-            settle(self.lake, corpora)
+            self.make(RenewVerdicts(corpora))
 
     def record(self) -> None:
         """Appends the jobs so far to `runs`, unless the lake is read-only."""
-        if (rows := self._history[self._recorded :]) and self.lake.exists() and self.lake.is_writable:
-            files = self.lake.stage_rows("runs", rows)
-            self.lake.commit([Change("runs", [], files)])
+        if (rows := self._history[self._recorded :]) and self.store.exists() and self.store.is_writable:
+            files = self.store.stage_rows("runs", rows)
+            self.store.commit([Change("runs", [], files)])
             self._recorded += len(rows)
 
     def despite_conflicts(self, action: Callable[[], None]) -> None:
@@ -99,15 +107,15 @@ class Runner:
         for _ in range(ATTEMPTS - 1):
             with suppress(ConflictError):
                 return action()
-            self.lake.refresh()
+            self.store.refresh()
         return action()
 
     def _attempt(self, job: Job) -> Outcome:
         attempt = 1
         while True:
-            self.lake.refresh()
+            self.store.refresh()
             self._records.before_job(job)
-            expect_size(partial(size_in_pairs, job, self.lake))
+            expect_size(partial(size_in_pairs, job, self.store))
             try:
                 with working(job.name, task_progress) if job.shows_progress else nullcontext():
                     return job.run(self)
@@ -125,8 +133,8 @@ class Runner:
                     "job": job.name,
                     "options": job.model_dump_json(),
                     # Sorted, since systems that train side by side finish in any order.
-                    "fingerprints": dict(sorted(self.lake.written.items())),
-                    "table_versions": dict(sorted(self.lake.versions.items())),
+                    "fingerprints": dict(sorted(self.store.written.items())),
+                    "table_versions": dict(sorted(self.store.versions.items())),
                     "counts": counts,
                     "started_at": started,
                     "finished_at": datetime.now(UTC),

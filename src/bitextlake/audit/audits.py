@@ -13,7 +13,7 @@ from bitextlake.corpus.corpora import require_lake
 from bitextlake.engine.rows import to_arrow
 from bitextlake.engine.storage.location import Location
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 
 FOLDER = "audits"
 MAX_ITEMS = 200_000
@@ -31,7 +31,7 @@ class Audit:
     - `annotators` has the number of items that each was given.
     """
 
-    made: Slice
+    made: SliceRecord
 
     @property
     def lang_pair(self) -> str:

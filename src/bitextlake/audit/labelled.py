@@ -22,7 +22,7 @@ from bitextlake.curation.ingest.stream import SourceStream
 from bitextlake.formats.reader import Reason
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.pending import Pending
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 from bitextlake.text.normalise import PROFILES
 
 Row = tuple[str, str, str, Label | None]
@@ -120,7 +120,7 @@ class LabelledImport:
             note(f"{len(missing):,} labelled rows are not in {corpus}, and are left out. The first is {missing[0]}.")
         return [item | {"stratum": 0, "annotators": []} for item in items], labels
 
-    def _slice(self, corpus: Corpus, items: Sequence[Item]) -> Slice:
+    def _slice(self, corpus: Corpus, items: Sequence[Item]) -> SliceRecord:
         key, state = (corpus.lang_pair, self._audit), self._lake.state
         before = state.get("audit_items", key)
         corpora = defaultdict[str, object](dict, before.details["corpora"] if before else {})
@@ -131,4 +131,4 @@ class LabelledImport:
         details = {"scheme": self._scheme.model_dump(), "imported": True, "population": "released", "corpora": corpora}
         details |= {"annotators": {}, "direction": corpus.lang_pair, "items": len(items)}
         content = fingerprint(sorted((item["item"], item["pair_id"]) for item in items), corpora)
-        return Slice(table="audit_items", key=key, fingerprint=content, details=details)
+        return SliceRecord(table="audit_items", key=key, fingerprint=content, details=details)

@@ -12,12 +12,12 @@ from bitextlake.base.keys import Key
 from bitextlake.engine.rows import to_arrow
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.pending import Pending
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 
 PAGE, FILE = "page", "file"
 
 
-def label_slices(lake: Lake, audit: Audit) -> list[Slice]:
+def label_slices(lake: Lake, audit: Audit) -> list[SliceRecord]:
     return [made for made in lake.state.of_table("labels") if made.key[:2] == audit.made.key]
 
 
@@ -26,11 +26,11 @@ def unanswered_remarks(lake: Lake, audit: Audit) -> list[tuple[str, Label]]:
     return [(made.key[2], remark) for made in label_slices(lake, audit) for remark in _unanswered(made)]
 
 
-def _unanswered(made: Slice | None) -> list[Label]:
+def _unanswered(made: SliceRecord | None) -> list[Label]:
     return [Label.model_validate(remark) for remark in made.details.get("unanswered", [])] if made else []
 
 
-def _slice(key: Key, answers: Mapping[str, Label]) -> Slice:
+def _slice(key: Key, answers: Mapping[str, Label]) -> SliceRecord:
     """A flag or comment on an unanswered pair is no label, so it goes into the details and makes no row."""
     content = [
         answers[item].model_dump(mode="json", exclude={"labelled_at"} if key[3] == FILE else None)
@@ -38,15 +38,15 @@ def _slice(key: Key, answers: Mapping[str, Label]) -> Slice:
     ]
     unanswered = [answer for answer in content if not answer["label"]]
     details = {"labels": len(content) - len(unanswered), "unanswered": unanswered}
-    return Slice(table="labels", key=key, fingerprint=fingerprint(content), details=details)
+    return SliceRecord(table="labels", key=key, fingerprint=fingerprint(content), details=details)
 
 
-def _add(pending: Pending, made: Slice, answers: Mapping[str, Label], items: Sequence[Item]) -> None:
+def _add(pending: Pending, made: SliceRecord, answers: Mapping[str, Label], items: Sequence[Item]) -> None:
     places = {item["item"]: {name: item[name] for name in ("corpus", "pair_id")} for item in items}
     pending.add(made, (answer.model_dump() | places[item] for item, answer in answers.items() if answer.label))
 
 
-def uncollected_answers(lake: Lake, audit: Audit) -> list[tuple[Slice, dict[str, Label]]]:
+def uncollected_answers(lake: Lake, audit: Audit) -> list[tuple[SliceRecord, dict[str, Label]]]:
     """The journals of `audit serve` that `labels` is behind, each as the slice that it would make."""
     changed = []
     for annotator in audit.details["annotators"]:

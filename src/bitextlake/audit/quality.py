@@ -20,7 +20,7 @@ from bitextlake.base.progress import note
 from bitextlake.corpus.corpora import keys_of
 from bitextlake.corpus.scores import PUBLISHER, scores_of, with_score
 from bitextlake.engine.rows import to_arrow
-from bitextlake.engine.session import fit_to
+from bitextlake.engine.session import size_session
 from bitextlake.engine.tasks import on_executors
 from bitextlake.engine.users_sql import users_sql
 from bitextlake.lake.lake import Change, Lake
@@ -86,7 +86,7 @@ class Learning:
         lake, made = self._lake, self.made
         if lake.state.holds(made):
             return False
-        fit_to(sum(corpus.pairs for corpus in self._corpora))
+        size_session(sum(corpus.pairs for corpus in self._corpora))
         batch, labels, human_kappa = self._examples()
         good, goodness, weights = (np.array(column) for column in zip(*labels, strict=True))
         if min(good.sum(), (~good).sum()) < LEAST_OF_EACH:

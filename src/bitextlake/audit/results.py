@@ -20,10 +20,10 @@ from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.scores import PUBLISHER, score_inputs, scores_of, with_score
 from bitextlake.corpus.verdicts import refuse_stale, settle
 from bitextlake.engine.rows import to_arrow
-from bitextlake.engine.session import fit_to
+from bitextlake.engine.session import size_session
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.pending import Pending
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 from bitextlake.scoring.quality.store import held_out_scores
 from bitextlake.text.buffers import Array
 
@@ -79,7 +79,7 @@ class Results:
         due = [audit for audit in self._audits if not lake.state.holds(self._plan("audit_results", audit))]
         if not due:
             return False
-        fit_to(sum(corpus.pairs for audit in due for corpus in corpora_of(lake, audit)))
+        size_session(sum(corpus.pairs for audit in due for corpus in corpora_of(lake, audit)))
         items = items_of(lake, due)
         judged = judged_items(lake, due, self._seed, items)
         samples = {audit.made.key: samples_of(audit, judged[audit.made.key]) for audit in due}
@@ -106,7 +106,7 @@ class Results:
         pending.commit()
         return True
 
-    def _plan(self, table: str, audit: Audit) -> Slice:
+    def _plan(self, table: str, audit: Audit) -> SliceRecord:
         scorers = {key[1]: names for key, names in self._scorers.items() if key[0] == audit.lang_pair}
         settings = (VERSION, self._seed, self._precision, scorers)
         return self._lake.state.plan(table, audit.made.key, self._inputs[audit.made.key], settings)

@@ -1,64 +1,34 @@
 """The corpora of a lake, and the files that they were read from."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel
 
 from bitextlake.base.errors import UserError, suggestion
 from bitextlake.base.ids import LINE_BITS
-from bitextlake.base.keys import Key
+from bitextlake.base.keys import CorpusKey, Key, TestsetKey
 from bitextlake.base.languages import has_language
+from bitextlake.corpus.tables import (
+    MONOLINGUAL,
+    PAIRS,
+    TESTSETS,
+    Source,
+    SourceFile,
+    TestsetFacts,
+)
 from bitextlake.engine.storage.content import content_of
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice, State, slice_name
+from bitextlake.lake.slices import Slice, Table
+from bitextlake.lake.state import slice_name
+from bitextlake.lake.view import LakeView
 
-SOURCE_TABLES = ("pairs", "testsets", "monolingual")
+SOURCE_TABLES: list[Table[Any, Any]] = [PAIRS, TESTSETS, MONOLINGUAL]
 """The tables whose slices list the files that they were read from."""
-
-
-class SourceFile(BaseModel):
-    """An input file as it was when it was read. `name` is its value in the `file` columns.
-
-    `part` names a member or a sheet. Then `size`, `stamp` and `digest` are those of the whole archive.
-    """
-
-    name: str
-    path: str
-    part: str
-    size: int
-    stamp: str
-    digest: str
-
-
-class Source(BaseModel):
-    """One input of a corpus: a file, or files that are read in step. `settings` says how.
-
-    It is `superseded` once a landing folder has got other lines under its name. Its own lines stay in the corpus.
-    `confirmed_settings` are those of later readers that gave the same pairs. They are no part of a fingerprint.
-    """
-
-    ordinal: int
-    files: list[SourceFile]
-    settings: dict[str, Any]
-    lines: int = 0
-    rejected: dict[str, int] = {}
-    superseded: bool = False
-    confirmed_settings: dict[str, Any] | None = None
-
-    @property
-    def is_mined(self) -> bool:
-        """Then its files are documents, and its lines are the ranks of the pairs that were found in them."""
-        return "mined_as" in self.settings
-
-    @property
-    def name(self) -> str:
-        return str(self.settings.get("mined_as") or self.files[0].name)
 
 
 @dataclass(frozen=True)
@@ -68,12 +38,16 @@ class Corpus:
     sources: list[Source]
 
     @classmethod
-    def of(cls, pairs: Slice) -> "Corpus":
-        return cls(pairs.key[0], pairs.key[1], [Source(**source) for source in pairs.details["sources"]])
+    def of(cls, read: Slice[Any, Any]) -> "Corpus":
+        """From a slice of one of the `SOURCE_TABLES`."""
+        lang_pair, name = read.key
+        if not isinstance(read, Slice):  # TRANSITION
+            return cls(lang_pair, name, [Source(**source) for source in read.details["sources"]])
+        return cls(lang_pair, name, read.facts.sources)
 
     @property
-    def key(self) -> Key:
-        return (self.lang_pair, self.name)
+    def key(self) -> CorpusKey:
+        return CorpusKey(self.lang_pair, self.name)
 
     @property
     def lines(self) -> int:
@@ -83,7 +57,7 @@ class Corpus:
     def rejected(self) -> Counter[str]:
         return sum((Counter(source.rejected) for source in self.sources), Counter())
 
-    @property
+    @cached_property
     def pairs(self) -> int:
         return self.lines - self.rejected.total()
 
@@ -107,44 +81,39 @@ class Corpus:
         ordinals = np.searchsorted(starts, positions, "right") - 1
         return np.asarray((ordinals << LINE_BITS) + positions - starts[ordinals] + 1)
 
-    def slice_in(self, table: str) -> str:
+    def slice_in(self, table: str) -> str:  # TRANSITION: TABLE.at(corpus.key)
         return slice_name(table, self.key)
 
     def __str__(self) -> str:
         return f"{self.name} ({self.lang_pair})"
 
 
-def all_corpora(lake: Lake) -> list[Corpus]:
-    return [Corpus.of(pairs) for pairs in lake.state.of_table("pairs")]
+def all_corpora(lake: LakeView, lang_pair: str | None = None) -> list[Corpus]:
+    return [Corpus.of(pairs) for pairs in lake.all(PAIRS, *filter(None, [lang_pair]))]
 
 
-def total_lines(lake: Lake) -> int:
-    return sum(corpus.lines for corpus in all_corpora(lake))
+def all_testsets(lake: LakeView, lang_pair: str | None = None) -> list[Corpus]:
+    return [Corpus.of(testset) for testset in lake.all(TESTSETS, *filter(None, [lang_pair]))]
 
 
-def all_testsets(lake: Lake, lang_pair: str | None = None) -> list[Corpus]:
-    return [Corpus.of(made) for made in lake.state.of_table("testsets") if lang_pair in (None, made.key[0])]
-
-
-def find_testset(state: State, lang_pair: str, name: str) -> Slice | None:
+def find_testset(lake: LakeView, lang_pair: str, name: str) -> Slice[TestsetKey, TestsetFacts] | None:
     """The one registered for that pair, or else under other codes for the same two languages."""
-    if made := state.get("testsets", (lang_pair, name)):
-        return made
-    named = (made for made in state.of_table("testsets") if made.key[1] == name)
-    return next((made for made in named if all(has_language(made.key[0], code) for code in lang_pair.split("-"))), None)
+    codes = lang_pair.split("-")
+    named = (testset for testset in lake.all(TESTSETS) if testset.key.testset == name)
+    alike = (testset for testset in named if all(has_language(testset.key.lang_pair, code) for code in codes))
+    return lake.get(TESTSETS, (lang_pair, name)) or next(alike, None)
 
 
-def find_corpus(lake: Lake, key: Key, table: str = "pairs") -> Corpus | None:
-    """A corpus or, in the table `testsets`, a test set."""
-    pairs = lake.state.get(table, key)
-    return Corpus.of(pairs) if pairs else None
+def find_corpus(lake: LakeView, key: Key, table: Table[Any, Any] = PAIRS) -> Corpus | None:
+    """A corpus or, in another of the `SOURCE_TABLES`, a test set or a pool."""
+    found = lake.get(table, key)
+    return Corpus.of(found) if found else None
 
 
-def source_files(state: State) -> Iterator[SourceFile]:
+def source_files(lake: LakeView) -> Iterator[SourceFile]:
     """Those of every corpus, test set and pool."""
-    for made in state.slices.values():
-        if made.table in SOURCE_TABLES:
-            yield from (SourceFile(**file) for source in made.details["sources"] for file in source["files"])
+    read = (found for table in SOURCE_TABLES for found in lake.all(table))
+    return (file for found in read for source in found.facts.sources for file in source.files)
 
 
 def changed_inputs(corpus: Corpus) -> list[SourceFile]:
@@ -167,31 +136,29 @@ def refuse_changed_inputs(corpora: Sequence[Corpus]) -> None:
             )
 
 
-def require_lake(lake: Lake) -> None:
+def require_lake(lake: LakeView) -> None:
     if not lake.exists():
         raise UserError(f"There is no lake at {lake.root}. Give --lake, or make one with `bitextlake curate`.")
 
 
-def select_corpora(lake: Lake, lang_pair: str | None = None, names: Sequence[str] = ()) -> list[Corpus]:
+def select_corpora(lake: LakeView, lang_pair: str | None = None, names: Sequence[str] = ()) -> list[Corpus]:
     """The corpora that `--langs` and `--corpus` leave, in the order named. Refuses an empty choice."""
     require_lake(lake)
-    corpora = all_corpora(lake)
+    corpora = all_corpora(lake, lang_pair)
     if not corpora:
-        raise UserError(f"The lake at {lake.root} holds no corpus. Add one with `bitextlake ingest`.")
-    if lang_pair:
-        held = sorted({corpus.lang_pair for corpus in corpora})
-        if lang_pair not in held:
+        if held := sorted({pairs.key.lang_pair for pairs in lake.all(PAIRS)}):
             raise UserError(f"The lake holds no {lang_pair} corpus. It has {', '.join(held)}.")
-        corpora = [corpus for corpus in corpora if corpus.lang_pair == lang_pair]
-    known = sorted({corpus.name for corpus in corpora})
-    for name in names:
-        if name not in known:
-            scope = f"{lang_pair} corpus" if lang_pair else "corpus"
-            raise UserError(f"The lake holds no {scope} named {name}. {suggestion(name, known)}")
-    return [corpus for name in names for corpus in corpora if corpus.name == name] or corpora
+        raise UserError(f"The lake at {lake.root} holds no corpus. Add one with `bitextlake ingest`.")
+    by_name = defaultdict(list)
+    for corpus in corpora:
+        by_name[corpus.name].append(corpus)
+    if unknown := [name for name in names if name not in by_name]:
+        scope = f"{lang_pair} corpus" if lang_pair else "corpus"
+        raise UserError(f"The lake holds no {scope} named {unknown[0]}. {suggestion(unknown[0], sorted(by_name))}")
+    return [corpus for name in names for corpus in by_name[name]] or corpora
 
 
-def keys_of(corpora: Sequence[Corpus]) -> list[Key]:
+def keys_of(corpora: Iterable[Corpus]) -> list[CorpusKey]:
     return [corpus.key for corpus in corpora]
 
 
@@ -199,7 +166,7 @@ def profiles_of(corpora: Sequence[Corpus]) -> list[str]:
     return sorted({source.settings["profile"] for corpus in corpora for source in corpus.sources})
 
 
-def select_testsets(lake: Lake, name: str, lang_pair: str | None = None) -> list[Corpus]:
+def select_testsets(lake: LakeView, name: str, lang_pair: str | None = None) -> list[Corpus]:
     """The test sets of that name, one for each language pair. Refuses an empty choice."""
     require_lake(lake)
     held = all_testsets(lake, lang_pair)

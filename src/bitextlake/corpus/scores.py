@@ -2,16 +2,22 @@
 
 import shlex
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
 
 from bitextlake.base.errors import UserError, suggestion
+from bitextlake.base.keys import ScoresKey
 from bitextlake.base.schema import PAIR_KEY
 from bitextlake.corpus.corpora import Corpus
-from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice, State
-
-if TYPE_CHECKING:
-    from pyspark.sql import DataFrame
+from bitextlake.corpus.tables import (
+    DUPLICATES,
+    SCORES,
+    ScoreFacts,
+)
+from bitextlake.engine.rows import join_side
+from bitextlake.lake.slices import Slice
+from bitextlake.lake.view import LakeReader, LakeView
 
 PUBLISHER = "publisher"
 """Every corpus has this scorer, since its scores are a column of `pairs`."""
@@ -19,56 +25,51 @@ PUBLISHER = "publisher"
 _SCORE_BYTES = 200
 
 
-def scores_of(state: State, corpus: Corpus) -> dict[str, Slice]:
+def scores_of(lake: LakeView, corpus: Corpus) -> dict[str, Slice[ScoresKey, ScoreFacts]]:
     """By scorer, stale ones included."""
-    return {made.key[2]: made for made in state.of_table("scores") if made.key[:2] == corpus.key}
+    return {scores.key.scorer: scores for scores in lake.all(SCORES, *corpus.key)}
 
 
-def has_scores(state: State, corpus: Corpus, scorer: str) -> bool:
-    return scorer == PUBLISHER or scorer in scores_of(state, corpus)
+def has_scores(lake: LakeView, corpus: Corpus, scorer: str) -> bool:
+    return scorer == PUBLISHER or scorer in scores_of(lake, corpus)
 
 
-def renewing_command(state: State, corpus: Corpus, made: Slice) -> str:
+def renewing_command(lake: LakeView, corpus: Corpus, scores: Slice[ScoresKey, ScoreFacts]) -> str:
     """Where duplicates are chosen by the score, its condition is left out: that may wait for the duplicates."""
-    duplicates, where = state.get("duplicates", corpus.key), made.details.get("where")
-    is_limited = where and not (duplicates and made.name in duplicates.inputs)
-    return f"bitextlake score {corpus.flags} {made.details['flags']}" + (
-        f" --where {shlex.quote(str(where))}" if is_limited else ""
-    )
+    command, duplicates = f"bitextlake score {corpus.flags} {scores.facts.flags}", lake.get(DUPLICATES, corpus.key)
+    if not scores.facts.where or (duplicates and scores.name in duplicates.inputs):
+        return command
+    return f"{command} --where {shlex.quote(scores.facts.where)}"
 
 
-def choose_scorer(state: State, corpora: Sequence[Corpus], named: str | None) -> str:
+def choose_scorer(lake: LakeView, corpora: Sequence[Corpus], named: str | None) -> str:
     """Without a name: the only scorer that was run on them or, if none was, the publisher."""
-    held = sorted({name for corpus in corpora for name in scores_of(state, corpus)})
+    held = sorted({name for corpus in corpora for name in scores_of(lake, corpus)})
     if not named and len(held) > 1:
         raise UserError(f"There are scores by {' and '.join(held)}. Choose with --scorer.")
     return named or (held[0] if held else PUBLISHER)
 
 
-def score_inputs(state: State, corpora: Sequence[Corpus], scorer: str) -> list[str]:
+def score_inputs(lake: LakeView, corpora: Sequence[Corpus], scorer: str) -> list[str]:
     """The slices that hold those scores. Refuses a corpus whose scores are stale or missing."""
     names = []
     for corpus in [] if scorer == PUBLISHER else corpora:
-        held = scores_of(state, corpus)
+        held = scores_of(lake, corpus)
         if scorer not in held:
             known = suggestion(scorer, dict.fromkeys([*held, PUBLISHER]))
             raise UserError(f"{corpus} has no {scorer} scores. {known} `bitextlake score` adds others.")
         if held[scorer].stale:
             raise UserError(
-                f"The {scorer} scores of {corpus} are stale. Run `{renewing_command(state, corpus, held[scorer])}`."
+                f"The {scorer} scores of {corpus} are stale. Run `{renewing_command(lake, corpus, held[scorer])}`."
             )
         names.append(held[scorer].name)
     return names
 
 
-def with_score(lake: Lake, pairs: "DataFrame", corpora: Sequence[Corpus], scorer: str, column: str) -> "DataFrame":
+def with_score(lake: LakeReader, pairs: DataFrame, corpora: Sequence[Corpus], scorer: str, column: str) -> DataFrame:
     """Adds a column, which is null for a pair without that score."""
-    from pyspark.sql import functions as F
-
-    from bitextlake.engine.rows import join_side
-
     if scorer == PUBLISHER:
         return pairs.withColumn(column, F.col("publisher_score"))
-    scores = lake.read("scores", [(*corpus.key, scorer) for corpus in corpora])
+    scores = lake.read(SCORES, [(*corpus.key, scorer) for corpus in corpora])
     scores = scores.select(*PAIR_KEY, F.col("score").alias(column))
     return pairs.join(join_side(scores, sum(corpus.pairs for corpus in corpora), _SCORE_BYTES), PAIR_KEY, "left")

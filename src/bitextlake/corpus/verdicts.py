@@ -1,148 +1,167 @@
-"""The one step that derives `verdicts` and `corpus_stats` from what the jobs found."""
+"""What the jobs found about a corpus, and the one step that derives `verdicts` and `corpus_stats` from it."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
 
 from bitextlake.base.errors import UserError
-from bitextlake.base.keys import Key
+from bitextlake.base.keys import CorpusKey
 from bitextlake.base.schema import PAIR_KEY
 from bitextlake.corpus.corpora import Corpus, keys_of
+from bitextlake.corpus.numbering import Numbering
+from bitextlake.corpus.tables import (
+    CHECKS,
+    CORPUS_STATS,
+    DUPLICATES,
+    FAILURES,
+    PAIRS,
+    VERDICTS,
+    CorpusStats,
+)
 from bitextlake.corpus.unfinished import owed_steps, refuse_unfinished
-from bitextlake.lake.lake import Change, Lake
-from bitextlake.lake.state import Slice, State
-
-if TYPE_CHECKING:
-    from pyspark.sql import DataFrame
+from bitextlake.engine.rows import join_side
+from bitextlake.lake.inputs import Inputs
+from bitextlake.lake.slices import AnyTarget, Facts, Table, Target
+from bitextlake.lake.step import Output, Step
+from bitextlake.lake.view import LakeView
 
 VERSION = 1
-FINDINGS = {"failures": "check", "duplicates": "dedup"}
-"""The tables that verdicts rest on, each with the command that writes it."""
+FINDINGS: dict[str, Table[CorpusKey, Any]] = {"check": FAILURES, "dedup": DUPLICATES}
+"""The tables that verdicts rest on, by the command that writes each."""
 VERDICT_BYTES = 200
 """What a row of `verdicts` takes in a join's hash table."""
 
+_TOKENS = ("src_tokens", "tgt_tokens")
 
-def outdated_commands(state: State, corpus: Corpus) -> dict[str, str]:
+
+def outdated_commands(lake: LakeView, corpus: Corpus) -> dict[str, str]:
     """The jobs whose findings about the corpus are stale or unfinished, each with the command that renews them."""
-    commands, owed = {}, {step.result: step.command for step in owed_steps(state, corpus)}
-    for table, job in FINDINGS.items():
-        if corpus.slice_in(table) in owed:
-            commands[job] = owed[corpus.slice_in(table)]
-            continue
-        made = state.get(table, corpus.key)
-        if not made and job == "check":  # It measured the pairs, and stopped before deciding on them.
-            made = state.get("checks", corpus.key)
-        elif made and not made.stale:
-            continue
-        if made:
-            commands[job] = f"bitextlake {job} {corpus.flags} {made.details['flags']}".strip()
+    commands, owed = {}, {step.result: step.command for step in owed_steps(lake.state, corpus)}
+    for job, table in FINDINGS.items():
+        findings = lake.get(table, corpus.key)
+        if command := owed.get(table.at(corpus.key)):
+            commands[job] = command
+        elif findings and findings.stale:
+            commands[job] = f"bitextlake {job} {corpus.flags} {findings.facts.flags}".strip()
+        elif not findings and table is FAILURES and (checks := lake.get(CHECKS, corpus.key)):
+            # It measured the pairs, and stopped before deciding on them.
+            commands[job] = f"bitextlake {job} {corpus.flags} {checks.facts.flags}".strip()
     return commands
 
 
-def refuse_stale(state: State, corpora: Sequence[Corpus], but: Sequence[str] = ()) -> None:
+def refuse_stale(lake: LakeView, corpora: Sequence[Corpus], but: Sequence[str] = ()) -> None:
     """Also refuses an unfinished corpus. `but` names the jobs whose results the caller can do without."""
-    refuse_unfinished(state, corpora, before_scores="score" in but)
+    refuse_unfinished(lake.state, corpora, before_scores="score" in but)
     for corpus in corpora:
-        if commands := [f"`{text}`" for job, text in outdated_commands(state, corpus).items() if job not in but]:
+        if commands := [f"`{text}`" for job, text in outdated_commands(lake, corpus).items() if job not in but]:
             raise UserError(f"The findings about {corpus} are stale or unfinished. Run {' and '.join(commands)}.")
 
 
-def stats_of(state: State, corpus: Corpus) -> dict[str, Any]:
-    """The corpus's row of `corpus_stats`, without Spark. Empty if that is stale."""
-    made = state.get("corpus_stats", corpus.key)
-    return made.details if made and not made.stale else {}
+def stats_of(lake: LakeView, corpus: Corpus) -> CorpusStats | None:
+    """None if they are stale."""
+    stats = lake.current(CORPUS_STATS, corpus.key)
+    return stats.facts if stats else None
 
 
-def failed_checks(state: State, corpus: Corpus) -> int:
-    made = state.get("failures", corpus.key)
-    return made.details["failed"] if made else 0
+def kept_count(lake: LakeView, corpus: Corpus) -> int:
+    return corpus.pairs - dropped_pairs(lake, [corpus])
 
 
-def duplicates_found(state: State, corpus: Corpus) -> int:
-    made = state.get("duplicates", corpus.key)
-    return sum(made.details["kinds"].values()) if made else 0
+def failed_checks(lake: LakeView, corpus: Corpus) -> int:
+    failures = lake.get(FAILURES, corpus.key)
+    return failures.facts.failed if failures else 0
 
 
-def dropped_pairs(state: State, corpora: Sequence[Corpus]) -> int:
-    return sum(failed_checks(state, corpus) + duplicates_found(state, corpus) for corpus in corpora)
+def duplicates_found(lake: LakeView, corpus: Corpus) -> int:
+    duplicates = lake.get(DUPLICATES, corpus.key)
+    return sum(duplicates.facts.kinds.values()) if duplicates else 0
 
 
-def is_settled(state: State, corpus: Corpus) -> bool:
-    has_verdicts = state.holds(_plan(state, "verdicts", corpus)) or bool(outdated_commands(state, corpus))
-    return has_verdicts and state.holds(_plan(state, "corpus_stats", corpus))
+def dropped_pairs(lake: LakeView, corpora: Sequence[Corpus]) -> int:
+    return sum(failed_checks(lake, corpus) + duplicates_found(lake, corpus) for corpus in corpora)
 
 
-def settle(lake: Lake, corpora: Sequence[Corpus]) -> None:
-    """Brings both tables up to date. A corpus with stale findings gets sizes, and no verdicts."""
-    corpora = [corpus for corpus in corpora if not is_settled(lake.state, corpus)]
-    if not corpora:
-        return
-    from bitextlake.engine.session import fit_to
+class RenewVerdicts(Step[Any, Any]):
+    """The runner does this before any step that reads them. A corpus with stale findings gets sizes, and no verdicts."""
 
-    fit_to(sum(corpus.pairs for corpus in corpora))
-    decided = [corpus for corpus in corpora if not outdated_commands(lake.state, corpus)]
-    changes = []
-    if decided:
-        pairs, failures, duplicates = (lake.read(table, keys_of(decided)) for table in ("pairs", *FINDINGS))
-        rows = _verdicts(pairs, failures, duplicates, dropped_pairs(lake.state, decided))
-        slices = [_plan(lake.state, "verdicts", corpus) for corpus in decided]
-        changes.append(Change("verdicts", slices, lake.stage("verdicts", rows)))
-    sizes = _sizes(lake, corpora)
-    stats = [_stats(lake.state, corpus, sizes[corpus.key]) for corpus in corpora]
-    files = lake.stage_rows("corpus_stats", [made.details for made in stats])
-    lake.commit([*changes, Change("corpus_stats", stats, files)])
+    accepts_stale = True
+
+    def __init__(self, corpora: Sequence[Corpus]) -> None:
+        self._corpora = {corpus.key: corpus for corpus in corpora}
+
+    def plan(self, lake: LakeView) -> list[AnyTarget]:
+        targets: list[AnyTarget] = []
+        for key, corpus in self._corpora.items():
+            inputs = [table.at(key) for table in (PAIRS, CHECKS, FAILURES, DUPLICATES)]
+            if not outdated_commands(lake, corpus):
+                targets.append(Target(VERDICTS, key, inputs, [VERSION]))
+            # The counts are missing while a step is owed, which changes no input.
+            stats = stats_of(lake, corpus)
+            lacks_counts = stats and stats.kept is None and not outdated_commands(lake, corpus)
+            targets.append(Target(CORPUS_STATS, key, inputs, [VERSION], corpus.pairs, is_due=lacks_counts or None))
+        return targets
+
+    def compute(self, due: list[AnyTarget], inputs: Inputs) -> Iterator[Output]:
+        output, corpora = Output(), [self._corpora[target.key] for target in due if target.table is CORPUS_STATS]
+        if decided := [self._corpora[target.key] for target in due if target.table is VERDICTS]:
+            output.add_rows(inputs.store(VERDICTS, _verdicts(inputs, decided)))
+        sizes = _sizes(inputs, corpora)
+        for target in due:
+            if target.table is VERDICTS:
+                output.add(target, Facts())
+            else:
+                stats = _stats(inputs, self._corpora[target.key], sizes[target.key])
+                output.add(target, stats, [stats.model_dump()])
+        yield output
 
 
-def _plan(state: State, table: str, corpus: Corpus) -> Slice:
-    return state.plan(table, corpus.key, map(corpus.slice_in, ["pairs", "checks", *FINDINGS]), VERSION)
-
-
-def _verdicts(pairs: "DataFrame", failures: "DataFrame", duplicates: "DataFrame", count: int) -> "DataFrame":
-    from pyspark.sql import functions as F
-
-    from bitextlake.engine.rows import join_side
-
+def _verdicts(inputs: Inputs, corpora: Sequence[Corpus]) -> DataFrame:
+    pairs, failures, duplicates = (inputs.read(table, keys_of(corpora)) for table in (PAIRS, FAILURES, DUPLICATES))
     # Only pairs that pass the checks are deduplicated, so no pair is in both.
     dropped = failures.unionByName(
         duplicates.select(*PAIR_KEY, F.array(F.concat("kind", F.lit("_duplicate"))).alias("reasons"))
     )
-    return pairs.join(join_side(dropped, count, VERDICT_BYTES), PAIR_KEY, "left").select(
+    return pairs.join(join_side(dropped, dropped_pairs(inputs, corpora), VERDICT_BYTES), PAIR_KEY, "left").select(
         *PAIR_KEY, F.col("reasons").isNull().alias("kept"), F.coalesce("reasons", F.array()).alias("reasons")
     )
 
 
-def _sizes(lake: Lake, corpora: Sequence[Corpus]) -> dict[Key, dict[str, int]]:
+def _sizes(inputs: Inputs, corpora: Sequence[Corpus]) -> dict[CorpusKey, dict[str, int]]:
     """Distinct pairs and their tokens. They are counted again only if the pairs have changed."""
-    from pyspark.sql import functions as F
-
-    from bitextlake.corpus.numbering import Numbering
-
     sizes = {}
     for corpus in corpora:
-        earlier, pairs = lake.state.get("corpus_stats", corpus.key), corpus.slice_in("pairs")
-        if earlier and earlier.inputs[pairs] == lake.state.fingerprint_of(pairs):
-            sizes[corpus.key] = {n: earlier.details[n] for n in ("distinct_pairs", "src_tokens", "tgt_tokens")}
+        earlier, pairs = inputs.get(CORPUS_STATS, corpus.key), PAIRS.at(corpus.key)
+        if earlier and earlier.inputs[pairs] == inputs.fingerprint_of(pairs):
+            sizes[corpus.key] = earlier.facts.model_dump(include={"distinct_pairs", *_TOKENS})
     if missing := [corpus for corpus in corpora if corpus.key not in sizes]:
-        tokens = ("src_tokens", "tgt_tokens")
         # Two numbers are far quicker to group by than the two hashes, and still have 128 bits.
         halves = [F.xxhash64(F.lit(half), "src_hash", "tgt_hash") for half in (0, 1)]
         counted = (
             Numbering(missing)
-            .number(lake.read("pairs", keys_of(missing)))
+            .number(inputs.read(PAIRS, keys_of(missing)))
             .groupBy("corpus_index", *halves)
-            .agg(*(F.min_by(name, "pair_id").alias(name) for name in tokens))
+            .agg(*(F.min_by(name, "pair_id").alias(name) for name in _TOKENS))
             .groupBy("corpus_index")
-            .agg(F.count("*").alias("distinct_pairs"), *(F.sum(name).alias(name) for name in tokens))
+            .agg(F.count("*").alias("distinct_pairs"), *(F.sum(name).alias(name) for name in _TOKENS))
         )
         for row in (row.asDict() for row in counted.collect()):
             sizes[missing[row.pop("corpus_index")].key] = row
     return sizes
 
 
-def _stats(state: State, corpus: Corpus, sizes: dict[str, int]) -> Slice:
-    made = _plan(state, "corpus_stats", corpus)
-    made.details = {"lang_pair": corpus.lang_pair, "corpus": corpus.name, **sizes}
-    made.details |= {"read": corpus.lines, "rejected": corpus.rejected.total()}
-    if not outdated_commands(state, corpus):
-        failed, duplicates = failed_checks(state, corpus), duplicates_found(state, corpus)
-        made.details |= {"failed_checks": failed, "duplicates": duplicates, "kept": corpus.pairs - failed - duplicates}
-    return made
+def _stats(lake: LakeView, corpus: Corpus, sizes: dict[str, int]) -> CorpusStats:
+    counts = sizes | {"read": corpus.lines, "rejected": corpus.rejected.total()}
+    if not outdated_commands(lake, corpus):
+        counts |= {"failed_checks": failed_checks(lake, corpus), "duplicates": duplicates_found(lake, corpus)}
+        counts["kept"] = kept_count(lake, corpus)
+    return CorpusStats(lang_pair=corpus.lang_pair, corpus=corpus.name, **counts)
+
+
+def is_settled(lake: LakeView, corpus: Corpus) -> bool:
+    return not lake.due(RenewVerdicts([corpus]).plan(lake))
+
+
+def settle(lake: Any, corpora: Sequence[Corpus]) -> None:  # TRANSITION
+    lake.runner.make(RenewVerdicts(corpora))

@@ -94,7 +94,7 @@ class Engine(ABC):
         """A user's Spark SQL, written so that it means the same here."""
         return sql
 
-    def fit_to(self, rows: int) -> None:
+    def size_session(self, rows: int) -> None:
         """Tunes the engine for a job over so many rows."""
         self.partitions = 2 if rows <= 20_000 else max(self.cores, rows // 1_000_000 + 1)
 

@@ -40,6 +40,7 @@ class Needs:
 _needs = Needs()
 _engine: "Engine | None" = None
 _is_settled = False
+_rows: int | None = None
 _choosing = threading.RLock()
 
 
@@ -58,12 +59,15 @@ def expect_size(size: Callable[[], int]) -> None:
 
 def engine() -> "Engine":
     """It is started on first use. A process that has started Spark keeps it."""
-    global _engine, _is_settled
+    global _engine, _is_settled, _rows
     with _choosing:
         if not _engine or (not _is_settled and _engine.name == "embedded"):
             kind = engine_for(_needs)
             _engine = _engine if _engine and kind == "embedded" else _start(kind, _needs)
         _is_settled = True
+        if _rows is not None:
+            _engine.size_session(_rows)
+            _rows = None
         return _engine
 
 
@@ -80,9 +84,10 @@ def core_count() -> int:
     return engine().cores
 
 
-def fit_to(rows: int) -> None:
-    """Tunes the engine for a job over so many rows."""
-    engine().fit_to(rows)
+def size_session(rows: int) -> None:
+    """Tunes the engine for work on so many rows, when it is next used."""
+    global _rows
+    _rows = rows
 
 
 def task_progress() -> str:

@@ -113,11 +113,11 @@ class Spark(Engine):
             reader = reader.option("basePath", table.uri)
         return reader.parquet(*(file.location.uri for file in files)).select(arrow_schema(ddl).names)
 
-    def fit_to(self, rows: int) -> None:
+    def size_session(self, rows: int) -> None:
         if self._keeps_partitions and (chosen := self.setting(_PARTITIONS) or "").isdecimal():
             self.partitions = int(chosen)
             return
-        super().fit_to(rows)
+        super().size_session(rows)
         if not self._keeps_partitions:
             self.session.conf.set(_PARTITIONS, str(self.partitions))
 

@@ -57,7 +57,7 @@ def examine(state: State, root: Location, log_of: Callable[[str], TableLog], onl
             if log.exists():
                 _compare(record, log, has_no_records=not state.generation)
             else:
-                _mark_missing(record, [made.key for made in state.of_table(log.schema.name) if not made.stale])
+                _mark_missing(record, [made.key for made in state.of_table(log.schema.name) if made.has_rows])
 
 
 def find_lost_files(state: State, log_of: Callable[[str], TableLog]) -> None:
@@ -108,12 +108,11 @@ def give_up(state: State, name: str) -> list[tuple[str, Key]]:
         emptied.append((name, key))
         made = state.get(name, key)
         if made and made.inputs and name not in RENEWED_UNASKED:
-            made.fingerprint = STALE
+            state.put([made.model_copy(update={"fingerprint": STALE, "spared": None})])
         elif made:
             parts = [s for s in state.slices.values() if s.key == key and not s.inputs and s.columns == made.columns]
             for part in [made] if made.inputs else parts:
-                del state.slices[part.name]
-                emptied.append((part.table, key))
+                emptied += state.drop([part.name])
     return emptied
 
 

@@ -7,25 +7,21 @@ each generation of the state and each version of a table can be created once.
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from pyspark.sql import DataFrame
 
 from bitextlake.base.errors import ConflictError, UserError
 from bitextlake.base.keys import Key
 from bitextlake.base.progress import note
 from bitextlake.base.schema import schemas
-from bitextlake.engine.storage.local import LocalLocation
+from bitextlake.engine.ddl import arrow_table
 from bitextlake.engine.storage.location import Location, Lock
 from bitextlake.lake import damage, journal
-from bitextlake.lake.state import DataFile, Slice, State, TableCommit, slice_name
-from bitextlake.lake.state_store import StateStore
-from bitextlake.lake.table_log import TableLog
-
-if TYPE_CHECKING:
-    from pyspark.sql import DataFrame
-
-    from bitextlake.engine.lookup import Found
-    from bitextlake.lake.table_files import TableFiles
+from bitextlake.lake.state import DataFile, SliceRecord, State, TableCommit, slice_name
+from bitextlake.lake.table_files import TableFiles
+from bitextlake.lake.tables import Tables
+from bitextlake.lake.view import LakeReader
 
 
 @dataclass(frozen=True)
@@ -36,54 +32,34 @@ class Change:
     """
 
     table: str
-    slices: Sequence[Slice]
+    slices: Sequence[SliceRecord]
     files: Sequence[DataFile] | None
 
 
-class Lake:
-    """An engine starts only when rows are read or written. A damaged lake is refused, unless `admits_damage`."""
+class Lake(Tables):
+    """A damaged lake is refused, unless `admits_damage`."""
 
     def __init__(self, root: Location, admits_damage: bool = False) -> None:
-        self.root = root
-        self.private = root / "_bitextlake"
-        self.state = State()
+        super().__init__(root)
         # What this object has committed, for the `runs` table.
         self.written: dict[str, str] = {}
         self.versions: dict[str, int] = {}
         # The runner keeps its own records in the state through these two. The second also gets the slices
         # of the commit, and what it changes is saved along with them.
         self.after_load: Callable[[State], None] = lambda state: None
-        self.before_commit: Callable[[State, Sequence[Slice]], None] = lambda state, slices: None
-        self.queried: set[Location] = set()
-        """The files behind the job's DataFrames. The embedded engine would read a deleted one as empty."""
+        self.before_commit: Callable[[State, Sequence[SliceRecord]], None] = lambda state, slices: None
         self._admits_damage = admits_damage
-        self._store = StateStore(self.private)
-        self._logs: dict[str, TableLog] = {}
         self._told: set[str] = set()
 
-    def exists(self) -> bool:
-        return self._store.exists()
-
-    @cached_property
-    def is_writable(self) -> bool:
-        return self.private.is_writable()
+    def __getattr__(self, name: str) -> Any:  # TRANSITION: code that is not ported yet passes a Lake for a view
+        return getattr(self.__dict__.setdefault("_reader", LakeReader(self)), name)
 
     def refresh(self) -> None:
         """Reads the state again, after finishing any commit that a dead run left half made."""
         self.state = self._latest()
         self.queried.clear()
 
-    def log(self, name: str) -> TableLog:
-        if name not in self._logs:
-            self._logs[name] = TableLog(schemas()[name], self.root / name)
-        return self._logs[name]
-
-    def table(self, name: str) -> "TableFiles":
-        from bitextlake.lake.table_files import TableFiles
-
-        return TableFiles(self.log(name))
-
-    def created(self, name: str) -> "TableFiles":
+    def created(self, name: str) -> TableFiles:
         """The table, to be written. It is made empty if it is not there yet."""
         self._require_writable()
         table = self.table(name)
@@ -94,35 +70,22 @@ class Lake:
                 table.create()
         return table
 
-    def read(self, name: str, keys: Collection[Key] | None = None) -> "DataFrame":
-        """The rows of those slices, or of the whole table."""
-        table, files = self.table(name), self._files(name, keys)
-        self.queried.update(map(table.location, files))
-        return table.read(files)
+    def read(self, name: Any, keys: Collection[Key] | None = None) -> DataFrame:  # TRANSITION
+        name = getattr(name, "name", name)
+        return self.table(name).read(self.files_to_read(name, keys))
 
-    def look_up(self, name: str, keys: Collection[Key], column: str, value: int) -> "Found":
-        """The rows of those slices that have that number, such as a `pair_id`. It is far quicker than a query."""
-        from bitextlake.engine.lookup import look_up
-
-        return look_up(self.table(name).pieces(self._files(name, keys)), column, value)
-
-    def _files(self, name: str, keys: Collection[Key] | None) -> list[DataFile]:
-        table = self.table(name)
-        has_rows = (keys is None or any(self.state.get(name, key) for key in keys)) and table.exists()
-        return table.files(keys and set(keys)) if has_rows else []
-
-    def stage(self, name: str, rows: "DataFrame") -> list[DataFile]:
+    def stage(self, name: str, rows: DataFrame) -> list[DataFile]:
         """Writes rows as files of a table, which stay invisible until `commit`."""
         return self.created(name).stage(rows)
 
     def stage_rows(self, name: str, rows: Sequence[Mapping[str, Any]]) -> list[DataFile]:
         """The same, for rows that the driver holds."""
-        from bitextlake.engine.ddl import arrow_table
-
         return self.created(name).stage_batches(arrow_table(rows, schemas()[name].ddl).to_batches()) if rows else []
 
-    def commit(self, changes: Sequence[Change], publish: Callable[[], None] = lambda: None) -> None:
-        """Makes all the changes, and empties the slices that they make stale.
+    def commit(
+        self, changes: Sequence[Change], publish: Callable[[], None] = lambda: None, removed: Collection[str] = ()
+    ) -> None:
+        """Makes all the changes, forgets the slices `removed`, and empties the slices that they make stale.
 
         Raises ConflictError if another run has changed an input of a slice, or the slice itself, since
         `refresh`. `publish` runs under the lock once that is ruled out.
@@ -142,9 +105,10 @@ class Lake:
             for made in slices:
                 if state.fingerprint_of(made.name) not in (self.state.fingerprint_of(made.name), made.fingerprint):
                     raise ConflictError(f"Another run changed {made.name} at the same time.")
-            state.slices |= {made.name: made for made in slices}
+            state.put(slices)
+            gone = state.drop(removed)
             for made in slices:
-                if state.inputs_changed(made):
+                if not made.stale and state.inputs_changed(made):
                     raise ConflictError(f"Another run changed what {made.name} is made from.")
             if any(self.log(commit.table).lost(commit.files) for commit in commits):
                 raise ConflictError("`maintain` or another program removed files that this run had not yet committed.")
@@ -152,11 +116,11 @@ class Lake:
             lock.confirm()
             publish()
             # Stale rows go first, so that other engines never see them beside the new ones.
-            commits = [*self._emptying_stale(state), *commits]
+            commits = [*self._emptying_stale(state), *journal.emptying(gone), *commits]
             self.before_commit(state, slices)
             self._write(state, commits)
         self.state = state
-        self.written |= {made.name: made.fingerprint for made in slices}
+        self.written |= {made.name: made.fingerprint for made in slices if not made.stale}
 
     def amend(self, change: Callable[[State], None]) -> None:
         """Saves a change to the state that involves no slice. This object sees no other run's commits through it."""
@@ -166,21 +130,10 @@ class Lake:
             self._write(state, [])
         change(self.state)
 
-    def require_queried_files(self) -> None:
-        """Raises ConflictError if one is gone. Remote files are read by the workers, who notice for themselves."""
-        if not all(file.exists() for file in list(self.queried) if isinstance(file, LocalLocation)):
-            raise ConflictError("`maintain` or another program removed files that this run was reading.")
-
-    def require_unchanged(self, name: str) -> None:
-        """Raises ConflictError if another run has changed that slice since `refresh`."""
-        if self._store.load().state.fingerprint_of(name) != self.state.fingerprint_of(name):
-            raise ConflictError(f"Another run changed {name} at the same time.")
-
-    def remove(self, chosen: Callable[[Slice], bool]) -> None:
+    def remove(self, chosen: Callable[[SliceRecord], bool]) -> None:
         """Empties and forgets the chosen slices, and empties those that this makes stale."""
         with self.locked() as state:
-            gone = [(made.table, made.key) for made in state.slices.values() if chosen(made)]
-            state.slices = {name: made for name, made in state.slices.items() if not chosen(made)}
+            gone = state.drop([made.name for made in state.slices.values() if chosen(made)])
             self._write(state, [*self._emptying_stale(state), *journal.emptying(reversed(gone))])
 
     def delete_files(self, name: str, choose: Callable[[], list[str]]) -> int:

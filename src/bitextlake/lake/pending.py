@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from bitextlake.lake.lake import Change, Lake
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 
 _MOST_SECONDS = 120
 _MOST_ROWS = 300_000
@@ -15,11 +15,11 @@ _MOST_ROWS = 300_000
 class Pending:
     def __init__(self, lake: Lake) -> None:
         self._lake = lake
-        self._slices: dict[str, list[Slice]] = defaultdict(list)
+        self._slices: dict[str, list[SliceRecord]] = defaultdict(list)
         self._rows: dict[str, list[Mapping[str, Any]]] = defaultdict(list)
         self._since = time.monotonic()
 
-    def add(self, made: Slice, rows: Iterable[Mapping[str, Any]]) -> None:
+    def add(self, made: SliceRecord, rows: Iterable[Mapping[str, Any]]) -> None:
         """The rows get the slice's key as their partition columns."""
         key = made.columns
         self._slices[made.table].append(made)

@@ -13,8 +13,7 @@ from bitextlake.base.progress import note, working
 from bitextlake.engine.reading import read_parquet
 from bitextlake.engine.saved import save_rows, saved_pieces
 from bitextlake.engine.storage.location import Location
-from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice
+from bitextlake.lake.tables import Tables
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -79,18 +78,18 @@ class Rounds:
 
 
 @contextmanager
-def resumable(lake: Lake, made: Slice) -> Iterator[Rounds]:
+def resumable(lake: Tables, name: str, work: str) -> Iterator[Rounds]:
     """The rounds toward a slice, which are deleted only if the block ends well. A second run waits for the first."""
-    folder = lake.private / "unfinished" / fingerprint(made.name, made.fingerprint)
+    folder = lake.private / "unfinished" / fingerprint(name, work)
     with ExitStack() as stack:
         with working("waiting for another run"):
-            stack.enter_context((lake.private / "locks" / fingerprint(made.name)).lock())
-        lake.require_unchanged(made.name)
+            stack.enter_context((lake.private / "locks" / fingerprint(name)).lock())
+        lake.require_unchanged(name)
         yield Rounds(folder)
         folder.delete()
 
 
-def remove_old_rounds(lake: Lake, seconds: float) -> int:
+def remove_old_rounds(lake: Tables, seconds: float) -> int:
     """Removes the work of runs that nobody has resumed for so long. Returns how many there were."""
     files = [folder / _RECORD for folder in (lake.private / "unfinished").children()]
     # A run under way saves more often than this.

@@ -5,9 +5,7 @@ import os
 import tempfile
 import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Self
 
 from bitextlake.base.errors import UserError
 from bitextlake.engine.base import Order
@@ -18,7 +16,7 @@ from bitextlake.engine.session import cancel_tasks, engine
 from bitextlake.engine.storage.locate import locate
 from bitextlake.engine.storage.location import Location
 from bitextlake.engine.writing import Target, write_frame, write_in_order
-from bitextlake.lake.lake import Lake
+from bitextlake.lake.tables import Tables
 
 if TYPE_CHECKING:
     from pyspark.sql import Column, DataFrame
@@ -27,19 +25,40 @@ SCRATCH_VARIABLE = "BITEXTLAKE_SCRATCH"
 
 
 class Scratch:
-    def __init__(self, folder: Location, queried: set[Location]) -> None:
-        self._folder, self._queried = folder, queried
+    """A context that deletes what was written in it."""
+
+    def __init__(self, tables: Tables) -> None:
+        self._tables = tables
+        self._root: Location | None = None
         self._numbers = itertools.count()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        tables, root = self._tables, self._root
+        try:
+            if kind is KeyboardInterrupt:
+                cancel_tasks()
+            elif root and not kind:
+                tables.require_queried_files()
+        finally:
+            if root:
+                tables.queried -= {file for file in list(tables.queried) if root.contains(file)}
+                root.delete()
 
     def folder(self) -> Location:
         """A name that nothing uses yet."""
-        return self._folder / str(next(self._numbers))
+        if not self._root:
+            name, tables = f"{int(time.time())}-{uuid.uuid4().hex}", self._tables
+            self._root = tables.private / "scratch" / name if tables.is_writable else _outside_the_lake(name)
+        return self._root / str(next(self._numbers))
 
     def checkpoint(self, rows: "DataFrame") -> tuple["DataFrame", int]:
         """The same rows with their lineage cut, and their number. They survive the loss of an executor."""
         ddl = ddl_of(rows)
         files = write_frame(rows, Target(self.folder(), ddl, is_temporary=True))
-        self._queried.update(file.piece.location for file in files)
+        self._tables.queried.update(file.piece.location for file in files)
         return read_parquet([file.piece for file in files], ddl), sum(file.rows for file in files)
 
     def write_in_order(self, rows: "DataFrame", part: "Column", count: int, order: Order) -> tuple[list[Piece], int]:
@@ -53,33 +72,22 @@ def read_folder(folder: Location, ddl: str) -> "DataFrame":
     return read_parquet(pieces_in(folder), ddl)
 
 
-@contextmanager
-def scratch_space(lake: Lake) -> Iterator[Scratch]:
-    name = f"{int(time.time())}-{uuid.uuid4().hex}"
-    folder = lake.private / "scratch" / name if lake.is_writable else _outside_the_lake(f"bitextlake-{name}")
-    try:
-        yield Scratch(folder, lake.queried)
-        lake.require_queried_files()
-    except KeyboardInterrupt:
-        cancel_tasks()
-        raise
-    finally:
-        lake.queried -= {file for file in list(lake.queried) if folder.contains(file)}
-        folder.delete()
+def scratch_space(lake: Any) -> Scratch:  # TRANSITION
+    return Scratch(getattr(lake, "_tables", lake))
 
 
 def _outside_the_lake(name: str) -> Location:
     if chosen := os.environ.get(SCRATCH_VARIABLE):
-        return locate(chosen) / name
+        return locate(chosen) / f"bitextlake-{name}"
     if not engine().is_local:
         raise UserError(
             f"The lake is read-only. Set {SCRATCH_VARIABLE} to a folder or URI for temporary files, which the driver "
             "and the executors can all write to."
         )
-    return locate(tempfile.mkdtemp(prefix=name))
+    return locate(tempfile.mkdtemp(prefix=f"bitextlake-{name}"))
 
 
-def remove_old_scratch(lake: Lake, seconds: float) -> int:
+def remove_old_scratch(lake: Tables, seconds: float) -> int:
     """Removes what killed runs left, going by the time in each folder's name. Returns how many there were."""
     folders = (lake.private / "scratch").children()
     old = [folder for folder in folders if folder.name < str(int(time.time() - seconds))]

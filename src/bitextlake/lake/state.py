@@ -1,7 +1,8 @@
 """What each slice of the lake was made from. Stored as JSON beside the tables."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Any
 from urllib.parse import unquote
 
@@ -13,8 +14,9 @@ from bitextlake.base.languages import has_language
 from bitextlake.base.schema import FORMAT, schemas
 
 STALE = "stale"
-"""The fingerprint of a slice whose inputs have changed. Its rows are gone from its table."""
+"""The fingerprint of a slice whose inputs have changed. Its rows are gone from its table, unless spared."""
 
+_REMEMBERED_CONTENTS = 4
 _WITH_LANGUAGE = " with the language "
 
 
@@ -53,21 +55,32 @@ class DataFile(BaseModel):
         return int(json.loads(self.stats).get("numRecords") or 0)
 
 
-class Slice(BaseModel):
+class Spared(BaseModel):
+    """Some rows of a stale slice are still right, while the slice `source` has that fingerprint."""
+
+    fingerprint: str
+    """The one that the slice had before it went stale."""
+    source: str
+    source_fingerprint: str
+
+
+class SliceRecord(BaseModel):
     """The rows of one table under one key.
 
     `inputs` has the fingerprint that each slice it was made from had then, or None for one that was absent.
-    `details` belongs to the job that writes the table.
+    A slice that never goes stale has those in `made_from` instead. `details` are its `Facts`, as JSON.
     """
 
     table: str
     key: Key
     fingerprint: str
     inputs: dict[str, str | None] = {}
+    made_from: dict[str, str | None] = {}
     details: dict[str, Any] = {}
+    spared: Spared | None = None
 
-    @classmethod
-    def derived(cls, table: str, key: Key, inputs: Iterable["Slice"], *settings: object) -> "Slice":
+    @classmethod  # TRANSITION
+    def derived(cls, table: str, key: Key, inputs: Iterable["SliceRecord"], *settings: object) -> "SliceRecord":
         """Like `State.plan`, but from slices that may be committed along with it."""
         found: dict[str, str | None] = {made.name: made.fingerprint for made in inputs}
         return cls(table=table, key=key, fingerprint=fingerprint(table, found, settings), inputs=found)
@@ -84,6 +97,10 @@ class Slice(BaseModel):
     @property
     def stale(self) -> bool:
         return self.fingerprint == STALE
+
+    @property
+    def has_rows(self) -> bool:
+        return not self.stale or self.spared is not None
 
 
 class TableCommit(BaseModel):
@@ -140,6 +157,11 @@ class KnownFiles(BaseModel):
     outputs: dict[str, list[str]] = {}
     """The SHA-256 of the last few contents that were written to each file."""
 
+    def note_outputs(self, digests: Mapping[str, str]) -> None:
+        for path, digest in digests.items():
+            earlier = [each for each in self.outputs.get(path, []) if each != digest]
+            self.outputs[path] = [digest, *earlier][:_REMEMBERED_CONTENTS]
+
 
 class OwedStep(BaseModel):
     """A step that a corpus still needs: the slice that it makes, and the command that runs it alone."""
@@ -163,47 +185,110 @@ class State(BaseModel):
 
     format: int = FORMAT
     generation: int = 0
-    slices: dict[str, Slice] = {}
+    slices: dict[str, SliceRecord] = {}
     tables: dict[str, TableRecord] = {}
     journal: list[TableCommit] = []
     files: KnownFiles = KnownFiles()
     unfinished: dict[str, Unfinished] = {}
 
-    def get(self, table: str, key: Key) -> Slice | None:
+    def get(self, table: str, key: Key) -> SliceRecord | None:
+        if not isinstance(table, str):  # TRANSITION
+            return self._view().get(table, key)
         return self.slices.get(slice_name(table, key))
 
-    def of_table(self, table: str) -> list[Slice]:
-        return sorted((s for s in self.slices.values() if s.table == table), key=lambda s: s.key)
+    def __getattr__(self, name: str) -> Any:  # TRANSITION: code that is not ported yet passes a State for a view
+        if name == "state":
+            return self
+        if name in ("one", "all", "current", "due", "is_outdated"):
+            return getattr(self._view(), name)
+        return super().__getattr__(name)  # type: ignore[misc]
+
+    def _view(self) -> Any:  # TRANSITION
+        from importlib import import_module
+        from types import SimpleNamespace
+
+        return import_module("bitextlake.lake.view").LakeView(SimpleNamespace(root=None, private=None, state=self))
+
+    def of_table(self, table: str) -> list[SliceRecord]:
+        return self.members(f"{table}/")
+
+    def put(self, records: Iterable[SliceRecord]) -> None:
+        """All changes to `slices` go through here or `drop`."""
+        self.slices |= {record.name: record for record in records}
+        self._forget_groups()
+
+    def drop(self, names: Iterable[str]) -> list[tuple[str, Key]]:
+        """Returns the table and the key of each slice that was there."""
+        gone = [record for name in names if (record := self.slices.pop(name, None))]
+        self._forget_groups()
+        return [(record.table, record.key) for record in gone]
+
+    def members(self, name: str) -> list[SliceRecord]:
+        """The slices that a name stands for, by key. See `Table.under` and `slices_with_language`."""
+        table, _, code = name.partition(_WITH_LANGUAGE)
+        if code:
+            return [found for found in self.of_table(table) if has_language(found.columns["lang_pair"], code)]
+        if name.endswith("/"):
+            return self._groups.get(name, [])
+        return [self.slices[name]] if name in self.slices else []
+
+    def lineage(self, names: Iterable[str]) -> set[str]:
+        """Those slices, and all whose change would make one of them stale."""
+        found, waiting = set(), list(names)
+        while waiting:
+            if (name := waiting.pop()) not in found:
+                found.add(name)
+                waiting += [each for record in self.members(name) for each in (record.name, *record.inputs)]
+        return found
+
+    @cached_property
+    def _groups(self) -> dict[str, list[SliceRecord]]:
+        groups: dict[str, list[SliceRecord]] = {}
+        for record in sorted(self.slices.values(), key=lambda record: record.key):
+            for length in range(len(record.key)):
+                groups.setdefault(f"{slice_name(record.table, record.key[:length])}/", []).append(record)
+        return groups
+
+    @cached_property
+    def _group_fingerprints(self) -> dict[str, str]:
+        return {}
+
+    def _forget_groups(self) -> None:
+        for cache in ("_groups", "_group_fingerprints"):
+            self.__dict__.pop(cache, None)
 
     def damaged_slices(self) -> list[tuple[str, Key]]:
         """By table and key."""
         return [(name, key) for name, record in self.tables.items() for key in record.damaged]
 
     def fingerprint_of(self, name: str) -> str | None:
-        """Of one slice or, for a name that ends in `/`, of all those under it. See also `slices_with_language`."""
-        table, _, code = name.partition(_WITH_LANGUAGE)
-        if code:
-            return fingerprint({s.name: s.fingerprint for s in self.of_table(table) if has_language(s.key[0], code)})
-        if name.endswith("/"):
-            return fingerprint({n: s.fingerprint for n, s in self.slices.items() if n.startswith(name)})
-        return self.slices[name].fingerprint if name in self.slices else None
+        """None for a slice that is absent."""
+        if not name.endswith("/") and _WITH_LANGUAGE not in name:
+            return self.slices[name].fingerprint if name in self.slices else None
+        if name not in self._group_fingerprints:
+            self._group_fingerprints[name] = fingerprint({each.name: each.fingerprint for each in self.members(name)})
+        return self._group_fingerprints[name]
 
-    def plan(self, table: str, key: Key, inputs: Iterable[str], *settings: object) -> Slice:
+    def plan(self, table: str, key: Key, inputs: Iterable[str], *settings: object) -> SliceRecord:  # TRANSITION
         """The slice that a job with those settings would make from the named inputs, as they are now."""
         found = {name: self.fingerprint_of(name) for name in inputs}
-        return Slice(table=table, key=key, fingerprint=fingerprint(table, found, settings), inputs=found)
+        return SliceRecord(table=table, key=key, fingerprint=fingerprint(table, found, settings), inputs=found)
 
-    def holds(self, planned: Slice) -> bool:
+    def holds(self, planned: SliceRecord) -> bool:  # TRANSITION
         return self.fingerprint_of(planned.name) == planned.fingerprint
 
-    def inputs_changed(self, made: Slice) -> bool:
+    def inputs_changed(self, made: SliceRecord) -> bool:
         return any(self.fingerprint_of(name) != then for name, then in made.inputs.items())
 
-    def mark_stale(self) -> list[Slice]:
-        """Marks and returns the slices that were made, directly or not, from something that has changed."""
-        marked: list[Slice] = []
-        while found := [s for s in self.slices.values() if not s.stale and self.inputs_changed(s)]:
-            for outdated in found:
-                outdated.fingerprint = STALE
+    def mark_stale(self) -> list[SliceRecord]:
+        """Marks and returns the slices whose rows were made, directly or not, from something that has changed."""
+        marked: list[SliceRecord] = []
+        while found := list(filter(self._has_wrong_rows, self.slices.values())):
+            self.put(record.model_copy(update={"fingerprint": STALE, "spared": None}) for record in found)
             marked += found
         return marked
+
+    def _has_wrong_rows(self, record: SliceRecord) -> bool:
+        if record.spared:
+            return self.fingerprint_of(record.spared.source) != record.spared.source_fingerprint
+        return not record.stale and self.inputs_changed(record)

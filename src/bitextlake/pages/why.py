@@ -7,8 +7,9 @@ from bitextlake.base import ids
 from bitextlake.base.display import table
 from bitextlake.base.errors import UserError, suggestion
 from bitextlake.base.schema import PAIR_KEY
-from bitextlake.corpus.corpora import Corpus, Source, SourceFile, find_corpus
+from bitextlake.corpus.corpora import Corpus, find_corpus
 from bitextlake.corpus.scores import scores_of
+from bitextlake.corpus.tables import Source, SourceFile
 from bitextlake.corpus.verdicts import outdated_commands
 from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.lake import Lake

@@ -8,12 +8,12 @@ from bitextlake.base.fingerprints import fingerprint
 from bitextlake.corpus.conditions import Condition
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.engine.rows import join_side, small_frame, to_arrow
-from bitextlake.engine.session import fit_to
+from bitextlake.engine.session import size_session
 from bitextlake.engine.users_sql import users_sql
 from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.resume import Rounds, resumable
 from bitextlake.lake.scratch import scratch_space
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 from bitextlake.scoring.rows import SCORED_DDL, as_rows_of, scored
 from bitextlake.scoring.scorer import ShippedScorer
 
@@ -22,7 +22,9 @@ TASK_PAIRS = 1_000_000
 _BINS = 50_000
 
 
-def compute_scores(lake: Lake, corpus: Corpus, scorer: ShippedScorer, where: str | None, made: Slice) -> int | None:
+def compute_scores(
+    lake: Lake, corpus: Corpus, scorer: ShippedScorer, where: str | None, made: SliceRecord
+) -> int | None:
     """Returns how many pairs were scored, or None if there was nothing to look at.
 
     Scores rest on the pairs and the scorer alone. What the condition read may change, and they stay.
@@ -37,13 +39,17 @@ def compute_scores(lake: Lake, corpus: Corpus, scorer: ShippedScorer, where: str
     if selection in selections:
         return None
 
-    fit_to(corpus.pairs)
+    size_session(corpus.pairs)
     made.fingerprint = fingerprint(earlier.fingerprint if earlier else made.fingerprint, selection)
-    with resumable(lake, made) as rounds, scratch_space(lake) as scratch, users_sql("Scoring failed"):
+    with (
+        resumable(lake, made.name, made.fingerprint) as rounds,
+        scratch_space(lake) as scratch,
+        users_sql("Scoring failed"),
+    ):
         pairs, due = lake.read("pairs", [corpus.key]), None
         if where or earlier:
             scored_before = lake.read("scores", [made.key] if earlier else []).select("pair_id")
-            due, _ = scratch.checkpoint(condition.pairs().select("pair_id").join(scored_before, "pair_id", "anti"))
+            due, _ = scratch.checkpoint(condition.pairs(lake).select("pair_id").join(scored_before, "pair_id", "anti"))
         found = _in_rounds(pairs, due, corpus, scorer, rounds, lake)
         files = lake.stage("scores", as_rows_of(made, found))
         added = sum(file.rows for file in files)

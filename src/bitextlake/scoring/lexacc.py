@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from bitextlake.engine.shipping import broadcast
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 from bitextlake.methods.lexacc.measure import Lexacc, weighted
 from bitextlake.methods.lexacc.original import OriginalLexacc
 from bitextlake.scoring.lexicons.store import label, load_lexicon
@@ -21,7 +21,7 @@ class LexaccScorer(ShippedScorer):
     name = "lexacc"
     pairs_per_second = 10_000
 
-    def __init__(self, lexicon: Slice, original: bool = False) -> None:
+    def __init__(self, lexicon: SliceRecord, original: bool = False) -> None:
         super().__init__(lexicon.key[0])
         self.identity = (self.name, VERSION, lexicon.fingerprint, original)
         self.description = f"{'the 2012 LEXACC' if original else 'LEXACC'} with {label(lexicon)}"

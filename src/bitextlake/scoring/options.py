@@ -55,7 +55,7 @@ class ScorerOptions(ModelOptions):
         if scorer == "lexacc":
             return LexaccScorer(find_lexicon(lake.state, lang_pair, self.lexicon), self.original)
         if scorer == "quality":
-            from bitextlake.scoring.quality import QualityScorer
+            from bitextlake.scoring.quality.scorer import QualityScorer
             from bitextlake.scoring.quality.store import find_model
 
             return QualityScorer(find_model(lake.state, lang_pair), self)

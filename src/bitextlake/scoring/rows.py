@@ -11,7 +11,7 @@ from pyspark.sql import functions as F
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.engine.batches import Columns, map_batches
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 from bitextlake.scoring.scorer import ShippedScorer
 
 SCORED_DDL = "pair_id BIGINT, score DOUBLE, features ARRAY<FLOAT>"
@@ -32,17 +32,17 @@ def scored(pairs: DataFrame, scorer: ShippedScorer) -> DataFrame:
     return map_batches(pairs, run, SCORED_DDL)
 
 
-def as_rows_of(made: Slice, scores: DataFrame) -> DataFrame:
+def as_rows_of(made: SliceRecord, scores: DataFrame) -> DataFrame:
     """From rows of `pair_id`, `score` and perhaps `features`."""
     keys = {name: F.lit(value) for name, value in zip(("lang_pair", "corpus", "scorer"), made.key, strict=True)}
     return scores.withColumns(keys | ({} if "features" in scores.columns else {"features": F.lit(None)}))
 
 
 def score_slice(
-    corpus: Corpus, pairs: Slice, name: str, identity: object, others: Sequence[Slice] = (), **details: Any
-) -> Slice:
+    corpus: Corpus, pairs: SliceRecord, name: str, identity: object, others: Sequence[SliceRecord] = (), **details: Any
+) -> SliceRecord:
     """The slice for all of a corpus's scores. Scores with the same `basis` can be added to each other."""
     basis = fingerprint("scores", pairs.fingerprint, identity, *(made.fingerprint for made in others))
     details = {"basis": basis, "pairs": corpus.pairs, "selections": [], "threshold": None} | details
     inputs: dict[str, str | None] = {made.name: made.fingerprint for made in (pairs, *others)}
-    return Slice(table="scores", key=(*corpus.key, name), fingerprint=basis, inputs=inputs, details=details)
+    return SliceRecord(table="scores", key=(*corpus.key, name), fingerprint=basis, inputs=inputs, details=details)

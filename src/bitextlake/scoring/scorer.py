@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
     from bitextlake.corpus.corpora import Corpus
     from bitextlake.lake.lake import Lake
-    from bitextlake.lake.state import Slice
+    from bitextlake.lake.state import SliceRecord
 
 
 class Scores(NamedTuple):
@@ -46,7 +46,7 @@ class ShippedScorer(Scorer):
     predicted_by: str | None = None
     """The checksum of its model, if that predicts human labels."""
 
-    def rests_on(self, lake: "Lake", corpus: "Corpus") -> list["Slice"]:
+    def rests_on(self, lake: "Lake", corpus: "Corpus") -> list["SliceRecord"]:
         """The slices besides `pairs` with which its scores go stale."""
         return []
 

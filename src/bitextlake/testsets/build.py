@@ -18,10 +18,10 @@ from bitextlake.checks.custom import TextRules
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.curation.ingest.pool import find_pool, load_pool, pool_fingerprint
 from bitextlake.engine.rows import from_arrow, small_frame
-from bitextlake.engine.session import fit_to, task_progress
+from bitextlake.engine.session import size_session, task_progress
 from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.scratch import Scratch, scratch_space
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 from bitextlake.testsets import drawing
 from bitextlake.testsets.difficulty.round_trip import round_trips
 from bitextlake.testsets.difficulty.run import measure_difficulty
@@ -63,7 +63,7 @@ class Build:
             )
         self._pool = load_pool(lake, self._language, name, options)
 
-    def _stored(self) -> list[Slice]:
+    def _stored(self) -> list[SliceRecord]:
         return [made for key in self.keys if (made := self._lake.state.get("candidates", key))]
 
     def run(self) -> bool:
@@ -109,7 +109,7 @@ class Build:
             self._language,
             self._options.longest(self._language),
         )
-        fit_to(size := Corpus.of(self._pool).lines)
+        size_session(size := Corpus.of(self._pool).lines)
         with working("measuring", task_progress):
             measure_pool(lake, self._pool, longest, self._parser)
         sentences = lake.read("monolingual", [self._pool.key])
@@ -142,7 +142,7 @@ class Build:
 
     def _sets(
         self, candidates: pa.Table, goals: Goals, facts: dict[str, Any]
-    ) -> list[tuple[Slice, list[dict[str, Any]]]]:
+    ) -> list[tuple[SliceRecord, list[dict[str, Any]]]]:
         lake, options, texts = self._lake, self._options, candidates["text"].to_pylist()
         key = (self._language, options.testset, "candidates")
         frame = from_arrow(candidates, "text STRING")
@@ -162,7 +162,7 @@ class Build:
             positions, plain_share = drawing.hardest(usable, goals, options.size)
             chosen = usable.take(positions).sort_by([("domain", "ascending"), ("ticket", "ascending")])
             lines = {text: line for line, text in enumerate(chosen["text"].to_pylist(), 1)}
-            made = Slice(table="candidates", key=set_key, fingerprint=fingerprint(list(lines)))
+            made = SliceRecord(table="candidates", key=set_key, fingerprint=fingerprint(list(lines)))
             choosers = self._trips if options.shared else [trip]
             made.details = facts | _description(chosen, rows) | {"checks": self._checks(goals, chosen, usable)}
             made.details |= {"plain_share": plain_share, "chosen_by": [name for t in choosers for name in t.chosen_by]}
@@ -187,7 +187,9 @@ class Build:
         pool = self._lake.read("monolingual", [self._pool.key])
         return self._beside.key[1], histograms(measured(texts, pool, self._language, parsed, scratch.checkpoint))
 
-    def _commit(self, left: DataFrame, candidates: pa.Table, sets: list[tuple[Slice, list[dict[str, Any]]]]) -> None:
+    def _commit(
+        self, left: DataFrame, candidates: pa.Table, sets: list[tuple[SliceRecord, list[dict[str, Any]]]]
+    ) -> None:
         lake, name = self._lake, self._options.testset
         verdicts = lake.state.plan(
             "pool_verdicts", (self._language, name), [self._pool.name], sets[0][0].details["plan"]

@@ -22,7 +22,7 @@ from bitextlake.formats.variants import variant_of
 from bitextlake.formats.xliff import read_units
 from bitextlake.formats.xlsx import workbook, xml_safe
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 
 Line = dict[str, Any]
 
@@ -36,12 +36,12 @@ class Returned(NamedTuple):
     translation: str
 
 
-def lines_of(lake: Lake, made: Slice) -> list[Line]:
+def lines_of(lake: Lake, made: SliceRecord) -> list[Line]:
     rows = lake.read("candidates", [made.key]).where("line IS NOT NULL").select("line", "text", *METADATA)
     return list(to_arrow(rows).sort_by("line").to_pylist())
 
 
-def files_for(out: Location, made: Slice, lines: Callable[[], list[Line]]) -> dict[Location, Callable[[], bytes]]:
+def files_for(out: Location, made: SliceRecord, lines: Callable[[], list[Line]]) -> dict[Location, Callable[[], bytes]]:
     kind = out.name.rpartition(".")[2].lower()
     if kind == "xlsx":
         widths = {"id": 7, "source": 60, "translation": 60, **dict.fromkeys(METADATA, 18)}
@@ -59,7 +59,7 @@ def files_for(out: Location, made: Slice, lines: Callable[[], list[Line]]) -> di
     }
 
 
-def _xliff(made: Slice, lines: Sequence[Line]) -> bytes:
+def _xliff(made: SliceRecord, lines: Sequence[Line]) -> bytes:
     source, target = made.key[2].split("-")
     root = Element("xliff", version="1.2", xmlns="urn:oasis:names:tc:xliff:document:1.2")
     about = {"original": made.key[1], "datatype": "plaintext", "source-language": source, "target-language": target}

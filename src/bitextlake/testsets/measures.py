@@ -14,7 +14,7 @@ from bitextlake.engine.users_sql import users_sql
 from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.resume import resumable
 from bitextlake.lake.scratch import scratch_space
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 from bitextlake.testsets.parsing import Parser
 from bitextlake.text.buffers import mask
 from bitextlake.text.tokens import tokenise
@@ -30,13 +30,13 @@ _SENTENCES_PER_TASK = 2000
 _WORD_BYTES = 100
 
 
-def measure_pool(lake: Lake, pool: Slice, longest: int, parser: Parser | None) -> Slice:
+def measure_pool(lake: Lake, pool: SliceRecord, longest: int, parser: Parser | None) -> SliceRecord:
     """Fills `sentence_measures`. Only sentences within the length limit are parsed, and a killed run resumes."""
     made = lake.state.plan("sentence_measures", pool.key, [pool.name], VERSION, parser and (parser.version, longest))
     if lake.state.holds(made):
         return made
     sentences = lake.read("monolingual", [pool.key])
-    with scratch_space(lake) as scratch, resumable(lake, made) as rounds:
+    with scratch_space(lake) as scratch, resumable(lake, made.name, made.fingerprint) as rounds:
         parsed = None
         if parser:
             parts = -(-Corpus.of(pool).lines // _SENTENCES_PER_TASK)

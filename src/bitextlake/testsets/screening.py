@@ -17,7 +17,7 @@ from bitextlake.checks.webtext import web_signs
 from bitextlake.engine.batches import Checkpoint, Columns, map_batches
 from bitextlake.engine.rows import join_side
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 from bitextlake.methods.dedup.duplicates import DuplicateSearch
 from bitextlake.methods.dedup.matching import LeakIndex, Side, matched_lines
 from bitextlake.methods.dedup.options import MatchOptions
@@ -71,7 +71,7 @@ class TrainingText:
         index = LeakIndex([Side(self._language, sentences.to_pylist())], PROFILES)
         return [row[0] for row in matched_lines(texts, ["side"], index).select("test_line").distinct().collect()]
 
-    def _side(self, slices: Sequence[Slice], suffix: str) -> DataFrame | None:
+    def _side(self, slices: Sequence[SliceRecord], suffix: str) -> DataFrame | None:
         parts = []
         for table, column in (("pairs", "lang_pair"), ("training_pairs", "direction")):
             if found := [made.key for made in slices if made.table == table]:

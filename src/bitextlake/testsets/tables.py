@@ -5,12 +5,12 @@ from bitextlake.base.errors import UserError, suggestion
 from bitextlake.base.languages import Direction
 from bitextlake.corpus.corpora import require_lake
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 
 STEPS = ("blocked", "too_long", "meaningless", "too_short", "wrong_language", "no_domain", "duplicate", "in_training")
 
 
-def find_built(lake: Lake, name: str, direction: Direction | None) -> Slice:
+def find_built(lake: Lake, name: str, direction: Direction | None) -> SliceRecord:
     require_lake(lake)
     held = [made for made in lake.state.of_table("candidates") if not direction or made.key[2] == str(direction)]
     found = [made for made in held if made.key[1] == name]
@@ -22,7 +22,7 @@ def find_built(lake: Lake, name: str, direction: Direction | None) -> Slice:
     return found[0]
 
 
-def steps_grid(made: Slice) -> Grid:
+def steps_grid(made: SliceRecord) -> Grid:
     found = made.details
     passed = found["sentences"] - sum(found["reasons"].values())
     rows: list[list[object]] = [["in the pool", found["sentences"]]]
@@ -39,14 +39,14 @@ def steps_grid(made: Slice) -> Grid:
     return Grid(f"{made.key[1]} ({made.key[2]})", ["", "sentences"], [*rows, ["in the set", found["size"]]], notes)
 
 
-def goals_grid(made: Slice) -> Grid:
+def goals_grid(made: SliceRecord) -> Grid:
     rows: list[list[object]] = [
         [name, "met" if met else "NOT MET", found] for name, found, met in made.details["checks"]
     ]
     return Grid("Quotas and distributions", ["goal", "", "the set has"], rows, [])
 
 
-def statistics_grid(made: Slice) -> Grid:
+def statistics_grid(made: SliceRecord) -> Grid:
     """The paper's Table 2."""
     found = made.details
     rows: list[list[object]] = [["sentences", found["size"]], ["mean characters", float(found["mean_length"])]]
@@ -57,13 +57,13 @@ def statistics_grid(made: Slice) -> Grid:
     return Grid("Statistics", ["", ""], rows, [])
 
 
-def topics_grid(made: Slice) -> Grid:
+def topics_grid(made: SliceRecord) -> Grid:
     """The paper's Table 5."""
     rows = sorted(made.details["topics"].items(), key=lambda item: (-item[1], item[0]))
     return Grid("Topics", ["topic", "sentences"], list(map(list, rows)), [])
 
 
-def validation_grid(made: Slice) -> Grid:
+def validation_grid(made: SliceRecord) -> Grid:
     def shown(row: dict[str, float | None], *names: str) -> list[object]:
         return [None if (value := row.get(name)) is None else f"{value:.3f}" for name in names]
 

@@ -8,7 +8,7 @@ from bitextlake.base.errors import UserError, require, suggestion
 from bitextlake.base.languages import Direction
 from bitextlake.base.progress import note
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 from bitextlake.methods.models.conversion import TRANSLATOR, check_available, looks_like_model, manifest
 from bitextlake.methods.models.devices import Placement
 from bitextlake.methods.models.framing import Languages, UnknownDirectionError
@@ -45,7 +45,7 @@ class TranslationModel:
     def _placement(self) -> Placement:
         return Placement.chosen(self._options)
 
-    def trained_for(self, direction: Direction) -> Slice | None:
+    def trained_for(self, direction: Direction) -> SliceRecord | None:
         return find_system(self._lake.state, self.name, str(direction))
 
     def loaded(self, direction: Direction) -> Model:

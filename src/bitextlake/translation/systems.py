@@ -14,7 +14,7 @@ from bitextlake.engine.jars import cache_folder
 from bitextlake.engine.storage.local import LocalLocation
 from bitextlake.engine.storage.location import Location
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice, State
+from bitextlake.lake.state import SliceRecord, State
 
 FOLDER = "models"
 MANIFEST = "bitextlake.json"
@@ -22,25 +22,25 @@ MANIFEST = "bitextlake.json"
 UNUSED = "_unused_since"
 
 
-def systems_named(state: State, name: str) -> list[Slice]:
+def systems_named(state: State, name: str) -> list[SliceRecord]:
     return [made for made in state.of_table("systems") if made.key[1] == name]
 
 
-def find_system(state: State, name: str, direction: str) -> Slice | None:
+def find_system(state: State, name: str, direction: str) -> SliceRecord | None:
     """The one trained for that direction, or else under other codes for the same two languages."""
     found = [made for made in systems_named(state, name) if same_languages(made.key[2], direction)]
     return min(found, key=lambda made: made.key[2] != direction, default=None)
 
 
-def is_outdated(state: State, system: Slice) -> bool:
+def is_outdated(state: State, system: SliceRecord) -> bool:
     return any(state.fingerprint_of(name) != then for name, then in system.details["made_from"].items())
 
 
-def folder_of(lake: Lake, system: Slice) -> Location:
+def folder_of(lake: Lake, system: SliceRecord) -> Location:
     return lake.root / FOLDER / system.fingerprint
 
 
-def local_copy(lake: Lake, system: Slice) -> Path:
+def local_copy(lake: Lake, system: SliceRecord) -> Path:
     """A folder on this machine with the system's model for CTranslate2."""
     folder = folder_of(lake, system)
     if not folder.exists():

@@ -3,9 +3,10 @@ import random
 import pyarrow as pa
 import pytest
 
-from bitextlake.engine.session import fit_to
+from bitextlake.engine.session import size_session
 from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.scratch import Scratch
+from bitextlake.lake.tables import Tables
 from bitextlake.methods.dedup import resolve
 from bitextlake.methods.dedup.candidates import PROPOSALS
 from bitextlake.methods.dedup.duplicates import LSH_ROUNDS, DuplicateSearch
@@ -34,8 +35,8 @@ def search(spark, tmp_path_factory):
         columns |= {f"{side}_hash": key_hashes(texts) for side, texts in columns.items()}
         columns |= {"id": [p["pair_id"] for p in pairs], "scope": [p["pair_id"] >> 40 for p in pairs]}
         columns["rank"] = [-float(pair["publisher_score"] or 0) for pair in pairs]
-        scratch = Scratch(locate(str(tmp_path_factory.mktemp("scratch"))), set())
-        fit_to(len(pairs))
+        scratch = Scratch(Tables(locate(str(tmp_path_factory.mktemp("scratch")))))
+        size_session(len(pairs))
         frame, _ = scratch.checkpoint(spark.createDataFrame(pa.table(columns)))
         searcher = DuplicateSearch(MatchOptions(**rule).as_stored(False), scratch.checkpoint)
         found = {name: {} for name in corpora}

@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from bitextlake.engine.session import fit_to
+from bitextlake.engine.session import size_session
 from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.scratch import scratch_space
@@ -16,7 +16,7 @@ SCORES = {(_chance.randrange(40), _chance.randrange(40)): _chance.randrange(10) 
 
 @pytest.fixture
 def checkpoint(work):
-    fit_to(100)
+    size_session(100)
     with scratch_space(Lake(locate(str(work.lake)))) as scratch:
         yield scratch.checkpoint
 

@@ -5,6 +5,7 @@ import pyarrow as pa
 from bitextlake.curation.overlap.tables import matrices
 from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.scratch import Scratch
+from bitextlake.lake.tables import Tables
 from bitextlake.methods.overlap import count_overlap
 from bitextlake.text.keys import key_hashes
 from tests import reference
@@ -24,7 +25,7 @@ def test_seventy_corpora_in_one_pass_equal_the_reference(spark, tmp_path):
         table = table.append_column(f"{side}_hash", key_hashes(table[side].combine_chunks()))
 
     found = count_overlap(
-        spark.createDataFrame(table), sorted(corpora), Scratch(locate(str(tmp_path)), set()).checkpoint
+        spark.createDataFrame(table), sorted(corpora), Scratch(Tables(locate(str(tmp_path)))).checkpoint
     ).collect()
     expected = reference.overlap(corpora)
     assert len(found) == len(expected) == 70 * 69

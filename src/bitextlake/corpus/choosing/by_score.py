@@ -13,33 +13,33 @@ from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.scores import PUBLISHER, choose_scorer, score_inputs, with_score
 from bitextlake.engine.batches import Checkpoint
 from bitextlake.engine.ranking import with_running_total
-from bitextlake.lake.lake import Lake
+from bitextlake.lake.view import LakeReader, LakeView
 
 
 class ScoreSelection:
     """`corpora` are those whose scores the export reads, and `inputs` the slices that hold them."""
 
-    def __init__(self, lake: Lake, corpora: Sequence[Corpus], options: FilterOptions) -> None:
-        self._lake, self._options = lake, options
+    def __init__(self, lake: LakeView, corpora: Sequence[Corpus], options: FilterOptions) -> None:
+        self._options = options
         limits: list[Mapping[str, float]] = [options.min_score, options.max_score, options.top, options.top_tokens]
         names, named = [corpus.name for corpus in corpora], {name for limit in limits for name in limit}
         for name in named - {ALL, *names}:
             raise UserError(f"{name} is not one of the chosen corpora. {suggestion(name, names)}")
         self._limited = [corpus for corpus in corpora if named & {ALL, corpus.name}]
         self.corpora = corpora if options.writes_scores else self._limited
-        self.scorer = choose_scorer(lake.state, self.corpora, options.scorer)
-        self.inputs = score_inputs(lake.state, self.corpora, self.scorer)
+        self.scorer = choose_scorer(lake, self.corpora, options.scorer)
+        self.inputs = score_inputs(lake, self.corpora, self.scorer)
         for budget in (options.top, options.top_tokens):
             if self.scorer == PUBLISHER and ALL in budget and len(set(names) - set(budget)) > 1:
                 raise UserError(
                     "Publishers' scores are on different scales. Give each corpus its own number, as in --top web=1000."
                 )
 
-    def within_thresholds(self, pairs: DataFrame) -> tuple[DataFrame, int]:
+    def within_thresholds(self, lake: LakeReader, pairs: DataFrame) -> tuple[DataFrame, int]:
         """With `score` added. Also counts the pairs that are left out for having none."""
         if not self.corpora:
             return pairs, 0
-        pairs = with_score(self._lake, pairs, self.corpora, self.scorer, "score")
+        pairs = with_score(lake, pairs, self.corpora, self.scorer, "score")
         unscored = F.col("corpus").isin([corpus.name for corpus in self.corpora]) & F.col("score").isNull()
         conditions = [~unscored]
         for corpus in self._limited:

@@ -9,10 +9,11 @@ from pyspark.sql import functions as F
 from bitextlake.corpus.choosing.registered import RegisteredTests
 from bitextlake.corpus.corpora import Corpus, profiles_of
 from bitextlake.corpus.numbering import Numbering
+from bitextlake.corpus.tables import DUPLICATES
 from bitextlake.engine.batches import Checkpoint, Columns, map_batches
 from bitextlake.engine.rows import small_frame
 from bitextlake.engine.shipping import broadcast
-from bitextlake.lake.lake import Lake
+from bitextlake.lake.view import LakeReader
 from bitextlake.methods.dedup.duplicates import DuplicateSearch
 from bitextlake.methods.dedup.matching import LeakIndex
 from bitextlake.methods.dedup.options import MatchOptions
@@ -28,7 +29,7 @@ class Exclusions:
 
     def __init__(
         self,
-        lake: Lake,
+        lake: LakeReader,
         pairs: DataFrame,
         corpora: Sequence[Corpus],
         checkpoint: Checkpoint,
@@ -42,7 +43,7 @@ class Exclusions:
 
     def leave_out_test_matches(self) -> None:
         if (tests := RegisteredTests(self._lake, self._lang_pair)).slices:
-            found = _matching(self.pairs, *tests.index(self._profiles), "testset STRING, line BIGINT")
+            found = _matching(self.pairs, *tests.index(self._lake, self._profiles), "testset STRING, line BIGINT")
             self._leave_out("test_matches", self._rows(found, "test", F.col("testset"), F.col("line")))
 
     def hold_out(self, sizes: Mapping[str, int], seed: int) -> dict[str, DataFrame]:
@@ -64,8 +65,8 @@ class Exclusions:
         """Those that duplicate a pair of an earlier corpus, by the rule of the first corpus that was deduplicated."""
         if len(self._corpora) < 2:
             return
-        deduplicated = (self._lake.state.get("duplicates", corpus.key) for corpus in self._corpora)
-        rule = MatchOptions(**next((made.details["rule"] for made in deduplicated if made), {}))
+        deduplicated = (self._lake.get(DUPLICATES, corpus.key) for corpus in self._corpora)
+        rule = next((duplicates.facts.rule for duplicates in deduplicated if duplicates), MatchOptions())
         ranked = self.pairs.withColumns({"scope": F.lit(0), "rank": F.col("corpus_index").cast("double")})
         size = sum(corpus.pairs for corpus in self._corpora)
         found = DuplicateSearch(rule, self._checkpoint, between=True).run(ranked, size)

@@ -10,22 +10,25 @@ from bitextlake.corpus.choosing.options import ExportOptions
 from bitextlake.corpus.conditions import Condition
 from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.numbering import Numbering
+from bitextlake.corpus.tables import (
+    VERDICTS,
+)
 from bitextlake.corpus.verdicts import dropped_pairs
 from bitextlake.engine.pieces import stream
 from bitextlake.engine.rows import join_side
 from bitextlake.engine.session import engine
-from bitextlake.lake.lake import Lake
 from bitextlake.lake.scratch import Scratch
+from bitextlake.lake.view import LakeReader
 from bitextlake.methods.sampling import lottery
 
 BATCH_ROWS = 8192
 
 
-def kept_pairs(lake: Lake, corpora: Sequence[Corpus], condition: str | None = None) -> DataFrame:
+def kept_pairs(lake: LakeReader, corpora: Sequence[Corpus], condition: str | None = None) -> DataFrame:
     """The kept pairs that meet the condition, numbered in the order of the corpora."""
-    numbering, pairs = Numbering(corpora), Condition(lake, corpora, condition).pairs()
-    dropped = numbering.number(lake.read("verdicts", keys_of(corpora)).where(~F.col("kept"))).select("id")
-    return numbering.number(pairs).join(join_side(dropped, dropped_pairs(lake.state, corpora)), "id", "anti")
+    numbering, pairs = Numbering(corpora), Condition(lake, corpora, condition).pairs(lake)
+    dropped = numbering.number(lake.read(VERDICTS, keys_of(corpora)).where(~F.col("kept"))).select("id")
+    return numbering.number(pairs).join(join_side(dropped, dropped_pairs(lake, corpora)), "id", "anti")
 
 
 def write_in_output_order(

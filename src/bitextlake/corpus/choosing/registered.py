@@ -2,18 +2,22 @@
 
 from collections.abc import Iterable
 from functools import reduce
-from typing import TYPE_CHECKING
+
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
 
 from bitextlake.base.fingerprints import fingerprint
+from bitextlake.base.keys import TestsetKey
 from bitextlake.base.languages import has_language
 from bitextlake.corpus.corpora import Corpus, refuse_changed_inputs
+from bitextlake.corpus.tables import TESTSETS, TestsetFacts
+from bitextlake.engine.rows import to_arrow
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice, slices_with_language
-
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-    from bitextlake.methods.dedup.matching import LeakIndex
+from bitextlake.lake.slices import Slice
+from bitextlake.lake.state import SliceRecord, slices_with_language
+from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.methods.dedup.matching import LeakIndex, Side
 
 MATCHING_VERSION = 2
 """Of the rule in `dedup/matching.py`."""
@@ -22,33 +26,26 @@ MATCHING_VERSION = 2
 class RegisteredTests:
     """Every test set that has one of the two languages, whatever its other one. One model often learns both pairs."""
 
-    def __init__(self, lake: Lake, lang_pair: str) -> None:
-        self._lake, self._lang_pair = lake, lang_pair
+    def __init__(self, lake: LakeView, lang_pair: str) -> None:
+        self._lang_pair = lang_pair
         self.inputs = [slices_with_language("testsets", code) for code in lang_pair.split("-")]
         """Names whose fingerprints change when such a test set is added, changed or removed."""
-        self.slices = [made for made in lake.state.of_table("testsets") if self._sides_of(made)]
-
-    @property
-    def fingerprint(self) -> str:
-        return fingerprint(MATCHING_VERSION, list(map(self._lake.state.fingerprint_of, self.inputs)))
+        self.slices = [testset for testset in lake.all(TESTSETS) if self._sides_of(testset)]
+        self.fingerprint = fingerprint(MATCHING_VERSION, list(map(lake.fingerprint_of, self.inputs)))
 
     def paths(self) -> set[str]:
         """Those of the files that they were read from."""
-        return {file.path for made in self.slices for source in Corpus.of(made).sources for file in source.files}
+        return {file.path for testset in self.slices for source in Corpus.of(testset).sources for file in source.files}
 
     def refuse_changed(self) -> None:
         """The new lines of a file that was edited are not in the lake, so nothing would keep them out."""
-        refuse_changed_inputs([Corpus.of(made) for made in self.slices])
+        refuse_changed_inputs([Corpus.of(testset) for testset in self.slices])
 
-    def index(self, profiles: Iterable[str]) -> tuple["LeakIndex", "pa.Table"]:
+    def index(self, lake: LakeReader, profiles: Iterable[str]) -> tuple[LeakIndex, pa.Table]:
         """The index for texts of those profiles, and the `testset` and `line` of each of its lines."""
-        import pyarrow as pa
-
-        from bitextlake.methods.dedup.matching import LeakIndex, Side
-
         # The sets of a multi-way collection all have the same pivot side. It is indexed once.
         names: dict[tuple[str, ...], tuple[str, str]] = {}
-        for name, language, lines in self._read_sides():
+        for name, language, lines in self._read_sides(lake):
             names.setdefault(lines, (name, language))
         places = {
             "testset": pa.array([name for lines, (name, _) in names.items() for _ in lines], pa.string()),
@@ -56,22 +53,17 @@ class RegisteredTests:
         }
         return LeakIndex([Side(code, lines) for lines, (_, code) in names.items()], profiles), pa.table(places)
 
-    def _sides_of(self, testset: Slice) -> dict[str, str]:
+    def _sides_of(self, testset: Slice[TestsetKey, TestsetFacts]) -> dict[str, str]:
         """The language of each of its columns that could match."""
-        sides = zip(("src", "references"), testset.details["direction"].split("-"), strict=True)
+        sides = zip(("src", "references"), testset.facts.direction.split("-"), strict=True)
         return {column: code for column, code in sides if has_language(self._lang_pair, code)}
 
-    def _read_sides(self) -> Iterable[tuple[str, str, tuple[str, ...]]]:
+    def _read_sides(self, lake: LakeReader) -> Iterable[tuple[str, str, tuple[str, ...]]]:
         """The test set's name, the language and the lines of each side. Those of this very pair come first."""
-        from pyspark.sql import DataFrame
-        from pyspark.sql import functions as F
-
-        from bitextlake.engine.rows import to_arrow
-
         parts = []
         for column, as_list in (("src", F.array("src")), ("references", F.col("references"))):
-            if keys := [made.key for made in self.slices if column in self._sides_of(made)]:
-                lines = self._lake.read("testsets", keys).withColumns({"side": F.lit(column), "texts": as_list})
+            if keys := [testset.key for testset in self.slices if column in self._sides_of(testset)]:
+                lines = lake.read(TESTSETS, keys).withColumns({"side": F.lit(column), "texts": as_list})
                 parts.append(lines.select("lang_pair", "testset", "side", "line", "texts"))
         if not parts:
             return
@@ -81,18 +73,19 @@ class RegisteredTests:
         sides = rows.group_by(names, use_threads=False).aggregate([("row", "list")])
         positions = {tuple(map(side.get, names)): side["row_list"] for side in sides.to_pylist()}
         texts = rows["texts"].combine_chunks()
-        for made in sorted(self.slices, key=lambda made: made.key[0] != self._lang_pair):
-            for column, language in self._sides_of(made).items():
-                for side in zip(*texts.take(positions[*made.key, column]).to_pylist(), strict=True):
-                    yield made.key[1], language, side
+        for testset in sorted(self.slices, key=lambda testset: testset.key.lang_pair != self._lang_pair):
+            for column, language in self._sides_of(testset).items():
+                for side in zip(*texts.take(positions[*testset.key, column]).to_pylist(), strict=True):
+                    yield testset.key.testset, language, side
 
 
-def screening_mark(testset: Slice) -> str:
+def screening_mark(testset: Slice[TestsetKey, TestsetFacts]) -> str:
     """What a system records of a test set that was kept out of it."""
     return fingerprint(MATCHING_VERSION, testset.fingerprint)
 
 
-def unscreened_tests(lake: Lake, system: Slice) -> list[Slice]:
+# TRANSITION: it is about systems, so it belongs in translation/
+def unscreened_tests(lake: Lake, system: SliceRecord) -> list[SliceRecord]:
     """The test sets that could match a system's text, but were not kept out of it by today's rule."""
     held = RegisteredTests(lake, system.key[0]).slices
-    return [made for made in held if screening_mark(made) not in system.details["kept_out"]]
+    return [testset for testset in held if screening_mark(testset) not in system.details["kept_out"]]

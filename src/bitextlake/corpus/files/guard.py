@@ -14,11 +14,12 @@ from pathlib import Path
 
 from bitextlake.base.errors import UserError
 from bitextlake.base.schema import schemas
-from bitextlake.corpus.corpora import SourceFile, source_files
+from bitextlake.corpus.corpora import source_files
+from bitextlake.corpus.tables import SourceFile
 from bitextlake.engine.storage.locate import locate
 from bitextlake.engine.storage.location import Location, Stat
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice, State
+from bitextlake.lake.state import SliceRecord, State
 
 REPORTS = "reports"
 
@@ -83,7 +84,7 @@ class FileGuard:
         if given := _covering([*self._command.searched, *self._lake.state.files.landing_folders], target):
             raise UserError(f"{target} would be read as an input of {given} next time. Choose another --out.")
 
-    def wrote(self, file: Location, export: Slice | None = None) -> bool:
+    def wrote(self, file: Location, export: SliceRecord | None = None) -> bool:
         """Whether the file holds what that export, or any of this lake's, wrote there."""
         stat = file.stat()
         if not stat or not stat.is_regular:
@@ -96,7 +97,7 @@ class FileGuard:
         digests = digests or [digest for made in exports for digest in self._digests_of(made, file, stat)]
         return bool(digests) and _digest(file, stat) in digests
 
-    def _digests_of(self, export: Slice, file: Location, stat: Stat) -> list[str]:
+    def _digests_of(self, export: SliceRecord, file: Location, stat: Stat) -> list[str]:
         if stamped_size(export.details["stamps"][file.path]) != stat.size:
             return []
         return self._logged_digests.get((export.key[1], file.name), [])
@@ -121,7 +122,7 @@ class FileGuard:
         return {name: locate(str(self._lake.root / name)) for name in (*_OWN_FOLDERS, *schemas())}
 
     @cached_property
-    def _exports(self) -> dict[str, list[Slice]]:
+    def _exports(self) -> dict[str, list[SliceRecord]]:
         by_path = defaultdict(list)
         for made in self._lake.state.of_table("exclusions"):
             for path in made.details["stamps"]:

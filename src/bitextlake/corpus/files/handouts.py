@@ -8,10 +8,10 @@ from bitextlake.corpus.files.guard import FileGuard
 from bitextlake.corpus.files.staging import write_file
 from bitextlake.engine.storage.location import Location
 from bitextlake.lake.lake import Change, Lake
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 
 
-def hand_out(lake: Lake, made: Slice, files: Mapping[Location, Callable[[], bytes]]) -> bool:
+def hand_out(lake: Lake, made: SliceRecord, files: Mapping[Location, Callable[[], bytes]]) -> bool:
     """Writes those that are not there yet, and notes their checksums with the slice. Returns whether any was new."""
     exported, missing = dict(made.details.get("exported", {})), [file for file in files if not file.exists()]
     guard = FileGuard(lake)

@@ -33,7 +33,7 @@ def follow_move(state: State, root: Location) -> None:
     files.outputs = _rekeyed(files.outputs, found)
     for made in state.slices.values():
         details = made.details
-        if made.table in SOURCE_TABLES:
+        if made.table in [table.name for table in SOURCE_TABLES]:
             for file in (file for source in details["sources"] for file in source["files"]):
                 if (place := found(file["path"])) and not locate(file["path"]).exists():
                     file["path"] = place

@@ -16,7 +16,7 @@ from bitextlake.engine.storage.location import Location
 from bitextlake.formats.compression import Checksummed, compressed
 from bitextlake.formats.writers import Output, Writer, outputs
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -139,7 +139,7 @@ class Destination:
         self.checksums[final.path] = summed.hash.hexdigest()
 
 
-def intact_files(export: Slice) -> list[Location]:
+def intact_files(export: SliceRecord) -> list[Location]:
     """The files of an earlier export that are still as it wrote them."""
     files = {locate(path): stamp for path, stamp in export.details["stamps"].items()}
     return [file for file, stamp in files.items() if (stat := file.stat()) and stat.stamp == stamp]

@@ -16,21 +16,21 @@ from bitextlake.corpus.choosing.options import ExportOptions
 from bitextlake.corpus.choosing.pairs import kept_pairs, write_in_output_order
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.files.guard import record_outputs
-from bitextlake.corpus.verdicts import stats_of
+from bitextlake.corpus.verdicts import kept_count
 from bitextlake.curation.export.destination import Destination
 from bitextlake.curation.export.in_place import chosen_rows, files_in_order
-from bitextlake.engine.session import fit_to
+from bitextlake.engine.session import size_session
 from bitextlake.engine.users_sql import users_sql
 from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.scratch import Scratch, scratch_space
-from bitextlake.lake.state import DataFile, Slice
+from bitextlake.lake.state import DataFile, SliceRecord
 from bitextlake.methods.sampling import sample
 
 
 class ExportRun:
     """`made` is the export's slice of `exclusions`, whose details describe the files."""
 
-    def __init__(self, lake: Lake, corpora: Sequence[Corpus], options: ExportOptions, made: Slice) -> None:
+    def __init__(self, lake: Lake, corpora: Sequence[Corpus], options: ExportOptions, made: SliceRecord) -> None:
         self._by_score = ScoreSelection(lake, corpora, options)
         self._lake, self._corpora, self._options, self._made = lake, corpora, options, made
         self._exclusions: list[DataFile] = []
@@ -40,10 +40,10 @@ class ExportRun:
 
     def write(self, destination: Destination) -> None:
         options = self._options
-        fit_to(sum(corpus.pairs for corpus in self._corpora))
+        size_session(sum(corpus.pairs for corpus in self._corpora))
         with scratch_space(self._lake) as scratch, users_sql("--where failed" if options.where else None):
             pairs = kept_pairs(self._lake, self._corpora, options.where)
-            pairs, self._counts["unscored"] = self._by_score.within_thresholds(pairs)
+            pairs, self._counts["unscored"] = self._by_score.within_thresholds(self._lake, pairs)
             for split, rows in self._splits(pairs, scratch).items():
                 size = options.sample if split == "train" else None
                 rows = self._by_score.best(rows, scratch.checkpoint) if split == "train" else rows
@@ -74,7 +74,7 @@ class ExportRun:
         if any(map(self._is_replaced, self._lake.state.of_table("exclusions"))):
             self._lake.remove(self._is_replaced)
 
-    def _is_replaced(self, other: Slice) -> bool:
+    def _is_replaced(self, other: SliceRecord) -> bool:
         """An export is known by its path, so one from before the lake was moved has another key."""
         made = self._made
         is_alike = (other.table, other.key[0]) == (made.table, made.key[0]) and other.key != made.key
@@ -141,7 +141,7 @@ class ExportRun:
                 "lang_pair": corpus.lang_pair,
                 "corpus": corpus.name,
                 "fingerprint": self._made.inputs[corpus.slice_in("verdicts")],
-                "kept": stats_of(self._lake.state, corpus)["kept"],
+                "kept": kept_count(self._lake, corpus),
                 "excluded": self._excluded[corpus.name],
                 "pairs": self._written[index],
                 **shared,

@@ -6,14 +6,15 @@ from dataclasses import replace
 
 from bitextlake.base.errors import UserError
 from bitextlake.base.keys import Key
-from bitextlake.corpus.corpora import Corpus, Source, find_corpus
+from bitextlake.corpus.corpora import Corpus, find_corpus
+from bitextlake.corpus.tables import TESTSETS, Source
 from bitextlake.curation.ingest.inputs import Input
 from bitextlake.curation.ingest.plan import same_content
 from bitextlake.curation.ingest.splits import Split
 from bitextlake.curation.ingest.testsets import Registration, register
 from bitextlake.formats import names
 from bitextlake.lake.lake import Change, Lake
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 
 _MOST_IN_PREFIX = 36  # A name may have 64 characters.
 _MOST_IN_LABEL = 20
@@ -27,7 +28,7 @@ def register_splits(
     With `keeps_earlier`, as in a landing folder, other lines under an old file name are a further test set.
     """
     tests: list[Registration] = []
-    earlier: list[Slice] = []
+    earlier: list[SliceRecord] = []
     for split, shards in splits.items():
         # Even a trial must know the whole test set.
         whole = [replace(shard, settings=shard.settings | {"limit": None}) for shard in shards]
@@ -35,7 +36,7 @@ def register_splits(
         keys = ((lang_pair, name if number == 1 else f"{name}-{number}") for number in itertools.count(1))
         taken = {test.key for test in tests}
         for key in (key for key in keys if key not in taken):
-            before = find_corpus(lake, key, "testsets")
+            before = find_corpus(lake, key, TESTSETS)
             if not before or _is_renewed_by(before, whole, keeps_earlier):
                 break
             earlier += _superseded(lake, before, whole)
@@ -68,7 +69,7 @@ def _is_renewed_by(before: Corpus, shards: Sequence[Input], keeps_earlier: bool)
     )
 
 
-def _superseded(lake: Lake, before: Corpus, shards: Sequence[Input]) -> list[Slice]:
+def _superseded(lake: Lake, before: Corpus, shards: Sequence[Input]) -> list[SliceRecord]:
     """The record of a test set that stays, if some of its files now hold other lines. Unmarked, it would be stale."""
     sources = [
         source.model_copy(update={"superseded": True})

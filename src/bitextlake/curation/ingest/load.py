@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.ids import LINE_BITS
-from bitextlake.corpus.corpora import Source
+from bitextlake.corpus.tables import Source
 from bitextlake.curation.ingest.plan import Plan, Reading
 from bitextlake.curation.ingest.rereading import confirmed, sources_losing_pairs
 from bitextlake.curation.ingest.rows import check_usable, pair_rows, reject_rows
@@ -17,7 +17,7 @@ from bitextlake.engine.storage.location import Location
 from bitextlake.formats.reader import Block
 from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.scratch import scratch_space
-from bitextlake.lake.state import DataFile, Slice
+from bitextlake.lake.state import DataFile, SliceRecord
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -37,9 +37,9 @@ def load(lake: Lake, plans: Sequence[Plan]) -> None:
         folder = scratch.folder()
         sources = spool(readings, folder)
 
-        from bitextlake.engine.session import fit_to
+        from bitextlake.engine.session import size_session
 
-        fit_to(sum(source.lines for source in (*sources, *(kept for plan in plans for kept in plan.retained))))
+        size_session(sum(source.lines for source in (*sources, *(kept for plan in plans for kept in plan.retained))))
         files = {"pairs": _stage(lake, folder, readings, pair_rows, "pairs"), "rejects": []}
         unaccounted = sum(source.lines for source in sources) - sum(file.rows for file in files["pairs"])
         if unaccounted:
@@ -102,8 +102,8 @@ def _retained_files(lake: Lake, table: str, plan: Plan) -> list[DataFile]:
     return lake.stage(table, lake.read(table, [plan.key]).where(stays))
 
 
-def source_slice(table: str, plan: Plan, read: list[Source]) -> Slice:
+def source_slice(table: str, plan: Plan, read: list[Source]) -> SliceRecord:
     sources = sorted(plan.retained + read, key=lambda source: source.ordinal)
     content = [(source.settings, [(file.name, file.digest) for file in source.files]) for source in sources]
     details = {"sources": [source.model_dump() for source in sources]} if table != "rejects" else {}
-    return Slice(table=table, key=plan.key, fingerprint=fingerprint(table, content), details=details)
+    return SliceRecord(table=table, key=plan.key, fingerprint=fingerprint(table, content), details=details)

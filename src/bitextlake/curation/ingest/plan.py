@@ -8,8 +8,9 @@ from itertools import count
 from bitextlake.base.errors import UserError
 from bitextlake.base.keys import Key
 from bitextlake.base.progress import note
-from bitextlake.corpus.corpora import Corpus, Source, SourceFile
+from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.files.finding import InputFile
+from bitextlake.corpus.tables import Source, SourceFile
 from bitextlake.curation.ingest.inputs import Input
 from bitextlake.curation.ingest.options import Mode
 from bitextlake.engine.storage.locate import locate

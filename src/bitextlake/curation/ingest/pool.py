@@ -10,12 +10,13 @@ from bitextlake.base.errors import UserError, suggestion
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.ids import pair_id
 from bitextlake.base.languages import Direction
-from bitextlake.corpus.corpora import Corpus, Source, refuse_changed_inputs
+from bitextlake.corpus.corpora import Corpus, refuse_changed_inputs
 from bitextlake.corpus.files.finding import InputFile, data_files
+from bitextlake.corpus.tables import Source
 from bitextlake.curation.ingest.options import PoolOptions
 from bitextlake.curation.ingest.plan import record
 from bitextlake.engine.batches import Columns
-from bitextlake.engine.session import fit_to
+from bitextlake.engine.session import size_session
 from bitextlake.formats import names, tsv
 from bitextlake.formats.field_reader import FieldReader, FieldRecord, say_layout
 from bitextlake.formats.fields import Fields, NoHeaderError, TextField
@@ -28,7 +29,7 @@ from bitextlake.formats.wmt import AS_SOURCE, WmtSide
 from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.mapping import stage_from_folder
 from bitextlake.lake.scratch import scratch_space
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 from bitextlake.text.lid.guess import looks_swapped
 from bitextlake.text.normalise import PROFILES
 
@@ -69,7 +70,7 @@ def check_language(langs: Direction, options: PoolOptions) -> None:
             raise UserError(f"{file.name} looks like {langs.source}, not {langs.target}. Give --langs {langs.source}.")
 
 
-def find_pool(lake: Lake, language: str, name: str) -> Slice:
+def find_pool(lake: Lake, language: str, name: str) -> SliceRecord:
     if not (made := lake.state.get("monolingual", (language, name))):
         known = suggestion(
             name, [made.key[1] for made in lake.state.of_table("monolingual") if made.key[0] == language]
@@ -78,14 +79,14 @@ def find_pool(lake: Lake, language: str, name: str) -> Slice:
     return made
 
 
-def load_pool(lake: Lake, language: str, name: str, options: PoolOptions) -> Slice:
+def load_pool(lake: Lake, language: str, name: str, options: PoolOptions) -> SliceRecord:
     """Without files, the pool of that name. With them, it is read unless the lake holds them already."""
     if not (files := pool_files(options)):
         refuse_changed_inputs([Corpus.of(made := find_pool(lake, language, name))])
         return made
     content = pool_fingerprint(options)
     made, before = (
-        Slice(table="monolingual", key=(language, name), fingerprint=content),
+        SliceRecord(table="monolingual", key=(language, name), fingerprint=content),
         lake.state.get("monolingual", (language, name)),
     )
     held = Corpus.of(before).sources if before else []
@@ -119,7 +120,7 @@ def load_pool(lake: Lake, language: str, name: str, options: PoolOptions) -> Sli
                     ordinal=ordinal, files=origin, settings=pool_settings(options) | {"made_by": "read"}, lines=count
                 )
             )
-        fit_to(sum(source.lines for source in sources))
+        size_session(sum(source.lines for source in sources))
         staged = stage_from_folder(lake, folder, _SPOOL, normalise, "monolingual")
     made.details = {"sources": [source.model_dump() for source in sources]}
     lake.commit([Change("monolingual", [made], staged)])

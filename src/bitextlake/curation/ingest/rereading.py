@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bitextlake.base.ids import LINE_BITS
 from bitextlake.base.keys import Key
-from bitextlake.corpus.corpora import Source
+from bitextlake.corpus.tables import Source
 from bitextlake.curation.ingest.plan import Reading
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.state import DataFile

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from bitextlake.base.progress import working
-from bitextlake.corpus.corpora import Source
+from bitextlake.corpus.tables import Source
 from bitextlake.curation.ingest.plan import Reading
 from bitextlake.curation.ingest.stream import SourceStream
 from bitextlake.engine.storage.location import Location

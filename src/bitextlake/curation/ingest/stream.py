@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from bitextlake.base.errors import UserError
-from bitextlake.corpus.corpora import Source
+from bitextlake.corpus.tables import Source
 from bitextlake.curation.ingest.plan import Reading, record
 from bitextlake.curation.ingest.rows import check_usable, count_rejects
 from bitextlake.engine.storage.content import content_of

@@ -7,14 +7,15 @@ from typing import Any
 from bitextlake.base.errors import UserError
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.keys import Key
-from bitextlake.corpus.corpora import Source, find_corpus
+from bitextlake.corpus.corpora import find_corpus
+from bitextlake.corpus.tables import TESTSETS, Source
 from bitextlake.curation.ingest.inputs import Input, find_inputs, say_layouts
 from bitextlake.curation.ingest.options import InputOptions, Mode
 from bitextlake.curation.ingest.plan import Reading, plan_ingest
 from bitextlake.curation.ingest.stream import SourceStream
 from bitextlake.curation.ingest.whole import Line, check_sides, check_size, read_whole
 from bitextlake.lake.lake import Change, Lake
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 from bitextlake.text.scripts import main_script
 
 _SCRIPT_LINES = 500
@@ -39,7 +40,7 @@ def register(lake: Lake, tests: Sequence[Registration]) -> bool:
     rows, read, moved, id_rows, with_ids = [], [], [], [], []
     due = []
     for test in map(_with_every_reference, tests):
-        before = find_corpus(lake, test.key, "testsets")
+        before = find_corpus(lake, test.key, TESTSETS)
         if before and len(before.sources) != len(test.inputs) and test.mode != "replace":
             raise UserError(
                 f"The test set {before} has {len(before.sources)} references. Give --replace to change that."
@@ -65,7 +66,7 @@ def register(lake: Lake, tests: Sequence[Registration]) -> bool:
         if all(line.seg_id for line in lines):
             ids = [{"line": at, "doc_id": line.doc_id, "seg_id": line.seg_id} for at, line in enumerate(lines, 1)]
             id_rows += [key | row for row in ids]
-            with_ids.append(Slice.derived("test_segments", test.key, [read[-1]], ids))
+            with_ids.append(SliceRecord.derived("test_segments", test.key, [read[-1]], ids))
     if read:
         changes = [Change("testsets", read, lake.stage_rows("testsets", rows))]
         if with_ids:
@@ -87,13 +88,13 @@ def _with_every_reference(test: Registration) -> Registration:
     return replace(test, inputs=inputs)
 
 
-def testset_slice(rows: list[dict[str, Any]], sources: list[Source], facts: dict[str, Any]) -> Slice:
+def testset_slice(rows: list[dict[str, Any]], sources: list[Source], facts: dict[str, Any]) -> SliceRecord:
     direction, key = rows[0]["direction"], (rows[0]["lang_pair"], rows[0]["testset"])
     content = fingerprint(direction, [(row["src"], row["references"]) for row in rows])
     details = {"sources": [source.model_dump() for source in sources], "direction": direction, **facts}
     sides = [[row["src"] for row in rows[:_SCRIPT_LINES]], [row["references"][0] for row in rows[:_SCRIPT_LINES]]]
     details["scripts"] = dict(zip(direction.split("-"), map(main_script, sides), strict=True))
-    return Slice(table="testsets", key=key, fingerprint=content, details=details)
+    return SliceRecord(table="testsets", key=key, fingerprint=content, details=details)
 
 
 def _read(test: Registration) -> tuple[list[Line], list[list[str]], list[Source]]:

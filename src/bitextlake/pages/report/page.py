@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from bitextlake.base.display import cell, shortened
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.languages import text_direction
-from bitextlake.engine.session import fit_to
+from bitextlake.engine.session import size_session
 from bitextlake.engine.storage.location import Location
 from bitextlake.pages.report import sections
 from bitextlake.pages.report.section import SHOWN_CHARACTERS, Section, Subject
@@ -39,7 +39,7 @@ def _head(file: Location) -> bytes:
 
 def render(subject: Subject) -> str:
     """Templates escape every value, and the page's own policy forbids scripts and requests."""
-    fit_to(sum(corpus.pairs for corpus in subject.corpora))
+    size_session(sum(corpus.pairs for corpus in subject.corpora))
     found: dict[str, Section] = {
         module.name: import_module(f"{sections.__name__}.{module.name}").SECTION
         for module in pkgutil.iter_modules(sections.__path__)

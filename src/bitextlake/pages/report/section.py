@@ -13,7 +13,7 @@ from bitextlake.audit.labels import uncollected_answers
 from bitextlake.base.keys import Key
 from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 
 DETAILED_CORPORA = 8
 SHOWN_CHARACTERS = 300
@@ -31,7 +31,7 @@ class Subject:
     unfinished: Sequence[str] = ()
     """A sentence for each corpus that is left out because a run on it has not finished."""
 
-    def slices(self, table: str) -> list[Slice]:
+    def slices(self, table: str) -> list[SliceRecord]:
         """The current ones of those language pairs."""
         return [made for made in self.lake.state.of_table(table) if made.key[0] in self.lang_pairs and not made.stale]
 
@@ -42,7 +42,7 @@ class Subject:
         return [corpus for corpus in self.corpora if corpus in largest]
 
     @cached_property
-    def uncollected_labels(self) -> list[Slice]:
+    def uncollected_labels(self) -> list[SliceRecord]:
         """What annotators have done on the labelling page since `audit results`, as the slices that it would make."""
         audits = map(Audit, self.slices("audit_items"))
         return [made for audit in audits for made, _ in uncollected_answers(self.lake, audit)]

@@ -28,7 +28,7 @@ class TestWords:
     def __init__(self, test: Test) -> None:
         self._languages, step = test.key[0].split("-"), -1 if test.direction.flipped else 1
         self._roles = ["source", "reference"][::step]
-        texts = [pa.array(test.texts[0], pa.string()), pa.array(test.texts[1]).flatten()][::step]
+        texts = [pa.array(test.texts(test.lake)[0], pa.string()), pa.array(test.texts(test.lake)[1]).flatten()][::step]
         self._words, self._counts = [], []
         for side, language in zip(texts, self._languages, strict=True):
             words, ids, _ = tokenise(PROFILES["safe"].apply(side), language)

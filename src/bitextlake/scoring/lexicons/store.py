@@ -14,7 +14,7 @@ from bitextlake.base.schema import schemas
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.engine.rows import to_arrow
 from bitextlake.lake.lake import Change, Lake
-from bitextlake.lake.state import Slice, State
+from bitextlake.lake.state import SliceRecord, State
 from bitextlake.methods.lexicon.lexicon import TRANSLATIONS, Lexicon, Side
 
 ENOUGH_PAIRS = 10_000
@@ -23,7 +23,7 @@ _LISTS = {"function_word": "function_words", "ending": "endings"}
 _WEIGHTS = {"weight": "weights", "original_weight": "original_weights"}
 
 
-def versions(state: State, lang_pair: str, named: str | None = None) -> list[Slice]:
+def versions(state: State, lang_pair: str, named: str | None = None) -> list[SliceRecord]:
     """From oldest to newest: all, or those with that name or number."""
     held = sorted(
         (made for made in state.of_table("lexicons") if made.key[0] == lang_pair), key=lambda m: int(m.key[1])
@@ -31,7 +31,7 @@ def versions(state: State, lang_pair: str, named: str | None = None) -> list[Sli
     return [made for made in held if named in (None, made.key[1], made.details["label"])]
 
 
-def find_lexicon(state: State, lang_pair: str, named: str | None) -> Slice:
+def find_lexicon(state: State, lang_pair: str, named: str | None) -> SliceRecord:
     if found := versions(state, lang_pair, named):
         return found[-1]
     if named and (held := versions(state, lang_pair)):
@@ -40,7 +40,7 @@ def find_lexicon(state: State, lang_pair: str, named: str | None) -> Slice:
     raise UserError(f"The lake has no {lang_pair} lexicon. Learn one with `bitextlake lexicon --langs {lang_pair}`.")
 
 
-def is_outdated(state: State, made: Slice) -> bool:
+def is_outdated(state: State, made: SliceRecord) -> bool:
     """Whether a corpus that it was learned from has changed since."""
     return any(state.fingerprint_of(name) != then for name, then in made.details["inputs"].items())
 
@@ -57,11 +57,11 @@ def wants_learning(state: State, corpora: Sequence[Corpus]) -> bool:
     return True
 
 
-def label(made: Slice) -> str:
+def label(made: SliceRecord) -> str:
     return f"lexicon {made.key[1]}" + (f" ({made.details['label']})" if made.details["label"] else "")
 
 
-def describe(made: Slice) -> str:
+def describe(made: SliceRecord) -> str:
     found = made.details
     origins = ["imported"] * found["imported"]
     if found["corpora"]:
@@ -75,11 +75,13 @@ def describe(made: Slice) -> str:
     return text
 
 
-def save_lexicon(lake: Lake, lang_pair: str, lexicon: Lexicon, fingerprint: str, details: dict[str, Any]) -> Slice:
+def save_lexicon(
+    lake: Lake, lang_pair: str, lexicon: Lexicon, fingerprint: str, details: dict[str, Any]
+) -> SliceRecord:
     from bitextlake.engine.ddl import arrow_schema
-    from bitextlake.engine.session import fit_to
+    from bitextlake.engine.session import size_session
 
-    fit_to(details["entries"])
+    size_session(details["entries"])
     version = max((int(made.key[1]) for made in versions(lake.state, lang_pair)), default=0) + 1
     schema, parts = arrow_schema(schemas()["lexicons"].ddl), []
     for side in lexicon:
@@ -95,13 +97,13 @@ def save_lexicon(lake: Lake, lang_pair: str, lexicon: Lexicon, fingerprint: str,
                 for name in schema.names
             ]
             parts.append(pa.table(columns, names=schema.names).cast(schema))
-    made = Slice(table="lexicons", key=(lang_pair, str(version)), fingerprint=fingerprint, details=details)
+    made = SliceRecord(table="lexicons", key=(lang_pair, str(version)), fingerprint=fingerprint, details=details)
     files = lake.created("lexicons").stage_batches(pa.concat_tables(parts).to_batches())
     lake.commit([Change("lexicons", [made], files)])
     return made
 
 
-def load_lexicon(lake: Lake, made: Slice) -> Lexicon:
+def load_lexicon(lake: Lake, made: SliceRecord) -> Lexicon:
     rows = to_arrow(lake.read("lexicons", [made.key]).drop("lang_pair", "version"))
 
     def side(language: str) -> Side:

@@ -10,7 +10,7 @@ from bitextlake.curation.ingest.rows import side_columns
 from bitextlake.engine.batches import Checkpoint, Columns, map_batches
 from bitextlake.engine.ranking import with_running_total
 from bitextlake.lake.lake import Change, Lake
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 from bitextlake.methods.mining.candidates import UNIT
 from bitextlake.methods.mining.selection import BEST_FIRST
 from bitextlake.methods.models.options import ModelOptions
@@ -25,7 +25,7 @@ _PLACES = [f"{side}_{fact}" for side in _SIDES for fact in ("doc", "line")]
 
 def commit_corpus(
     lake: Lake,
-    made: Slice,
+    made: SliceRecord,
     chosen: DataFrame,
     sentences: DataFrame,
     lexacc: LexaccScorer,
@@ -54,9 +54,9 @@ def commit_corpus(
                 "pair_id", (F.col("score") / UNIT).alias("score"), F.array(F.col("cut").cast("float")).alias("features")
             )
         scores.append((score_slice(corpus, made, scorer.name, scorer.identity, (), **details), found))
-    rejects = Slice(table="rejects", key=made.key, fingerprint=fingerprint("rejects", made.fingerprint))
+    rejects = SliceRecord(table="rejects", key=made.key, fingerprint=fingerprint("rejects", made.fingerprint))
     score_files = [file for of, found in scores for file in lake.stage("scores", as_rows_of(of, found))]
-    whole = Slice.derived("collections", made.key, [made])
+    whole = SliceRecord.derived("collections", made.key, [made])
     whole.details["sentences"] = max(made.details["mining"]["sentences"])
     language = F.get(F.lit(corpus.lang_pair.split("-")), "side")
     everything = sentences.withColumns({name: F.lit(value) for name, value in whole.columns.items()})

@@ -11,12 +11,12 @@ from bitextlake.base.errors import UserError
 from bitextlake.base.languages import Direction
 from bitextlake.base.progress import note, working
 from bitextlake.engine.ddl import arrow_schema
-from bitextlake.engine.session import fit_to
+from bitextlake.engine.session import size_session
 from bitextlake.engine.users_sql import users_sql
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.resume import resumable
 from bitextlake.lake.scratch import Scratch, read_folder, scratch_space
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 from bitextlake.methods.mining.candidates import BLOCK_SENTENCES, candidates
 from bitextlake.methods.mining.margin import with_margin
 from bitextlake.methods.mining.selection import select
@@ -51,16 +51,16 @@ class MiningRun:
         self._languages = options.langs.lang_pair.split("-")
         self._step = -1 if options.langs.flipped else 1
 
-    def mine(self, made: Slice, lexacc: LexaccScorer, encoder: EncoderScorer | None) -> None:
+    def mine(self, made: SliceRecord, lexacc: LexaccScorer, encoder: EncoderScorer | None) -> None:
         lake, options = self._lake, self._options
-        fit_to(sum(file.size for file in self._found.files) // _SENTENCE_BYTES)
+        size_session(sum(file.size for file in self._found.files) // _SENTENCE_BYTES)
         with ExitStack() as stack:
             scratch = stack.enter_context(scratch_space(lake))
             stack.enter_context(users_sql("Mining failed"))
             with working("reading"):
                 documents, alignment = self._read(scratch)
                 sentences, total = scratch.checkpoint(split_sentences(documents, self._languages, options.one_per_line))
-                fit_to(total * options.wanted)
+                size_session(total * options.wanted)
                 searched, _ = scratch.checkpoint(members(sentences, alignment))
                 sizes = self._sizes(sentences, searched)
             with working("searching"):
@@ -69,9 +69,7 @@ class MiningRun:
                 found, compared = scratch.checkpoint(found)
             if encoder and compared:
                 encoder.ship(lake)
-                rounds = stack.enter_context(
-                    resumable(lake, made.model_copy(update={"fingerprint": made.details["search"]}))
-                )
+                rounds = stack.enter_context(resumable(lake, made.name, made.details["search"]))
                 found, _ = scratch.checkpoint(rescoring.rescored(found, searched, encoder, rounds, scratch.checkpoint))
             chance = rescoring.CHANCE if encoder else CHANCE
             found, count = scratch.checkpoint(with_margin(found, chance, options.min_score, scratch.checkpoint))
@@ -80,7 +78,7 @@ class MiningRun:
                     f"No pair has a margin of {options.min_score} or more, so no corpus was made. Are the documents "
                     f"in {' and '.join(self._languages[:: self._step])}, and does the lexicon fit them?"
                 )
-            fit_to(count)
+            size_session(count)
             made.details["mining"] = {"sentences": sizes, "candidates": compared}
             chosen = select(found, count, options.repeats, scratch.checkpoint)
             commit_corpus(lake, made, chosen, sentences, lexacc, encoder, options, scratch.checkpoint)

@@ -14,7 +14,7 @@ from bitextlake.base.schema import PAIR_KEY
 from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.engine.rows import join_side
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice, State
+from bitextlake.lake.state import SliceRecord, State
 from bitextlake.methods.models.encoder import encode
 from bitextlake.methods.models.model import Model
 
@@ -27,13 +27,13 @@ Blocks = dict[str, Any]
 """`measures`, `grams` and perhaps `vectors`, each with a row for every pair."""
 
 
-def stored_slice(state: State, corpus: Corpus, source: str) -> Slice | None:
+def stored_slice(state: State, corpus: Corpus, source: str) -> SliceRecord | None:
     """For `checks`, `lexacc` or `labse`, if it is current."""
     made = state.get("checks", corpus.key) if source == "checks" else state.get("scores", (*corpus.key, source))
     return made if made and not made.stale else None
 
 
-def require_stored(state: State, corpus: Corpus, sources: dict[str, str]) -> list[Slice]:
+def require_stored(state: State, corpus: Corpus, sources: dict[str, str]) -> list[SliceRecord]:
     """`sources` has what each was made by when the scorer learned from it."""
     found = []
     for source, maker in sources.items():

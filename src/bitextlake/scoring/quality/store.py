@@ -5,10 +5,10 @@ from bitextlake.base.errors import UserError
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.scores import scores_of
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice, State
+from bitextlake.lake.state import SliceRecord, State
 
 
-def find_model(state: State, lang_pair: str) -> Slice:
+def find_model(state: State, lang_pair: str) -> SliceRecord:
     made = state.get("quality_models", (lang_pair,))
     if not made:
         raise UserError(f"{lang_pair} has no quality scorer. Run `bitextlake audit fit --langs {lang_pair}`.")
@@ -26,7 +26,7 @@ def held_out_scores(lake: Lake, corpus: Corpus, scorer: str) -> dict[str, float]
     return dict(lake.read("quality_models", [made.key]).select("held_out").collect()[0][0])
 
 
-def fit_grid(models: list[Slice]) -> Grid:
+def fit_grid(models: list[SliceRecord]) -> Grid:
     rows: list[list[object]] = []
     notes = ["Its scores are predictions. AUC and kappa are for good against the rest, over five folds."]
     for made in models:

@@ -11,12 +11,12 @@ from bitextlake.base.errors import UserError
 from bitextlake.base.progress import working
 from bitextlake.engine.batches import Columns, map_parts
 from bitextlake.engine.ddl import arrow_schema
-from bitextlake.engine.session import fit_to
+from bitextlake.engine.session import size_session
 from bitextlake.engine.users_sql import users_sql
 from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.resume import resumable
 from bitextlake.lake.scratch import Scratch, scratch_space
-from bitextlake.lake.state import Slice, slice_name
+from bitextlake.lake.state import SliceRecord, slice_name
 from bitextlake.methods.models.model import freeing_gpus
 from bitextlake.testsets.difficulty.round_trip import DDL, RoundTrip
 from bitextlake.testsets.difficulty.sentences import Sentences
@@ -33,14 +33,14 @@ def measure_difficulty(lake: Lake, sentences: Sentences, trips: Sequence[RoundTr
         key = (*sentences.key, trip.pivot)
         planned = lake.state.plan("difficulty", key, sentences.inputs, VERSION, trip.identity, sentences.content)
         if not lake.state.holds(planned):
-            fit_to(sentences.count)
+            size_session(sentences.count)
             with working(f"through {trip.pivot}"), scratch_space(lake) as scratch:
                 _measure(lake, sentences, trip, planned, scratch)
             made += 1
     return made + _average(lake, sentences, sorted(trip.pivot for trip in trips))
 
 
-def _measure(lake: Lake, sentences: Sentences, trip: RoundTrip, made: Slice, scratch: Scratch) -> None:
+def _measure(lake: Lake, sentences: Sentences, trip: RoundTrip, made: SliceRecord, scratch: Scratch) -> None:
     """A hash deals the sentences into bundles. Batches are made within a bundle, so partitions cannot change them."""
     texts, count = scratch.checkpoint(sentences.texts().where(F.trim("text") != "").distinct())
     if not count:
@@ -67,7 +67,7 @@ def _measure(lake: Lake, sentences: Sentences, trip: RoundTrip, made: Slice, scr
         found = map_parts(texts.where(is_due), F.col("bundle") % tasks, tasks, translate, DDL, ["bundle", "text"])
         return found.unionByName(known.where(is_due).select(columns)) if known is not None else found
 
-    with resumable(lake, made) as rounds:
+    with resumable(lake, made.name, made.fingerprint) as rounds:
         with users_sql("The round trip failed"):
             found = rounds.run(bundles, "bundles", tasks, rows_of, DDL)
         [totals] = found.agg(F.avg("difficulty").alias("mean"), F.count_if("truncated").alias("truncated")).collect()

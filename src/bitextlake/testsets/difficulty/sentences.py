@@ -11,7 +11,7 @@ from bitextlake.base.keys import Key
 from bitextlake.base.languages import Direction
 from bitextlake.corpus.corpora import Corpus, refuse_changed_inputs, require_lake
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 
 TABLES = {"mono": "monolingual", "train": "pairs", "test": "testsets"}
 
@@ -27,12 +27,12 @@ class Sentences:
     content: str = ""
 
 
-def key_of(made: Slice, language: str) -> Key:
+def key_of(made: SliceRecord, language: str) -> Key:
     kind = {"monolingual": "pool", "pairs": f"{made.key[0]} corpus", "testsets": f"{made.key[0]} test set"}
     return language, made.key[1], kind[made.table]
 
 
-def sentences_of(lake: Lake, made: Slice, language: str) -> Sentences:
+def sentences_of(lake: Lake, made: SliceRecord, language: str) -> Sentences:
     def texts() -> DataFrame:
         if made.table == "monolingual":
             side = F.col("text")
@@ -46,7 +46,7 @@ def sentences_of(lake: Lake, made: Slice, language: str) -> Sentences:
     return Sentences(key_of(made, language), [made.name], Corpus.of(made).lines, texts)
 
 
-def find_sentences(lake: Lake, name: str, direction: Direction, role: str | None) -> Slice:
+def find_sentences(lake: Lake, name: str, direction: Direction, role: str | None) -> SliceRecord:
     """Of several language pairs that have the name, that of the direction is meant."""
     require_lake(lake)
     held = [made for each in ([role] if role else TABLES) for made in lake.state.of_table(TABLES[each])]

@@ -8,24 +8,24 @@ import numpy as np
 from bitextlake.base.keys import Key
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.pending import Pending
-from bitextlake.lake.state import Slice, State, slice_name
+from bitextlake.lake.state import SliceRecord, State, slice_name
 from bitextlake.methods.metrics.bootstrap import compare
 from bitextlake.text.buffers import Array
 
 VERSION = 1
 
 
-def metrics_of(state: State, test: Key) -> list[Slice]:
+def metrics_of(state: State, test: Key) -> list[SliceRecord]:
     return [made for made in state.of_table("metrics") if made.key[:3] == test and not made.stale]
 
 
-def resamples_of(lake: Lake, metrics: Sequence[Slice]) -> dict[Key, Array]:
+def resamples_of(lake: Lake, metrics: Sequence[SliceRecord]) -> dict[Key, Array]:
     columns = lake.table("metrics").schema.partition_columns
     rows = lake.read("metrics", [made.key for made in metrics]).select(*columns, "resamples").collect()
     return {tuple(row[:-1]): np.array(row.resamples) for row in rows}
 
 
-def are_comparable(one: Slice, other: Slice) -> bool:
+def are_comparable(one: SliceRecord, other: SliceRecord) -> bool:
     return bool((one.key[4], one.details["signature"]) == (other.key[4], other.details["signature"]))
 
 

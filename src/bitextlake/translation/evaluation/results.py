@@ -9,7 +9,7 @@ from bitextlake.base.keys import Key
 from bitextlake.corpus.corpora import find_testset
 from bitextlake.engine.rows import to_arrow
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 from bitextlake.methods.metrics.bootstrap import compare
 from bitextlake.translation.evaluation.comparisons import are_comparable, metrics_of, resamples_of
 from bitextlake.translation.evaluation.flags import FLAGS
@@ -40,7 +40,7 @@ def scores_grid(lake: Lake, test: Key, systems: Sequence[str], metrics: Sequence
     headers = ["system", *(name for metric in metrics for name in [TITLES[metric], *["p"] * bool(resamples)])]
     signatures = {m: list(dict.fromkeys(s.details["signature"] for k, s in held.items() if k[1] == m)) for m in metrics}
 
-    def cells(made: Slice | None, other: Slice | None) -> list[object]:
+    def cells(made: SliceRecord | None, other: SliceRecord | None) -> list[object]:
         if not made:
             return [None] * (1 + bool(resamples))
         metric, found = made.key[4], made.details

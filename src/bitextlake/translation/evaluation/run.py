@@ -9,11 +9,11 @@ import numpy as np
 from bitextlake.base.keys import Key
 from bitextlake.base.progress import note, working
 from bitextlake.corpus.testsets import Test
-from bitextlake.engine.session import fit_to, task_progress
+from bitextlake.engine.session import size_session, task_progress
 from bitextlake.engine.tasks import on_executors
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.pending import Pending
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 from bitextlake.methods.metrics.bootstrap import interval, resample
 from bitextlake.methods.metrics.metric import Metric, Segment
 from bitextlake.text.normalise import tatoeba
@@ -51,22 +51,24 @@ class Evaluation:
         self._pending.commit()
         compare_systems(self._lake, [test.key for test in grid])
 
-    def _stored(self, made: Slice) -> Slice:
+    def _stored(self, made: SliceRecord) -> SliceRecord:
         return self._lake.state.slices[made.name] if self._lake.state.holds(made) else made
 
-    def _translate(self, test: Test, system: System, made: Slice) -> None:
-        fit_to(0)
+    def _translate(self, test: Test, system: System, made: SliceRecord) -> None:
+        size_session(0)
         with working(system.name, task_progress):
             outputs = system.translate(test)
-        flags = flag(test.texts[0], outputs, test.direction.target)
+        flags = flag(test.texts(test.lake)[0], outputs, test.direction.target)
         made.details |= {name: sum(values) for name, values in flags.items()}
-        references = [texts[0] for texts in test.texts[1]]
+        references = [texts[0] for texts in test.texts(test.lake)[1]]
         made.details["spellings"] = unlike_spellings(
             [output.text for output in outputs], references, test.direction.target
         )
         trained = find_system(self._lake.state, system.name, test.key[2])
         if trained and trained.details["profile"] == "tatoeba":
-            made.details["unreachable"] = fmean(tatoeba(texts[0]) != texts[0].strip() for texts in test.texts[1])
+            made.details["unreachable"] = fmean(
+                tatoeba(texts[0]) != texts[0].strip() for texts in test.texts(test.lake)[1]
+            )
         rows = (
             {"line": at + 1, "hypothesis": output.text, **{name: values[at] for name, values in flags.items()}}
             for at, output in enumerate(outputs)
@@ -80,13 +82,13 @@ class Evaluation:
         else:
             self._pending.add(made, rows)
 
-    def _score(self, test: Test, metric: Metric, translations: Sequence[Slice]) -> None:
+    def _score(self, test: Test, metric: Metric, translations: Sequence[SliceRecord]) -> None:
         missing = [made for made in translations if not self._lake.state.holds(_plan("metrics", made, metric))]
         if not missing:
             return
-        fit_to(0)
+        size_session(0)
         self._read_outputs([made.key for made in missing])
-        sources, references = test.texts
+        sources, references = test.texts(test.lake)
         if metric.name == "bleu":
             self._warn_if_tokenised(test, missing)
         size = metric.segments_per_task
@@ -107,7 +109,7 @@ class Evaluation:
             ]
             self._pending.add(_plan("segment_scores", made, metric), rows)
             self._pending.add(
-                result, [result.details | {"content": test.made.fingerprint, "resamples": resamples.tolist()}]
+                result, [result.details | {"content": test.registered.fingerprint, "resamples": resamples.tolist()}]
             )
             self.counts["scores"] += 1
 
@@ -116,8 +118,8 @@ class Evaluation:
             found = by_system(self._lake, "translations", unread, "hypothesis")
             self._outputs |= {key: found[key[3]] for key in unread}
 
-    def _warn_if_tokenised(self, test: Test, translations: Sequence[Slice]) -> None:
-        texts = {f"references of {test}": [references[0] for references in test.texts[1]]}
+    def _warn_if_tokenised(self, test: Test, translations: Sequence[SliceRecord]) -> None:
+        texts = {f"references of {test}": [references[0] for references in test.texts(test.lake)[1]]}
         texts |= {f"outputs of {made.key[3]}": self._outputs[made.key] for made in translations}
         for what in (
             what for what, lines in texts.items() if self._options.tokenize != "none" and looks_tokenised(lines)
@@ -125,6 +127,6 @@ class Evaluation:
             note(f"Warning: the {what} look tokenised, so the scores cannot be compared with published ones.")
 
 
-def _plan(table: str, translations: Slice, metric: Metric) -> Slice:
+def _plan(table: str, translations: SliceRecord, metric: Metric) -> SliceRecord:
     """From translations that may not be committed yet."""
-    return Slice.derived(table, (*translations.key, metric.name), [translations], VERSION, metric.signature)
+    return SliceRecord.derived(table, (*translations.key, metric.name), [translations], VERSION, metric.signature)

@@ -12,10 +12,10 @@ from bitextlake.base.languages import Direction
 from bitextlake.corpus.choosing.registered import MATCHING_VERSION, screening_mark
 from bitextlake.corpus.corpora import keys_of, profiles_of, select_corpora
 from bitextlake.corpus.testsets import Test
-from bitextlake.engine.session import fit_to
+from bitextlake.engine.session import size_session
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.pending import Pending
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 from bitextlake.methods.dedup.matching import LeakIndex, Side, matched_lines
 from bitextlake.text.keys import keys
 from bitextlake.translation.systems import find_system
@@ -34,11 +34,11 @@ def record_overlap(lake: Lake, grid: Mapping[Test, Sequence[str]], trained_on: S
             corpora = select_corpora(lake, test.key[0], trained_on) if trained_on and not trained else []
             inputs = [trained.name] if trained else [corpus.slice_in("pairs") for corpus in corpora]
             made = lake.state.plan(
-                "seen_lines", (*test.key, name), [test.made.name, *inputs], VERSION, MATCHING_VERSION
+                "seen_lines", (*test.key, name), [test.registered.name, *inputs], VERSION, MATCHING_VERSION
             )
             if not inputs or lake.state.holds(made):
                 continue
-            fit_to(trained.details["pairs"] if trained else sum(corpus.pairs for corpus in corpora))
+            size_session(trained.details["pairs"] if trained else sum(corpus.pairs for corpus in corpora))
             pairs = lake.read("training_pairs", [trained.key]) if trained else lake.read("pairs", keys_of(corpora))
             pairs = reduce(DataFrame.union, _unscreened_text(test, trained), pairs.select(*_COLUMNS))
             rows = seen_lines(test, pairs, [trained.details["profile"]] if trained else profiles_of(corpora))
@@ -49,9 +49,9 @@ def record_overlap(lake: Lake, grid: Mapping[Test, Sequence[str]], trained_on: S
     return count
 
 
-def _unscreened_text(test: Test, trained: Slice | None) -> list[DataFrame]:
+def _unscreened_text(test: Test, trained: SliceRecord | None) -> list[DataFrame]:
     """A system's monolingual text, if the test set came too late to be kept out of it."""
-    if not trained or screening_mark(test.made) in trained.details["kept_out"]:
+    if not trained or screening_mark(test.registered) in trained.details["kept_out"]:
         return []
     language = Direction.parse(trained.key[2]).target
     held = filter(None, map(test.lake.state.slices.get, trained.details["mono"]))
@@ -61,7 +61,7 @@ def _unscreened_text(test: Test, trained: Slice | None) -> list[DataFrame]:
 
 def seen_lines(test: Test, pairs: DataFrame, profiles: Sequence[str]) -> list[dict[str, Any]]:
     """Each line of which a side matches a side of a pair, by the rule that keeps test data out of exports."""
-    sources, references = test.texts
+    sources, references = test.texts(test.lake)
     sides = [Side(test.direction.source, sources)]
     sides += [Side(test.direction.target, lines) for lines in zip(*references, strict=True)]
     matches = matched_lines(pairs, ["src", "tgt"], LeakIndex(sides, profiles))

@@ -12,7 +12,7 @@ from bitextlake.engine.tasks import on_executors
 from bitextlake.formats.field_reader import say_layout
 from bitextlake.formats.sides import outputs_in
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 from bitextlake.methods.models.model import freeing_gpus
 from bitextlake.methods.models.translator import Translation, Translator
 from bitextlake.translation.evaluation.hypotheses import translations_in
@@ -33,15 +33,15 @@ class System(ABC):
     is_costly = False
 
     @abstractmethod
-    def plan(self, test: Test) -> Slice:
+    def plan(self, test: Test) -> SliceRecord:
         """Its slice of `translations`."""
 
     def translate(self, test: Test) -> list[Translation]:
         raise UserError(f"The lake holds no current translation of {test} by {self.name}.")
 
-    def _slice(self, test: Test, inputs: Sequence[str], *identity: object) -> Slice:
+    def _slice(self, test: Test, inputs: Sequence[str], *identity: object) -> SliceRecord:
         made = test.lake.state.plan(
-            "translations", (*test.key, self.name), [test.made.name, *inputs], VERSION, identity
+            "translations", (*test.key, self.name), [test.registered.name, *inputs], VERSION, identity
         )
         made.details["origin"] = self.origin
         return made
@@ -51,7 +51,7 @@ class Stored(System):
     def __init__(self, name: str) -> None:
         self.name = name
 
-    def plan(self, test: Test) -> Slice:
+    def plan(self, test: Test) -> SliceRecord:
         made = test.lake.state.get("translations", (*test.key, self.name))
         return made if made and not made.stale else self._slice(test, [])
 
@@ -68,11 +68,11 @@ class Hypotheses(System):
             suffix = system and f"#{system.replace('/', '_')}"
             origin = file.location.path + (file.member and f"/{file.member}") + suffix
             say_layout(file.name, side.describe())
-            lines = translations_in(side, origin, str(test), test.lines, lambda: test.segment_ids)
+            lines = translations_in(side, origin, str(test), test.lines, lambda: test.segment_ids(test.lake))
             systems.append(cls(file.name + suffix, origin, lines))
         return systems
 
-    def plan(self, test: Test) -> Slice:
+    def plan(self, test: Test) -> SliceRecord:
         return self._slice(test, [], self._lines)
 
     def translate(self, test: Test) -> list[Translation]:
@@ -85,7 +85,7 @@ class Neural(System):
     def __init__(self, name: str, model: TranslationModel) -> None:
         self.name, self.origin, self.model = name, model.origin, model
 
-    def plan(self, test: Test) -> Slice:
+    def plan(self, test: Test) -> SliceRecord:
         decoding = self.model.decoding(test.direction, test.scripts, test.codes)
         made = self._slice(test, self.model.inputs(test.direction), self.model.identity(test.direction), repr(decoding))
         made.details["model"] = self.model.loaded(test.direction).checksum
@@ -97,7 +97,7 @@ class Neural(System):
             self.model.loaded(test.direction).shipped(),
             self.model.decoding(test.direction, test.scripts, test.codes),
         )
-        sources, size = test.texts[0], _SENTENCES_PER_TASK[model.placement.on_gpu]
+        sources, size = test.texts(test.lake)[0], _SENTENCES_PER_TASK[model.placement.on_gpu]
         distinct = sorted(set(sources), key=lambda text: (-len(text), text))
         bundles = [distinct[start : start + size] for start in range(0, len(distinct), size)]
 
@@ -113,16 +113,16 @@ class Neural(System):
 class PhraseBased(System):
     is_costly = True
 
-    def __init__(self, lake: Lake, made: Slice) -> None:
+    def __init__(self, lake: Lake, made: SliceRecord) -> None:
         self.name, self._system = made.key[1], PhraseSystem(lake, made)
         if is_outdated(lake.state, made):
             note(f"The corpora that {self.name} ({made.key[2]}) was trained on have changed since.")
 
-    def plan(self, test: Test) -> Slice:
+    def plan(self, test: Test) -> SliceRecord:
         return self._slice(test, [self._system.made.name])
 
     def translate(self, test: Test) -> list[Translation]:
-        return self._system.translate(test.texts[0])
+        return self._system.translate(test.texts(test.lake)[0])
 
 
 def translating(name: str, model: TranslationModel, test: Test) -> System:

@@ -16,7 +16,7 @@ from bitextlake.corpus.testsets import Test, find_tests
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.pending import Pending
 from bitextlake.lake.scratch import scratch_space
-from bitextlake.lake.state import Slice, slice_name
+from bitextlake.lake.state import SliceRecord, slice_name
 from bitextlake.translation.evaluation.run import Evaluation
 from bitextlake.translation.evaluation.systems import translating
 from bitextlake.translation.experiments import recommendation
@@ -63,7 +63,7 @@ class ExperimentRun:
             names = {"--dev": options.dev, "--held-out": options.held_out, "--testset": options.testset}
             seen: dict[str, str] = {}
             for flag, test in ((flag, self._test(name, direction)) for flag, name in names.items() if name):
-                if (earlier := seen.setdefault(test.made.fingerprint, flag)) != flag:
+                if (earlier := seen.setdefault(test.registered.fingerprint, flag)) != flag:
                     raise UserError(f"{earlier} and {flag} are the same lines. The systems are chosen by the first.")
             if self._halves_dev and self._test(options.dev, direction).lines < 2:
                 raise UserError(f"Half of {options.dev} is held out, but it has only one line.")
@@ -175,7 +175,7 @@ class ExperimentRun:
         made.details = {"rows": rows}
         pending.add(made, rows)
         if grid.winners:
-            first, advised = scores[options.metric_names[0]], Slice.derived("recommendations", made.key, [made])
+            first, advised = scores[options.metric_names[0]], SliceRecord.derived("recommendations", made.key, [made])
             advised.details["rows"] = [
                 recommendation.recommendation(lake.state, self._lake_as_given, cell, rows[: len(grid.cells)], first)
                 for cell in grid.winners

@@ -42,7 +42,7 @@ def write_moses(system: PhraseSystem, tests: list[Test], folder: Location, scrat
         arpa.write(b"\n\\end\\\n")
 
     for test in tests:
-        sides = test.texts[0], [texts[0] for texts in test.texts[1]]
+        sides = test.texts(test.lake)[0], [texts[0] for texts in test.texts(test.lake)[1]]
         for vocabulary, texts in zip((model.source, model.target), sides, strict=True):
             content = "".join(f"{moses.tokenised(vocabulary, text)}\n" for text in system.normalised(texts))
             (folder / f"{test.key[1]}.tokens.{vocabulary.language}").write_bytes(content.encode())

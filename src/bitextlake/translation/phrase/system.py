@@ -9,7 +9,7 @@ import pyarrow as pa
 from bitextlake.engine import records
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.scratch import scratch_space
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 from bitextlake.methods.models.translator import Translation
 from bitextlake.methods.phrase.decoder import Decoder, PhraseModel
 from bitextlake.methods.phrase.vocabulary import Vocabulary
@@ -20,7 +20,7 @@ _SENTENCES_AT_ONCE = 10_000
 
 
 class PhraseSystem:
-    def __init__(self, lake: Lake, made: Slice) -> None:
+    def __init__(self, lake: Lake, made: SliceRecord) -> None:
         self._lake, self.made = lake, made
 
     @cached_property

@@ -15,9 +15,9 @@ from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.progress import note, working
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.engine.columns import index_in
-from bitextlake.engine.session import fit_to, task_progress
+from bitextlake.engine.session import size_session, task_progress
 from bitextlake.lake.scratch import scratch_space
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 from bitextlake.methods.align.model import MAX_TOKENS
 from bitextlake.methods.metrics.metric import Segment
 from bitextlake.methods.metrics.surface import Surface, tokeniser_for
@@ -51,18 +51,18 @@ class PhraseTraining(Training):
         return [[made.table, made.key[1], part.facts()] for made, part in self._mono]
 
     @property
-    def stored(self) -> Slice | None:
+    def stored(self) -> SliceRecord | None:
         made = super().stored
         is_whole = made and all(Part.named(self._lake, name).exists() for name in made.details.get("parts", []))
         return made if is_whole else None
 
     @cached_property
-    def _mono(self) -> list[tuple[Slice, Part]]:
+    def _mono(self) -> list[tuple[SliceRecord, Part]]:
         lake, direction, profile = self._lake, self._dev.direction, self.data.profile
 
-        def cleaned(made: Slice) -> Part:
+        def cleaned(made: SliceRecord) -> Part:
             def make(part: Part) -> dict[str, Any]:
-                fit_to(made.details.get("sentences") or Corpus.of(origin_of(lake.state, made)).lines)
+                size_session(made.details.get("sentences") or Corpus.of(origin_of(lake.state, made)).lines)
                 rows = part.save(mono_sentences(lake, made, direction, profile))
                 return rows.agg(F.count("*").alias("sentences"), F.bit_xor(F.xxhash64("text"))).collect()[0].asDict()
 
@@ -114,7 +114,7 @@ class PhraseTraining(Training):
         names = [name for name, _, _ in corpora]
 
         def make(part: Part) -> dict[str, Any]:
-            fit_to(self.made.details["pairs"] + sum(found.facts()["sentences"] for _, found in self._mono))
+            size_session(self.made.details["pairs"] + sum(found.facts()["sentences"] for _, found in self._mono))
             own = self._pairs().where(F.col("corpus").isin(names)).select(_place_in(names), "tgt")
             others = (
                 each.rows("text STRING").select(F.lit(n), "text") for n, (_, each) in enumerate(self._mono, len(names))
@@ -145,7 +145,7 @@ class PhraseTraining(Training):
             return {"vocabulary": source.model_dump(), "tokens": tokens, "pairs": count}
 
         def make(part: Part) -> dict[str, Any]:
-            fit_to(self.made.details["pairs"])
+            size_session(self.made.details["pairs"])
             aligned = shared_part(self._lake, alignment, "alignment", make_alignment)
             rows, facts = aligned.rows(ALIGNED_DDL), aligned.facts()
             part.save(phrase_table(rows if is_mixture else rows.withColumn("origin", F.lit(0)), facts["tokens"]))

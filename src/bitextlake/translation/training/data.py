@@ -16,7 +16,7 @@ from bitextlake.corpus.unfinished import refuse_unfinished
 from bitextlake.corpus.verdicts import refuse_stale, settle
 from bitextlake.engine.batches import Columns, map_batches
 from bitextlake.engine.ddl import ddl_of
-from bitextlake.engine.session import fit_to
+from bitextlake.engine.session import size_session
 from bitextlake.engine.users_sql import users_sql
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.scratch import Scratch
@@ -62,10 +62,10 @@ class TrainingData:
     def select(self, scratch: Scratch) -> tuple[DataFrame, int]:
         """Rows of `training_pairs` without the system, and the number left out for matching a test set."""
         lake, corpora, options = self._lake, self.corpora, self.options
-        fit_to(sum(corpus.pairs for corpus in corpora))
+        size_session(sum(corpus.pairs for corpus in corpora))
         with users_sql("--where failed" if options.where else None):
             pairs = kept_pairs(lake, corpora, options.where) if self._is_kept else self._released(scratch)
-            pairs, _ = self._by_score.within_thresholds(pairs)
+            pairs, _ = self._by_score.within_thresholds(lake, pairs)
             exclusions = Exclusions(lake, pairs, corpora, scratch.checkpoint, None if self._is_kept else self.profile)
             exclusions.leave_out_test_matches()
             if self._is_kept and options.cross_dedup:
@@ -79,7 +79,7 @@ class TrainingData:
     def _released(self, scratch: Scratch) -> DataFrame:
         """The text as it was read, normalised as in the paper. Of pairs with the same keys, the first stays."""
         others = ["id", "lang_pair", "corpus", "pair_id", "publisher_score"]
-        pairs = Numbering(self.corpora).number(self._condition.pairs())
+        pairs = Numbering(self.corpora).number(self._condition.pairs(self._lake))
         raw = pairs.select(*others, *(F.coalesce(f"raw_{side}", side).alias(side) for side in ("src", "tgt")))
 
         def normalise(batch: pa.RecordBatch) -> Columns:

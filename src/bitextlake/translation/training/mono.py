@@ -12,16 +12,16 @@ from bitextlake.corpus.corpora import Corpus, refuse_changed_inputs
 from bitextlake.engine.batches import Columns, map_batches
 from bitextlake.engine.shipping import broadcast
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice, State
+from bitextlake.lake.state import SliceRecord, State
 from bitextlake.text.normalise import PROFILES
 
 
-def collection_of(state: State, direction: Direction, corpus: str) -> Slice | None:
+def collection_of(state: State, direction: Direction, corpus: str) -> SliceRecord | None:
     made = state.get("collections", (direction.lang_pair, corpus))
     return made if made and not made.stale else None
 
 
-def find_mono(lake: Lake, direction: Direction, name: str) -> Slice:
+def find_mono(lake: Lake, direction: Direction, name: str) -> SliceRecord:
     """In the target language."""
     state = lake.state
     pool, collection = state.get("monolingual", (direction.target, name)), collection_of(state, direction, name)
@@ -38,15 +38,15 @@ def find_mono(lake: Lake, direction: Direction, name: str) -> Slice:
     return made
 
 
-def origin_of(state: State, mono: Slice) -> Slice:
+def origin_of(state: State, mono: SliceRecord) -> SliceRecord:
     """The slice that knows its files."""
     return state.get("pairs", mono.key) or mono
 
 
-def mono_sentences(lake: Lake, made: Slice, direction: Direction, profile: str) -> DataFrame:
+def mono_sentences(lake: Lake, made: SliceRecord, direction: Direction, profile: str) -> DataFrame:
     """The column `text`: its distinct sentences, but for those that match a side of a test set."""
     rows = lake.read(made.table, [made.key]).where(F.col("language") == direction.target).select("text")
-    index = broadcast(RegisteredTests(lake, direction.lang_pair).index([profile])[0])
+    index = broadcast(RegisteredTests(lake, direction.lang_pair).index(lake, [profile])[0])
 
     def clean(batch: pa.RecordBatch) -> Columns:
         texts = PROFILES[profile].apply(batch["text"])

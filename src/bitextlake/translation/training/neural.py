@@ -41,7 +41,7 @@ class NeuralTraining(Training):
     def run(self, placement: Placement, threads: int, lane: int, lanes: int, guard: threading.Lock) -> None:
         """`guard` keeps the threads from using the lake's state at once."""
         lake, label = self._lake, f"{self.name} ({self._dev.direction})"
-        with resumable(lake, self.made) as rounds:
+        with resumable(lake, self.made.name, self.made.fingerprint) as rounds:
             self.live_log = (rounds.folder / "marian.log").path if isinstance(lake.root, LocalLocation) else None
             with guard:
                 pairs, dev = self._pairs(), self._dev_texts()

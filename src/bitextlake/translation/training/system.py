@@ -13,10 +13,10 @@ from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.progress import note
 from bitextlake.corpus.choosing.registered import screening_mark
 from bitextlake.corpus.testsets import find_tests
-from bitextlake.engine.session import fit_to
+from bitextlake.engine.session import size_session
 from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.scratch import scratch_space
-from bitextlake.lake.state import DataFile, Slice
+from bitextlake.lake.state import DataFile, SliceRecord
 from bitextlake.methods.metrics.surface import check_tokeniser, tokeniser_for
 from bitextlake.translation.systems import FOLDER, folder_of
 from bitextlake.translation.training.data import TrainingData
@@ -39,9 +39,9 @@ class Training(ABC):
         self._lake, self.name, self.data, self._options = lake, name, data, options
         [self._dev] = find_tests(lake, options.dev, [direction])
         self._halves_dev = halves_dev
-        self._settings = fingerprint(self._identity(), self._dev.made.fingerprint, halves_dev)
+        self._settings = fingerprint(self._identity(), self._dev.registered.fingerprint, halves_dev)
         self._files: list[DataFile] = []
-        self.made = Slice(table="systems", key=(direction.lang_pair, name, str(direction)), fingerprint="")
+        self.made = SliceRecord(table="systems", key=(direction.lang_pair, name, str(direction)), fingerprint="")
 
     @abstractmethod
     def _identity(self) -> object:
@@ -52,7 +52,7 @@ class Training(ABC):
         return None
 
     @property
-    def stored(self) -> Slice | None:
+    def stored(self) -> SliceRecord | None:
         made = self._lake.state.get("systems", self.made.key)
         return made if made and folder_of(self._lake, made).exists() else None
 
@@ -87,7 +87,7 @@ class Training(ABC):
             "kept_out": list(map(screening_mark, data.tests.slices)),
             "kind": self._options.kind,
             "dev": self._options.dev,
-            "dev_content": self._dev.made.fingerprint,
+            "dev_content": self._dev.registered.fingerprint,
         }
         if stored and stored.fingerprint == self.made.fingerprint:
             details = stored.details | self.made.details
@@ -99,7 +99,7 @@ class Training(ABC):
 
     def _stage(self) -> dict[str, Any]:
         """`contents` has each corpus's name, size and checksum. Pairs that a system has are not chosen anew."""
-        fit_to(sum(corpus.pairs for corpus in self.data.corpora))
+        size_session(sum(corpus.pairs for corpus in self.data.corpora))
         lake, key = self._lake, {name: F.lit(value) for name, value in self.made.columns.items()}
         for twin in lake.state.of_table("systems"):
             if twin.details["pairs_plan"] == self.data.pairs_plan and lake.state.get("training_pairs", twin.key):
@@ -117,7 +117,7 @@ class Training(ABC):
         return self._lake.table("training_pairs").read(self._files)
 
     def _dev_texts(self) -> tuple[list[str], list[list[str]]]:
-        (sources, references), lines = self._dev.texts, TUNED_HALF if self._halves_dev else slice(None)
+        (sources, references), lines = self._dev.texts(self._dev.lake), TUNED_HALF if self._halves_dev else slice(None)
         return sources[lines], references[lines]
 
     def _register(self, columns: Mapping[str, Any], write_model: Callable[[], None]) -> None:
@@ -125,7 +125,7 @@ class Training(ABC):
         lake, made = self._lake, self.made
         row = made.columns | made.details | {"folder": f"{FOLDER}/{made.fingerprint}", "trained_at": datetime.now(UTC)}
         row |= {"options": self.data.options.model_dump_json(), **columns}
-        pairs = Slice(table="training_pairs", key=made.key, fingerprint=made.fingerprint)
+        pairs = SliceRecord(table="training_pairs", key=made.key, fingerprint=made.fingerprint)
 
         def publish() -> None:
             # The lake looks only after a `maintain` since its last commit, and that may have been another system's.

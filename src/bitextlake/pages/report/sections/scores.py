@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bitextlake.lake.state import Slice, State
+from bitextlake.lake.state import SliceRecord, State
 from bitextlake.pages.report import plots
 from bitextlake.pages.report.section import Section, Subject
 from bitextlake.scoring.buckets.tables import OOV_COLUMNS, Line, lines_of
@@ -19,7 +19,7 @@ def gather(subject: Subject) -> dict[str, Any] | None:
     return {"corpora": found} if found else None
 
 
-def _scorer(state: State, made: Slice) -> dict[str, Any]:
+def _scorer(state: State, made: SliceRecord) -> dict[str, Any]:
     name, oov = made.key[2], state.get("oov", made.key)
     if (scores := state.get("scores", made.key)) and scores.details.get("predicted_by"):
         name += " (predicted)"
@@ -47,7 +47,7 @@ def _oov_plots(baseline: Line, above: list[Line], scorer: str) -> list[str]:
     return drawn
 
 
-def _gold(made: Slice | None) -> dict[str, Any] | None:
+def _gold(made: SliceRecord | None) -> dict[str, Any] | None:
     if not made or made.stale:
         return None
     rows = made.details["rows"]

@@ -17,7 +17,7 @@ def gather(subject: Subject) -> dict[str, Any]:
     """The lake's other corpora of the same language pairs are shown too, since overlap is with them."""
     lake, lang_pairs = subject.lake, sorted({corpus.lang_pair for corpus in subject.corpora})
     corpora = [corpus for corpus in all_corpora(lake) if corpus.lang_pair in lang_pairs]
-    stats = [row for corpus in corpora if (row := stats_of(lake.state, corpus))]
+    stats = [dict(row) for corpus in corpora if (row := stats_of(lake.state, corpus))]
     overlap = overlap_rows(lake, lang_pairs)
     ranked = [c.name for c in sorted(corpora, key=lambda corpus: (corpus not in subject.corpora, -corpus.pairs))]
 

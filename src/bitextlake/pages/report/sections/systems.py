@@ -5,7 +5,7 @@ from typing import Any
 
 from bitextlake.base.keys import Key
 from bitextlake.corpus.corpora import find_testset
-from bitextlake.lake.state import Slice, State
+from bitextlake.lake.state import SliceRecord, State
 from bitextlake.pages.report import plots
 from bitextlake.pages.report.section import Section, Subject
 from bitextlake.translation.evaluation.options import TITLES
@@ -18,7 +18,7 @@ DETAILED_DIRECTIONS = 12
 
 def gather(subject: Subject) -> dict[str, Any] | None:
     lake, multiway = subject.lake, defaultdict(list)
-    by_test: dict[Key, list[Slice]] = defaultdict(list)
+    by_test: dict[Key, list[SliceRecord]] = defaultdict(list)
     for made in subject.slices("metrics"):
         by_test[made.key[:3]].append(made)
     for test in by_test:
@@ -43,7 +43,7 @@ def gather(subject: Subject) -> dict[str, Any] | None:
     return facts if by_test or experiments else None
 
 
-def _metrics(scores: list[Slice]) -> list[str]:
+def _metrics(scores: list[SliceRecord]) -> list[str]:
     return [name for name in TITLES if any(made.key[4] == name for made in scores)]
 
 
@@ -86,7 +86,7 @@ def _curve(rows: list[dict[str, Any]], kind: str, chosen: dict[str, Any]) -> tup
     return f"The baseline with {what} of {chosen['extra']} ({chosen['direction']}).", plot
 
 
-def _scores(subject: Subject, test: Key, scores: list[Slice]) -> dict[str, Any]:
+def _scores(subject: Subject, test: Key, scores: list[SliceRecord]) -> dict[str, Any]:
     """The best system by the first metric is the baseline."""
     metrics = _metrics(scores)
     ranked = sorted(

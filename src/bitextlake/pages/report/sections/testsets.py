@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 from bitextlake.pages.report import plots
 from bitextlake.pages.report.section import Section, Subject
 from bitextlake.testsets import tables
@@ -36,7 +36,7 @@ def gather(subject: Subject) -> dict[str, Any] | None:
     return {"sets": sets, "validations": validations} if sets or validations else None
 
 
-def _distribution(made: Slice, measure: str) -> str:
+def _distribution(made: SliceRecord, measure: str) -> str:
     """The paper's Figure 2. The axis stops where 99% of each series is in."""
     series = {"the set": made.details["histograms"], "screened pool": made.details["pool_histograms"]}
     series |= dict([made.details["beside"]]) if made.details["beside"] else {}

@@ -8,7 +8,7 @@ from pyspark.sql import DataFrame
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.engine.shipping import broadcast
 from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import Slice
+from bitextlake.lake.state import SliceRecord
 from bitextlake.methods.models.devices import Placement
 from bitextlake.methods.models.model import Model
 from bitextlake.methods.models.options import ModelOptions
@@ -22,7 +22,7 @@ _PAIRS_AT_ONCE = 2000
 class QualityScorer(ShippedScorer):
     name = "quality"
 
-    def __init__(self, made: Slice, options: ModelOptions) -> None:
+    def __init__(self, made: SliceRecord, options: ModelOptions) -> None:
         super().__init__(made.key[0])
         self._made, name = made, made.details["encoder"]
         self._shipped: Any = None
@@ -32,7 +32,7 @@ class QualityScorer(ShippedScorer):
         self.predicted_by, self.threshold = made.details["checksum"], made.details["threshold"]
         self.pairs_per_second = 10 if name else 1000
 
-    def rests_on(self, lake: Lake, corpus: Corpus) -> list[Slice]:
+    def rests_on(self, lake: Lake, corpus: Corpus) -> list[SliceRecord]:
         return require_stored(lake.state, corpus, self._made.details["sources"])
 
     def ship(self, lake: Lake) -> None:

@@ -1,0 +1,158 @@
+"""The tables of corpora, test sets and pools, and the facts that the lake records about their slices."""
+
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel
+
+from bitextlake.base.keys import CorpusKey, PoolKey, ScoresKey, TestsetKey
+from bitextlake.lake.slices import Facts, Table
+from bitextlake.methods.dedup.options import MatchOptions
+
+
+class SourceFile(BaseModel):
+    """An input file as it was when it was read. `name` is its value in the `file` columns.
+
+    `part` names a member or a sheet. Then `size`, `stamp` and `digest` are those of the whole archive.
+    """
+
+    name: str
+    path: str
+    part: str
+    size: int
+    stamp: str
+    digest: str
+
+
+class Source(BaseModel):
+    """One input of a corpus: a file, or files that are read in step. `settings` says how.
+
+    It is `superseded` once a landing folder has got other lines under its name. Its own lines stay in the corpus.
+    `confirmed_settings` are those of later readers that gave the same pairs. They are no part of a fingerprint.
+    """
+
+    ordinal: int
+    files: list[SourceFile]
+    settings: dict[str, Any]
+    lines: int = 0
+    rejected: dict[str, int] = {}
+    superseded: bool = False
+    confirmed_settings: dict[str, Any] | None = None
+
+    @property
+    def is_mined(self) -> bool:
+        """Then its files are documents, and its lines are the ranks of the pairs that were found in them."""
+        return "mined_as" in self.settings
+
+    @property
+    def name(self) -> str:
+        return str(self.settings.get("mined_as") or self.files[0].name)
+
+
+class SourceFacts(Facts):
+    """Of a slice that was read from files."""
+
+    sources: list[Source]
+
+
+class MiningCounts(BaseModel):
+    sentences: list[int]
+    """Of each side."""
+    candidates: int
+
+
+class PairFacts(SourceFacts):
+    search: str | None = None
+    """For a mined corpus, the fingerprint of all that decided its candidates."""
+    mining: MiningCounts | None = None
+
+
+class TestsetFacts(SourceFacts):
+    direction: str
+    scripts: dict[str, str | None] = {}
+    """The main script of each language."""
+    in_shards: bool = False
+    """Whether the sources are consecutive parts of the set. Otherwise each has one reference."""
+    pivot: str | None = None
+    """For one language pair of a multi-way set, the language that all its pairs share."""
+    codes: list[str] = []
+    """The languages as the names of its files have them, which may say more."""
+    chosen_by: list[str] | None = None
+    """For a set that was built in the lake, the models whose round trips chose its lines."""
+
+
+class CheckFacts(Facts):
+    flags: str
+    """The options of the command that made it, as typed."""
+
+
+class FailureFacts(CheckFacts):
+    failed: int
+    caught: dict[str, int]
+    """By rule."""
+    alone: dict[str, int]
+    """By rule, the pairs that failed no other."""
+
+
+class DuplicateFacts(Facts):
+    flags: str
+    rule: MatchOptions
+    kinds: dict[str, int]
+
+
+class CorpusStats(Facts):
+    """The corpus's row of `corpus_stats`. The last three are None while its findings are stale."""
+
+    lang_pair: str
+    corpus: str
+    read: int
+    rejected: int
+    distinct_pairs: int
+    src_tokens: int
+    tgt_tokens: int
+    failed_checks: int | None = None
+    duplicates: int | None = None
+    kept: int | None = None
+
+
+class ScoreFacts(Facts):
+    flags: str
+    by: str
+    """The scorer and its model, in words."""
+    pairs: int
+    """How many have a score."""
+    basis: str
+    """The fingerprint of the pairs and the scorer. Scores with the same one can be added to each other."""
+    where: str | None = None
+    """The condition of the latest run."""
+    selections: list[str] = []
+    """The fingerprints of the conditions whose pairs have all been scored."""
+    threshold: float | None = None
+    predicted_by: str | None = None
+    """The checksum of the scorer's model, if that predicts human labels."""
+
+
+class ExportKey(NamedTuple):
+    lang_pair: str
+    export_id: str
+
+
+class ExportFacts(Facts):
+    out: str
+    stamps: dict[str, str | None]
+    """Of each file that was written, by its path."""
+    counts: dict[str, int]
+    """As in `runs`: the pairs that were written, in all and to each split, and those left out for each reason."""
+
+
+PAIRS = Table("pairs", CorpusKey, PairFacts)
+REJECTS = Table("rejects", CorpusKey, Facts)
+CHECKS = Table("checks", CorpusKey, CheckFacts)
+FAILURES = Table("failures", CorpusKey, FailureFacts)
+DUPLICATES = Table("duplicates", CorpusKey, DuplicateFacts)
+SCORES = Table("scores", ScoresKey, ScoreFacts)
+VERDICTS = Table("verdicts", CorpusKey, Facts)
+CORPUS_STATS = Table("corpus_stats", CorpusKey, CorpusStats)
+EXCLUSIONS = Table("exclusions", ExportKey, ExportFacts)
+TESTSETS = Table("testsets", TestsetKey, TestsetFacts)
+TEST_SEGMENTS = Table("test_segments", TestsetKey, Facts)
+MONOLINGUAL = Table("monolingual", PoolKey, SourceFacts)

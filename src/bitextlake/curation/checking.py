@@ -1,0 +1,106 @@
+"""The two steps of `check`: measuring the pairs, and deciding on the measurements."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from bitextlake.base.errors import UserError
+from bitextlake.base.keys import CorpusKey
+from bitextlake.base.schema import PAIR_KEY
+from bitextlake.checks import measure, rules
+from bitextlake.checks.custom import TextRules
+from bitextlake.checks.options import CheckOptions
+from bitextlake.checks.transforms import count_failures, failures, profiles
+from bitextlake.corpus.corpora import Corpus
+from bitextlake.corpus.tables import CHECKS, FAILURES, PAIRS, CheckFacts, FailureFacts
+from bitextlake.engine.users_sql import users_sql
+from bitextlake.lake.inputs import Inputs
+from bitextlake.lake.slices import Target
+from bitextlake.lake.step import Output, Step
+from bitextlake.lake.view import LakeView
+from bitextlake.methods.lid.choice import identifier_named
+
+_NOT_LIMITS = {"lid_model", "block_list", "plugins", "skip", "enable"}
+
+
+class Measure(Step[CorpusKey, CheckFacts]):
+    def __init__(self, corpora: Sequence[Corpus], options: CheckOptions) -> None:
+        self._corpora, self._options = corpora, options
+        self._identifier = identifier_named(options.lid_model)
+        self.measured = 0
+        """How many pairs it had to measure."""
+
+    def plan(self, lake: LakeView) -> list[Target[CorpusKey, CheckFacts]]:
+        return [
+            Target(
+                CHECKS,
+                corpus.key,
+                inputs=[PAIRS.at(corpus.key)],
+                settings=[measure.VERSION, self._identifier.fingerprint_for(corpus.lang_pair)],
+                rows=corpus.pairs,
+            )
+            for corpus in self._corpora
+        ]
+
+    def compute(self, due: list[Target[CorpusKey, CheckFacts]], inputs: Inputs) -> Iterator[Output]:
+        keys, identifier = [target.key for target in due], self._identifier
+        known = {code: identifier for key in keys for code in key.lang_pair.split("-") if identifier.knows(code)}
+        identifier.ship()
+        kernel = partial(measure.check_rows, known)
+        rows = inputs.store_mapped(CHECKS, inputs.pieces(PAIRS, keys), [*PAIR_KEY, "src", "tgt"], kernel)
+        self.measured = rows.count
+        output, facts = Output().add_rows(rows), CheckFacts(flags=self._options.as_flags(CheckOptions))
+        for target in due:
+            output.add(target, facts)
+        yield output
+
+
+class Decide(Step[CorpusKey, FailureFacts]):
+    """A corpus whose sides look swapped is refused, after the others have been decided on."""
+
+    def __init__(self, corpora: Sequence[Corpus], options: CheckOptions) -> None:
+        self._corpora, self._options = {corpus.key: corpus for corpus in corpora}, options
+        self._text_rules = text_rules(options)
+        self._names = [*options.built_in_rules, *options.rules, *self._text_rules.names]
+
+    def plan(self, lake: LakeView) -> list[Target[CorpusKey, FailureFacts]]:
+        limits = self._options.model_dump(mode="json", include=set(CheckOptions.model_fields) - _NOT_LIMITS)
+        settings = [rules.VERSION, self._names, limits, self._text_rules.fingerprint]
+        return [
+            Target(FAILURES, key, [CHECKS.at(key)], settings, corpus.pairs) for key, corpus in self._corpora.items()
+        ]
+
+    def compute(self, due: list[Target[CorpusKey, FailureFacts]], inputs: Inputs) -> Iterator[Output]:
+        options, names = self._options, self._names
+        found = profiles(inputs.read(CHECKS, [target.key for target in due]))
+        swapped = {key for key, each in found.items() if "wrong_language" in names and each.swapped > each.in_order}
+        if keys := [target.key for target in due if target.key not in swapped]:
+            with users_sql("A rule failed" if options.rules or options.plugins else None):
+                failing = failures(
+                    inputs.read(CHECKS, keys), inputs.read(PAIRS, keys), found, options, self._text_rules
+                )
+                rows = inputs.store(FAILURES, failing)
+            counts = count_failures(rows.read(), names) if rows.count else {}
+            none = {"failed": 0, "caught": dict.fromkeys(names, 0), "alone": dict.fromkeys(names, 0)}
+            output, flags = Output().add_rows(rows), options.as_flags(CheckOptions)
+            for target in (target for target in due if target.key not in swapped):
+                output.add(target, FailureFacts.model_validate({"flags": flags, **counts.get(target.key, none)}))
+            yield output
+        if swapped:
+            key = CorpusKey(*min(swapped))
+            raise UserError(_swapped(self._corpora[key], found[key].swapped))
+
+
+def text_rules(options: CheckOptions) -> TextRules:
+    found = TextRules.read(options.block_list, options.plugins)
+    if twice := set(found.names) & set(options.rules):
+        raise UserError(f"{twice.pop()} names both a SQL rule and a plug-in rule.")
+    return found
+
+
+def _swapped(corpus: Corpus, count: int) -> str:
+    declared = corpus.sources[0].settings["langs"]
+    return (
+        f"The sides of {corpus} look swapped: {count:,} of its {corpus.pairs:,} pairs have each language in the "
+        f"other's place. It was read as {declared}. Ingest it again with --langs {'-'.join(declared.split('-')[::-1])} "
+        "or, if its names or header are wrong, with --replace and the right sides or columns."
+    )

@@ -1,0 +1,102 @@
+"""What a step computes with: the rows that it planned to read, room to work in, and a place for new rows."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from pyspark.sql import DataFrame
+
+from bitextlake.base.keys import Key
+from bitextlake.engine.batches import Columns, Kernel
+from bitextlake.engine.pieces import Piece
+from bitextlake.engine.session import size_session
+from bitextlake.lake.resume import Rounds, resumable
+from bitextlake.lake.scratch import Scratch
+from bitextlake.lake.slices import Table
+from bitextlake.lake.state import DataFile, slice_name
+from bitextlake.lake.table_files import TableFiles
+from bitextlake.lake.tables import Tables
+from bitextlake.lake.view import LakeReader
+
+
+class UnplannedError(RuntimeError):
+    """A fault in a step. Its result would not go stale when what it read changes."""
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Files in a table's folder, for `Output.add_rows`. No other reader sees new ones until they are committed."""
+
+    table: TableFiles
+    files: Sequence[DataFile]
+
+    @property
+    def count(self) -> int:
+        return sum(file.rows for file in self.files)
+
+    def counts(self) -> dict[Key, int]:
+        """By slice. One without rows is left out."""
+        counts: dict[Key, int] = {}
+        for file in self.files:
+            counts[file.key] = counts.get(file.key, 0) + file.rows
+        return counts
+
+    def read(self) -> DataFrame:
+        return self.table.read(self.files)
+
+
+class Inputs(LakeReader):
+    def __init__(
+        self, tables: Tables, planned: Collection[str], own: Collection[str], created: Callable[[str], TableFiles]
+    ) -> None:
+        """`planned` are the names that the due targets read, and `own` those of the slices that they make."""
+        super().__init__(tables)
+        self._readable = {*tables.state.lineage(planned), *own}
+        self._created = created
+
+    def files(self, name: str, keys: Collection[Key]) -> list[DataFile]:
+        if unplanned := {slice_name(name, key) for key in keys} - self._readable:
+            raise UnplannedError(f"A step read {min(unplanned)}, which is not among the inputs that it planned.")
+        return super().files(name, keys)
+
+    def held(self, table: Table[Any, Any], keys: Collection[Key]) -> Rows:
+        """The rows that those slices have now, for a step that adds to them."""
+        return Rows(self._tables.table(table.name), self.files(table.name, keys))
+
+    def store(self, table: Table[Any, Any], rows: DataFrame) -> Rows:
+        """Computes the rows, which may be those of many targets."""
+        files = self._created(table.name)
+        return Rows(files, files.stage(rows))
+
+    def store_mapped(
+        self, table: Table[Any, Any], sources: Sequence[Piece], columns: Sequence[str], kernel: Kernel
+    ) -> Rows:
+        """The same, for what a kernel makes of those columns of Parquet files. The engine moves no row."""
+        files = self._created(table.name)
+        return Rows(files, files.stage_mapped(sources, columns, kernel))
+
+    def store_batches(self, table: Table[Any, Any], batches: Iterable[Columns]) -> Rows:
+        """The same, for Arrow batches that the driver holds."""
+        files = self._created(table.name)
+        return Rows(files, files.stage_batches(batches))
+
+    @cached_property
+    def scratch(self) -> Scratch:
+        """It is emptied when the step ends."""
+        return self.scratch_space()
+
+    def checkpoint(self, rows: DataFrame) -> tuple[DataFrame, int]:
+        return self.scratch.checkpoint(rows)
+
+    def rounds(self, name: str, work: str) -> AbstractContextManager[Rounds]:
+        """For long work toward the slice `name`, which a later run resumes if `work`, its fingerprint, is the same.
+
+        Yield the output inside the block, since the rounds are deleted when it ends.
+        """
+        return resumable(self._tables, name, work)
+
+    def resize(self, rows: int) -> None:
+        """For a step that learns its size only as it goes."""
+        size_session(rows)
