@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 
 from pydantic import Field
 
+from bitextlake.base.errors import NothingToWriteError
 from bitextlake.base.options import Metavar, Options, PathText
 
 if TYPE_CHECKING:
     from bitextlake.base.keys import Key
     from bitextlake.corpus.unfinished import CurationStep
-    from bitextlake.lake.lake import Lake
     from bitextlake.lake.runner import Runner
+    from bitextlake.lake.view import LakeView
 
 OUTPUT_OPTIONS = ("out", "report")
 """The options that name what a job writes. Every other path in its options is guarded as an input."""
@@ -63,7 +64,7 @@ class Job(Options):
         """How many times as much memory as `curate` it takes for the same text, on the embedded engine."""
         return 1
 
-    def awaits(self, lake: "Lake") -> set[str]:
+    def awaits(self, lake: "LakeView") -> set[str]:
         """The corpora that it would add, once their first file has landed."""
         return set()
 
@@ -76,9 +77,19 @@ class Job(Options):
         """What it does to that corpus, without which a `curate` or a pipeline leaves the corpus unfinished."""
         return []
 
-    def preflight(self, lake: "Lake") -> None:
+    def preflight(self, lake: "LakeView") -> None:
         """Refuses what can be refused before any job of the command has run, such as a missing file."""
 
     @abstractmethod
     def run(self, runner: "Runner") -> Outcome:
         """Does the work. It is called again if it raises ConflictError."""
+
+    def follow_ups(self, lake: "LakeView") -> list["Job"]:
+        """The jobs to run once this one is done, such as the export of `mine --out`. Each gets its own row in `runs`."""
+        return []
+
+    def describe_follow_up(self, job: "Job", outcome: Outcome | NothingToWriteError) -> str:
+        """What one of them adds to this job's summary. A job that can do without one returns a line for its error."""
+        if isinstance(outcome, NothingToWriteError):
+            raise outcome
+        return outcome.summary

@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
@@ -12,7 +13,7 @@ from bitextlake.app.job import Job, Outcome
 from bitextlake.app.position import running
 from bitextlake.app.records import Records
 from bitextlake.app.sizing import size_in_pairs
-from bitextlake.base.errors import ConflictError
+from bitextlake.base.errors import ConflictError, NothingToWriteError
 from bitextlake.base.keys import Key
 from bitextlake.base.progress import note, working
 from bitextlake.corpus.corpora import Corpus, all_corpora
@@ -78,7 +79,14 @@ class Runner(lake_runner.Runner):  # TRANSITION: jobs get the lake's runner, and
         self._log(job, started, "skipped" if outcome.skipped else "done", outcome.counts)
         if outcome.skipped:
             note(f"{job.name}: nothing has changed, so it was skipped.")
-        return outcome
+        lines = []
+        with running(job):
+            for follow_up in job.follow_ups(self.lake):
+                try:
+                    lines.append(job.describe_follow_up(follow_up, self.run(follow_up)))
+                except NothingToWriteError as nothing:
+                    lines.append(job.describe_follow_up(follow_up, nothing))
+        return replace(outcome, summary="\n\n".join(filter(None, [outcome.summary, "\n".join(lines)])))
 
     def touch(self, keys: Sequence[Key]) -> None:
         """Notes corpora whose verdicts and sizes the command must leave up to date."""
