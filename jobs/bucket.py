@@ -186,7 +186,7 @@ def _change(lake: "Lake", made: "SliceRecord") -> "Change":
 def _summary(lake: "Lake", corpus: "Corpus", scorer: str) -> str:
     from bitextlake.base.display import table
     from bitextlake.corpus.verdicts import kept_count
-    from bitextlake.scoring.buckets.tables import OOV_COLUMNS, lines_of
+    from bitextlake.scoring.buckets.summary import OOV_COLUMNS, lines_of
 
     kinds = {kind: lines_of(lake.state, (*corpus.key, scorer), kind) for kind in ("interval", "cumulative")}
     last = kinds["cumulative"][-1]

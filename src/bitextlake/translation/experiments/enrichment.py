@@ -9,7 +9,7 @@ from bitextlake.base.languages import Direction
 from bitextlake.corpus.corpora import Corpus, select_corpora
 from bitextlake.corpus.scores import choose_scorer, scores_of
 from bitextlake.lake.lake import Lake
-from bitextlake.scoring.buckets.tables import label_of
+from bitextlake.scoring.buckets.summary import label_of
 from bitextlake.translation.experiments.cells import Cell, SizeOf, data_of
 from bitextlake.translation.experiments.options import ExperimentOptions
 from bitextlake.translation.training.mono import collection_of

@@ -5,7 +5,7 @@ from typing import Any
 from bitextlake.lake.state import SliceRecord, State
 from bitextlake.pages.report import plots
 from bitextlake.pages.report.section import Section, Subject
-from bitextlake.scoring.buckets.tables import OOV_COLUMNS, Line, lines_of
+from bitextlake.scoring.buckets.summary import OOV_COLUMNS, Line, lines_of
 from bitextlake.scoring.mining.gold import best_of
 
 
