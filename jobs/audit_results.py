@@ -39,7 +39,7 @@ class AuditResults(AuditScope, Job):
         from bitextlake.audit.labels import collect_answers, label_slices, unanswered_remarks
         from bitextlake.audit.remarks import stored_comments
         from bitextlake.audit.results import Results
-        from bitextlake.audit.tables import AuditTables
+        from bitextlake.audit.summary import AuditTables
 
         lake, audits = runner.store, select_audits(runner.store, self.audit, self.lang_pair)
         collect_answers(lake, audits)

@@ -150,8 +150,7 @@ class AuditSample(Scope, Job):
         return False
 
     def _draw(self, lake: "Lake", made: "SliceRecord", corpora: list["Corpus"]) -> None:
-        from bitextlake.audit.answers import batch_file
-        from bitextlake.audit.audits import Audit
+        from bitextlake.audit.audits import Audit, batch_file
         from bitextlake.audit.sampling import batch_of, deal
         from bitextlake.lake.lake import Change
 

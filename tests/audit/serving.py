@@ -6,8 +6,7 @@ import urllib.error
 import urllib.request
 
 from bitextlake.audit.answer_store import AnswerStore
-from bitextlake.audit.answers import batch_file, journal_file, page_answers
-from bitextlake.audit.audits import Audit
+from bitextlake.audit.audits import Audit, batch_file, journal_file, page_answers
 from bitextlake.audit.scheme import load_scheme
 from bitextlake.audit.server import AuditServer
 from bitextlake.engine.storage.locate import locate

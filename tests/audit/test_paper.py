@@ -7,7 +7,7 @@ from bitextlake.audit.audits import Audit
 from bitextlake.audit.labels import Judged
 from bitextlake.audit.results import label_shares, samples_of
 from bitextlake.audit.scheme import load_scheme
-from bitextlake.audit.tables import AuditTables
+from bitextlake.audit.summary import AuditTables
 from bitextlake.lake.state import SliceRecord, State
 
 # Reasonable translations among 200, for bg bs hr is mk mt cnr sl sq sr tr.

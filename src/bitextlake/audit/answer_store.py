@@ -12,8 +12,8 @@ from datetime import UTC, datetime
 from io import FileIO
 from pathlib import Path
 
-from bitextlake.audit.answers import Label, batch_file, journal_entries, journal_file
-from bitextlake.audit.audits import Audit
+from bitextlake.audit.answers import Label, journal_entries
+from bitextlake.audit.audits import Audit, batch_file, journal_file
 from bitextlake.lake.lake import Lake
 
 

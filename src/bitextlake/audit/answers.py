@@ -1,14 +1,10 @@
-"""What people say about a pair, and the files in which the labelling page keeps it."""
+"""What people say about a pair, and the journal in which the labelling page keeps it."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 
 from pydantic import BaseModel, Field, ValidationError
-
-from bitextlake.audit.audits import Audit
-from bitextlake.engine.storage.location import Location
-from bitextlake.lake.lake import Lake
 
 MAX_COMMENT = 2000
 
@@ -44,26 +40,8 @@ def count_labels(answers: Mapping[str, Label]) -> int:
     return sum(bool(answer.label) for answer in answers.values())
 
 
-def batch_file(lake: Lake, audit: Audit, annotator: str) -> Location:
-    return audit.folder(lake) / f"{annotator}.items.json"
-
-
-def journal_file(lake: Lake, audit: Audit, annotator: str) -> Location:
-    """It has a line of JSON for each change, and an item's last line counts."""
-    return audit.folder(lake) / f"{annotator}.answers.jsonl"
-
-
 def journal_entries(journal: bytes) -> Iterator[Label]:
     """In order. A line that a crash cut short was never called saved, and is passed over."""
     for line in journal.split(b"\n"):
         with suppress(ValidationError):
             yield Label.model_validate_json(line)
-
-
-def page_answers(lake: Lake, audit: Audit, annotator: str) -> dict[str, Label] | None:
-    """The items that have a label, a flag or a comment. None if the lake has no journal for the annotator."""
-    journal = journal_file(lake, audit, annotator)
-    if not journal.exists():
-        return None
-    latest = {entry.item: entry for entry in journal_entries(journal.read_bytes())}
-    return {item: entry for item, entry in latest.items() if entry.label or entry.has_remark}

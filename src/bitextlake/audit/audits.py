@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from bitextlake.audit.answers import Label, journal_entries
 from bitextlake.audit.scheme import Scheme
 from bitextlake.base.errors import UserError, suggestion
 from bitextlake.base.fingerprints import fingerprint
@@ -96,3 +97,21 @@ def items_of(lake: Lake, audits: Sequence[Audit]) -> dict[tuple[str, ...], list[
     for row in to_arrow(lake.read("audit_items", list(found))).sort_by("item").to_pylist() if found else []:
         found[row["lang_pair"], row["audit"]].append(row)
     return found
+
+
+def batch_file(lake: Lake, audit: Audit, annotator: str) -> Location:
+    return audit.folder(lake) / f"{annotator}.items.json"
+
+
+def journal_file(lake: Lake, audit: Audit, annotator: str) -> Location:
+    """It has a line of JSON for each change, and an item's last line counts."""
+    return audit.folder(lake) / f"{annotator}.answers.jsonl"
+
+
+def page_answers(lake: Lake, audit: Audit, annotator: str) -> dict[str, Label] | None:
+    """The items that have a label, a flag or a comment. None if the lake has no journal for the annotator."""
+    journal = journal_file(lake, audit, annotator)
+    if not journal.exists():
+        return None
+    latest = {entry.item: entry for entry in journal_entries(journal.read_bytes())}
+    return {item: entry for item, entry in latest.items() if entry.label or entry.has_remark}

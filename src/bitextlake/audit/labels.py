@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from bitextlake.audit.answers import Label, page_answers
-from bitextlake.audit.audits import Audit, Item, items_of
+from bitextlake.audit.answers import Label
+from bitextlake.audit.audits import Audit, Item, items_of, page_answers
 from bitextlake.base.errors import UserError
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.keys import Key

@@ -5,7 +5,7 @@ from typing import Any
 
 from bitextlake.audit.audits import Audit
 from bitextlake.audit.remarks import stored_comments
-from bitextlake.audit.tables import AuditTables
+from bitextlake.audit.summary import AuditTables
 from bitextlake.pages.report import plots
 from bitextlake.pages.report.section import Section, Subject
 from bitextlake.scoring.quality.store import fit_grid
