@@ -32,7 +32,7 @@ class Testset(TestsetOptions, Job):
     def run(self, runner: "Runner") -> Outcome:
         from bitextlake.lake.state import slice_name
         from bitextlake.testsets.build import Build
-        from bitextlake.testsets.tables import goals_grid, steps_grid
+        from bitextlake.testsets.summary import goals_grid, steps_grid
 
         build = Build(runner.store, self)
         skipped = not build.run()

@@ -35,7 +35,7 @@ class TestsetExport(Job):
         from bitextlake.corpus.files.handouts import hand_out
         from bitextlake.engine.storage.locate import locate
         from bitextlake.testsets.handover import files_for, lines_of
-        from bitextlake.testsets.tables import find_built
+        from bitextlake.testsets.summary import find_built
 
         made = find_built(runner.store, self.testset, self.langs)
         lines = cache(lambda: lines_of(runner.store, made))

@@ -46,7 +46,7 @@ class TestsetImport(Job):
         from bitextlake.lake.lake import Change
         from bitextlake.testsets.handover import lines_of, read_returned
         from bitextlake.testsets.returns import check_translations, references_from
-        from bitextlake.testsets.tables import find_built
+        from bitextlake.testsets.summary import find_built
 
         lake, built = runner.store, find_built(runner.store, self.testset, self.langs)
         before, direction = lake.state.get("testsets", built.key[:2]), Direction.parse(built.key[2])

@@ -55,7 +55,7 @@ class TestsetValidate(Job):
         from bitextlake.lake.lake import Change
         from bitextlake.testsets.difficulty.sentences import key_of
         from bitextlake.testsets.judgements import Judgements
-        from bitextlake.testsets.tables import validation_grid
+        from bitextlake.testsets.summary import validation_grid
         from bitextlake.translation.evaluation.comparisons import metrics_of
 
         lake, [test] = runner.store, find_tests(runner.store, self.testset, [self.langs])

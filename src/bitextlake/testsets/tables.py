@@ -1,79 +1,129 @@
-"""A built set's facts as tables, for the terminal and the report."""
+"""The tables of building a test set, and the facts that the lake records about their slices."""
 
-from bitextlake.base.display import Grid
-from bitextlake.base.errors import UserError, suggestion
-from bitextlake.base.languages import Direction
-from bitextlake.corpus.corpora import require_lake
-from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import SliceRecord
+from typing import NamedTuple
 
-STEPS = ("blocked", "too_long", "meaningless", "too_short", "wrong_language", "no_domain", "duplicate", "in_training")
+from pydantic import BaseModel
 
+from bitextlake.base.keys import PoolKey
+from bitextlake.lake.slices import Facts, Table
 
-def find_built(lake: Lake, name: str, direction: Direction | None) -> SliceRecord:
-    require_lake(lake)
-    held = [made for made in lake.state.of_table("candidates") if not direction or made.key[2] == str(direction)]
-    found = [made for made in held if made.key[1] == name]
-    if not found:
-        known = suggestion(name, sorted({made.key[1] for made in held}))
-        raise UserError(f"`testset` has built no {f'{direction} ' if direction else ''}set named {name}. {known}")
-    if len(found) > 1:
-        raise UserError(f"{name} was built for {', '.join(made.key[2] for made in found)}. Choose with --langs.")
-    return found[0]
+Histograms = dict[str, dict[str, int]]
+"""For each measure, how often it has each whole value."""
 
 
-def steps_grid(made: SliceRecord) -> Grid:
-    found = made.details
-    passed = found["sentences"] - sum(found["reasons"].values())
-    rows: list[list[object]] = [["in the pool", found["sentences"]]]
-    rows += [[f"- {reason}", found["reasons"][reason]] for reason in STEPS if reason in found["reasons"]]
-    rows += [["- not_drawn", passed - found["candidates"]], ["candidates", found["candidates"]]]
-    rows += [
-        ["- truncated", found["truncated"]],
-        ["- easier", found["candidates"] - found["truncated"] - found["size"]],
-    ]
-    notes = [
-        "Mean difficulty: {:.3f} in the set, and {:.3f} in the candidates.".format(*found["difficulty"]),
-        f"{found['plain_share']:.0%} of the set are the hardest of their domain. The rest keep the distributions.",
-    ]
-    return Grid(f"{made.key[1]} ({made.key[2]})", ["", "sentences"], [*rows, ["in the set", found["size"]]], notes)
+class BuiltKey(NamedTuple):
+    lang_pair: str
+    testset: str
+    direction: str
 
 
-def goals_grid(made: SliceRecord) -> Grid:
-    rows: list[list[object]] = [
-        [name, "met" if met else "NOT MET", found] for name, found, met in made.details["checks"]
-    ]
-    return Grid("Quotas and distributions", ["goal", "", "the set has"], rows, [])
+class PoolVerdictsKey(NamedTuple):
+    language: str
+    testset: str
 
 
-def statistics_grid(made: SliceRecord) -> Grid:
-    """The paper's Table 2."""
-    found = made.details
-    rows: list[list[object]] = [["sentences", found["size"]], ["mean characters", float(found["mean_length"])]]
-    rows += [["topics", len(found["topics"])], ["with a URL, %", 100 * found["with_url"] / found["size"]]]
-    rows += [
-        [f"domain {name or '(none)'}", count] for name, count in found["domains"].items() if len(found["domains"]) > 1
-    ]
-    return Grid("Statistics", ["", ""], rows, [])
+class SentencesKey(NamedTuple):
+    """`source` says what `corpus` names: `pool`, or such as `de-en corpus` or `de-en test set`."""
+
+    language: str
+    corpus: str
+    source: str
 
 
-def topics_grid(made: SliceRecord) -> Grid:
-    """The paper's Table 5."""
-    rows = sorted(made.details["topics"].items(), key=lambda item: (-item[1], item[0]))
-    return Grid("Topics", ["topic", "sentences"], list(map(list, rows)), [])
+class DifficultyKey(NamedTuple):
+    language: str
+    corpus: str
+    source: str
+    pivot: str
 
 
-def validation_grid(made: SliceRecord) -> Grid:
-    def shown(row: dict[str, float | None], *names: str) -> list[object]:
-        return [None if (value := row.get(name)) is None else f"{value:.3f}" for name in names]
+class ValidationKey(NamedTuple):
+    lang_pair: str
+    testset: str
+    direction: str
+    metric: str
 
-    columns = ("hardest", "longest", "random", "random_low", "random_high", "as_good")
-    rows = [[f"{row['percent']:g}%", row["lines"], *shown(row, *columns)] for row in made.details["rows"]]
-    title = (
-        f"{made.key[1]} ({made.key[2]}): Kendall's tau of {made.key[3]} and people, {made.details['systems']} systems"
-    )
-    notes = [
-        "Pairs of systems that people tie are left out, and a tie of the metric counts as discordant.",
-        "random is the mean of the random subsets, and as good the share of them that reach the hardest lines' tau.",
-    ]
-    return Grid(title, ["share", "lines", "hardest", "longest", "random", "2.5%", "97.5%", "as good"], rows, notes)
+
+class GoalCheck(NamedTuple):
+    goal: str
+    reached: str
+    """What the set has, in words."""
+    is_met: bool
+
+
+class BuiltFacts(Facts):
+    """Of a set that `testset` built. The slice's fingerprint is that of the set's lines."""
+
+    recipe: str
+    """The fingerprint of the pool, the options and the models."""
+    plan: str
+    """That of the recipe and of the training text that the set avoids."""
+    exported: dict[str, str] = {}
+    """The SHA-256 of each file that went to translators, by its path."""
+    chosen_by: list[str]
+    """The checksums and names of the models whose round trips chose its lines."""
+    pool: str
+    sentences: int
+    """In the pool."""
+    reasons: dict[str, int]
+    """How many of those each screen ruled out."""
+    candidates: int
+    truncated: int
+    """The candidates whose round trip was cut, so that they have no difficulty."""
+    size: int
+    difficulty: tuple[float, float]
+    """The mean in the set, and in the candidates."""
+    plain_share: float
+    """The share of the set that is among the very hardest of its domain."""
+    checks: list[GoalCheck]
+    mean_length: float
+    with_url: int
+    domains: dict[str, int]
+    topics: dict[str, int]
+    histograms: Histograms
+    pool_histograms: Histograms
+    """Of the sentences that passed the screens."""
+    beside: tuple[str, Histograms] | None = None
+    """The name and the histograms of the registered test set that it is plotted beside."""
+    beside_content: str | None = None
+    """That test set's fingerprint."""
+
+
+class DifficultyFacts(Facts):
+    identity: str
+    """The fingerprint of the round trip. Slices with the same one can take rows from each other."""
+    sentences: int
+    """Distinct ones."""
+    truncated: int
+    mean: float | None
+
+
+class MeanDifficultyFacts(Facts):
+    pivots: list[str]
+
+
+class ValidationRow(BaseModel):
+    """As in `validations`. A tau is None where people tie all systems."""
+
+    percent: float
+    lines: int
+    hardest: float | None = None
+    longest: float | None = None
+    random: float | None = None
+    random_sd: float | None = None
+    random_low: float | None = None
+    random_high: float | None = None
+    as_good: float | None = None
+
+
+class ValidationFacts(Facts):
+    systems: int
+    rows: list[ValidationRow]
+
+
+SENTENCE_MEASURES = Table("sentence_measures", PoolKey, Facts)
+POOL_VERDICTS = Table("pool_verdicts", PoolVerdictsKey, Facts)
+CANDIDATES = Table("candidates", BuiltKey, BuiltFacts)
+DIFFICULTY = Table("difficulty", DifficultyKey, DifficultyFacts)
+MEAN_DIFFICULTY = Table("mean_difficulty", SentencesKey, MeanDifficultyFacts)
+VALIDATIONS = Table("validations", ValidationKey, ValidationFacts)

@@ -7,7 +7,7 @@ import numpy as np
 from bitextlake.lake.state import SliceRecord
 from bitextlake.pages.report import plots
 from bitextlake.pages.report.section import Section, Subject
-from bitextlake.testsets import tables
+from bitextlake.testsets import summary
 
 DETAILED_SETS = 12
 
@@ -22,16 +22,16 @@ _LABELS = {
 def gather(subject: Subject) -> dict[str, Any] | None:
     sets = [
         {
-            "steps": tables.steps_grid(made),
-            "statistics": tables.statistics_grid(made),
-            "goals": tables.goals_grid(made),
-            "topics": tables.topics_grid(made),
+            "steps": summary.steps_grid(made),
+            "statistics": summary.statistics_grid(made),
+            "goals": summary.goals_grid(made),
+            "topics": summary.topics_grid(made),
             "plots": [_distribution(made, name) for name in _LABELS if name in made.details["histograms"]],
         }
         for made in subject.slices("candidates")[:DETAILED_SETS]
     ]
     validations = [
-        (tables.validation_grid(made), _curve(made.details["rows"])) for made in subject.slices("validations")
+        (summary.validation_grid(made), _curve(made.details["rows"])) for made in subject.slices("validations")
     ]
     return {"sets": sets, "validations": validations} if sets or validations else None
 
