@@ -142,10 +142,11 @@ def _export_state(made: "SliceRecord") -> str:
 
 
 def _unscreened(lake: "Lake", systems: Sequence["SliceRecord"]) -> Iterator[str]:
-    from bitextlake.corpus.choosing.registered import unscreened_tests
+    from bitextlake.translation.systems import unscreened_tests
+    from bitextlake.translation.tables import SYSTEMS
 
     for made in systems:
-        if names := ", ".join(sorted({test.key[1] for test in unscreened_tests(lake, made)})):
+        if names := ", ".join(sorted({test.key[1] for test in unscreened_tests(lake, lake.one(SYSTEMS, made.key))})):
             yield f"Stale: {made.key[1]} ({made.key[2]}) may have learned from {names}. Train it again."
 
 

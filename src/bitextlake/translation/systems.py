@@ -9,12 +9,18 @@ import time
 from pathlib import Path
 
 from bitextlake.base.errors import UserError
+from bitextlake.base.keys import TestsetKey
 from bitextlake.base.languages import same_languages
+from bitextlake.corpus.choosing.registered import RegisteredTests, screening_mark
+from bitextlake.corpus.tables import TestsetFacts
 from bitextlake.engine.jars import cache_folder
 from bitextlake.engine.storage.local import LocalLocation
 from bitextlake.engine.storage.location import Location
 from bitextlake.lake.lake import Lake
+from bitextlake.lake.slices import Slice
 from bitextlake.lake.state import SliceRecord, State
+from bitextlake.lake.view import LakeView
+from bitextlake.translation.tables import TrainedSystem
 
 FOLDER = "models"
 MANIFEST = "bitextlake.json"
@@ -34,6 +40,12 @@ def find_system(state: State, name: str, direction: str) -> SliceRecord | None:
 
 def is_outdated(state: State, system: SliceRecord) -> bool:
     return any(state.fingerprint_of(name) != then for name, then in system.details["made_from"].items())
+
+
+def unscreened_tests(lake: LakeView, system: TrainedSystem) -> list[Slice[TestsetKey, TestsetFacts]]:
+    """The test sets that could match a system's text, but were not kept out of it by today's rule."""
+    held = RegisteredTests(lake, system.key.lang_pair).slices
+    return [testset for testset in held if screening_mark(testset) not in system.facts.kept_out]
 
 
 def folder_of(lake: Lake, system: SliceRecord) -> Location:

@@ -13,9 +13,8 @@ from bitextlake.base.languages import has_language
 from bitextlake.corpus.corpora import Corpus, refuse_changed_inputs
 from bitextlake.corpus.tables import TESTSETS, TestsetFacts
 from bitextlake.engine.rows import to_arrow
-from bitextlake.lake.lake import Lake
 from bitextlake.lake.slices import Slice
-from bitextlake.lake.state import SliceRecord, slices_with_language
+from bitextlake.lake.state import slices_with_language
 from bitextlake.lake.view import LakeReader, LakeView
 from bitextlake.methods.dedup.matching import LeakIndex, Side
 
@@ -82,10 +81,3 @@ class RegisteredTests:
 def screening_mark(testset: Slice[TestsetKey, TestsetFacts]) -> str:
     """What a system records of a test set that was kept out of it."""
     return fingerprint(MATCHING_VERSION, testset.fingerprint)
-
-
-# TRANSITION: it is about systems, so it belongs in translation/
-def unscreened_tests(lake: Lake, system: SliceRecord) -> list[SliceRecord]:
-    """The test sets that could match a system's text, but were not kept out of it by today's rule."""
-    held = RegisteredTests(lake, system.key[0]).slices
-    return [testset for testset in held if screening_mark(testset) not in system.details["kept_out"]]
