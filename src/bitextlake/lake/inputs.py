@@ -11,7 +11,6 @@ from pyspark.sql import DataFrame
 from bitextlake.base.keys import Key
 from bitextlake.engine.batches import Columns, Kernel
 from bitextlake.engine.pieces import Piece
-from bitextlake.engine.session import size_session
 from bitextlake.lake.resume import Rounds, resumable
 from bitextlake.lake.scratch import Scratch
 from bitextlake.lake.slices import Table
@@ -90,13 +89,9 @@ class Inputs(LakeReader):
     def checkpoint(self, rows: DataFrame) -> tuple[DataFrame, int]:
         return self.scratch.checkpoint(rows)
 
-    def rounds(self, name: str, work: str) -> AbstractContextManager[Rounds]:
+    def rounds(self, name: str, work: str, keep: bool = False) -> AbstractContextManager[Rounds]:
         """For long work toward the slice `name`, which a later run resumes if `work`, its fingerprint, is the same.
 
-        Yield the output inside the block, since the rounds are deleted when it ends.
+        Yield the output inside the block, since the rounds are deleted when it ends, unless `keep`.
         """
-        return resumable(self._tables, name, work)
-
-    def resize(self, rows: int) -> None:
-        """For a step that learns its size only as it goes."""
-        size_session(rows)
+        return resumable(self._tables, name, work, keep)

@@ -78,7 +78,7 @@ class Rounds:
 
 
 @contextmanager
-def resumable(lake: Tables, name: str, work: str) -> Iterator[Rounds]:
+def resumable(lake: Tables, name: str, work: str, keep: bool = False) -> Iterator[Rounds]:
     """The rounds toward a slice, which are deleted only if the block ends well. A second run waits for the first."""
     folder = lake.private / "unfinished" / fingerprint(name, work)
     with ExitStack() as stack:
@@ -86,7 +86,8 @@ def resumable(lake: Tables, name: str, work: str) -> Iterator[Rounds]:
             stack.enter_context((lake.private / "locks" / fingerprint(name)).lock())
         lake.require_unchanged(name)
         yield Rounds(folder)
-        folder.delete()
+        if not keep:
+            folder.delete()
 
 
 def remove_old_rounds(lake: Tables, seconds: float) -> int:

@@ -56,12 +56,15 @@ class Runner:
         read = {name for target in due for name in (*target.inputs, *target.also_reads)}
         inputs, made = Inputs(self._lake, read, own, self._lake.created), []
         own.update(target.name for target in targets)
+        # A commit brings in those of other runs. Later outputs were still computed from the inputs as they are now.
+        own_tables = tuple({name.partition("/")[0] for name in own})
+        as_planned = {name: self.lake.fingerprint_of(name) for name in read if not name.startswith(own_tables)}
         size_session(sum(target.rows for target in due))
         with inputs.scratch, closing(step.compute(due, inputs)) as outputs:  # type: ignore[type-var]
             for output in outputs:
                 if unplanned := {target.name for target, _ in output.made} - own:
                     raise UnplannedError(f"A step made {min(unplanned)}, which is not among its targets.")
-                made += self._commit(output, step.keeps_results, step.works_read_only)
+                made += self._commit(output, step.keeps_results, step.works_read_only, as_planned)
         return made
 
     def save_facts(self, changed: Iterable[AnySlice]) -> None:
@@ -116,9 +119,15 @@ class Runner:
             raise UserError(f"{min(stale)} is stale. `bitextlake status` names the command that renews it.")
         return targets
 
-    def _commit(self, output: Output, is_kept: bool = False, works_read_only: bool = False) -> list[AnySlice]:
+    def _commit(
+        self,
+        output: Output,
+        is_kept: bool = False,
+        works_read_only: bool = False,
+        as_planned: Mapping[str, str | None] = {},
+    ) -> list[AnySlice]:
         lake = self._lake
-        records = self.lake.records_of([target for target, _ in output.made], is_kept)
+        records = self.lake.records_of([target for target, _ in output.made], is_kept, as_planned)
 
         def publish() -> None:
             output.publish()

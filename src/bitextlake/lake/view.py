@@ -1,6 +1,7 @@
 """The lake as jobs and steps see it. Nothing here can change a table."""
 
-from collections.abc import Collection, Sequence
+from collections import ChainMap
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from pyspark.sql import DataFrame
@@ -9,6 +10,7 @@ from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.keys import Key
 from bitextlake.engine.lookup import Found, look_up
 from bitextlake.engine.pieces import Piece
+from bitextlake.engine.session import size_session
 from bitextlake.lake.scratch import Scratch
 from bitextlake.lake.slices import AnySlice, AnyTarget, F, K, Slice, Table, Target
 from bitextlake.lake.state import DataFile, SliceRecord, State
@@ -72,13 +74,18 @@ class LakeView:
     def planned_fingerprint(self, target: AnyTarget) -> str:
         return self.records_of([target])[0].fingerprint
 
-    def records_of(self, targets: Sequence[AnyTarget], is_kept: bool = False) -> list[SliceRecord]:
-        """What the state will say of them, without their facts. Each may be made from those before it."""
-        records, coming = [], dict[str, str]()
+    def records_of(
+        self, targets: Sequence[AnyTarget], is_kept: bool = False, as_planned: Mapping[str, str | None] = {}
+    ) -> list[SliceRecord]:
+        """What the state will say of them, without their facts. Each may be made from those before it.
+
+        `as_planned` has fingerprints of inputs, which count in place of the lake's.
+        """
+        records, coming = [], ChainMap[str, str | None]({}, as_planned)  # type: ignore[arg-type]
         for target in targets:
-            inputs = {name: coming.get(name) or self.fingerprint_of(name) for name in target.inputs}
-            coming[target.name] = target.fingerprint or fingerprint(target.table.name, inputs, target.settings)
-            record = SliceRecord(table=target.table.name, key=target.key, fingerprint=coming[target.name])
+            inputs = {name: coming[name] if name in coming else self.fingerprint_of(name) for name in target.inputs}
+            coming[target.name] = own = target.fingerprint or fingerprint(target.table.name, inputs, target.settings)
+            record = SliceRecord(table=target.table.name, key=target.key, fingerprint=own)
             record.made_from, record.inputs = (inputs, {}) if is_kept else ({}, inputs)
             records.append(record)
         return records
@@ -107,6 +114,10 @@ class LakeReader(LakeView):
         """The rows of those slices that have that number, such as a `pair_id`. It is far quicker than a query."""
         name = table if isinstance(table, str) else table.name
         return look_up(self._tables.table(name).pieces(self.files(name, keys)), column, value)
+
+    def resize(self, rows: int) -> None:
+        """Sizes the session, for a reader outside a step, or a step that learns its size only as it goes."""
+        size_session(rows)
 
     def scratch_space(self) -> Scratch:
         """Room for intermediate results, as a context that empties it."""
