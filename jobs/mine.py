@@ -59,11 +59,11 @@ class Mine(MiningOptions, Job):
     def run(self, runner: "Runner") -> Outcome:
         from bitextlake.corpus.corpora import Corpus, find_corpus
         from bitextlake.lake.lake import Change
-        from bitextlake.scoring.encoder import EncoderScorer
-        from bitextlake.scoring.lexacc import LexaccScorer
         from bitextlake.scoring.lexicons.store import find_lexicon
         from bitextlake.scoring.mining.collections import Collections
         from bitextlake.scoring.mining.run import MiningRun
+        from bitextlake.scoring.scorers.labse import EncoderScorer
+        from bitextlake.scoring.scorers.lexacc import LexaccScorer
 
         lake, key, found = runner.store, (self.langs.lang_pair, self.corpus), Collections.find(self)
         before = find_corpus(lake, key)

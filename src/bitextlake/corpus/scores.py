@@ -70,6 +70,6 @@ def with_score(lake: LakeReader, pairs: DataFrame, corpora: Sequence[Corpus], sc
     """Adds a column, which is null for a pair without that score."""
     if scorer == PUBLISHER:
         return pairs.withColumn(column, F.col("publisher_score"))
-    scores = lake.read(SCORES, [(*corpus.key, scorer) for corpus in corpora])
+    scores = lake.read(SCORES, [(*corpus.key, scorer) for corpus in corpora if has_scores(lake, corpus, scorer)])
     scores = scores.select(*PAIR_KEY, F.col("score").alias(column))
     return pairs.join(join_side(scores, sum(corpus.pairs for corpus in corpora), _SCORE_BYTES), PAIR_KEY, "left")

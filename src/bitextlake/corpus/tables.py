@@ -83,9 +83,12 @@ class TestsetFacts(SourceFacts):
 class CheckFacts(Facts):
     flags: str
     """The options of the command that made it, as typed."""
+    method: str | None = None
+    """The fingerprint of the identifier and the version of the measurements."""
 
 
-class FailureFacts(CheckFacts):
+class FailureFacts(Facts):
+    flags: str
     failed: int
     caught: dict[str, int]
     """By rule."""
@@ -125,7 +128,13 @@ class ScoreFacts(Facts):
     where: str | None = None
     """The condition of the latest run."""
     selections: list[str] = []
-    """The fingerprints of the conditions whose pairs have all been scored."""
+    """The fingerprints of the conditions whose pairs have all been scored. Imported scores have none."""
+    is_only_condition: bool = False
+    """Whether every run so far had that same condition."""
+    method: str | None = None
+    """The fingerprint of the scorer alone."""
+    rests_on: list[str | None] = []
+    """How the stored measures that the scorer saw were made."""
     threshold: float | None = None
     predicted_by: str | None = None
     """The checksum of the scorer's model, if that predicts human labels."""

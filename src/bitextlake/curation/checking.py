@@ -3,15 +3,22 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from pyspark.sql import DataFrame
+
 from bitextlake.base.errors import UserError
+from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.keys import CorpusKey
-from bitextlake.base.schema import PAIR_KEY
+from bitextlake.base.schema import PAIR_KEY, schemas
 from bitextlake.checks import measure, rules
 from bitextlake.checks.custom import TextRules
 from bitextlake.checks.options import CheckOptions
 from bitextlake.checks.transforms import count_failures, failures, profiles
-from bitextlake.corpus.corpora import Corpus
+from bitextlake.corpus.corpora import Corpus, keys_of
+from bitextlake.corpus.numbering import Numbering
 from bitextlake.corpus.tables import CHECKS, FAILURES, PAIRS, CheckFacts, FailureFacts
+from bitextlake.engine.batches import map_partitions
+from bitextlake.engine.rows import join_side
+from bitextlake.engine.session import core_count
 from bitextlake.engine.users_sql import users_sql
 from bitextlake.lake.inputs import Inputs
 from bitextlake.lake.slices import Target
@@ -23,6 +30,8 @@ _NOT_LIMITS = {"lid_model", "block_list", "plugins", "skip", "enable"}
 
 
 class Measure(Step[CorpusKey, CheckFacts]):
+    """Of a corpus that has changed, only the pairs whose measurements were not spared."""
+
     def __init__(self, corpora: Sequence[Corpus], options: CheckOptions) -> None:
         self._corpora, self._options = corpora, options
         self._identifier = identifier_named(options.lid_model)
@@ -45,13 +54,27 @@ class Measure(Step[CorpusKey, CheckFacts]):
         keys, identifier = [target.key for target in due], self._identifier
         known = {code: identifier for key in keys for code in key.lang_pair.split("-") if identifier.knows(code)}
         identifier.ship()
-        kernel = partial(measure.check_rows, known)
-        rows = inputs.store_mapped(CHECKS, inputs.pieces(PAIRS, keys), [*PAIR_KEY, "src", "tgt"], kernel)
-        self.measured = rows.count
-        output, facts = Output().add_rows(rows), CheckFacts(flags=self._options.as_flags(CheckOptions))
+        kernel, columns = partial(measure.check_rows, known), [*PAIR_KEY, "src", "tgt"]
+        grown = {target.key for target in due if inputs.can_extend(target)}
+        whole = inputs.pieces(PAIRS, [key for key in keys if key not in grown])
+        new = [inputs.store_mapped(CHECKS, whole, columns, kernel)] if whole else []
+        if grown:
+            unmeasured = _unmeasured([corpus for corpus in self._corpora if corpus.key in grown], inputs)
+            new.append(
+                inputs.store(CHECKS, map_partitions(unmeasured.select(columns), kernel, schemas()["checks"].ddl))
+            )
+        self.measured = sum(rows.count for rows in new)
+        output, flags = Output().add_rows(inputs.held(CHECKS, grown), *new), self._options.as_flags(CheckOptions)
         for target in due:
-            output.add(target, facts)
+            output.add(target, CheckFacts(flags=flags, method=fingerprint(target.settings)))
         yield output
+
+
+def _unmeasured(corpora: Sequence[Corpus], inputs: Inputs) -> DataFrame:
+    numbering = Numbering(corpora)
+    pairs, checks = (numbering.number(inputs.read(table, keys_of(corpora))) for table in (PAIRS, CHECKS))
+    ids, count = inputs.checkpoint(pairs.select("id").join(checks.select("id"), "id", "anti"))
+    return pairs.join(join_side(ids, count), "id", "semi").repartition(core_count(), "id")
 
 
 class Decide(Step[CorpusKey, FailureFacts]):

@@ -53,8 +53,7 @@ class Runner:
         if not due:
             return []
         own = {name for target in due for name in (target.name, *target.also_makes)}
-        read = {name for target in due for name in (*target.inputs, *target.also_reads)}
-        inputs, made = Inputs(self._lake, read, own, self._lake.created), []
+        inputs, made = Inputs(self._lake, _read_by(due), own, self._lake.created), []
         own.update(target.name for target in targets)
         # A commit brings in those of other runs. Later outputs were still computed from the inputs as they are now.
         own_tables = tuple({name.partition("/")[0] for name in own})
@@ -112,7 +111,7 @@ class Runner:
         targets = step.plan(self.lake)
         if step.accepts_stale:
             return targets
-        renewals = self._policy.before_reading(self.lake, _outside_inputs(targets))
+        renewals = self._policy.before_reading(self.lake, _read_by(targets))
         if [made for renewal in renewals for made in self.make(renewal)]:
             targets = step.plan(self.lake)
         if stale := [name for name in _outside_inputs(targets) if self.lake.fingerprint_of(name) == STALE]:
@@ -158,6 +157,10 @@ class Runner:
                 raise UnplannedError(f"A step gave rows of {name} for {min(stray)}, which it did not output.")
         changes = [Change(name, slices.get(name, []), staged) for name, staged in files.items()]
         return changes + [Change(found.table.name, [found.record], None) for found in output.new_facts]
+
+
+def _read_by(targets: Sequence[AnyTarget]) -> set[str]:
+    return {name for target in targets for name in (*target.inputs, *target.also_reads)}
 
 
 def _outside_inputs(targets: Sequence[AnyTarget]) -> set[str]:

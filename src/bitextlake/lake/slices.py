@@ -70,6 +70,11 @@ class Slice(Generic[K, F]):
         return self.record.stale
 
     @property
+    def has_rows(self) -> bool:
+        """A stale slice has none, unless some were spared."""
+        return self.record.has_rows
+
+    @property
     def inputs(self) -> dict[str, str | None]:
         """The slices that it was made from, each with the fingerprint that it had then."""
         return self.record.inputs or self.record.made_from

@@ -1,83 +1,196 @@
-"""Scores the pairs of a corpus that meet a condition and have no score yet."""
+"""The step that scores the pairs which meet a condition and have no score yet."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.base.fingerprints import fingerprint
+from bitextlake.base.keys import Key, ScoresKey
 from bitextlake.corpus.conditions import Condition
-from bitextlake.corpus.corpora import Corpus
+from bitextlake.corpus.corpora import Corpus, keys_of
+from bitextlake.corpus.numbering import Numbering
+from bitextlake.corpus.tables import PAIRS, SCORES, ScoreFacts
 from bitextlake.engine.rows import join_side, small_frame, to_arrow
-from bitextlake.engine.session import size_session
 from bitextlake.engine.users_sql import users_sql
-from bitextlake.lake.lake import Change, Lake
-from bitextlake.lake.resume import Rounds, resumable
-from bitextlake.lake.scratch import scratch_space
-from bitextlake.lake.state import SliceRecord
-from bitextlake.scoring.rows import SCORED_DDL, as_rows_of, scored
-from bitextlake.scoring.scorer import ShippedScorer
+from bitextlake.lake.inputs import Inputs, Rows
+from bitextlake.lake.resume import Rounds
+from bitextlake.lake.slices import AnySlice, Slice, Target
+from bitextlake.lake.step import Output, Step
+from bitextlake.lake.view import LakeView
+from bitextlake.scoring.rows import SCORED_DDL, basis_of, scored
+from bitextlake.scoring.shipped import ShippedScorer
 
 TASK_PAIRS = 1_000_000
+BATCH_PAIRS = 100_000
+"""Small corpora are scored and committed together, up to so many pairs. A larger one goes alone."""
 
 _BINS = 50_000
 
 
-def compute_scores(
-    lake: Lake, corpus: Corpus, scorer: ShippedScorer, where: str | None, made: SliceRecord
-) -> int | None:
-    """Returns how many pairs were scored, or None if there was nothing to look at.
+@dataclass(frozen=True)
+class _Work:
+    """`earlier` has scores that stay. It is stale if they were spared when the corpus changed."""
 
-    Scores rest on the pairs and the scorer alone. What the condition read may change, and they stay.
-    """
-    before = lake.state.slices.get(made.name)
-    earlier = before if before and not before.stale and before.details["basis"] == made.details["basis"] else None
-    count, selections = (earlier.details["pairs"], earlier.details["selections"]) if earlier else (0, [])
-    if count == corpus.pairs:
-        return None
-    condition = Condition(lake, [corpus], where)
-    selection = fingerprint(where, [lake.state.fingerprint_of(name) for name in condition.inputs if name != made.name])
-    if selection in selections:
-        return None
+    corpus: Corpus
+    target: Target[ScoresKey, ScoreFacts]
+    facts: ScoreFacts
+    earlier: Slice[ScoresKey, ScoreFacts] | None
 
-    size_session(corpus.pairs)
-    made.fingerprint = fingerprint(earlier.fingerprint if earlier else made.fingerprint, selection)
-    with (
-        resumable(lake, made.name, made.fingerprint) as rounds,
-        scratch_space(lake) as scratch,
-        users_sql("Scoring failed"),
-    ):
-        pairs, due = lake.read("pairs", [corpus.key]), None
-        if where or earlier:
-            scored_before = lake.read("scores", [made.key] if earlier else []).select("pair_id")
-            due, _ = scratch.checkpoint(condition.pairs(lake).select("pair_id").join(scored_before, "pair_id", "anti"))
-        found = _in_rounds(pairs, due, corpus, scorer, rounds, lake)
-        files = lake.stage("scores", as_rows_of(made, found))
-        added = sum(file.rows for file in files)
-        made.details |= {"pairs": count + added, "selections": [*selections, selection]}
-        if earlier and not added:
-            made.fingerprint = earlier.fingerprint
-        lake.commit([Change("scores", [made], files + (lake.table("scores").files([made.key]) if earlier else []))])
-    return added
+    @property
+    def drops_unwanted(self) -> bool:
+        """Whether spared scores of pairs that do not meet the condition go, as if the corpus were scored afresh."""
+        return bool(self.earlier and self.earlier.stale and self.facts.where and self.facts.is_only_condition)
 
 
-def _in_rounds(
-    pairs: DataFrame, due: DataFrame | None, corpus: Corpus, scorer: ShippedScorer, rounds: Rounds, lake: Lake
-) -> DataFrame:
-    """A round is a range of ids. A histogram sizes it by the pairs that are `due`, wherever those lie."""
-    shift = (corpus.lines // _BINS).bit_length()
-    counted = to_arrow((pairs if due is None else due).groupBy(F.shiftright("pair_id", shift)).count())
-    bins, counts = (column.to_numpy() for column in counted.sort_by(counted.column_names[0]).columns)
-    if not len(bins):
-        return small_frame([], SCORED_DDL)
-    firsts, before = np.append(bins, bins[-1] + 1) << shift, np.cumsum(counts) - counts
-    scorer.ship(lake)
+class ComputeScores(Step[ScoresKey, ScoreFacts]):
+    """Scores rest on the pairs and the scorer alone. What the condition read may change, and they stay."""
 
-    def rows_of(start: int, end: int) -> DataFrame:
-        low, high = firsts[np.searchsorted(before, [start, end])].tolist()
-        within = F.col("pair_id").between(low, high - 1)
-        rows = scorer.rows(lake, corpus, pairs.where(within))
-        rows = rows if due is None else rows.join(join_side(due.where(within), end - start), "pair_id", "semi")
-        tasks = scorer.tasks() * ((end - start) // (scorer.tasks() * TASK_PAIRS) + 1)
-        return scored(rows.repartition(tasks, "pair_id"), scorer)
+    def __init__(
+        self, corpora: Sequence[Corpus], scorers: Mapping[str, ShippedScorer], name: str, where: str | None, flags: str
+    ) -> None:
+        """`scorers` are by language pair, and `name` is what their scores are stored under."""
+        self._corpora, self._scorers, self._name, self._where, self._flags = corpora, scorers, name, where, flags
+        self._work: dict[ScoresKey, _Work] = {}
+        self.added: Counter[Key] = Counter()
+        """How many pairs it scored, by slice."""
 
-    return rounds.run(int(counts.sum()), "pairs", scorer.first_round(), rows_of, SCORED_DDL)
+    def plan(self, lake: LakeView) -> list[Target[ScoresKey, ScoreFacts]]:
+        self._work = {work.target.key: work for work in (self._plan(lake, corpus) for corpus in self._corpora)}
+        return [work.target for work in self._work.values()]
+
+    def _plan(self, lake: LakeView, corpus: Corpus) -> _Work:
+        scorer, key, pairs = self._scorers[corpus.lang_pair], ScoresKey(*corpus.key, self._name), PAIRS.at(corpus.key)
+        others = scorer.rests_on(lake, corpus)
+        facts = ScoreFacts(
+            flags=self._flags,
+            by=scorer.description or scorer.name,
+            pairs=0,
+            basis=basis_of(lake.fingerprint_of(pairs), scorer.identity, (other.fingerprint for other in others)),
+            where=self._where,
+            method=fingerprint(scorer.identity),
+            rests_on=[self._method_of(other, corpus) for other in others],
+            threshold=scorer.threshold,
+            predicted_by=scorer.predicted_by,
+        )
+        target = Target(SCORES, key, [pairs, *(other.name for other in others)], rows=corpus.pairs, is_due=False)
+        earlier = lake.get(SCORES, key)
+        earlier = earlier if earlier and _can_add_to(earlier, target, facts, scorer) else None
+        current = earlier if earlier and not earlier.stale else None
+        if current and current.facts.pairs == corpus.pairs:
+            return _Work(corpus, target, facts, earlier)
+
+        read = Condition(lake, [corpus], self._where).inputs
+        selection = fingerprint(self._where, [lake.fingerprint_of(name) for name in read if name != target.name])
+        selections = current.facts.selections if current else []
+        is_only_condition = not earlier or (earlier.facts.is_only_condition and earlier.facts.where == self._where)
+        target = replace(
+            target,
+            also_reads=[*read, *scorer.model_slices],
+            fingerprint=fingerprint(current.fingerprint if current else facts.basis, selection),
+            is_due=selection not in selections,
+        )
+        facts = facts.model_copy(
+            update={"selections": [*selections, selection], "is_only_condition": is_only_condition}
+        )
+        return _Work(corpus, target, facts, earlier)
+
+    def _method_of(self, other: AnySlice, corpus: Corpus) -> str | None:
+        """What must stay the same for `other` to hold the same values for the pairs that are scored."""
+        has_gaps = other.table is SCORES and other.facts.pairs < corpus.pairs and other.facts.where != self._where
+        return other.fingerprint if has_gaps or not other.facts.method else str(other.facts.method)
+
+    def compute(self, due: list[Target[ScoresKey, ScoreFacts]], inputs: Inputs) -> Iterator[Output]:
+        for batch in self._batches([self._work[target.key] for target in due]):
+            name, work = batch[0].target.name, "".join(str(work.target.fingerprint) for work in batch)
+            with inputs.rounds(name, work) as rounds, users_sql("Scoring failed"):
+                yield self._score(batch, inputs, rounds)
+
+    def _batches(self, due: Sequence[_Work]) -> Iterator[list[_Work]]:
+        batch: list[_Work] = []
+        size, measures = 0, None
+        for work in due:
+            own_measures = self._scorers[work.corpus.lang_pair].measures
+            if batch and (size + work.corpus.pairs > BATCH_PAIRS or own_measures != measures):
+                yield batch
+                batch, size = [], 0
+            batch.append(work)
+            size, measures = size + work.corpus.pairs, own_measures
+        yield batch
+
+    def _score(self, batch: Sequence[_Work], inputs: Inputs, rounds: Rounds) -> Output:
+        corpora = [work.corpus for work in batch]
+        numbering, size = Numbering(corpora), sum(corpus.pairs for corpus in corpora)
+        inputs.resize(size)
+        staying = [inputs.held(SCORES, [w.target.key for w in batch if w.earlier and not w.drops_unwanted])]
+        unscored = None
+        if self._where or any(work.earlier for work in batch):
+            wanted = numbering.number(Condition(inputs, corpora, self._where).pairs(inputs)).select("id")
+            if keys := [work.target.key for work in batch if work.drops_unwanted]:
+                wanted, count = inputs.checkpoint(wanted)
+                spared = numbering.number(inputs.read(SCORES, keys))
+                staying.append(inputs.store(SCORES, spared.join(join_side(wanted, count), "id", "semi")))
+            for rows in staying:
+                wanted = wanted.join(numbering.number(rows.read()).select("id"), "id", "anti")
+            unscored, _ = inputs.checkpoint(wanted)
+        scores = self._in_rounds(corpora, unscored, inputs, rounds)
+        key = {"lang_pair": numbering.lang_pair("id"), "corpus": numbering.corpus("id"), "scorer": F.lit(self._name)}
+        scores = scores.withColumnRenamed("pair_id", "id").withColumns(key | {"pair_id": numbering.pair_id("id")})
+        return self._output(batch, staying, inputs.store(SCORES, scores))
+
+    def _output(self, batch: Sequence[_Work], staying: Sequence[Rows], new: Rows) -> Output:
+        self.added.update(new.counts())
+        output, totals = Output().add_rows(*staying, new), Counter[Key]()
+        for rows in output.stored:
+            totals.update(rows.counts())
+        for work in batch:
+            target = work.target
+            if work.earlier and not work.earlier.stale and not self.added[target.key]:
+                target = replace(target, fingerprint=work.earlier.fingerprint)
+            output.add(target, work.facts.model_copy(update={"pairs": totals[target.key]}))
+        return output
+
+    def _in_rounds(
+        self, corpora: Sequence[Corpus], unscored: DataFrame | None, inputs: Inputs, rounds: Rounds
+    ) -> DataFrame:
+        """A round is a range of ids. A histogram sizes it by the pairs that are `unscored`, wherever those lie."""
+        pairs = inputs.read(PAIRS, keys_of(corpora))
+        # With `pair_id` itself, the engine skips the files and row groups outside a round.
+        pairs = pairs.withColumn("id", F.col("pair_id")) if len(corpora) == 1 else Numbering(corpora).number(pairs)
+        shift = (sum(corpus.lines for corpus in corpora) // _BINS).bit_length()
+        counted = to_arrow((pairs if unscored is None else unscored).groupBy(F.shiftright("id", shift)).count())
+        bins, counts = (column.to_numpy() for column in counted.sort_by(counted.column_names[0]).columns)
+        if not len(bins):
+            return small_frame([], SCORED_DDL)
+        firsts, before = np.append(bins, bins[-1] + 1) << shift, np.cumsum(counts) - counts
+        scorers = [self._scorers[lang_pair] for lang_pair in dict.fromkeys(corpus.lang_pair for corpus in corpora)]
+        for scorer in scorers:
+            scorer.ship(inputs)
+        at_once = scorers[0].tasks()
+
+        def rows_of(start: int, end: int) -> DataFrame:
+            low, high = firsts[np.searchsorted(before, [start, end])].tolist()
+            within = F.col("id").between(low, high - 1)
+            rows = scorers[0].rows(inputs, corpora, pairs.where(within))
+            if unscored is not None:
+                rows = rows.join(join_side(unscored.where(within), end - start), "id", "semi")
+            return scored(rows.repartition(at_once * ((end - start) // (at_once * TASK_PAIRS) + 1), "id"), *scorers)
+
+        return rounds.run(int(counts.sum()), "pairs", scorers[0].first_round(), rows_of, SCORED_DDL)
+
+
+def _can_add_to(
+    stored: Slice[ScoresKey, ScoreFacts],
+    target: Target[ScoresKey, ScoreFacts],
+    facts: ScoreFacts,
+    scorer: ShippedScorer,
+) -> bool:
+    """Whether the stored scores are by the same scorer, for these pairs or spared from earlier ones."""
+    if not stored.stale:
+        return stored.facts.basis == facts.basis
+    pairs_then, *others_then = map(stored.inputs.get, target.inputs)
+    is_same_scorer = stored.facts.basis == basis_of(pairs_then, scorer.identity, others_then)
+    return stored.has_rows and is_same_scorer and stored.facts.rests_on == facts.rests_on

@@ -1,20 +1,28 @@
-"""Scores that another tool computed: one for each input line, or beside the texts of their pairs."""
+"""The step that stores scores which exist already: in the corpus's own columns, or in a file of another tool."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pydantic import Field
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.base.errors import UserError
-from bitextlake.corpus.corpora import Corpus
-from bitextlake.corpus.files.finding import InputFile
+from bitextlake.base.keys import Key, ScoresKey
+from bitextlake.base.languages import Direction
+from bitextlake.base.options import Options, PathText
+from bitextlake.base.schema import PAIR_KEY
+from bitextlake.corpus.corpora import Corpus, keys_of
+from bitextlake.corpus.files.finding import InputFile, named_file
+from bitextlake.corpus.tables import PAIRS, SCORES, ScoreFacts
+from bitextlake.curation.carry_over import TEXT_DIGESTS, text_digests
 from bitextlake.curation.ingest.inputs import find_inputs, say_layouts
-from bitextlake.curation.ingest.options import InputOptions
+from bitextlake.curation.ingest.options import ColumnName, InputOptions
 from bitextlake.curation.ingest.plan import Reading
 from bitextlake.curation.ingest.rows import pair_rows
 from bitextlake.curation.ingest.spool import SPOOL_DDL, spool, unspool
@@ -23,10 +31,87 @@ from bitextlake.formats.field_reader import say_layout
 from bitextlake.formats.plain import numbered_lines
 from bitextlake.formats.reader import Faults
 from bitextlake.formats.scores import MISSING, NUMBER, parse_scores, plain_digits
+from bitextlake.lake.inputs import Inputs
 from bitextlake.lake.scratch import Scratch, read_folder
+from bitextlake.lake.slices import Target
+from bitextlake.lake.step import Output, Step
+from bitextlake.lake.view import LakeView
+from bitextlake.scoring.rows import basis_of
 from bitextlake.text.buffers import mask
 
+VERSION = 1
+
 _BY_LINE = pa.schema({"pair_id": pa.int64(), "score": pa.float64()})
+
+
+class ImportOptions(Options):
+    file: PathText | None = Field(None, description="Import scores: one for each input line, or pairs with a score.")
+    src_col: ColumnName | None = Field(None, description="The source column of --file: its name, or its number from 1.")
+    tgt_col: ColumnName | None = Field(None, description="Its target column.")
+    score_col: ColumnName | None = Field(
+        None, description="Its score column. Without --file, a column of the corpus's own."
+    )
+
+
+class ImportScores(Step[ScoresKey, ScoreFacts]):
+    """Without a file or a column, they are the publisher's."""
+
+    def __init__(
+        self, corpora: Sequence[Corpus], options: ImportOptions, langs: Direction | None, name: str, flags: str
+    ) -> None:
+        if options.file and len(corpora) > 1:
+            raise UserError("--file holds the scores of one corpus. Name it with --langs and --corpus.")
+        self._corpora = {ScoresKey(*corpus.key, name): corpus for corpus in corpora}
+        self._options, self._langs, self._name, self._flags = options, langs, name, flags
+        self._file = named_file(options.file, None) if options.file else None
+        self.added: Counter[Key] = Counter()
+
+    def plan(self, lake: LakeView) -> list[Target[ScoresKey, ScoreFacts]]:
+        options, file, targets = self._options, self._file, []
+        identity = (
+            VERSION,
+            file and (file.digest, str(self._langs)),
+            options.src_col,
+            options.tgt_col,
+            options.score_col,
+        )
+        for key, corpus in self._corpora.items():
+            pairs = PAIRS.at(corpus.key)
+            basis = basis_of(lake.fingerprint_of(pairs), identity)
+            targets.append(Target(SCORES, key, [pairs], rows=corpus.pairs, fingerprint=basis))
+        return targets
+
+    def compute(self, due: list[Target[ScoresKey, ScoreFacts]], inputs: Inputs) -> Iterator[Output]:
+        corpora, column = [self._corpora[target.key] for target in due], self._options.score_col
+        scores = self._scores(inputs.read(PAIRS, keys_of(corpora)), corpora[0], inputs.scratch)
+        scores = scores.where(F.abs("score") < float("inf"))
+        rows = inputs.store(SCORES, scores.withColumns({"scorer": F.lit(self._name), "features": F.lit(None)}))
+        self.added = Counter(rows.counts())
+        source = self._file.name if self._file else f"column {column}" if column else "the publisher"
+        output = Output().add_rows(rows)
+        for target in due:
+            if count := self.added[target.key]:
+                output.add(target, ScoreFacts(flags=self._flags, by=source, pairs=count, basis=str(target.fingerprint)))
+        yield output
+        if lacking := [self._corpora[target.key] for target in due if not self.added[target.key]]:
+            hint = "Are --langs and the columns right?" if self._file or column else "Ingest it with --score-col."
+            raise UserError(f"No pair of {lacking[0]} has a score from {source}. {hint}")
+
+    def _scores(self, pairs: DataFrame, corpus: Corpus, scratch: Scratch) -> DataFrame:
+        if not self._file:
+            column = self._options.score_col
+            cell = F.replace(F.try_element_at("meta", F.lit(column or "")), F.lit(","), F.lit("."))
+            return pairs.withColumn("score", cell.try_cast("double") if column else F.col("publisher_score"))
+        if has_one_column(self._file):
+            return scores_by_line(self._file, corpus, pairs, scratch)
+        settings = corpus.sources[0].settings
+        options = self._options.model_dump(include={"src_col", "tgt_col", "score_col"})
+        options |= {
+            "files": self._options.file,
+            "langs": self._langs or settings["langs"],
+            "profile": settings["profile"],
+        }
+        return scores_by_text(InputOptions(**options), corpus, pairs, scratch)
 
 
 def has_one_column(file: InputFile) -> bool:
@@ -54,7 +139,7 @@ def scores_by_line(file: InputFile, corpus: Corpus, pairs: DataFrame, scratch: S
             f"{file.name} has {count:,} lines, but {corpus} was read from {corpus.lines:,}. If the scores are for an "
             "export, paste them beside its two columns, and they are matched by text."
         )
-    return read_folder(folder, "pair_id BIGINT, score DOUBLE").join(pairs.select("pair_id"), "pair_id", "semi")
+    return read_folder(folder, "pair_id BIGINT, score DOUBLE").join(pairs.select(PAIR_KEY), "pair_id", "inner")
 
 
 def scores_by_text(options: InputOptions, corpus: Corpus, pairs: DataFrame, scratch: Scratch) -> DataFrame:
@@ -69,6 +154,6 @@ def scores_by_text(options: InputOptions, corpus: Corpus, pairs: DataFrame, scra
         return (pair_rows(readings[number], block) for batch in batches for number, block in unspool(batch))
 
     rows = map_partitions(read_folder(folder, SPOOL_DDL), read, "src STRING, tgt STRING, publisher_score DOUBLE")
-    digests = [F.xxhash64(F.lit(half), "src", F.length("src"), "tgt").alias(half) for half in ("a", "b")]
+    digests = text_digests()
     best = rows.groupBy(*digests).agg(F.max("publisher_score").alias("score"))
-    return pairs.select("pair_id", *digests).join(best, ["a", "b"], "inner").select("pair_id", "score")
+    return pairs.select(*PAIR_KEY, *digests).join(best, TEXT_DIGESTS, "inner")

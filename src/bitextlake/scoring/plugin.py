@@ -7,7 +7,8 @@ import pyarrow as pa
 
 from bitextlake.base.errors import UserError, suggestion
 from bitextlake.engine.plugins import Plugin, located, one_at_a_time
-from bitextlake.scoring.scorer import Scorer, Scores, ShippedScorer
+from bitextlake.scoring.scorer import Scorer, Scores
+from bitextlake.scoring.shipped import ShippedScorer
 
 
 class PluginScorer(ShippedScorer):

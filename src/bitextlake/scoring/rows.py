@@ -1,44 +1,58 @@
 """Rows of `scores`, and the slices that hold them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.corpus.corpora import Corpus
-from bitextlake.engine.batches import Columns, map_batches
+from bitextlake.engine.batches import Columns, map_partitions
 from bitextlake.lake.state import SliceRecord
-from bitextlake.scoring.scorer import ShippedScorer
+from bitextlake.scoring.scorer import Scores
+from bitextlake.scoring.shipped import ShippedScorer
 
 SCORED_DDL = "pair_id BIGINT, score DOUBLE, features ARRAY<FLOAT>"
 DECIMALS = 6
 
 
-def scored(pairs: DataFrame, scorer: ShippedScorer) -> DataFrame:
-    """From the scorer's `rows` to those of `SCORED_DDL`."""
+def scored(pairs: DataFrame, *scorers: ShippedScorer) -> DataFrame:
+    """From the scorers' `rows` to those of `SCORED_DDL`, with `id` as `pair_id`. There is one for each language pair."""
+    by_lang_pair = {scorer.lang_pair: scorer for scorer in scorers}
 
-    def run(batch: pa.RecordBatch) -> Columns:
-        values, features = scorer.score_rows(batch)
-        rows = pa.nulls(len(batch), pa.list_(pa.float32()))
-        if features is not None:
-            flat = np.asarray(features, np.float32).ravel()
-            rows = pa.ListArray.from_arrays(np.arange(len(batch) + 1) * (len(flat) // len(batch)), flat)
-        return {"pair_id": batch["pair_id"], "score": np.round(np.asarray(values), DECIMALS), "features": rows}
+    def score_batches(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
+        for batch in batches:
+            for lang_pair in batch["lang_pair"].unique().to_pylist():
+                rows = batch.filter(pc.equal(batch["lang_pair"], lang_pair)) if len(scorers) > 1 else batch
+                yield _columns(rows["id"], by_lang_pair[lang_pair].score_rows(rows))
 
-    return map_batches(pairs, run, SCORED_DDL)
+    return map_partitions(pairs, score_batches, SCORED_DDL)
 
 
-def as_rows_of(made: SliceRecord, scores: DataFrame) -> DataFrame:
+def _columns(ids: pa.Array, scores: Scores) -> Columns:
+    features = pa.nulls(len(ids), pa.list_(pa.float32()))
+    if scores.features is not None:
+        flat = np.asarray(scores.features, np.float32).ravel()
+        features = pa.ListArray.from_arrays(np.arange(len(ids) + 1) * (len(flat) // len(ids)), flat)
+    return {"pair_id": ids, "score": np.round(np.asarray(scores.values), DECIMALS), "features": features}
+
+
+def basis_of(pairs: str | None, identity: object, others: Iterable[str | None] = ()) -> str:
+    """For `ScoreFacts.basis`, from the fingerprints of the pairs and of what else the scorer rests on."""
+    return fingerprint("scores", pairs, identity, *others)
+
+
+def as_rows_of(made: SliceRecord, scores: DataFrame) -> DataFrame:  # TRANSITION
     """From rows of `pair_id`, `score` and perhaps `features`."""
     keys = {name: F.lit(value) for name, value in zip(("lang_pair", "corpus", "scorer"), made.key, strict=True)}
     return scores.withColumns(keys | ({} if "features" in scores.columns else {"features": F.lit(None)}))
 
 
-def score_slice(
+def score_slice(  # TRANSITION
     corpus: Corpus, pairs: SliceRecord, name: str, identity: object, others: Sequence[SliceRecord] = (), **details: Any
 ) -> SliceRecord:
     """The slice for all of a corpus's scores. Scores with the same `basis` can be added to each other."""

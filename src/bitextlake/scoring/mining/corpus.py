@@ -14,10 +14,10 @@ from bitextlake.lake.state import SliceRecord
 from bitextlake.methods.mining.candidates import UNIT
 from bitextlake.methods.mining.selection import BEST_FIRST
 from bitextlake.methods.models.options import ModelOptions
-from bitextlake.scoring.encoder import EncoderScorer
-from bitextlake.scoring.lexacc import LexaccScorer
 from bitextlake.scoring.mining.options import MiningOptions
 from bitextlake.scoring.rows import as_rows_of, score_slice, scored
+from bitextlake.scoring.scorers.labse import EncoderScorer
+from bitextlake.scoring.scorers.lexacc import LexaccScorer
 
 _SIDES = ("src", "tgt")
 _PLACES = [f"{side}_{fact}" for side in _SIDES for fact in ("doc", "line")]
@@ -48,7 +48,9 @@ def commit_corpus(
         flags = f"--scorer {scorer.name} {options.as_flags(ModelOptions) if scorer is encoder else ''}".strip()
         details = {"flags": flags, "by": scorer.description, "threshold": scorer.threshold}
         if scorer is lexacc:
-            found = scored(rows, scorer)
+            found = scored(
+                rows.select(F.col("pair_id").alias("id"), F.lit(corpus.lang_pair).alias("lang_pair"), *_SIDES), scorer
+            )
         else:
             found = rows.select(
                 "pair_id", (F.col("score") / UNIT).alias("score"), F.array(F.col("cut").cast("float")).alias("features")

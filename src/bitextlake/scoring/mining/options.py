@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from bitextlake.base.options import CorpusName, Encoding, Langs, Metavar, Paths, PathText
 from bitextlake.methods.models.options import ModelOptions
-from bitextlake.scoring.options import LEXICON_HELP, LexiconName
+from bitextlake.scoring.scorers.lexacc import LEXICON_HELP, LexiconName
 
 Collection = Annotated[PathText, Metavar("PATH")]
 FieldName = Annotated[str, Metavar("NAME")]

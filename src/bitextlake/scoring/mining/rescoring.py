@@ -9,7 +9,7 @@ from bitextlake.engine.batches import Checkpoint, Columns, map_batches
 from bitextlake.lake.resume import Rounds
 from bitextlake.methods.mining.candidates import UNIT
 from bitextlake.methods.models.encoder import cosines
-from bitextlake.scoring.encoder import EncoderScorer
+from bitextlake.scoring.scorers.labse import EncoderScorer
 from bitextlake.text.buffers import Array, mask, unpack
 
 CHANCE = 0.4

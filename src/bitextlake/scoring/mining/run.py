@@ -28,13 +28,13 @@ from bitextlake.methods.mining.sentences import (
     members,
     split_sentences,
 )
-from bitextlake.scoring.encoder import EncoderScorer
-from bitextlake.scoring.lexacc import LexaccScorer
 from bitextlake.scoring.mining import rescoring
 from bitextlake.scoring.mining.collections import Collections
 from bitextlake.scoring.mining.corpus import commit_corpus
 from bitextlake.scoring.mining.documents import pieces, say_document_layouts, spool_rows
 from bitextlake.scoring.mining.options import MiningOptions
+from bitextlake.scoring.scorers.labse import EncoderScorer
+from bitextlake.scoring.scorers.lexacc import LexaccScorer
 from bitextlake.text.lid.guess import looks_swapped
 
 CHANCE = 0.1

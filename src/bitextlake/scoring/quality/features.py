@@ -12,9 +12,10 @@ from scipy import sparse
 from bitextlake.base.errors import UserError
 from bitextlake.base.schema import PAIR_KEY
 from bitextlake.corpus.corpora import Corpus, keys_of
+from bitextlake.corpus.tables import CHECKS, SCORES
 from bitextlake.engine.rows import join_side
-from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import SliceRecord, State
+from bitextlake.lake.slices import AnySlice
+from bitextlake.lake.view import LakeReader, LakeView
 from bitextlake.methods.models.encoder import encode
 from bitextlake.methods.models.model import Model
 
@@ -27,18 +28,17 @@ Blocks = dict[str, Any]
 """`measures`, `grams` and perhaps `vectors`, each with a row for every pair."""
 
 
-def stored_slice(state: State, corpus: Corpus, source: str) -> SliceRecord | None:
+def stored_slice(lake: LakeView, corpus: Corpus, source: str) -> AnySlice | None:
     """For `checks`, `lexacc` or `labse`, if it is current."""
-    made = state.get("checks", corpus.key) if source == "checks" else state.get("scores", (*corpus.key, source))
-    return made if made and not made.stale else None
+    return lake.current(CHECKS, corpus.key) if source == "checks" else lake.current(SCORES, (*corpus.key, source))
 
 
-def require_stored(state: State, corpus: Corpus, sources: dict[str, str]) -> list[SliceRecord]:
+def require_stored(lake: LakeView, corpus: Corpus, sources: dict[str, str]) -> list[AnySlice]:
     """`sources` has what each was made by when the scorer learned from it."""
     found = []
     for source, maker in sources.items():
-        made = stored_slice(state, corpus, source)
-        if not made or made.details.get("by", "") != maker:
+        made = stored_slice(lake, corpus, source)
+        if not made or getattr(made.facts, "by", "") != maker:
             command = f"check {corpus.flags}" if source == "checks" else f"score {corpus.flags} --scorer {source}"
             raise UserError(
                 f"The quality scorer needs {maker or source}. Run `bitextlake {command}`, or `audit fit` again."
@@ -70,17 +70,17 @@ def _rounded(logarithm: Column) -> Column:
     return logarithm.cast("float").cast("double")
 
 
-def with_measures(lake: Lake, pairs: DataFrame, corpora: Sequence[Corpus], sources: Sequence[str]) -> DataFrame:
+def with_measures(lake: LakeReader, pairs: DataFrame, corpora: Sequence[Corpus], sources: Sequence[str]) -> DataFrame:
     """Adds `measures`, an array of the stored values. What a pair lacks is NaN."""
     columns, size = (
         [_rounded(F.log1p(F.length(side))) for side in ("src", "tgt")],
         sum(corpus.pairs for corpus in corpora),
     )
     if "checks" in sources:
-        pairs = pairs.join(join_side(lake.read("checks", keys_of(corpora)), size, _ROW_BYTES), PAIR_KEY, "left")
+        pairs = pairs.join(join_side(lake.read(CHECKS, keys_of(corpora)), size, _ROW_BYTES), PAIR_KEY, "left")
         columns += _check_columns()
     if "lexacc" in sources:
-        scores = lake.read("scores", [(*corpus.key, "lexacc") for corpus in corpora])
+        scores = lake.read(SCORES, [(*corpus.key, "lexacc") for corpus in corpora])
         pairs = pairs.join(join_side(scores.drop("scorer"), size, _ROW_BYTES), PAIR_KEY, "left")
         columns += [F.col("score"), *(F.get("features", at) for at in range(_LEXACC_FEATURES))]
     return pairs.withColumn("measures", F.array(*(F.coalesce(c.cast("double"), F.lit(np.nan)) for c in columns)))

@@ -1,26 +1,31 @@
 """The scorer `quality`: the predicted probability that an annotator would call a pair good."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Self
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.engine.shipping import broadcast
-from bitextlake.lake.lake import Lake
+from bitextlake.lake.slices import AnySlice
 from bitextlake.lake.state import SliceRecord
+from bitextlake.lake.view import LakeReader, LakeView
 from bitextlake.methods.models.devices import Placement
 from bitextlake.methods.models.model import Model
 from bitextlake.methods.models.options import ModelOptions
 from bitextlake.scoring.quality.features import blocks_of, require_stored, vectors_of, with_measures
 from bitextlake.scoring.quality.model import QualityModel
-from bitextlake.scoring.scorer import Scores, ShippedScorer
+from bitextlake.scoring.quality.store import find_model
+from bitextlake.scoring.scorer import Scores
+from bitextlake.scoring.shipped import ShippedScorer
 
 _PAIRS_AT_ONCE = 2000
 
 
 class QualityScorer(ShippedScorer):
     name = "quality"
+    options = ModelOptions
 
     def __init__(self, made: SliceRecord, options: ModelOptions) -> None:
         super().__init__(made.key[0])
@@ -30,12 +35,17 @@ class QualityScorer(ShippedScorer):
         self.identity = (self.name, made.details["checksum"], self._encoder and self._encoder.checksum)
         self.description = f"predicted, from {made.details['items']:,} labelled pairs"
         self.predicted_by, self.threshold = made.details["checksum"], made.details["threshold"]
+        self.model_slices, self.measures = [made.name], tuple(made.details["sources"])
         self.pairs_per_second = 10 if name else 1000
 
-    def rests_on(self, lake: Lake, corpus: Corpus) -> list[SliceRecord]:
-        return require_stored(lake.state, corpus, self._made.details["sources"])
+    @classmethod
+    def create(cls, lake: LakeView, lang_pair: str, options: ModelOptions) -> Self:
+        return cls(find_model(lake.state, lang_pair), options)
 
-    def ship(self, lake: Lake) -> None:
+    def rests_on(self, lake: LakeView, corpus: Corpus) -> list[AnySlice]:
+        return require_stored(lake, corpus, self._made.details["sources"])
+
+    def ship(self, lake: LakeReader) -> None:
         if not self._shipped:
             [[weights]] = lake.read("quality_models", [self._made.key]).select("weights").collect()
             self._shipped = broadcast(QualityModel.from_bytes(weights))
@@ -44,9 +54,9 @@ class QualityScorer(ShippedScorer):
     def tasks(self) -> int:
         return self._encoder.placement.tasks() if self._encoder else super().tasks()
 
-    def rows(self, lake: Lake, corpus: Corpus, pairs: DataFrame) -> DataFrame:
-        measured = with_measures(lake, pairs, [corpus], list(self._made.details["sources"]))
-        return measured.select("pair_id", "src", "tgt", "measures")
+    def rows(self, lake: LakeReader, corpora: Sequence[Corpus], pairs: DataFrame) -> DataFrame:
+        measured = with_measures(lake, pairs, corpora, self.measures)
+        return measured.select("id", "lang_pair", "src", "tgt", "measures")
 
     def score_rows(self, batch: pa.RecordBatch) -> Scores:
         values = []

@@ -1,14 +1,17 @@
 """The scorer `labse`: the cosine of two sentence vectors, from LaBSE or any other sentence encoder."""
 
+from typing import Self
+
 import numpy as np
 import pyarrow as pa
 
-from bitextlake.lake.lake import Lake
+from bitextlake.lake.view import LakeReader, LakeView
 from bitextlake.methods.models.devices import Placement
 from bitextlake.methods.models.encoder import Encoded, cosines, encode
 from bitextlake.methods.models.model import Model
 from bitextlake.methods.models.options import DEFAULT_ENCODER, ModelOptions
-from bitextlake.scoring.scorer import Scores, ShippedScorer
+from bitextlake.scoring.scorer import Scores
+from bitextlake.scoring.shipped import ShippedScorer
 
 VERSION = 1
 LABSE_THRESHOLD = 0.6
@@ -16,6 +19,7 @@ LABSE_THRESHOLD = 0.6
 
 class EncoderScorer(ShippedScorer):
     name = "labse"
+    options = ModelOptions
 
     def __init__(self, lang_pair: str, options: ModelOptions) -> None:
         super().__init__(lang_pair)
@@ -25,7 +29,15 @@ class EncoderScorer(ShippedScorer):
         self.description = f"{name} in {self._model.placement.precision}"
         self.threshold = LABSE_THRESHOLD if name.rstrip("/").lower().endswith("labse") else None
 
-    def ship(self, lake: Lake) -> None:
+    @classmethod
+    def create(cls, lake: LakeView, lang_pair: str, options: ModelOptions) -> Self:
+        return cls(lang_pair, options)
+
+    @classmethod
+    def check_files(cls, options: ModelOptions) -> None:
+        options.check_model()
+
+    def ship(self, lake: LakeReader) -> None:
         self._model = self._model.shipped()
 
     def tasks(self) -> int:

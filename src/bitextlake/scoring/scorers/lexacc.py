@@ -1,24 +1,37 @@
 """The scorer `lexacc`."""
 
-from typing import Any
+from typing import Annotated, Any, Self
 
 import pyarrow as pa
+from pydantic import Field
 
+from bitextlake.base.options import Metavar, Options
 from bitextlake.engine.shipping import broadcast
-from bitextlake.lake.lake import Lake
 from bitextlake.lake.state import SliceRecord
+from bitextlake.lake.view import LakeReader, LakeView
 from bitextlake.methods.lexacc.measure import Lexacc, weighted
 from bitextlake.methods.lexacc.original import OriginalLexacc
-from bitextlake.scoring.lexicons.store import label, load_lexicon
-from bitextlake.scoring.scorer import Scores, ShippedScorer
+from bitextlake.scoring.lexicons.store import find_lexicon, label, load_lexicon
+from bitextlake.scoring.scorer import Scores
+from bitextlake.scoring.shipped import ShippedScorer
 
 VERSION = 1
 DEFAULT_THRESHOLD = 0.2
 """For a lexicon that was imported without pairs to fit one on."""
 
 
+LexiconName = Annotated[str, Metavar("VERSION")]
+LEXICON_HELP = "The lexicon's version or label. By default, the latest."
+
+
+class LexaccOptions(Options):
+    lexicon: LexiconName | None = Field(None, description=f"For lexacc. {LEXICON_HELP}")
+    original: bool = Field(False, description="For lexacc: compute exactly what the 2012 program did.")
+
+
 class LexaccScorer(ShippedScorer):
     name = "lexacc"
+    options = LexaccOptions
     pairs_per_second = 10_000
 
     def __init__(self, lexicon: SliceRecord, original: bool = False) -> None:
@@ -27,10 +40,14 @@ class LexaccScorer(ShippedScorer):
         self.description = f"{'the 2012 LEXACC' if original else 'LEXACC'} with {label(lexicon)}"
         self.threshold = DEFAULT_THRESHOLD if original else lexicon.details.get("threshold", DEFAULT_THRESHOLD)
         self._lexicon, self._original = lexicon, original
+        self.model_slices = [lexicon.name]
         self.shipped: Any = None
 
-    def ship(self, lake: Lake) -> None:
+    @classmethod
+    def create(cls, lake: LakeView, lang_pair: str, options: LexaccOptions) -> Self:
+        return cls(find_lexicon(lake.state, lang_pair, options.lexicon), options.original)
 
+    def ship(self, lake: LakeReader) -> None:
         if not self.shipped:
             measure = (OriginalLexacc if self._original else Lexacc)(load_lexicon(lake, self._lexicon))
             self.shipped = broadcast(measure)

@@ -1,0 +1,85 @@
+"""Keeps a corpus's measurements and scores when its pairs change, so that only new text costs a model's time.
+
+They depend on nothing but a pair's text. So they follow the text, whichever file and line it is now in.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from bitextlake.base.keys import Key
+from bitextlake.base.schema import PAIR_KEY, schemas
+from bitextlake.corpus.tables import CHECKS, PAIRS, SCORES
+from bitextlake.lake.inputs import Inputs, Rows
+from bitextlake.lake.slices import AnySlice, AnyTarget, Table
+from bitextlake.lake.step import Output
+from bitextlake.lake.view import LakeView
+
+TEXT_DIGESTS = ["first_half", "second_half"]
+
+
+def text_digests() -> list[Column]:
+    """128 bits that stand for a pair's exact text. Joining by them shuffles no text."""
+    return [F.xxhash64(F.lit(name), "src", F.length("src"), "tgt").alias(name) for name in TEXT_DIGESTS]
+
+
+def worth_keeping(lake: LakeView, key: Key) -> list[AnySlice]:
+    """A step that calls `carry_over` plans to read these. Imported scores cost nothing, and may not follow the text."""
+    computed = [scores for scores in lake.all(SCORES, *key) if scores.facts.selections]
+    return [derived for derived in (lake.get(CHECKS, key), *computed) if derived and derived.has_rows]
+
+
+def carry_over(inputs: Inputs, output: Output) -> None:
+    """Adds what can stay to an output that has new pairs."""
+    changed = {
+        target.key: target
+        for target, _ in output.made
+        if target.table is PAIRS
+        and worth_keeping(inputs, target.key)
+        and inputs.planned_fingerprint(target) != inputs.fingerprint_of(target.name)
+    }
+    if not changed:
+        return
+    old = inputs.held(PAIRS, changed)
+    files = [file for rows in output.stored if rows.table.schema.name == PAIRS.name for file in rows.files]
+    # A corpus that has only gained files still has every pair under its old id.
+    renumbered = {file.key for file in set(old.files) - set(files)}
+    new = Rows(old.table, [file for file in files if file.key in renumbered])
+    for table in (CHECKS, SCORES):
+        derived = [(each, target) for key, target in changed.items() for each in worth_keeping(inputs, key)]
+        _spare(inputs, output, table, [pair for pair in derived if pair[0].table is table], renumbered, new)
+
+
+def _spare(
+    inputs: Inputs,
+    output: Output,
+    table: Table[Any, Any],
+    derived: Sequence[tuple[AnySlice, AnyTarget]],
+    renumbered: set[Key],
+    new_pairs: Rows,
+) -> None:
+    staying = [inputs.held(table, [each.key for each, pairs in derived if pairs.key not in renumbered])]
+    if keys := [each.key for each, pairs in derived if pairs.key in renumbered]:
+        rows = _under_new_ids(table, inputs.read(table, keys), inputs.read(PAIRS, renumbered), new_pairs.read())
+        staying.append(inputs.store(table, rows))
+    output.add_rows(*staying)
+    counts = {key: count for rows in staying for key, count in rows.counts().items()}
+    for each, pairs in derived:
+        if count := counts.get(each.key):
+            output.spare(each.with_facts(pairs=count) if table is SCORES else each, pairs)
+
+
+def _under_new_ids(table: Table[Any, Any], rows: DataFrame, old_pairs: DataFrame, new_pairs: DataFrame) -> DataFrame:
+    """Each new pair gets the row of the first old pair that has the same text and a row."""
+    slice_columns, text = schemas()[table.name].partition_columns, ["lang_pair", "corpus", *TEXT_DIGESTS]
+    old, new = (pairs.select(*PAIR_KEY, *text_digests()) for pairs in (old_pairs, new_pairs))
+    moves = (
+        rows.select(*slice_columns, "pair_id")
+        .join(old, PAIR_KEY, "inner")
+        .groupBy(*slice_columns, *TEXT_DIGESTS)
+        .agg(F.min("pair_id").alias("pair_id"))
+        .join(new.withColumnRenamed("pair_id", "new_id"), text, "inner")
+    )
+    return rows.join(moves, [*slice_columns, "pair_id"], "inner").withColumn("pair_id", F.col("new_id"))
