@@ -21,7 +21,7 @@ from bitextlake.scoring.imported import ImportOptions, ImportScores
 from bitextlake.scoring.options import SCORERS, ScorerOptions
 
 
-class ScoreOptions(ImportOptions, ScorerOptions):
+class _ChosenScorer(ScorerOptions):
     scorer: ScorerName = Field(
         description=f"{', '.join(SCORERS)}, publisher, a plug-in's scorer, or a name for imported scores."
     )
@@ -31,6 +31,10 @@ class ScoreOptions(ImportOptions, ScorerOptions):
     where: Annotated[str, Metavar("CONDITION")] | None = Field(
         None, description="Score only these pairs: a SQL condition on pairs, checks, kept, and scores by name."
     )
+
+
+class ScoreOptions(ImportOptions, _ChosenScorer):
+    """Those that a renewing command repeats."""
 
 
 class Score(ScoreOptions, Scope, Job):

@@ -21,7 +21,7 @@ DECIMALS = 6
 
 
 def scored(pairs: DataFrame, *scorers: ShippedScorer) -> DataFrame:
-    """From the scorers' `rows` to those of `SCORED_DDL`, with `id` as `pair_id`. There is one for each language pair."""
+    """From the scorers' `rows` to those of `SCORED_DDL`, with `id` as `pair_id`. Each has its language pair."""
     by_lang_pair = {scorer.lang_pair: scorer for scorer in scorers}
 
     def score_batches(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
