@@ -53,7 +53,8 @@ class Runner:
         if not due:
             return []
         own = {name for target in due for name in (target.name, *target.also_makes)}
-        inputs, made = Inputs(self._lake, _read_by(due), own, self._lake.created), []
+        read = _read_by(due)
+        inputs, made = Inputs(self._lake, read, own, self._lake.created), []
         own.update(target.name for target in targets)
         # A commit brings in those of other runs. Later outputs were still computed from the inputs as they are now.
         own_tables = tuple({name.partition("/")[0] for name in own})
