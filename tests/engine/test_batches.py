@@ -22,11 +22,11 @@ pytestmark = pytest.mark.every_engine
 
 def test_a_worker_uses_the_cache_for_a_kernel_in_a_closure(spark):
     def kernel(_):
-        return {"path": [expected_links.stats.cache_path]}
+        return {"path": [expected_links.dispatcher.stats.cache_path]}
 
     [found] = map_batches(spark.range(1), kernel, "path STRING").collect()
     assert found.path is not None
-    assert found.path == expected_links.stats.cache_path
+    assert found.path == expected_links.dispatcher.stats.cache_path
 
 
 def test_only_a_worker_process_keeps_its_collector_off_the_libraries(spark):

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cache
 
 import langcodes
 
@@ -11,22 +10,12 @@ from bitextlake.base.resources import conf
 _CODE = re.compile(r"([a-z]{2,3})([-_][a-z]{4})?([-_](?:[a-z]{2}|\d{3}))?", re.IGNORECASE | re.ASCII)
 
 
-@cache
-def _aliases() -> dict[str, str]:
-    return dict(conf("languages")["aliases"])
-
-
-@cache
-def _varieties() -> dict[str, str]:
-    return dict(conf("languages")["varieties"])
-
-
 def language(code: str) -> str | None:
     """The shortest standard code for `de`, `deu`, `deu_Latn` or `DE-at`. None if it names no language."""
     match = _CODE.fullmatch(code.strip())
     if not match:
         return None
-    base = _aliases().get(match[1].lower(), match[1].lower())
+    base = conf("languages")["aliases"].get(match[1].lower(), match[1].lower())
     if not langcodes.tag_is_valid(base + "".join(part for part in match.groups()[1:] if part)):
         return None
     return langcodes.Language.get(base).prefer_macrolanguage().language
@@ -34,12 +23,12 @@ def language(code: str) -> str | None:
 
 def usual_code(code: str) -> str:
     """For a code that `language` gave: the one that stands for all of its language's, such as `no` for `nb`."""
-    return _varieties().get(code, code)
+    return str(conf("languages")["varieties"].get(code, code))
 
 
 def codes_of(code: str) -> set[str]:
     """All the codes of its language."""
-    return {usual_code(code), *(variety for variety in _varieties() if same_language(variety, code))}
+    return {usual_code(code), *(variety for variety in conf("languages")["varieties"] if same_language(variety, code))}
 
 
 def same_language(code: str, other: str) -> bool:
@@ -124,7 +113,7 @@ def likely_script(code: str) -> str | None:
 
 def text_direction(code: str) -> str:
     """For HTML. A sentence of a right-to-left language may well start with a Latin name, which misleads `auto`."""
-    from babel import Locale, UnknownLocaleError
+    from babel import Locale, UnknownLocaleError  # noqa: PLC0415
 
     try:
         return "rtl" if Locale.parse(code).text_direction == "rtl" else "auto"
@@ -133,6 +122,6 @@ def text_direction(code: str) -> str:
 
 
 def english_name(code: str) -> str:
-    from babel import Locale
+    from babel import Locale  # noqa: PLC0415
 
     return str(Locale("en").languages.get(code, code))

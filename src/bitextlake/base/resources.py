@@ -1,5 +1,6 @@
 """The data files that are installed with the package."""
 
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -12,6 +13,7 @@ def shipped(folder: str, suffix: str) -> dict[str, str]:
     return {f.name.removesuffix(suffix): f.read_text("utf-8") for f in found if f.name.endswith(suffix)}
 
 
+@cache
 def conf(name: str) -> dict[str, Any]:
-    """A file of `conf`. Every scalar is a string, so that Norwegian (`no`) is not false."""
+    """A file of `conf`. Every scalar is a string, so that Norwegian (`no`) is not false. Callers share the result."""
     return dict(yaml.load(shipped("conf", ".yaml")[name], yaml.BaseLoader))

@@ -49,7 +49,8 @@ class TextRules:
 
     @property
     def names(self) -> list[str]:
-        return [BLOCK_LIST_RULE] * bool(self.terms) + [name for plugin in self.plugins for name in _tests(plugin)]
+        names = [name for plugin in self.plugins for name in _tests(plugin)]
+        return [BLOCK_LIST_RULE, *names] if self.terms else names
 
     @property
     def fingerprint(self) -> str:

@@ -62,7 +62,7 @@ def identify(texts: pa.Array, letters: Array, code: str, identifier: Identifier 
     asked = pc.if_else(letters >= MIN_LETTERS, pc.utf8_lower(texts), None).dictionary_encode()
     outcomes, langs, shares = identifier.identify(asked.dictionary, code)
     return [
-        OUTCOMES.take(pa.array(outcomes).take(asked.indices).fill_null(SHORT)),
+        pa.array(OUTCOMES).take(pa.array(outcomes).take(asked.indices).fill_null(SHORT)),
         langs.take(asked.indices),
         pa.array(shares).take(asked.indices).fill_null(0.0),
     ]

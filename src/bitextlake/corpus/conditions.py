@@ -16,7 +16,7 @@ from bitextlake.corpus.tables import (
 )
 from bitextlake.corpus.verdicts import VERDICT_BYTES, refuse_stale
 from bitextlake.engine.rows import join_side
-from bitextlake.engine.users_sql import condition_on
+from bitextlake.engine.users_sql import condition_on, without_strings
 from bitextlake.lake.view import LakeReader, LakeView
 
 _CHECK_BYTES = 400
@@ -29,7 +29,7 @@ class Condition:
 
     def __init__(self, lake: LakeView, corpora: Sequence[Corpus], text: str | None) -> None:
         self._corpora, self._text = corpora, text
-        words = set(re.findall(r"\w+", re.sub(r"'(?:[^'\\]|\\.)*'", "", (text or "").lower())))
+        words = set(re.findall(r"\w+", without_strings(text or "").lower()))
         self._measures = not words.isdisjoint({column.name for column in schemas()["checks"].columns} - set(PAIR_KEY))
         self.uses_verdicts = "kept" in words
         self._scorers = sorted(words & {PUBLISHER, *(name for c in corpora for name in scores_of(lake, c))})

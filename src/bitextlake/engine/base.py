@@ -4,15 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 import pyarrow as pa
+from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import functions as F
 
 from bitextlake.engine.pieces import Piece
 from bitextlake.engine.storage.location import Location
-
-if TYPE_CHECKING:
-    from pyspark.sql import Column, DataFrame, SparkSession
 
 Value = TypeVar("Value")
 Result = TypeVar("Result")
@@ -48,7 +47,7 @@ class Engine(ABC):
 
     @property
     @abstractmethod
-    def session(self) -> "SparkSession": ...
+    def session(self) -> SparkSession: ...
 
     @property
     @abstractmethod
@@ -71,11 +70,11 @@ class Engine(ABC):
         """Calls the function in one task for each item, and returns the results in order."""
 
     @abstractmethod
-    def map_partitions(self, rows: "DataFrame", function: BatchFunction, ddl: str) -> "DataFrame":
+    def map_partitions(self, rows: DataFrame, function: BatchFunction, ddl: str) -> DataFrame:
         """The function gets rows in no particular order, even from a DataFrame that was sorted."""
 
     @abstractmethod
-    def map_parts(self, rows: "DataFrame", count: int, order: Order, function: PartFunction, ddl: str) -> "DataFrame":
+    def map_parts(self, rows: DataFrame, count: int, order: Order, function: PartFunction, ddl: str) -> DataFrame:
         """For each value of the column `part`, from 0 to below `count`, the function gets it and its rows in order."""
 
     @abstractmethod
@@ -83,7 +82,7 @@ class Engine(ABC):
         """Whether its own Parquet reader serves for those files, which are on one storage."""
 
     @abstractmethod
-    def read_parquet(self, files: Sequence[Piece], ddl: str) -> "DataFrame":
+    def read_parquet(self, files: Sequence[Piece], ddl: str) -> DataFrame:
         """The rows of whole files that it can read."""
 
     def can_read_delta(self, location: Location) -> bool:
@@ -116,8 +115,6 @@ def sort_keys(order: Order) -> list[tuple[str, str]]:
     return [(name.lstrip("-"), "descending" if name.startswith("-") else "ascending") for name in order]
 
 
-def sort_columns(order: Order) -> list["Column"]:
+def sort_columns(order: Order) -> list[Column]:
     """The order as a DataFrame takes it."""
-    from pyspark.sql import functions as F
-
     return [F.asc(name) if way == "ascending" else F.desc(name) for name, way in sort_keys(order)]

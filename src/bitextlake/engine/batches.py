@@ -1,21 +1,20 @@
 """Runs a kernel over a DataFrame's Arrow batches."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import pyarrow as pa
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
 
 from bitextlake.engine.base import Batches, Order
 from bitextlake.engine.ddl import arrow_schema
 from bitextlake.engine.session import engine
 
-if TYPE_CHECKING:
-    from pyspark.sql import Column, DataFrame
-
 Columns: TypeAlias = Mapping[str, Any] | pa.RecordBatch
 Kernel = Callable[[Iterator[pa.RecordBatch]], Iterable[Columns]]
 PartKernel = Callable[[int, Iterator[pa.RecordBatch]], Iterable[Columns]]
-Checkpoint = Callable[["DataFrame"], tuple["DataFrame", int]]
+Checkpoint = Callable[[DataFrame], tuple[DataFrame, int]]
 """Computes a DataFrame once, and returns the result and its number of rows.
 
 Spark then knows its size and can broadcast it. It also splits a hot key of a join only if both sides come
@@ -30,7 +29,7 @@ def typed_batches(output: Iterable[Columns], schema: pa.Schema) -> Batches:
             yield batch.cast(schema)
 
 
-def map_partitions(rows: "DataFrame", kernel: Kernel, ddl: str) -> "DataFrame":
+def map_partitions(rows: DataFrame, kernel: Kernel, ddl: str) -> DataFrame:
     """The kernel gets a partition's batches in no particular order, and yields Arrow or NumPy columns by name."""
     schema = arrow_schema(ddl)
 
@@ -40,13 +39,11 @@ def map_partitions(rows: "DataFrame", kernel: Kernel, ddl: str) -> "DataFrame":
     return engine().map_partitions(rows, run, ddl)
 
 
-def map_batches(rows: "DataFrame", kernel: Callable[[pa.RecordBatch], Columns], ddl: str) -> "DataFrame":
+def map_batches(rows: DataFrame, kernel: Callable[[pa.RecordBatch], Columns], ddl: str) -> DataFrame:
     return map_partitions(rows, lambda batches: map(kernel, batches), ddl)
 
 
-def map_parts(
-    rows: "DataFrame", part: "Column", count: int, kernel: PartKernel, ddl: str, order: Order = ()
-) -> "DataFrame":
+def map_parts(rows: DataFrame, part: Column, count: int, kernel: PartKernel, ddl: str, order: Order = ()) -> DataFrame:
     """`part` numbers the rows from 0 to below `count`. The kernel gets each number that has rows, and all of those."""
     schema, columns = arrow_schema(ddl), rows.columns
 
@@ -56,8 +53,6 @@ def map_parts(
     return engine().map_parts(rows.withColumn("part", part.cast("int")), count, order, run, ddl)
 
 
-def map_in_order(rows: "DataFrame", order: Order, kernel: Kernel, ddl: str) -> "DataFrame":
+def map_in_order(rows: DataFrame, order: Order, kernel: Kernel, ddl: str) -> DataFrame:
     """One task gets all the rows, sorted."""
-    from pyspark.sql import functions as F
-
     return map_parts(rows, F.lit(0), 1, lambda _, batches: kernel(batches), ddl, order)

@@ -4,13 +4,12 @@ import re
 from collections import deque
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
-
-if TYPE_CHECKING:
-    from pyspark.sql import DataFrame
-    from pyspark.sql.types import StructType
+from pyspark.sql import DataFrame
+from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.types import StructType
 
 _PLAIN_TYPES = {
     "boolean": pa.bool_(),
@@ -36,13 +35,11 @@ def arrow_table(rows: Sequence[Mapping[str, Any]], ddl: str) -> pa.Table:
     return pa.Table.from_pylist(list(rows), arrow_schema(ddl))
 
 
-def spark_schema(ddl: str) -> "StructType":
-    from pyspark.sql.pandas.types import from_arrow_schema
-
+def spark_schema(ddl: str) -> StructType:
     return from_arrow_schema(arrow_schema(ddl))
 
 
-def ddl_of(rows: "DataFrame") -> str:
+def ddl_of(rows: DataFrame) -> str:
     return ", ".join(f"`{name}` {kind}" for name, kind in rows.dtypes)
 
 

@@ -11,13 +11,16 @@ from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from functools import cached_property, reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, cast
+from typing import Any, Generic, cast
 from urllib.parse import quote
 
 import cloudpickle
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql.types import StructType
 
 from bitextlake.engine.base import Batches, BatchFunction, Engine, Inline, Order, PartFunction, Result, Value, sort_keys
 from bitextlake.engine.ddl import arrow_schema, spark_schema
@@ -27,9 +30,6 @@ from bitextlake.engine.private_server import start_session
 from bitextlake.engine.sail_sql import for_sail
 from bitextlake.engine.storage.local import LocalLocation
 from bitextlake.engine.task import Task, of_thread
-
-if TYPE_CHECKING:
-    from pyspark.sql import DataFrame, SparkSession
 
 _BATCH_ROWS = 8192
 _MOST_PARTITIONS = 128
@@ -124,8 +124,8 @@ class Embedded(Engine):
         os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"  # pyspark.sql.functions goes by this.
 
     @cached_property
-    def session(self) -> "SparkSession":
-        return cast("SparkSession", start_session(self.cores))
+    def session(self) -> SparkSession:
+        return cast(SparkSession, start_session(self.cores))
 
     @property
     def cores(self) -> int:
@@ -158,11 +158,11 @@ class Embedded(Engine):
             pool.shutdown(cancel_futures=True)
         return [future.result() for future in futures]
 
-    def map_partitions(self, rows: "DataFrame", function: BatchFunction, ddl: str) -> "DataFrame":
+    def map_partitions(self, rows: DataFrame, function: BatchFunction, ddl: str) -> DataFrame:
         cores = self._cores
         return rows.mapInArrow(lambda batches: cores.value.run(function, batches), spark_schema(ddl))
 
-    def map_parts(self, rows: "DataFrame", count: int, order: Order, function: PartFunction, ddl: str) -> "DataFrame":
+    def map_parts(self, rows: DataFrame, count: int, order: Order, function: PartFunction, ddl: str) -> DataFrame:
         """Sail drops a sort that comes before a kernel, and cannot place a row. So the task sorts what it gets."""
 
         def run(batches: Iterable[pa.RecordBatch]) -> Batches:
@@ -184,10 +184,7 @@ class Embedded(Engine):
         scans = {tuple(file.constants.values()) for file in files}
         return isinstance(files[0].location, LocalLocation) and len(scans) <= _MOST_SCANS
 
-    def read_parquet(self, files: Sequence[Piece], ddl: str) -> "DataFrame":
-        from pyspark.sql import functions as F
-        from pyspark.sql.types import StructType
-
+    def read_parquet(self, files: Sequence[Piece], ddl: str) -> DataFrame:
         # Spark's own writer stores a time in a type of its own, which Sail cannot read along with the usual one.
         has_times = any(pa.types.is_timestamp(column.type) for column in arrow_schema(ddl))
         groups = defaultdict(list)
@@ -202,7 +199,7 @@ class Embedded(Engine):
             values = {name: F.lit(value).cast(schema[name].dataType).alias(name) for name, value in constants}
             rows = self.session.read.schema(stored).parquet(*uris)
             frames.append(rows.select([values.get(name, name) for name in schema.names]))
-        return reduce(lambda one, other: one.union(other), frames)
+        return reduce(lambda rows, more: rows.union(more), frames)
 
     def progress(self) -> str:
         done = [future.done() for future in self._futures]

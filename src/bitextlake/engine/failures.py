@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from pyspark.errors.exceptions.captured import convert_exception
+
 from bitextlake.base.errors import UserError
 
 # SQLSTATE classes for faults in the query or in the values it computes, and not in the cluster.
@@ -36,8 +38,6 @@ def complaint_about_query(error: BaseException) -> str | None:
     if not _is_from_engine(error):
         return None
     if java_error := getattr(error, "java_exception", None):
-        from pyspark.errors.exceptions.captured import convert_exception
-
         # A broadcast is computed in another thread, which wraps what went wrong.
         error = convert_exception(java_error.getCause() or java_error)
     state = error.getSqlState() if hasattr(error, "getSqlState") else None

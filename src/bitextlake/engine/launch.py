@@ -20,7 +20,7 @@ from bitextlake.engine import jars
 from bitextlake.engine.java import check_java, check_spark, spark_in
 from bitextlake.engine.log import log_file
 from bitextlake.engine.machine import memory_bytes
-from bitextlake.engine.settings import spark_settings
+from bitextlake.engine.settings import has_jvm, spark_settings
 from bitextlake.engine.signals import keeping_signal_handlers
 
 # Past this, the JVM gives up compressed pointers and gains little.
@@ -38,7 +38,7 @@ def start_session(wanted: Mapping[str, str], with_delta: bool) -> tuple[SparkSes
     """Returns the session, and the names of the settings that the user has given. Those win over ours."""
     check_spark(pyspark.__version__, "PySpark")
     os.environ.pop("SPARK_CONNECT_MODE_ENABLED", None)  # A parent process on the embedded engine leaves this.
-    if "PYSPARK_GATEWAY_PORT" in os.environ or SparkContext._gateway:
+    if has_jvm():
         SparkContext._ensure_initialized()
     else:
         _launch()

@@ -37,10 +37,10 @@ def start_session(cores: int) -> Any:
     # Sail's other modes open more ports.
     os.environ |= {"SAIL_MODE": "local", "SAIL_EXECUTION__DEFAULT_PARALLELISM": str(cores)}
 
-    import grpc
-    from pysail.spark import SparkConnectServer
-    from pyspark.sql.connect import client
-    from pyspark.sql.connect.session import SparkSession
+    import grpc  # noqa: PLC0415
+    from pysail.spark import SparkConnectServer  # noqa: PLC0415
+    from pyspark.sql.connect import client  # noqa: PLC0415
+    from pyspark.sql.connect.session import SparkSession  # noqa: PLC0415
 
     server = SparkConnectServer(_HOST)
     server.start()

@@ -1,9 +1,9 @@
 """Parquet files as a DataFrame."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
+from pyspark.sql import DataFrame
 
 from bitextlake.engine.batches import map_partitions
 from bitextlake.engine.ddl import arrow_schema
@@ -11,11 +11,8 @@ from bitextlake.engine.pieces import Piece, deal_out, stream
 from bitextlake.engine.rows import no_rows
 from bitextlake.engine.session import engine
 
-if TYPE_CHECKING:
-    from pyspark.sql import DataFrame
 
-
-def read_parquet(files: Sequence[Piece], ddl: str) -> "DataFrame":
+def read_parquet(files: Sequence[Piece], ddl: str) -> DataFrame:
     """The engine's own reader skips the columns that a query does not use. Where it cannot serve, workers read."""
     if not files:
         return no_rows(ddl)

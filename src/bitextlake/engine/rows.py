@@ -1,37 +1,35 @@
 """Rows on their way between the driver and a DataFrame, and DataFrames whose size the driver knows."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
+from pyspark.sql import DataFrame
 
 from bitextlake.engine.batches import Columns, map_partitions
 from bitextlake.engine.ddl import arrow_schema, arrow_table, ddl_of, spark_schema
 from bitextlake.engine.session import session
-
-if TYPE_CHECKING:
-    from pyspark.sql import DataFrame
 
 BROADCAST_BYTES = 160 * 2**20
 ID_BYTES = 40
 """What an id takes in a join's hash table."""
 
 
-def join_side(rows: "DataFrame", count: int, row_bytes: int = ID_BYTES) -> "DataFrame":
+def join_side(rows: DataFrame, count: int, row_bytes: int = ID_BYTES) -> DataFrame:
     """Broadcast if it is small. Spark would go by the size of the files, which for ids is a fortieth of that."""
     return rows.hint("broadcast" if count * row_bytes <= BROADCAST_BYTES else "shuffle_hash")
 
 
-def no_rows(ddl: str) -> "DataFrame":
+def no_rows(ddl: str) -> DataFrame:
     return from_arrow(arrow_schema(ddl).empty_table(), ddl)
 
 
-def small_frame(rows: Sequence[Mapping[str, Any]], ddl: str) -> "DataFrame":
+def small_frame(rows: Sequence[Mapping[str, Any]], ddl: str) -> DataFrame:
     """Missing values are null."""
     return from_arrow(arrow_table(rows, ddl), ddl)
 
 
-def from_arrow(table: pa.Table, ddl: str) -> "DataFrame":
+def from_arrow(table: pa.Table, ddl: str) -> DataFrame:
     """One partition with those columns of the table."""
     one = session().range(0, 1, 1, 1)
     table = table.select(arrow_schema(ddl).names).cast(arrow_schema(ddl))
@@ -40,7 +38,7 @@ def from_arrow(table: pa.Table, ddl: str) -> "DataFrame":
     return map_partitions(one, lambda _: table.to_batches(), ddl)
 
 
-def to_arrow(rows: "DataFrame") -> pa.Table:
+def to_arrow(rows: DataFrame) -> pa.Table:
     """All the rows, on the driver."""
     if _speaks_arrow(rows):
         return rows.toArrow()
@@ -55,6 +53,6 @@ def to_arrow(rows: "DataFrame") -> pa.Table:
     )
 
 
-def _speaks_arrow(rows: "DataFrame") -> bool:
+def _speaks_arrow(rows: DataFrame) -> bool:
     """Spark 3.5 exchanges Arrow only with kernels."""
     return hasattr(type(rows), "toArrow")

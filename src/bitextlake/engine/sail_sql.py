@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from bitextlake.base.errors import UserError
 
-_TOKEN = re.compile(
+SQL_TOKEN = re.compile(
     r"""(?P<ignored>\s+|--.*|/\*(?s:.*?)\*/)
     |(?P<string>[rR]'[^']*'|[rR]"[^"]*"|'(?:[^'\\]|\\(?s:.))*'|"(?:[^"\\]|\\(?s:.))*")
     |(?P<decimal>(?:\d+\.\d*|\.\d+)(?![\w.]))
@@ -34,7 +34,7 @@ class _Call:
 
 
 def for_sail(sql: str) -> str:
-    tokens = [token for token in _TOKEN.finditer(sql) if token.lastgroup != "ignored"]
+    tokens = [token for token in SQL_TOKEN.finditer(sql) if token.lastgroup != "ignored"]
     words = ["", "", *(token[0].lower() for token in tokens), ""]
     calls, pieces, done = [_Call("")], [], 0
     for at, token in enumerate(tokens):

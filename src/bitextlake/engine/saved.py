@@ -1,20 +1,18 @@
 """Rows that are saved in a folder of their own, for a later run to read."""
 
 import json
-from typing import TYPE_CHECKING
+
+from pyspark.sql import DataFrame
 
 from bitextlake.engine.ddl import ddl_of
 from bitextlake.engine.pieces import Piece, pieces_in
 from bitextlake.engine.storage.location import Location
 from bitextlake.engine.writing import Target, write_frame
 
-if TYPE_CHECKING:
-    from pyspark.sql import DataFrame
-
 _LIST = "_files.json"
 
 
-def save_rows(rows: "DataFrame", folder: Location, is_temporary: bool = False) -> list[Piece]:
+def save_rows(rows: DataFrame, folder: Location, is_temporary: bool = False) -> list[Piece]:
     """Replaces what the folder held. The rows of one task keep their order."""
     folder.delete()
     written = write_frame(rows, Target(folder, ddl_of(rows), is_temporary=is_temporary))

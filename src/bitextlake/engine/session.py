@@ -1,22 +1,22 @@
 """The process's engine: which one a command gets, and what every job asks of it."""
 
 import os
-import sys
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
+
+from pyspark.sql import SparkSession
 
 from bitextlake.base.errors import UserError
 from bitextlake.base.progress import note
+from bitextlake.engine.base import Engine
+from bitextlake.engine.classic import Classic
+from bitextlake.engine.connect import Connect
+from bitextlake.engine.embedded import Embedded
 from bitextlake.engine.java import find_java
 from bitextlake.engine.machine import memory_bytes
-from bitextlake.engine.settings import spark_settings
-
-if TYPE_CHECKING:
-    from pyspark.sql import SparkSession
-
-    from bitextlake.engine.base import Engine
+from bitextlake.engine.settings import has_jvm, spark_settings
 
 VARIABLE = "BITEXTLAKE_ENGINE"
 CHOICES = ("auto", "embedded", "spark")
@@ -38,18 +38,18 @@ class Needs:
 
 
 _needs = Needs()
-_engine: "Engine | None" = None
-_is_settled = False
+_engine: Engine | None = None
+_is_chosen = False
 _rows: int | None = None
 _choosing = threading.RLock()
 
 
 def expect(needs: Needs) -> None:
     """Comes before a command's first use of the engine."""
-    global _needs, _is_settled
+    global _needs, _is_chosen
     if needs.settings and _choice(needs) == "embedded":
         raise UserError("This command is about Spark's catalog, so it cannot run on the embedded engine.")
-    _needs, _is_settled = needs, False
+    _needs, _is_chosen = needs, False
 
 
 def expect_size(size: Callable[[], int]) -> None:
@@ -57,14 +57,19 @@ def expect_size(size: Callable[[], int]) -> None:
     expect(replace(_needs, size=size))
 
 
-def engine() -> "Engine":
+def engine() -> Engine:
     """It is started on first use. A process that has started Spark keeps it."""
-    global _engine, _is_settled, _rows
+    global _engine, _is_chosen, _rows
     with _choosing:
-        if not _engine or (not _is_settled and _engine.name == "embedded"):
+        if not _engine or (not _is_chosen and _engine.name == "embedded"):
             kind = engine_for(_needs)
-            _engine = _engine if _engine and kind == "embedded" else _start(kind, _needs)
-        _is_settled = True
+            if kind == "classic":
+                _engine = Classic(_needs.settings, _needs.delta)
+            elif kind == "connect":
+                _engine = Connect()
+            else:
+                _engine = _engine or Embedded()
+        _is_chosen = True
         if _rows is not None:
             _engine.size_session(_rows)
             _rows = None
@@ -75,7 +80,7 @@ def has_started() -> bool:
     return _engine is not None
 
 
-def session() -> "SparkSession":
+def session() -> SparkSession:
     return engine().session
 
 
@@ -132,21 +137,4 @@ def _choice(needs: Needs) -> str:
 
 def _has_spark() -> bool:
     """Whether the user has started a Spark, or configured one."""
-    context = getattr(sys.modules.get("pyspark"), "SparkContext", None)
-    is_running = "PYSPARK_GATEWAY_PORT" in os.environ or bool(context and context._gateway)
-    return is_running or "spark.master" in spark_settings() or "MASTER" in os.environ
-
-
-def _start(kind: str, needs: Needs) -> "Engine":
-    if kind == "embedded":
-        from bitextlake.engine.embedded import Embedded
-
-        return Embedded()
-    if kind == "connect":
-        from bitextlake.engine.connect import Connect
-
-        return Connect()
-
-    from bitextlake.engine.classic import Classic
-
-    return Classic(needs.settings, needs.delta)
+    return has_jvm() or "spark.master" in spark_settings() or "MASTER" in os.environ

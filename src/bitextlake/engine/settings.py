@@ -4,16 +4,17 @@ import itertools
 import os
 import re
 import shlex
-import sys
 from functools import cache
 from pathlib import Path
+
+from pyspark import SparkConf, SparkContext
 
 _PROPERTY = re.compile(r"^[ \t]*([^#!\s=:][^\s=:]*)[ \t]*[=:]?[ \t]*(.*)$", re.MULTILINE)
 
 
 def spark_settings() -> dict[str, str]:
     """Those of spark-submit or of a running Spark. Otherwise, those that a Spark started now would get."""
-    if _has_jvm():
+    if has_jvm():
         return dict(_settings_of_jvm())
     given, file = {}, _defaults_file()
     words = shlex.split(os.environ.get("PYSPARK_SUBMIT_ARGS", ""))
@@ -29,15 +30,12 @@ def spark_settings() -> dict[str, str]:
     return (_read_properties(file) if file and file.is_file() else {}) | given
 
 
-def _has_jvm() -> bool:
-    pyspark = sys.modules.get("pyspark")
-    return "PYSPARK_GATEWAY_PORT" in os.environ or bool(pyspark and pyspark.SparkContext._gateway)
+def has_jvm() -> bool:
+    return "PYSPARK_GATEWAY_PORT" in os.environ or bool(SparkContext._gateway)
 
 
 @cache
 def _settings_of_jvm() -> dict[str, str]:
-    from pyspark import SparkConf, SparkContext
-
     SparkContext._ensure_initialized()
     context = SparkContext._active_spark_context
     return dict((context.getConf() if context else SparkConf()).getAll())

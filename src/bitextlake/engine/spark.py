@@ -16,6 +16,7 @@ from urllib.parse import unquote
 import mmh3
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyspark import SparkFiles
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
@@ -35,8 +36,6 @@ class ShippedFile:
 
     @property
     def value(self) -> Path:
-        from pyspark import SparkFiles
-
         return Path(SparkFiles.get(self.name)).absolute()
 
 

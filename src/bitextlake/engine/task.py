@@ -1,9 +1,10 @@
 """What a kernel may know about the task that runs it."""
 
 import subprocess
-import sys
 import threading
 from dataclasses import dataclass, field
+
+from pyspark import TaskContext
 
 
 @dataclass(frozen=True)
@@ -31,11 +32,8 @@ of_thread = _OfThread()
 
 def current_task() -> Task | None:
     """None on the driver."""
-    if of_thread.task or "pyspark" not in sys.modules:
+    if of_thread.task:
         return of_thread.task
-
-    from pyspark import TaskContext
-
     if not (context := TaskContext.get()):
         return None
     assigned = context.resources().get("gpu")

@@ -10,9 +10,9 @@ from pyspark.sql import functions as F
 from bitextlake.base.errors import UserError
 from bitextlake.base.schema import schemas
 from bitextlake.engine.failures import complaint_about_query, workers_refusals
+from bitextlake.engine.sail_sql import SQL_TOKEN
 from bitextlake.engine.session import engine
 
-_STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _CHANCE = re.compile(
     r"\b(rand|randn|random|randstr|uniform|uuid|shuffle|monotonically_increasing_id|spark_partition_id"
     r"|input_file_\w+|reflect|try_reflect|java_method|tablesample)`?\s*\(",
@@ -51,4 +51,5 @@ def condition_on(rows: DataFrame, text: str, what: str) -> Column:
 
 
 def without_strings(sql: str) -> str:
-    return re.sub(_STRING, "", sql)
+    """Comments go too, so that only names and keywords are left to search for."""
+    return SQL_TOKEN.sub(lambda token: " " if token.lastgroup in ("string", "ignored") else token[0], sql)

@@ -11,12 +11,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from pyspark.sql import Column, DataFrame
 
 from bitextlake.base.errors import UserError
 from bitextlake.engine.base import Order
@@ -29,9 +29,6 @@ from bitextlake.engine.storage.local import LocalLocation
 from bitextlake.engine.storage.location import Location
 from bitextlake.engine.task import current_task
 from bitextlake.engine.tasks import on_executors
-
-if TYPE_CHECKING:
-    from pyspark.sql import Column, DataFrame
 
 ROW_GROUP_BYTES = 16 * 2**20
 
@@ -94,11 +91,11 @@ class Target:
                 file.stack.close()
 
 
-def write_frame(rows: "DataFrame", target: Target) -> list[Written]:
+def write_frame(rows: DataFrame, target: Target) -> list[Written]:
     return _reported(map_partitions(rows, lambda batches: _report(0, target.write(batches)), _REPORT_DDL))
 
 
-def write_in_order(rows: "DataFrame", part: "Column", count: int, order: Order, target: Target) -> list[Written]:
+def write_in_order(rows: DataFrame, part: Column, count: int, order: Order, target: Target) -> list[Written]:
     """Files that hold the rows by `part`, which is from 0 to below `count`, and then in that order."""
     return _reported(
         map_parts(rows, part, count, lambda number, batches: _report(number, target.write(batches)), _REPORT_DDL, order)
@@ -116,7 +113,7 @@ def _report(part: int, files: list[Written]) -> list[Columns]:
     return [{"part": [part], "files": [pickle.dumps(files)]}]
 
 
-def _reported(reports: "DataFrame") -> list[Written]:
+def _reported(reports: DataFrame) -> list[Written]:
     with workers_refusals():
         return [file for row in sorted(reports.collect(), key=lambda row: row.part) for file in pickle.loads(row.files)]
 

@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 _BIN_SHIFT = 50
 
 
-def lottery(seed: int, purpose: str, *columns: str) -> Column:
+def seeded_hash(seed: int, purpose: str, *columns: str) -> Column:
     """A number that looks random, for each value of the columns, or else of `id`. Each purpose has its own draw."""
     return F.xxhash64(F.lit(seed).cast("bigint"), F.lit(purpose), *(columns or ["id"]))
 
@@ -16,9 +16,9 @@ def lottery(seed: int, purpose: str, *columns: str) -> Column:
 def sample(rows: DataFrame, size: int, seed: int) -> DataFrame:
     """Exactly `size` rows, or all if there are fewer. A smaller sample is part of a larger one.
 
-    A histogram locates the last winning number, so only one bin's rows are ever sorted.
+    A histogram locates the highest hash in the sample, so only one bin's rows are ever sorted.
     """
-    ticket = lottery(seed, "sample")
+    ticket = seeded_hash(seed, "sample")
     bin_of = F.shiftright(ticket, _BIN_SHIFT)
     bins = sorted(rows.groupBy(bin_of).count().collect())
     for (number, count), reached in zip(bins, accumulate(count for _, count in bins), strict=True):

@@ -14,7 +14,7 @@ from pyspark.sql import functions as F
 from bitextlake.base.errors import UserError
 from bitextlake.engine.rows import to_arrow
 from bitextlake.methods.dedup.matching import LeakIndex, Side
-from bitextlake.methods.sampling import lottery
+from bitextlake.methods.sampling import seeded_hash
 
 _SPARE = 1000
 
@@ -23,7 +23,7 @@ def draw_splits(
     pairs: DataFrame, sizes: Mapping[str, int], seed: int, lang_pair: str, profiles: Sequence[str]
 ) -> dict[str, pa.Table]:
     """The `id`, `src` and `tgt` of each split's pairs. No dev pair matches a test pair."""
-    ticketed = pairs.select("id", "src", "tgt", lottery(seed, "split", "src_hash").alias("ticket"))
+    ticketed = pairs.select("id", "src", "tgt", seeded_hash(seed, "split", "src_hash").alias("ticket"))
     drawn = {}
     if size := sizes.get("test"):
         drawn["test"] = _lowest(ticketed, size, seed)
@@ -53,6 +53,6 @@ def _lowest(ticketed: DataFrame, count: int, seed: int) -> pa.Table:
     """One pair for each of so many tickets, in their order. A source that is frequent gains no chance by it."""
     tickets = ticketed.select("ticket").distinct().orderBy("ticket").limit(count)
     last = tickets.agg(F.max("ticket")).collect()[0][0]
-    place = F.row_number().over(Window.partitionBy("ticket").orderBy(lottery(seed, "split", "src", "tgt"), "id"))
+    place = F.row_number().over(Window.partitionBy("ticket").orderBy(seeded_hash(seed, "split", "src", "tgt"), "id"))
     chosen = ticketed.where(F.col("ticket") <= F.lit(last)).withColumn("place", place).where(F.col("place") == 1)
     return to_arrow(chosen).sort_by("ticket").select(["id", "src", "tgt"])

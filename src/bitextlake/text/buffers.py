@@ -1,12 +1,12 @@
 """Arrow strings as compiled kernels see them: bytes and offsets."""
 
+import threading
 from collections.abc import Callable
+from functools import cache, cached_property, update_wrapper
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 import pyarrow as pa
-from numba.core import event
 from numpy.typing import NDArray
 
 from bitextlake.base.progress import announce_compiling, note
@@ -14,26 +14,56 @@ from bitextlake.base.progress import announce_compiling, note
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    def on_start(self, _: object) -> None:
-        if announce_compiling.is_set():
-            announce_compiling.clear()
-            note("Compiling for this machine. This happens once.")
-
-    def on_end(self, _: object) -> None:
-        pass
+_loading = threading.Lock()
 
 
-event.register("numba:compile", _CompileNotice())
+class _Kernel:
+    """Stands for a compiled function. Numba is slow to import, so that waits until one is used."""
+
+    __qualname__: str
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        update_wrapper(self, function)
+
+    @cached_property
+    def dispatcher(self) -> Any:
+        with _loading:
+            return _numba().njit(cache=True, nogil=True)(self._function)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """By this, Numba knows it when another compiled function calls it."""
+        return self.dispatcher._numba_type_
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self.dispatcher(*arguments, **named)
+
+    def __reduce__(self) -> str:
+        """It is pickled by name. Numba would send its code, which a worker then compiles without the cache."""
+        return self.__qualname__
 
 
 def compiled(function: Function) -> Function:
     """Compiles with Numba. The machine code is cached on disk, so workers seldom wait for it."""
-    kernel: Any = numba.njit(cache=True, nogil=True)(function)
-    # It is pickled by name. Numba would send its code, which a worker then compiles without the cache.
-    kernel.__reduce_ex__ = lambda _: function.__qualname__
-    return cast(Function, kernel)
+    return cast(Function, _Kernel(function))
+
+
+@cache
+def _numba() -> Any:
+    import numba.core.event  # noqa: PLC0415
+
+    class CompileNotice(numba.core.event.Listener):  # type: ignore[misc]
+        def on_start(self, _: object) -> None:
+            if announce_compiling.is_set():
+                announce_compiling.clear()
+                note("Compiling for this machine. This happens once.")
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    numba.core.event.register("numba:compile", CompileNotice())
+    return numba
 
 
 def unpack(texts: pa.Array) -> tuple[Array, Array]:

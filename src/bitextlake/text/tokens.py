@@ -39,7 +39,7 @@ class Tokens(NamedTuple):
 def tokenise(texts: pa.Array, language: str) -> Tokens:
     """In lower case. Chinese is cut into words, and the other scripts without spaces into characters."""
     if language in SEGMENTED:
-        import rjieba
+        import rjieba  # noqa: PLC0415
 
         texts = pa.array([" ".join(rjieba.cut(text)) for text in _tight(texts).to_pylist()], pa.large_string())
     data, ends, offsets = _cut(*unpack(lowered(texts, language)), character_kinds(), language in SEGMENTED)

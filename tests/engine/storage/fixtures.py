@@ -18,7 +18,7 @@ def lead_to(monkeypatch):
         for name, value in environment.items():
             monkeypatch.setenv(name, value)
         # Another test may have started Spark, whose settings would then count.
-        monkeypatch.setattr(settings, "_has_jvm", lambda: False)
+        monkeypatch.setattr(settings, "has_jvm", lambda: False)
 
     return lead
 

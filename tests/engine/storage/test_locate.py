@@ -22,7 +22,7 @@ def configure(work, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(work.folder))
     monkeypatch.setenv("SPARK_CONF_DIR", str(work.folder / "conf"))
-    monkeypatch.setattr(settings, "_has_jvm", lambda: False)
+    monkeypatch.setattr(settings, "has_jvm", lambda: False)
     monkeypatch.setattr(s3, "_region_of", lambda bucket: f"region-of-{bucket}")
     return lambda *lines: work.write("conf/spark-defaults.conf", "".join(f"spark.hadoop.{line}\n" for line in lines))
 

@@ -19,7 +19,7 @@ from bitextlake.engine.rows import join_side
 from bitextlake.engine.session import engine
 from bitextlake.lake.scratch import Scratch
 from bitextlake.lake.view import LakeReader
-from bitextlake.methods.sampling import lottery
+from bitextlake.methods.sampling import seeded_hash
 
 BATCH_ROWS = 8192
 
@@ -38,7 +38,7 @@ def write_in_output_order(
     # A sort would read all the text once more, to learn a spread of the keys that is known here.
     parts, order = engine().partitions, "ticket" if options.shuffle else "id"
     if options.shuffle:
-        pairs = pairs.withColumn(order, lottery(options.seed, "shuffle"))
+        pairs = pairs.withColumn(order, seeded_hash(options.seed, "shuffle"))
     share = F.col(order) / 2.0**64 + 0.5 if options.shuffle else Numbering(corpora).share_before(order)
     part = F.least(F.floor(share * parts), F.lit(parts - 1))
     files, count = scratch.write_in_order(pairs.select(list(dict.fromkeys([*columns, order]))), part, parts, [order])

@@ -34,9 +34,6 @@ class HdfsLocation(RemoteLocation):
             raise UserError(f"On HDFS, the path of a Delta table cannot hold {odd[0]!r}. Choose another than {self}.")
         return f"{self._file_system}/{self.key}"
 
-    def delta_options(self) -> dict[str, str]:
-        return dict(self.options)
-
     @property
     def _client(self) -> Client:
         return _connect(self._file_system, frozenset(self.options.items()))

@@ -7,8 +7,10 @@ from urllib.parse import unquote, urlsplit
 
 from bitextlake.base.credentials import without_credentials
 from bitextlake.base.errors import UserError
+from bitextlake.engine.storage.hadoop_settings import hadoop_settings
 from bitextlake.engine.storage.local import LocalLocation
 from bitextlake.engine.storage.location import Location
+from bitextlake.engine.storage.remote import RemoteLocation, split_uri
 
 # The module and class for each scheme. A client is imported only when it is needed.
 _STORES = {
@@ -32,9 +34,6 @@ def locate(text: str) -> Location:
 
 
 def _locate_remote(uri: str) -> Location:
-    from bitextlake.engine.storage.hadoop_settings import hadoop_settings
-    from bitextlake.engine.storage.remote import RemoteLocation, split_uri
-
     scheme, authority, key = split_uri(uri)
     if scheme not in _STORES:
         raise UserError(

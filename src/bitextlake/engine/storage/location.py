@@ -10,8 +10,8 @@ from io import BufferedReader
 from typing import BinaryIO, Generic, Self, TypeVar, cast
 
 _Place = TypeVar("_Place", covariant=True)
-_Item = TypeVar("_Item")
-_Answer = TypeVar("_Answer")
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -107,13 +107,12 @@ class Location(ABC):
         """A hidden name in the same folder, from which a rename is atomic."""
         return self.parent / f".{self.name[:50]}.{uuid.uuid4().hex[:12]}.tmp"
 
-    def request_each(self, request: Callable[[_Item], _Answer], items: Iterable[_Item]) -> list[_Answer]:
+    def request_each(self, request: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
         """Makes a request of this storage for each item. Where each takes a round trip, they run side by side."""
         return [request(item) for item in items]
 
-    def make_durable(self) -> None:
+    def make_durable(self) -> None:  # noqa: B027
         """Returns once a power cut would leave the file whole. Remote stores see to that themselves."""
-        return
 
     def read_bytes(self) -> bytes:
         with self.open() as stream:

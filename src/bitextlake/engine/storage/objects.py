@@ -1,12 +1,11 @@
 """A file in an object store, reached through obstore. A folder there is only a prefix of names."""
 
 import shutil
-from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, BinaryIO, Self
+from typing import Any, BinaryIO, ClassVar, Self
 from urllib.parse import quote
 
 import obstore
@@ -17,32 +16,28 @@ from bitextlake.base.credentials import redacted
 from bitextlake.engine.storage.location import Stat, StoredFile
 from bitextlake.engine.storage.remote import RemoteLocation
 
-if TYPE_CHECKING:
-    from obstore import GetOptions
-    from obstore.store import ObjectStore
-
 # An upload has at most 10,000 parts, so a file can have 335 GB.
 _PART_BYTES = 2**25
 _LARGEST_COPY_BYTES = 5 * 10**9  # S3 copies no more in one request.
+ObjectStore = S3Store | GCSStore | AzureStore
 _STORES = {"s3": S3Store, "gs": GCSStore, "az": AzureStore}
 _CLIENT_OPTIONS = ("allow_http", "proxy_url")
 
 
 class ObjectLocation(RemoteLocation):
+    client_scheme: ClassVar[str]
+
     @property
-    @abstractmethod
     def _bucket_url(self) -> str:
         """The bucket or container, as obstore and delta-rs name it."""
+        return f"{self.client_scheme}://{self.authority}"
 
     @property
     def delta_uri(self) -> str:
         return f"{self._bucket_url}/{quote(self.key)}"
 
-    def delta_options(self) -> dict[str, str]:
-        return dict(self.options)
-
     @property
-    def _store(self) -> "ObjectStore":
+    def _store(self) -> ObjectStore:
         return _connect(self._bucket_url, frozenset(self.delta_options().items()))
 
     @contextmanager
@@ -98,14 +93,17 @@ class ObjectLocation(RemoteLocation):
 
         def read_range(start: int, length: int) -> Any:
             # A file that is replaced meanwhile fails, and does not come as a mix of both versions.
-            wanted: GetOptions = {"range": (start, start + length), "if_match": found["e_tag"]}
+            wanted: Any = {"range": (start, start + length), "if_match": found["e_tag"]}
             return self._store.get(self.key, options=wanted).bytes()
 
         return self._reader(found["size"], read_range)
 
     def create(self) -> BinaryIO:
         with self.as_os_errors():
-            return self._writer(obstore.open_writer(self._store, self.key, buffer_size=_PART_BYTES, max_concurrency=2))
+            return self._writer(self._upload())
+
+    def _upload(self) -> Any:
+        return obstore.open_writer(self._store, self.key, buffer_size=_PART_BYTES, max_concurrency=2)
 
     def write_bytes(self, content: bytes) -> None:
         with self.as_os_errors():
@@ -139,7 +137,7 @@ class ObjectLocation(RemoteLocation):
         else:
             # Left open on a failure, so that no part of the file takes the target's place.
             with self.open() as source, target.as_os_errors():
-                upload = obstore.open_writer(target._store, target.key, buffer_size=_PART_BYTES, max_concurrency=2)
+                upload = target._upload()
                 shutil.copyfileobj(source, upload, 2**20)
                 upload.close()
         self._delete_keys([self.key])
@@ -153,7 +151,7 @@ class ObjectLocation(RemoteLocation):
 
 
 @lru_cache(maxsize=32)
-def _connect(url: str, options: frozenset[tuple[str, str]]) -> "ObjectStore":
+def _connect(url: str, options: frozenset[tuple[str, str]]) -> ObjectStore:
     """One client, with its open connections, serves all the threads of a process."""
     config: Any = {name: value for name, value in options if name not in _CLIENT_OPTIONS}
     client: Any = {name: value for name, value in options if name in _CLIENT_OPTIONS}

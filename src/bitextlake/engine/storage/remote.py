@@ -6,13 +6,10 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any, BinaryIO, Self, TypeVar, cast
+from typing import Any, BinaryIO, Self, cast
 
 from bitextlake.engine.storage.lease import Lease
-from bitextlake.engine.storage.location import Location, Lock
-
-_Item = TypeVar("_Item")
-_Answer = TypeVar("_Answer")
+from bitextlake.engine.storage.location import Answer, Item, Location, Lock
 
 _REQUESTS_AT_ONCE = 16
 _FIRST_READ_BYTES = 2**18
@@ -44,7 +41,10 @@ class RemoteLocation(Location):
     def parent(self) -> Self:
         return super().parent if self.key else self
 
-    def request_each(self, request: Callable[[_Item], _Answer], items: Iterable[_Item]) -> list[_Answer]:
+    def delta_options(self) -> dict[str, str]:
+        return dict(self.options)
+
+    def request_each(self, request: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
         with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
             return list(pool.map(request, items))
 

@@ -20,6 +20,8 @@ _ENCRYPTIONS = {"AES256": "AES256", "SSE-KMS": "aws:kms", "DSSE-KMS": "aws:kms:d
 
 
 class S3Location(ObjectLocation):
+    client_scheme = "s3"
+
     @classmethod
     def options_from(cls, settings: dict[str, str], authority: str) -> dict[str, str]:
         given = with_prefix(settings, "fs.s3a.") | with_prefix(settings, f"fs.s3a.bucket.{authority}.")
@@ -31,10 +33,6 @@ class S3Location(ObjectLocation):
             login = f"{user}@" if given.get("proxy.username") else ""
             options["proxy_url"] = f"http://{login}{host}:{given.get('proxy.port', 80)}"
         return options
-
-    @property
-    def _bucket_url(self) -> str:
-        return f"s3://{self.authority}"
 
     def delta_options(self) -> dict[str, str]:
         """With no keys here or in a profile, the clients ask for the role of the pod, container or instance."""
@@ -105,7 +103,7 @@ def _options_of_profile() -> dict[str, str]:
     )
     if "AWS_PROFILE" not in os.environ and not any(Path(file).expanduser().is_file() for file in files):
         return {}
-    from botocore.exceptions import BotoCoreError, ClientError
+    from botocore.exceptions import BotoCoreError, ClientError  # noqa: PLC0415
 
     try:
         session = _profile(os.environ.get("AWS_PROFILE"), files)
@@ -124,7 +122,7 @@ def _options_of_profile() -> dict[str, str]:
 @cache
 def _profile(name: str | None, files: tuple[str, str]) -> Any:
     """`files` only tells apart what is cached: botocore finds them itself."""
-    from botocore.session import Session
+    from botocore.session import Session  # noqa: PLC0415
 
     session = Session(profile=name)
     # The clients ask for these themselves, and so renew them during a long upload.
@@ -136,7 +134,7 @@ def _profile(name: str | None, files: tuple[str, str]) -> Any:
 @cache
 def _region_of(bucket: str) -> str:
     """Hadoop finds a bucket's region itself, so few users have set it."""
-    from pyarrow.fs import resolve_s3_region
+    from pyarrow.fs import resolve_s3_region  # noqa: PLC0415
 
     try:
         return str(resolve_s3_region(bucket))

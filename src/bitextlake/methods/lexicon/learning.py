@@ -17,7 +17,7 @@ from bitextlake.methods.lexicon import morphology
 from bitextlake.methods.lexicon.lexicon import Lexicon, Side
 from bitextlake.methods.lexicon.tables import translation_table
 from bitextlake.methods.lexicon.weights import fit_weights
-from bitextlake.methods.sampling import lottery, sample
+from bitextlake.methods.sampling import sample, seeded_hash
 
 LEAST_PAIRS = 1000
 HELD_OUT = 3000
@@ -43,7 +43,7 @@ def learn_lexicon(
     pairs: DataFrame, count: int, languages: list[str], seed: int, imported: Lexicon | None, checkpoint: Checkpoint
 ) -> tuple[Lexicon, dict[str, Any]]:
     """Also gives the `auc` and the `threshold` that the held-out pairs show."""
-    ticketed = pairs.withColumn("ticket", lottery(seed, "held out"))
+    ticketed = pairs.withColumn("ticket", seeded_hash(seed, "held out"))
     held = to_arrow(ticketed.orderBy("ticket").limit(min(HELD_OUT, count // 10)))
     rest = ticketed.where(F.col("ticket") > held["ticket"][-1].as_py()).select("src", "tgt")
     rest = rest.repartition(core_count())

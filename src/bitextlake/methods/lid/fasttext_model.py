@@ -3,14 +3,13 @@
 import struct
 from collections.abc import Sequence
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bitextlake.base.errors import UserError
+from bitextlake.base.errors import UserError, require
 from bitextlake.base.languages import language
 from bitextlake.engine.base import Shipped
 from bitextlake.engine.shipping import ship_file
@@ -37,8 +36,7 @@ _WIKIPEDIA_CODES = {"als": "gsw", "bh": "bho", "eml": "egl"}
 
 def find_model(name: str) -> Path:
     """A local file, or one fetched from the Hugging Face hub as `owner/repository[/file]`."""
-    if not (find_spec("fasttext") and find_spec("huggingface_hub")):
-        raise UserError('--lid-model needs the fasttext extra. In the checkout, run `pip install ".[fasttext]"`.')
+    require("fasttext", "fasttext", "huggingface_hub")
     path = Path(name).expanduser()
     if not path.is_file():
         parts = HUB_MODELS.get(name.lower(), name).split("/", 2)
@@ -52,7 +50,7 @@ def find_model(name: str) -> Path:
 
 
 def _download(repository: str, file: str) -> Path:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import hf_hub_download  # noqa: PLC0415
 
     try:
         return Path(hf_hub_download(repository, file))
@@ -64,7 +62,7 @@ def _download(repository: str, file: str) -> Path:
 @cache
 def _load(path: str, _checksum: str) -> tuple[Predictor, list[str]]:
     """The model, and our code for each of its labels."""
-    import fasttext
+    import fasttext  # noqa: PLC0415
 
     try:
         predictor = Predictor(fasttext.load_model(path))

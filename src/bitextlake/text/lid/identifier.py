@@ -10,7 +10,7 @@ from bitextlake.base.languages import codes_of, usual_code
 from bitextlake.base.resources import conf
 from bitextlake.text.buffers import Array
 
-OUTCOMES = pa.array(["right", "wrong", "mixed", "short"])
+OUTCOMES = ["right", "wrong", "mixed", "short"]
 RIGHT, WRONG, MIXED, SHORT = range(4)
 
 
