@@ -54,7 +54,9 @@ class AuditExport(AuditScope, Job):
         for audit in audits:
             ending, counts = "tsv" if self.format == "keops" else "xlsx", audit.details["annotators"]
             files = {name: folder / f"{audit.name}.{audit.lang_pair}.{name}.{ending}" for name in counts}
-            is_new |= hand_out(lake, audit.made, {file: partial(content, audit, name) for name, file in files.items()})
+            is_new |= hand_out(
+                lake.runner, audit.made, {file: partial(content, audit, name) for name, file in files.items()}
+            )
             lines += [f"{counts[name]:,} pairs for {name} are in {file}" for name, file in files.items()]
         return Outcome("\n".join(lines), {"files": len(lines)}, not is_new)
 
@@ -81,7 +83,7 @@ class AuditExport(AuditScope, Job):
             # More labels make another file, beside the one that a translator may be working on.
             file = locate(self.out) / f"{audit.name}.{audit.details['direction']}.failed.{fingerprint(rows)[:6]}.xlsx"
             if rows:
-                hand_out(lake, audit.made, {file: partial(workbook, widths, rows)})
+                hand_out(lake.runner, audit.made, {file: partial(workbook, widths, rows)})
             counted = f"{audit}: {len(rows):,} of {len(judged[audit.made.key]):,} labelled lines failed."
             lines.append(counted + f" They are in {file}" * bool(rows))
         return Outcome("\n".join(lines))

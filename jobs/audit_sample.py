@@ -12,6 +12,7 @@ from bitextlake.audit.options import SCHEME_HELP
 from bitextlake.base.errors import UserError
 from bitextlake.base.options import CorpusName, Label, Metavar, Scope, ScorerName, comma_separated
 from bitextlake.base.progress import note
+from bitextlake.corpus.files.handouts import was_handed_out
 
 if TYPE_CHECKING:
     from bitextlake.app.runner import Runner
@@ -142,7 +143,7 @@ class AuditSample(Scope, Job):
             return not before
         audit = Audit(before)
         was_served = any(file.name.endswith(".link") for file in audit.folder(lake).children())
-        if not (was_served or before.details.get("exported") or label_slices(lake, audit)):
+        if not (was_served or was_handed_out(lake, before) or label_slices(lake, audit)):
             return True
         if before.details.get("settings") != made.details["settings"]:
             raise UserError(f"The audit {audit} has other options, and was handed out. Give another --audit.")

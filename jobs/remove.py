@@ -82,7 +82,7 @@ class Remove(Job):
         built = [
             m for m in lake.state.of_table("candidates") if (m.key[2].split("-")[0], m.details["pool"]) == pool.key
         ]
-        exported = [f"the exported set {made.key[1]}" for made in built if made.details["exported"]]
+        exported = [f"the exported set {made.key[1]}" for made in built if made.name in lake.state.files.handouts]
         self._check_holders([*exported, *(f"the system {name}" for name, _ in sorted(systems))])
         lake.remove(lambda made: made in built or pool.name in (made.name, *made.inputs) or _system_of(made) in systems)
         return Outcome(f"The pool {self.corpus} is removed, with the sets that were drawn from it.")

@@ -29,7 +29,7 @@ class Status(Scope, Job):
         lake = runner.store
         require_lake(lake)
         runner.settle()  # An earlier step of a pipeline may have changed the verdicts.
-        damage = lake.find_damage()
+        damage = runner.find_damage()
         testsets = all_testsets(lake, self.lang_pair)
         corpora = [corpus for corpus in all_corpora(lake) if self.lang_pair in (None, corpus.lang_pair)]
         is_held = any(made.key[0] == self.lang_pair for made in lake.state.slices.values())

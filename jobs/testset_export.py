@@ -40,7 +40,7 @@ class TestsetExport(Job):
         made = find_built(runner.store, self.testset, self.langs)
         lines = cache(lambda: lines_of(runner.store, made))
         files = {file: write for out in self.out for file, write in files_for(locate(out), made, lines).items()}
-        skipped = not hand_out(runner.store, made, files)
+        skipped = not hand_out(runner, made, files)
         size = made.details["size"]
         return Outcome(f"{size:,} sentences are in {', '.join(map(str, files))}.", {"sentences": size}, skipped)
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pytest
 
 from bitextlake.base.errors import ConflictError, UserError
+from bitextlake.base.schema import FORMAT
 from bitextlake.engine.pieces import stream
 from bitextlake.engine.storage import lease, local
 from bitextlake.engine.storage.locate import locate
@@ -168,7 +169,7 @@ def test_a_lake_of_format_1_opens_and_is_marked_by_its_first_commit(root):
     assert upkeep.merge_small_files(opened(root), "failures") == 0
     put(root, "bücher", 3)
     assert contents(root) == {"bücher": [3]}
-    assert json.loads((root / "_bitextlake/state.json").read_bytes())["format"] == 2
+    assert json.loads((root / "_bitextlake/state.json").read_bytes())["format"] == FORMAT
 
 
 def test_the_journal_of_a_lake_of_format_1_is_finished(root):

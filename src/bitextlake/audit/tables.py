@@ -39,8 +39,6 @@ class AuditFacts(Facts):
     """The fingerprint of a sample's options."""
     drawn_from: dict[str, tuple[str, str | None]] = {}
     """By corpus: the name of the slice that was sampled, and its fingerprint then."""
-    exported: dict[str, str] = {}
-    """The SHA-256 of each file that was handed out, by its path."""
 
 
 class LabelsKey(NamedTuple):

@@ -7,7 +7,7 @@ from functools import cache
 from bitextlake.base.errors import UserError
 from bitextlake.base.resources import shipped
 
-FORMAT = 2
+FORMAT = 3
 FORMAT_PROPERTY = "bitextlake.format"
 PAIR_KEY = ["lang_pair", "corpus", "pair_id"]
 

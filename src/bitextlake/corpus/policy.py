@@ -14,7 +14,7 @@ from bitextlake.lake.view import LakeView
 
 class CorpusPolicy(Policy):
     def after_load(self, lake: LakeView) -> None:
-        follow_move(lake.state, lake.root)
+        follow_move(lake)
 
     def before_reading(self, lake: LakeView, names: Collection[str]) -> Iterable[Step[Any, Any]]:
         corpora = all_corpora(lake)

@@ -20,8 +20,6 @@ from bitextlake.lake.table_log import TableLog
 RENEWED_UNASKED = ("verdicts", "corpus_stats")
 """These follow from other tables at little cost, so damage to them stops no command."""
 
-_UNKNOWN = "unknown"
-_ENTRIES_BEFORE_RECORDS = 100
 _NAMED_SLICES = 3
 
 
@@ -55,9 +53,9 @@ def examine(state: State, root: Location, log_of: Callable[[str], TableLog], onl
         if not is_unchanged:
             record = state.tables.setdefault(log.schema.name, TableRecord())
             if log.exists():
-                _compare(record, log, has_no_records=not state.generation)
+                _compare(record, log)
             else:
-                _mark_missing(record, [made.key for made in state.of_table(log.schema.name) if made.has_rows])
+                record.damaged = [held.key for held in state.of_table(log.schema.name) if held.has_rows]
 
 
 def find_lost_files(state: State, log_of: Callable[[str], TableLog]) -> None:
@@ -116,18 +114,9 @@ def give_up(state: State, name: str) -> list[tuple[str, Key]]:
     return emptied
 
 
-def _mark_missing(record: TableRecord, keys: list[Key]) -> None:
-    if record.id is None:
-        record.slices = [SliceFiles(key=key, rows=0, digest=_UNKNOWN) for key in keys]
-    record.damaged = sorted(keys)
-
-
-def _compare(record: TableRecord, log: TableLog, has_no_records: bool) -> None:
+def _compare(record: TableRecord, log: TableLog) -> None:
     (version, files), table_id = log.snapshot(), str(log.latest().metadata().id)
     present, expected = summarise(files), {found.key: found for found in record.slices}
-    if record.id is None and has_no_records:
-        unknown = _edited_before_records(record, log, version)
-        expected = present | {key: SliceFiles(key=key, rows=0, digest=_UNKNOWN) for key in unknown}
     differing = {key for key in {*present, *expected} if present.get(key) != expected.get(key)}
     is_same_history = record.id == table_id and version >= record.version
     if differing and is_same_history:
@@ -142,15 +131,6 @@ def _compare(record: TableRecord, log: TableLog, has_no_records: bool) -> None:
     # A damaged slice keeps what was expected of it, by which it is known again after a restore.
     record.slices = [found for key, found in present.items() if key not in differing]
     record.slices += [found for key, found in expected.items() if key in differing]
-
-
-def _edited_before_records(record: TableRecord, log: TableLog, version: int) -> set[Key]:
-    """A lake of format 1 recorded no files. But its own commits were all plain writes of whole slices."""
-    edited: set[Key] = set()
-    for entry in log.entries(range(max(0, version - _ENTRIES_BEFORE_RECORDS), version + 1)):
-        is_known = entry.operation in ("WRITE", "RESTORE") and (entry.number or 0) <= record.commits
-        edited = edited - entry.keys if is_known else edited | entry.keys
-    return edited
 
 
 def _rows(found: SliceFiles | None) -> int:

@@ -39,9 +39,6 @@ def resume(state: State, log_of: Callable[[str], TableLog]) -> None:
     """
     left = []
     for commit in state.journal:
-        if not commit.number:  # Format 1 had no numbers.
-            record = state.tables.setdefault(commit.table, TableRecord())
-            record.commits = commit.number = record.commits + 1
         log = log_of(commit.table)
         if log.exists() and (commit.deletes or commit.number > log.last_number()):
             lost = log.lost(commit.files)

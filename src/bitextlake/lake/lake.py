@@ -14,10 +14,11 @@ from pyspark.sql import DataFrame
 from bitextlake.base.errors import ConflictError, UserError
 from bitextlake.base.keys import Key
 from bitextlake.base.progress import note
-from bitextlake.base.schema import schemas
+from bitextlake.base.schema import FORMAT, schemas
 from bitextlake.engine.ddl import arrow_table
 from bitextlake.engine.storage.location import Location, Lock
 from bitextlake.lake import damage, journal
+from bitextlake.lake.migrations import migrate
 from bitextlake.lake.state import DataFile, SliceRecord, State, TableCommit, slice_name
 from bitextlake.lake.table_files import TableFiles
 from bitextlake.lake.tables import Tables
@@ -184,11 +185,14 @@ class Lake(Tables):
                 with self._lock():
                     return self._latest(True, is_thorough)
             self._tell(loaded.warning)
+            if state.format < FORMAT:
+                migrate(state, self.log)
+                if holds_lock:  # Before any other write, since the earliest releases look at this copy only.
+                    self._store.mark_complete(state)
             journal.resume(state, self.log)
             if must_finish:
                 if state.journal:
                     note("Finishing the commit of an interrupted run.")
-                self._store.mark_format(state)
                 journal.apply(state, self.log)
             journal.take_as_made(state, map(self.log, schemas()))
             damage.examine(state, self.root, self.log)

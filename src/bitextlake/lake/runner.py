@@ -83,6 +83,10 @@ class Runner:
         """Adds rows to a table that has no slices, such as `runs`."""
         self._commit(Output(listed={history: list(rows)}))
 
+    def find_damage(self) -> dict[str, str]:
+        """Refreshes, and also looks for each file of each table. Says by table what is wrong, and the way out."""
+        return self._lake.find_damage()
+
     def refresh(self) -> None:
         self._lake.refresh()
 

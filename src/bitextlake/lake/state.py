@@ -17,6 +17,7 @@ STALE = "stale"
 """The fingerprint of a slice whose inputs have changed. Its rows are gone from its table, unless spared."""
 
 _REMEMBERED_CONTENTS = 4
+"""A content is recorded before its file is in place, so after a kill the file may still hold an earlier one."""
 _WITH_LANGUAGE = " with the language "
 
 
@@ -156,6 +157,8 @@ class KnownFiles(BaseModel):
     """Those of the inputs that are read again and again, with whatever they then hold."""
     outputs: dict[str, list[str]] = {}
     """The SHA-256 of the last few contents that were written to each file."""
+    handouts: dict[str, dict[str, str]] = {}
+    """By the name of a slice, the SHA-256 of each sheet that people were given to fill in for it."""
 
     def note_outputs(self, digests: Mapping[str, str]) -> None:
         for path, digest in digests.items():
@@ -214,12 +217,17 @@ class State(BaseModel):
 
     def put(self, records: Iterable[SliceRecord]) -> None:
         """All changes to `slices` go through here or `drop`."""
-        self.slices |= {record.name: record for record in records}
+        for record in records:
+            if self.fingerprint_of(name := record.name) != record.fingerprint:
+                self.files.handouts.pop(name, None)
+            self.slices[name] = record
         self._forget_groups()
 
     def drop(self, names: Iterable[str]) -> list[tuple[str, Key]]:
         """Returns the table and the key of each slice that was there."""
         gone = [record for name in names if (record := self.slices.pop(name, None))]
+        for record in gone:
+            self.files.handouts.pop(record.name, None)
         self._forget_groups()
         return [(record.table, record.key) for record in gone]
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from bitextlake.base.errors import ConflictError, UserError
-from bitextlake.base.schema import FORMAT, check_format, schemas
+from bitextlake.base.schema import check_format, schemas
 from bitextlake.engine.storage.location import Location
 from bitextlake.lake.state import State
 
@@ -58,7 +58,6 @@ class StateStore:
 
     def save(self, state: State) -> None:
         """Makes it the next generation. Raises ConflictError if another run has saved one since it was loaded."""
-        self.mark_format(state)
         state.generation += 1
         is_created = self._file(state.generation).create_if_absent(state.model_dump_json().encode())
         generations = self._generations()
@@ -73,12 +72,6 @@ class StateStore:
     def mark_complete(self, state: State) -> None:
         """A stalled run may do this late. That does no harm, since a newer generation wins."""
         self._copy.write_bytes(state.model_dump_json().encode())
-
-    def mark_format(self, state: State) -> None:
-        """Shuts out the releases of format 1, which know only state.json and would commit past the generations."""
-        if state.format < FORMAT:
-            state.format = FORMAT
-            self.mark_complete(state)
 
     def _earlier(self, generations: list[int], copy: State | None) -> Loaded:
         latest = max(generations, default=0)

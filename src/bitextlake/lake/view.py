@@ -1,15 +1,16 @@
 """The lake as jobs and steps see it. Nothing here can change a table."""
 
 from collections import ChainMap
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
+import pyarrow as pa
 from pyspark.sql import DataFrame
 
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.keys import Key
 from bitextlake.engine.lookup import Found, look_up
-from bitextlake.engine.pieces import Piece
+from bitextlake.engine.pieces import Piece, stream
 from bitextlake.engine.session import size_session
 from bitextlake.lake.scratch import Scratch
 from bitextlake.lake.slices import AnySlice, AnyTarget, F, K, Slice, Table, Target
@@ -60,6 +61,11 @@ class LakeView:
 
     def fingerprint_of(self, name: str) -> str | None:
         return self.state.fingerprint_of(name)
+
+    def history(self, name: str, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
+        """Those columns of a table that has no slices, such as `exports`."""
+        table = self._tables.table(name)
+        return stream(table.pieces(table.files() if table.exists() else []), columns)
 
     def is_outdated(self, kept: AnySlice) -> bool:
         """For the result of a step that keeps its results: whether one of its inputs has changed since."""

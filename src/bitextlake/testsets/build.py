@@ -16,6 +16,7 @@ from bitextlake.base.languages import Direction
 from bitextlake.base.progress import note, working
 from bitextlake.checks.custom import TextRules
 from bitextlake.corpus.corpora import Corpus
+from bitextlake.corpus.files.handouts import was_handed_out
 from bitextlake.curation.ingest.pool import find_pool, load_pool, pool_fingerprint
 from bitextlake.engine.rows import from_arrow, small_frame
 from bitextlake.engine.session import size_session, task_progress
@@ -55,7 +56,7 @@ class Build:
             key: fingerprint(common, [each.identity for each in (self._trips if options.shared else [trip])])
             for key, trip in zip(self.keys, self._trips, strict=True)
         }
-        self._fixed = [] if options.redraw else [made for made in self._stored() if made.details["exported"]]
+        self._fixed = [] if options.redraw else [made for made in self._stored() if was_handed_out(lake, made)]
         for made in (made for made in self._fixed if made.details["recipe"] != self._recipes[made.key]):
             raise UserError(
                 f"{options.testset} ({made.key[2]}) was exported for translation, and its pool, options or models have "
@@ -96,10 +97,7 @@ class Build:
             sets = self._sets(candidates, goals, facts | {"pool": self._pool.key[1], "beside": None})
             sets = [(made, rows) for made, rows in sets if made.key in plans]
             for made, _ in sets:
-                exported = (
-                    self._lake.state.slices[made.name].details["exported"] if self._lake.state.holds(made) else {}
-                )
-                made.details |= {"plan": plans[made.key], "recipe": self._recipes[made.key], "exported": exported}
+                made.details |= {"plan": plans[made.key], "recipe": self._recipes[made.key]}
             self._commit(left, candidates, sets)
 
     def _draw(self, scratch: Scratch) -> tuple[DataFrame, pa.Table, Goals, dict[str, Any]]:

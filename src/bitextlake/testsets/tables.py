@@ -58,8 +58,6 @@ class BuiltFacts(Facts):
     """The fingerprint of the pool, the options and the models."""
     plan: str
     """That of the recipe and of the training text that the set avoids."""
-    exported: dict[str, str] = {}
-    """The SHA-256 of each file that went to translators, by its path."""
     chosen_by: list[str]
     """The checksums and names of the models whose round trips chose its lines."""
     pool: str

@@ -11,21 +11,23 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 from bitextlake.base.errors import UserError
 from bitextlake.base.schema import schemas
 from bitextlake.corpus.corpora import source_files
-from bitextlake.corpus.tables import SourceFile
+from bitextlake.corpus.tables import EXCLUSIONS, ExportFacts, ExportKey, SourceFile
 from bitextlake.engine.storage.locate import locate
 from bitextlake.engine.storage.location import Location, Stat
-from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import SliceRecord, State
+from bitextlake.lake.slices import Slice
+from bitextlake.lake.tables import Tables
+from bitextlake.lake.view import LakeView
 
 REPORTS = "reports"
 
 _OWN_FOLDERS = ("_bitextlake", "audits", "models", REPORTS)
-_REMEMBERED_CONTENTS = 4
-"""A content is recorded before its file is in place, so after a kill the file may still hold an earlier one."""
+
+Export = Slice[ExportKey, ExportFacts]
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ command_files: ContextVar[CommandFiles] = ContextVar("command_files", default=Co
 class FileGuard:
     """Answers for the lake as it is now. Each refusal is a UserError."""
 
-    def __init__(self, lake: Lake) -> None:
+    def __init__(self, lake: LakeView) -> None:
         self._lake, self._command = lake, command_files.get()
 
     def check(self, file: Location, *, is_report: bool = False, holds_report: bool = False) -> None:
@@ -76,7 +78,7 @@ class FileGuard:
         parts = target.path.split("/")
         for depth, name in enumerate(parts):
             folder = "/".join(parts[:depth])
-            if name in names and folder.rstrip("/")[-1:] not in ("", ":") and Lake(locate(folder)).exists():
+            if name in names and folder.rstrip("/")[-1:] not in ("", ":") and Tables(locate(folder)).exists():
                 raise UserError(f"{target} is part of the lake at {folder}. Choose another --out.")
 
     def check_not_read_back(self, target: Location) -> None:
@@ -84,34 +86,32 @@ class FileGuard:
         if given := _covering([*self._command.searched, *self._lake.state.files.landing_folders], target):
             raise UserError(f"{target} would be read as an input of {given} next time. Choose another --out.")
 
-    def wrote(self, file: Location, export: SliceRecord | None = None) -> bool:
+    def wrote(self, file: Location, export: Export | None = None) -> bool:
         """Whether the file holds what that export, or any of this lake's, wrote there."""
         stat = file.stat()
         if not stat or not stat.is_regular:
             return False
+        if export and not isinstance(export, Slice):  # TRANSITION
+            export = Slice(EXCLUSIONS, export)
         exports = [export] if export else self._exports.get(file.path, [])
-        if any(made.details["stamps"][file.path] == stat.stamp for made in exports):
+        if any(each.facts.stamps[file.path] == stat.stamp for each in exports):
             return True
         # A copy, or a move to another disk, changes the stamp.
         digests = [] if export else self._lake.state.files.outputs.get(file.path, [])
-        digests = digests or [digest for made in exports for digest in self._digests_of(made, file, stat)]
+        digests = digests or [digest for each in exports for digest in self._digests_of(each, file, stat)]
         return bool(digests) and _digest(file, stat) in digests
 
-    def _digests_of(self, export: SliceRecord, file: Location, stat: Stat) -> list[str]:
-        if stamped_size(export.details["stamps"][file.path]) != stat.size:
+    def _digests_of(self, export: Export, file: Location, stat: Stat) -> list[str]:
+        if stamped_size(export.facts.stamps[file.path]) != stat.size:
             return []
-        return self._logged_digests.get((export.key[1], file.name), [])
+        return self._logged_digests.get((export.key.export_id, file.name), [])
 
     @cached_property
     def _logged_digests(self) -> dict[tuple[str, str], list[str]]:
         """Those in the table `exports`, by export and file name, since its paths are from before any move."""
-        import pyarrow.parquet as pq
-
-        log, digests = self._lake.log("exports"), defaultdict(list)
-        for part in log.files() if log.exists() else []:
-            with log.location(part).open() as stream:
-                rows = pq.ParquetFile(stream).read(["export_id", "sha256"]).to_pylist()
-            for row in rows:
+        digests = defaultdict(list)
+        for batch in self._lake.history("exports", ["export_id", "sha256"]):
+            for row in batch.to_pylist():
                 for path, digest in row["sha256"]:
                     digests[row["export_id"], path.rpartition("/")[2]].append(digest)
         return digests
@@ -122,16 +122,16 @@ class FileGuard:
         return {name: locate(str(self._lake.root / name)) for name in (*_OWN_FOLDERS, *schemas())}
 
     @cached_property
-    def _exports(self) -> dict[str, list[SliceRecord]]:
+    def _exports(self) -> dict[str, list[Export]]:
         by_path = defaultdict(list)
-        for made in self._lake.state.of_table("exclusions"):
-            for path in made.details["stamps"]:
-                by_path[path].append(made)
+        for export in self._lake.all(EXCLUSIONS):
+            for path in export.facts.stamps:
+                by_path[path].append(export)
         return by_path
 
     @cached_property
     def _sources(self) -> dict[str, SourceFile]:
-        return {file.path: file for file in source_files(self._lake.state)}
+        return {file.path: file for file in source_files(self._lake)}
 
     def _is_input(self, file: Location, stat: Stat) -> bool:
         """By its path, through a link, or as the content of an input that has left its place."""
@@ -143,15 +143,8 @@ class FileGuard:
         return bool(gone) and _digest(file, stat) in gone
 
 
-def record_outputs(lake: Lake, digests: Mapping[str, str]) -> None:
-    """Call it before the files get their names, so that a kill leaves none that the lake does not know for its own."""
-
-    def record(state: State) -> None:
-        for path, digest in digests.items():
-            earlier = [each for each in state.files.outputs.get(path, []) if each != digest]
-            state.files.outputs[path] = [digest, *earlier][:_REMEMBERED_CONTENTS]
-
-    lake.amend(record)
+def record_outputs(lake: Any, digests: Mapping[str, str]) -> None:  # TRANSITION: Output.files
+    lake.amend(lambda state: state.files.note_outputs(digests))
 
 
 def stamped_size(stamp: str | None) -> int | None:

@@ -7,44 +7,47 @@ from typing import Any
 
 from bitextlake.corpus.corpora import SOURCE_TABLES, source_files
 from bitextlake.corpus.files.guard import is_local, stamped_size
+from bitextlake.corpus.tables import EXCLUSIONS, SourceFile
 from bitextlake.engine.storage.locate import locate
-from bitextlake.engine.storage.location import Location
-from bitextlake.lake.state import State
+from bitextlake.lake.view import LakeView
 
 _SEARCHED_FILES = 200
 
 
-def follow_move(state: State, root: Location) -> None:
-    """Rewrites the recorded paths for a lake that is now at `root`. A file that stayed behind keeps its path."""
-    before = state.files.root or _earlier_root(state, root.path)
-    state.files.root = root.path
-    if before in (None, root.path):
+def follow_move(lake: LakeView) -> None:
+    """Rewrites the recorded paths for a lake that has moved. A file that stayed behind keeps its path."""
+    files, root = lake.state.files, lake.root.path
+    before, files.root = files.root or _earlier_root(lake), root
+    if not before or before == root:
         return
 
-    def found(path: str) -> str | None:
+    def new_place(path: str) -> str | None:
         """Its place relative to the lake, if something is there."""
-        place = moved_path(path, str(before), root.path)
+        place = moved_path(path, before, root)
         return place if place and place != path and (glob.has_magic(path) or locate(place).exists()) else None
 
-    files = state.files
-    sources = [file.path for file in source_files(state)]
-    files.inputs = sorted({*files.inputs, *filter(None, map(found, files.inputs))})
-    files.landing_folders = [found(path) or path for path in files.landing_folders]
-    files.outputs = _rekeyed(files.outputs, found)
-    for made in state.slices.values():
-        details = made.details
-        if made.table in [table.name for table in SOURCE_TABLES]:
-            for file in (file for source in details["sources"] for file in source["files"]):
-                if (place := found(file["path"])) and not locate(file["path"]).exists():
-                    file["path"] = place
-        if made.table == "exclusions" and any(map(found, details["stamps"])):
-            details["out"] = moved_path(details["out"], str(before), root.path) or details["out"]
-            details["stamps"] = _rekeyed(details["stamps"], found)
-        if details.get("exported"):
-            details["exported"] = _rekeyed(details["exported"], found)
-    # Of a copy, the originals are still the sources, and their copies are inputs too.
-    copies = filter(None, map(found, set(sources) & {file.path for file in source_files(state)}))
-    files.inputs = sorted({*files.inputs, *copies})
+    def followed(file: SourceFile) -> SourceFile:
+        place = new_place(file.path)
+        if place and locate(file.path).exists():  # Of a copy, the original is still the source.
+            inputs.add(place)
+        elif place:
+            return file.model_copy(update={"path": place})
+        return file
+
+    inputs, changed = {*files.inputs, *filter(None, map(new_place, files.inputs))}, []
+    for read in (read for table in SOURCE_TABLES for read in lake.all(table)):
+        sources = [each.model_copy(update={"files": list(map(followed, each.files))}) for each in read.facts.sources]
+        changed.append(read.with_facts(sources=sources))
+    for export in lake.all(EXCLUSIONS):
+        out, stamps = export.facts.out, export.facts.stamps
+        if any(map(new_place, stamps)):
+            moved = export.with_facts(out=moved_path(out, before, root) or out, stamps=_rekeyed(stamps, new_place))
+            changed.append(moved)
+    lake.state.put(each.record for each in changed)
+    files.inputs = sorted(inputs)
+    files.landing_folders = [new_place(path) or path for path in files.landing_folders]
+    files.outputs = _rekeyed(files.outputs, new_place)
+    files.handouts = {name: _rekeyed(checksums, new_place) for name, checksums in files.handouts.items()}
 
 
 def moved_path(path: str, before: str, now: str) -> str | None:
@@ -63,19 +66,19 @@ def _top_parts(path: str) -> int:
     return 1 if is_local(path) else 3
 
 
-def _rekeyed(by_path: dict[str, Any], found: Callable[[str], str | None]) -> dict[str, Any]:
-    return {found(path) or path: value for path, value in by_path.items()}
+def _rekeyed(by_path: dict[str, Any], new_place: Callable[[str], str | None]) -> dict[str, Any]:
+    return {new_place(path) or path: value for path, value in by_path.items()}
 
 
-def _earlier_root(state: State, root: str) -> str | None:
+def _earlier_root(lake: LakeView) -> str | None:
     """For a lake that has not recorded its place: where it was, going by a file that has come along.
 
     A file with an input's name but another size proves no move. It may be that input, edited, so it counts as one.
     """
-    if not is_local(root):
+    if not is_local(root := lake.root.path):
         return None
-    inputs = {file.path: file.size for file in source_files(state)}
-    stamps = {path: stamp for made in state.of_table("exclusions") for path, stamp in made.details["stamps"].items()}
+    inputs = {file.path: file.size for file in source_files(lake)}
+    stamps = {path: stamp for export in lake.all(EXCLUSIONS) for path, stamp in export.facts.stamps.items()}
     sizes = inputs | {path: stamped_size(stamp) for path, stamp in stamps.items()}
     witnesses = []
     for path in list(filter(is_local, sizes))[:_SEARCHED_FILES]:
@@ -86,7 +89,7 @@ def _earlier_root(state: State, root: str) -> str | None:
             if stat := locate(str(place)).stat():
                 is_alike = stat.size == sizes[path]
                 if path in inputs and (is_alike or not has_stayed):
-                    state.files.inputs.append(str(place))
+                    lake.state.files.inputs.append(str(place))
                 if is_alike:
                     witnesses.append((has_stayed, str(earlier)))
                     break
