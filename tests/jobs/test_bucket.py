@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from bitextlake.base.errors import UserError
@@ -71,3 +73,55 @@ def test_quantiles(lake):
     lake.run("bucket --corpus web --quantiles 2")
     assert sorted(lake.rows("buckets", "low", "high", "pairs", kind="interval")) == [(0.1, 0.3, 2), (0.3, 0.5, 3)]
     assert "No kept pair of seed" in lake.refusal("bucket --corpus seed")
+
+
+def test_the_job_and_each_export_record_their_own_lineage(lake):
+    before = len(lake.rows("runs"))
+    lake.run("bucket --langs en-de --corpus web --step 0.25 --cumulative --out own/{bucket}.tsv")
+    bucket, *exports = lake.rows("runs")[before:]
+    assert (bucket["job"], [run["job"] for run in exports]) == ("bucket", ["export"] * 2)
+    assert list(dict(bucket["fingerprints"])) == ["buckets/en-de/web/publisher"]
+    assert dict(bucket["table_versions"])["buckets"] == lake.versions()["buckets"]
+    for run in exports:
+        assert [name.partition("/")[0] for name in dict(run["fingerprints"])] == ["exclusions"]
+        assert "buckets" not in dict(run["table_versions"])
+
+
+def test_several_corpora_are_counted_together_as_each_would_be_alone(work):
+    draw, words = random.Random(0), ["owl", "fox", "kite", "bridge", "field", "river"]
+    scores = {"a": [draw.randrange(20) / 20 for _ in range(41)], "b": [0.7], "c": [-0.3, 0.2, 0.2, 0.2, 0.9, 1.2]}
+    for name, own in scores.items():
+        rows = [(f"{name} {draw.choice(words)} {at}", f"Wort {at}", score) for at, score in enumerate(own)]
+        work.write(f"corpora/{name}.tsv", rows)
+    work.run("ingest corpora --langs en-de --corpus-per-file --score-col 3")
+    work.run("ingest --langs en-de --corpus seed", work.write("seed.tsv", [("the end", "das Ende")]))
+    work.run("ingest --langs en-de --corpus news --role test", work.write("test.tsv", [(" ".join(words), "Tiere")]))
+
+    def stored():
+        return [sorted(work.rows(table), key=str) for table in ("buckets", "oov")]
+
+    command = "bucket --baseline seed --testset news --quantiles"
+    for name in scores:
+        work.run(command, 4, "--corpus", name)
+    alone = stored()
+    work.run(command, 2)
+    before = work.versions()
+    said = work.run(command, 4).split("\n")
+    assert stored() == alone
+    assert work.versions()["buckets"] == before["buckets"] + 1
+    ranked = sorted(scores["a"])
+    assert sorted(work.rows("buckets", "low", corpus="a", kind="interval")) == [ranked[at] for at in (0, 10, 20, 30)]
+    assert said[6].split()[:8] == ["en-de", "c", "6", "6", "0.9", "0.2", "0.2", "-0.3"]
+
+    said = work.run("bucket --corpus b --corpus c --step 0.5").split("\n")
+    assert said[2].split()[4:] == ["from", "1", "from", "0.5", "from", "0", "from", "-0.5"]
+    assert [line.split()[4:] for line in said[4:6]] == [["-", "1", "-", "-"], ["1", "1", "3", "1"]]
+
+
+def test_a_corpus_that_kept_no_pair_stops_no_other(work):
+    work.write("corpora/good.tsv", WEB[:4])
+    work.write("corpora/copies.tsv", [("Same text", "Same text", 0.5)])
+    work.run("ingest corpora --langs en-de --corpus-per-file --score-col 3")
+    work.run("check --skip wrong_language")
+    assert "en-de copies 0 0 -" in " ".join(work.run("bucket").split())
+    assert set(work.rows("buckets", "corpus")) == {"good"}

@@ -13,7 +13,7 @@ from bitextlake.base.errors import UserError
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.engine.rows import to_arrow
 from bitextlake.lake.scratch import Scratch
-from bitextlake.methods.buckets import bucket_number, quantile_edges
+from bitextlake.methods.buckets import quantile_edges, with_bucket
 from bitextlake.testsets.goals import even_quotas
 
 UNSCORED = -1
@@ -23,15 +23,15 @@ def with_strata(
     pairs: DataFrame, edges: Sequence[float] | None, quantiles: int, scratch: Scratch
 ) -> tuple[DataFrame, list[float]]:
     """Adds `stratum` by `score`. Without `edges`, they are those of so many quantiles."""
+    pairs = pairs.withColumn("scope", F.lit(0))
     if not edges:
         scored, count = scratch.checkpoint(
-            pairs.where("score IS NOT NULL").select(F.col("pair_id").alias("id"), "score")
+            pairs.where("score IS NOT NULL").select("scope", F.col("pair_id").alias("id"), "score")
         )
         if not count:
             raise UserError("No pair has that score, so there is nothing to stratify by.")
-        edges = quantile_edges(scored, count, quantiles, scratch.checkpoint)
-    stratum = F.when(F.col("score").isNull(), UNSCORED).otherwise(bucket_number(F.col("score"), edges))
-    return pairs.withColumn("stratum", stratum), list(edges)
+        [edges] = quantile_edges(scored, [count], quantiles, scratch.checkpoint)
+    return with_bucket(pairs, {0: edges}).withColumn("stratum", F.coalesce("bucket", F.lit(UNSCORED))), list(edges)
 
 
 def draw(pairs: DataFrame, corpus: str, size: int, seed: str) -> tuple[list[Item], dict[str, int]]:

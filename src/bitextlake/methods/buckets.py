@@ -1,16 +1,17 @@
 """The edges of score intervals. An interval holds its lower edge, and only the top one holds its upper edge too."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from typing import Any
+from itertools import accumulate
 
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.base.errors import UserError
 from bitextlake.engine.batches import Checkpoint
 from bitextlake.engine.ranking import with_running_total
+from bitextlake.engine.rows import join_side, small_frame
 
 MAX_BUCKETS = 200
 
@@ -26,36 +27,34 @@ def step_edges(least: float, most: float, step: float) -> list[float]:
     return [float(number * size) for number in range(first, max(last, first + 1) + 1)]
 
 
-def quantile_edges(scores: DataFrame, count: int, quantiles: int, checkpoint: Checkpoint) -> list[float]:
-    """From `count` rows of `id` and `score`. Equal scores stay together, so there may be fewer intervals."""
-    ranked = with_running_total(scores.select("id", "score"), ["score", "id"], F.lit(1), checkpoint)
-    places = [count * number // quantiles + 1 for number in range(quantiles)]
-    found = {row.reached: row.score for row in ranked.where(F.col("reached").isin([*places, count])).collect()}
-    return [*sorted({found[place] for place in places}), found[count]]
+def quantile_edges(
+    scores: DataFrame, counts: Sequence[int], quantiles: int, checkpoint: Checkpoint
+) -> list[list[float]]:
+    """For each `scope`, from rows of it, `id` and `score`. `counts` are the sizes of the scopes, in their order.
 
-
-def bucket_number(score: Column, edges: Sequence[float], first: int = 0) -> Column:
-    """A binary search, as nested conditions."""
-    if len(edges) <= 2:
-        return F.lit(first)
-    middle = len(edges) // 2
-    below, above = (
-        bucket_number(score, edges[: middle + 1], first),
-        bucket_number(score, edges[middle:], first + middle),
-    )
-    return F.when(score < edges[middle], below).otherwise(above)
-
-
-def bucket_rows(edges: Sequence[float], counts: dict[int, int]) -> list[dict[str, Any]]:
-    """Intervals and then cumulative buckets, each from the top down. `numbers` are the intervals that one covers."""
-    top = len(edges) - 1
-    spans = [
-        (kind, low, low + 1 if kind == "interval" else top)
-        for kind in ("interval", "cumulative")
-        for low in range(top)[::-1]
+    Equal scores stay together, so there may be fewer intervals.
+    """
+    ranked = with_running_total(scores.select("scope", "id", "score"), ["scope", "score", "id"], F.lit(1), checkpoint)
+    ranks = [
+        [*(end - count + count * number // quantiles + 1 for number in range(quantiles)), end]
+        for count, end in zip(counts, accumulate(counts), strict=True)
     ]
-    return [
-        {"kind": kind, "low": edges[low], "high": edges[end], "numbers": [low, end]}
-        | {"pairs": sum(counts.get(number, 0) for number in range(low, end))}
-        for kind, low, end in spans
+    wanted = [{"reached": rank} for of_scope in ranks for rank in of_scope]
+    picked = ranked.join(join_side(small_frame(wanted, "reached BIGINT"), len(wanted)), "reached", "semi")
+    score_at = {row.reached: row.score for row in picked.collect()}
+    return [[*sorted({score_at[rank] for rank in lows}), score_at[last]] for *lows, last in ranks]
+
+
+def with_bucket(rows: DataFrame, edges: Mapping[int, Sequence[float]]) -> DataFrame:
+    """Adds `bucket`: the number of the interval that `score` lies in, by the edges of the row's `scope`.
+
+    A score beyond the edges goes to the nearest interval. Without a score, it is null.
+    """
+    intervals = [
+        {"of_scope": scope, "bucket": number, "low": low, "below": below}
+        for scope, (_, *inner, _) in edges.items()
+        for number, (low, below) in enumerate(zip([-math.inf, *inner], [*inner, None], strict=True))
     ]
+    listed = join_side(small_frame(intervals, "of_scope INT, bucket INT, low DOUBLE, below DOUBLE"), len(intervals))
+    is_within = (F.col("score") >= F.col("low")) & (F.col("below").isNull() | (F.col("score") < F.col("below")))
+    return rows.join(listed, (F.col("scope") == F.col("of_scope")) & is_within, "left").select(*rows.columns, "bucket")

@@ -1,11 +1,19 @@
 """Buckets as people read them."""
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from bitextlake.base.keys import Key
-from bitextlake.lake.state import State
+from bitextlake.base.display import table
+from bitextlake.base.keys import ScoresKey
+from bitextlake.corpus.corpora import Corpus
+from bitextlake.corpus.verdicts import kept_count
+from bitextlake.lake.view import LakeView
+from bitextlake.scoring.tables import BUCKETS, OOV, BucketFacts
 
 OOV_COLUMNS = [(side, unit) for side in ("source", "reference") for unit in ("token", "type")]
+
+_OOV_HEADERS = [f"{side} {unit}s" for side, unit in OOV_COLUMNS]
+_OOV_NOTE = "The rates are unknown words, in percent of the test set's running (tokens) and distinct ones (types)."
 
 
 class Line(NamedTuple):
@@ -17,22 +25,57 @@ class Line(NamedTuple):
     oov: list[float]
 
 
-def lines_of(state: State, key: Key, kind: str) -> list[Line]:
+def lines_of(lake: LakeView, key: ScoresKey, kind: str) -> list[Line]:
     """The buckets of one kind from the top down, after the baseline if there is one."""
-    buckets, oov = state.get("buckets", key), state.get("oov", key)
-    assert buckets
-    rates = oov.details["rows"] if oov and not oov.stale else []
+    oov = lake.current(OOV, key)
+    rates = {(row.kind, row.low, row.side): row for row in oov.facts.rows} if oov else {}
 
-    def percents(bucket: dict[str, Any]) -> list[float]:
-        found = {row["side"]: row for row in rates if (row["kind"], row["low"]) == (bucket["kind"], bucket["low"])}
-        return [found[side][f"{unit}_percent"] for side, unit in OOV_COLUMNS] if rates else []
+    def percents(kind: str, low: float | None) -> list[float]:
+        return [getattr(rates[kind, low, side], f"{unit}_percent") for side, unit in OOV_COLUMNS] if oov else []
 
-    lines = [Line("baseline", None, None, percents({"kind": "baseline", "low": None}))] * bool(rates)
-    for place, row in enumerate(row for row in buckets.details["rows"] if row["kind"] == kind):
-        lines.append(Line(label_of(row, not place), row["low"], row["pairs"], percents(row)))
-    return lines
+    lines = [Line("baseline", None, None, percents("baseline", None))] if oov else []
+    rows = lake.one(BUCKETS, key).facts.of_kind(kind)
+    return lines + [Line(row.label(row is rows[0]), row.low, row.pairs, percents(kind, row.low)) for row in rows]
 
 
-def label_of(bucket: dict[str, Any], is_top: bool) -> str:
-    low, high = bucket["low"], bucket["high"]
-    return f"≥ {low:g}" if bucket["kind"] == "cumulative" else f"[{low:g}, {high:g}{']' if is_top else ')'}"
+def bucket_tables(lake: LakeView, corpus: Corpus, scorer: str) -> str:
+    """All the buckets of one corpus."""
+    kinds = {kind: lines_of(lake, ScoresKey(*corpus.key, scorer), kind) for kind in ("interval", "cumulative")}
+    everything, title = kinds["cumulative"][-1], f"{corpus} by {scorer}"
+    if unscored := kept_count(lake, corpus) - (everything.pairs or 0):
+        title += f", without {unscored:,} kept pairs that have no such score"
+    rates, notes = (_OOV_HEADERS, [_OOV_NOTE]) if everything.oov else ([], [])
+    tables = [
+        table([kind, "pairs", *rates], [[line.label, line.pairs, *line.oov] for line in lines])
+        for kind, lines in kinds.items()
+    ]
+    return "\n\n".join([title, *tables, *notes])
+
+
+def side_by_side(lake: LakeView, corpora: Sequence[Corpus], scorer: str, quantiles: int | None) -> str:
+    """A row for each corpus. Its quantiles are all of one size, so their edges are shown in place of counts."""
+    counted = [buckets for corpus in corpora if (buckets := lake.current(BUCKETS, (*corpus.key, scorer)))]
+    cells = {buckets.key: _cells(buckets.facts, quantiles) for buckets in counted}
+    totals = {key: lines_of(lake, key, "cumulative")[-1] for key in cells}
+    columns = sorted({column for own in cells.values() for column in own}, reverse=not quantiles)
+    headers = [f"top {100 * column:.3g}%" if quantiles else f"from {column:g}" for column in columns]
+    rates = _OOV_HEADERS if any(total.oov for total in totals.values()) else []
+    rows = []
+    for corpus in corpora:
+        key = ScoresKey(*corpus.key, scorer)
+        total, own = totals.get(key, Line("", None, 0, [])), map(cells.get(key, {}).get, columns)
+        rows.append([*corpus.key, kept_count(lake, corpus), total.pairs, *own, *(total.oov or [None] * len(rates))])
+    title = f"The least {scorer} score of the best pairs" if quantiles else f"Pairs in each interval of {scorer}"
+    notes = [f"{_OOV_NOTE} They are those of the baseline with all of a corpus's scored pairs."] if rates else []
+    return "\n\n".join([title, table(["languages", "corpus", "kept", "scored", *headers, *rates], rows), *notes])
+
+
+def _cells(buckets: BucketFacts, quantiles: int | None) -> dict[float, object]:
+    """The pairs of each interval by its lower edge or, for quantiles, the edge by the share of pairs that reach it."""
+    if not quantiles:
+        return {row.low: row.pairs for row in buckets.of_kind("interval") if row.pairs}
+    above = buckets.of_kind("cumulative")
+    return {
+        top / quantiles: next(f"{row.low:g}" for row in above if row.pairs * quantiles >= above[-1].pairs * top)
+        for top in range(1, quantiles + 1)
+    }

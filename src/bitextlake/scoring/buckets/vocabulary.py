@@ -1,7 +1,6 @@
 """The words of a test set that a baseline lacks, and how many of them each bucket supplies."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +11,8 @@ from bitextlake.corpus.testsets import Test
 from bitextlake.engine.batches import Columns, map_batches
 from bitextlake.engine.rows import to_arrow
 from bitextlake.engine.shipping import broadcast
+from bitextlake.lake.view import LakeReader
+from bitextlake.scoring.tables import UnknownWords
 from bitextlake.text.buffers import Array, mask
 from bitextlake.text.normalise import PROFILES
 from bitextlake.text.ragged import row_numbers
@@ -25,10 +26,11 @@ _SIDES = ("src", "tgt")
 class TestWords:
     """The words of each side of a test set, in the order that the lake stores the languages."""
 
-    def __init__(self, test: Test) -> None:
-        self._languages, step = test.key[0].split("-"), -1 if test.direction.flipped else 1
+    def __init__(self, test: Test, lake: LakeReader) -> None:
+        self._languages, step = test.key.lang_pair.split("-"), -1 if test.direction.flipped else 1
         self._roles = ["source", "reference"][::step]
-        texts = [pa.array(test.texts(test.lake)[0], pa.string()), pa.array(test.texts(test.lake)[1]).flatten()][::step]
+        sources, references = test.texts(lake)
+        texts = [pa.array(sources, pa.string()), pa.array(references).flatten()][::step]
         self._words, self._counts = [], []
         for side, language in zip(texts, self._languages, strict=True):
             words, ids, _ = tokenise(PROFILES["safe"].apply(side), language)
@@ -36,12 +38,25 @@ class TestWords:
             self._words.append(words.filter(is_word))
             self._counts.append(np.bincount(ids, minlength=len(words))[is_word])
 
-    def sightings(self, pairs: DataFrame) -> pa.Table:
-        """From rows of `bucket`, `src` and `tgt`: each `side`, `word` and `bucket` that go together."""
+    def unknown(self, pairs: DataFrame, spans: Sequence[tuple[int, int]]) -> list[list[UnknownWords]]:
+        """From rows of `bucket`, `src` and `tgt`: for each range of buckets, what it lacks of each side.
+
+        Pairs whose bucket is `BASELINE` belong to every range.
+        """
+        sightings = self._sightings(pairs).sort_by("bucket")
+        sides, words, buckets = (sightings[name].to_numpy() for name in ("side", "word", "bucket"))
+        in_baseline, rates = np.flatnonzero(buckets == BASELINE), []
+        for start, end in np.searchsorted(buckets, spans):
+            given = np.concatenate([in_baseline, np.arange(start, end)])
+            rates.append([self._rates(side, words[given][sides[given] == side]) for side in (0, 1)])
+        return rates
+
+    def _sightings(self, pairs: DataFrame) -> pa.Table:
+        """Each `side`, `word` and `bucket` that go together."""
         shipped, languages = broadcast(self._words), self._languages
 
         def look(batch: pa.RecordBatch) -> Columns:
-            found = []
+            seen = []
             for side, name in enumerate(_SIDES):
                 words, ids, offsets = tokenise(batch[name], languages[side])
                 places = pc.index_in(words, value_set=shipped.value[side]).take(ids)
@@ -50,32 +65,22 @@ class TestWords:
                     "word": places,
                     "bucket": batch["bucket"].take(row_numbers(offsets)),
                 }
-                found.append(pa.table(columns).drop_null())
-            once = pa.concat_tables(found).group_by(list(columns), use_threads=False).aggregate([])
+                seen.append(pa.table(columns).drop_null())
+            once = pa.concat_tables(seen).group_by(list(columns), use_threads=False).aggregate([])
             return {name: once[name].combine_chunks() for name in columns}
 
         return to_arrow(map_batches(pairs.select("bucket", *_SIDES), look, "side INT, word INT, bucket INT").distinct())
 
-    def rates(self, sightings: pa.Table, buckets: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
-        """Rows of `oov`, for the baseline alone and with each bucket."""
-        sides, words, numbers = (sightings[name].to_numpy() for name in ("side", "word", "bucket"))
-        rows = []
-        for bucket in [{"kind": "baseline", "low": None, "high": None, "numbers": [0, 0]}, *buckets]:
-            is_given = (numbers == BASELINE) | (numbers >= bucket["numbers"][0]) & (numbers < bucket["numbers"][1])
-            for side, counts in enumerate(self._counts):
-                unknown = np.delete(counts, words[is_given & (sides == side)])
-                place = {name: bucket[name] for name in ("kind", "low", "high")} | {"side": self._roles[side]}
-                rows.append(place | _rates(counts, unknown))
-        return rows
-
-
-def _rates(counts: Array, unknown: Array) -> dict[str, float]:
-    found = {
-        "tokens": int(counts.sum()),
-        "types": len(counts),
-        "unknown_tokens": int(unknown.sum()),
-        "unknown_types": len(unknown),
-    }
-    return found | {
-        f"{unit}_percent": 100 * found[f"unknown_{unit}s"] / max(found[f"{unit}s"], 1) for unit in ("token", "type")
-    }
+    def _rates(self, side: int, known_words: Array) -> UnknownWords:
+        counts = self._counts[side]
+        unknown = np.delete(counts, known_words)
+        tokens, unknown_tokens = int(counts.sum()), int(unknown.sum())
+        return UnknownWords(
+            side=self._roles[side],
+            tokens=tokens,
+            types=len(counts),
+            unknown_tokens=unknown_tokens,
+            unknown_types=len(unknown),
+            token_percent=100 * unknown_tokens / max(tokens, 1),
+            type_percent=100 * len(unknown) / max(len(counts), 1),
+        )

@@ -9,7 +9,7 @@ from bitextlake.base.languages import Direction
 from bitextlake.corpus.corpora import Corpus, select_corpora
 from bitextlake.corpus.scores import choose_scorer, scores_of
 from bitextlake.lake.lake import Lake
-from bitextlake.scoring.buckets.summary import label_of
+from bitextlake.scoring.tables import BucketRow
 from bitextlake.translation.experiments.cells import Cell, SizeOf, data_of
 from bitextlake.translation.experiments.options import ExperimentOptions
 from bitextlake.translation.training.mono import collection_of
@@ -93,7 +93,7 @@ def staggered(lake: Lake, options: ExperimentOptions, direction: Direction, _: S
                 cells.append(
                     Cell(
                         section=f"With {extra.name} by {scorer}, {row['kind']}, {method}",
-                        label=label_of(row, row is rows[0]),
+                        label=BucketRow(**row).label(row is rows[0]),
                         system=f"{extra.name}/{method}/{f'from-{low}' if is_open else f'{low}-{high}'}",
                         data=extra.data(method=method, scorer=scorer, **limits),
                         baseline=extra.control,

@@ -14,11 +14,11 @@ def unknown_rates(test: Test, systems: Sequence[str]) -> dict[str, dict[str, flo
     """For each system, the `oov_` columns of `experiments`."""
     lake, keys = test.lake, [(test.key[0], name, test.key[2]) for name in systems]
     size_session(sum(made.details["pairs"] for made in lake.state.of_table("systems") if made.key in keys))
-    words, sides = TestWords(test), ["tgt", "src"] if test.direction.flipped else ["src", "tgt"]
+    words, sides = TestWords(test, lake), ["tgt", "src"] if test.direction.flipped else ["src", "tgt"]
     number = index_in(list(systems), F.col("system"))
-    sightings = words.sightings(lake.read("training_pairs", keys).select(number, *sides).toDF("bucket", "src", "tgt"))
-    found: dict[str, dict[str, float]] = {name: {} for name in systems}
-    buckets = [{"kind": name, "low": 0, "high": 0, "numbers": [at, at + 1]} for at, name in enumerate(systems)]
-    for row in (row for row in words.rates(sightings, buckets) if row["low"] is not None):
-        found[row["kind"]] |= {f"oov_{row['side']}_{unit}s": row[f"{unit}_percent"] for unit in ("token", "type")}
-    return found
+    pairs = lake.read("training_pairs", keys).select(number, *sides).toDF("bucket", "src", "tgt")
+    rates = words.unknown(pairs, [(at, at + 1) for at in range(len(systems))])
+    return {
+        name: {f"oov_{row.side}_{unit}s": getattr(row, f"{unit}_percent") for row in own for unit in ("token", "type")}
+        for name, own in zip(systems, rates, strict=True)
+    }
