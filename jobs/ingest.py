@@ -1,22 +1,29 @@
 """`bitextlake ingest`"""
 
-from typing import TYPE_CHECKING, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
 from bitextlake.base.errors import UserError
+from bitextlake.base.keys import CorpusKey, TestsetKey
 from bitextlake.base.options import CorpusName, Paths, one_language_for_mono
 from bitextlake.base.progress import note
+from bitextlake.corpus.corpora import Corpus, find_corpus
+from bitextlake.corpus.files.left_out import announce
+from bitextlake.corpus.tables import MONOLINGUAL, PAIRS, TESTSETS
+from bitextlake.curation.ingest.held_out import RegisterSplits
+from bitextlake.curation.ingest.inputs import FoundInputs, Input, find_inputs, say_layouts
+from bitextlake.curation.ingest.load import LoadCorpora
 from bitextlake.curation.ingest.options import InputOptions, PoolOptions
+from bitextlake.curation.ingest.pool import ReadPool, check_language
+from bitextlake.curation.ingest.testsets import RegisterTestsets, Registration
+from bitextlake.curation.summary import rejects_phrase
+from bitextlake.lake.runner import Runner
+from bitextlake.lake.view import LakeView
 
-if TYPE_CHECKING:
-    from bitextlake.app.runner import Runner
-    from bitextlake.curation.ingest.inputs import Input, Inputs
-    from bitextlake.lake.lake import Lake
-
-
+_MOST_LISTED = 20
 _FOR_MONO = {"lake", "role", "langs", "corpus", "files", "tgt_col", "format", "encoding", "replace"}
 
 
@@ -46,8 +53,8 @@ class Ingest(InputOptions, Job):
         if bool(self.corpus) == self.corpus_per_file:
             raise ValueError("give either --corpus NAME or --corpus-per-file")
         if self.role == "mono":
-            for name in sorted(self.model_fields_set - _FOR_MONO):
-                raise ValueError(f"--{name.replace('_', '-')} does not apply to --role mono")
+            if others := self.model_fields_set - _FOR_MONO:
+                raise ValueError(f"--{min(others).replace('_', '-')} does not apply to --role mono")
             self._pool_options()
         if self.role == "test" and (self.append or self.sync or self.limit):
             raise ValueError("a test set is one whole input, so --append, --sync and --limit do not apply")
@@ -57,88 +64,60 @@ class Ingest(InputOptions, Job):
             raise ValueError("a reference is given twice")
         return self
 
-    def awaits(self, lake: "Lake") -> set[str]:
-        from bitextlake.corpus.corpora import find_corpus
-
+    def awaits(self, lake: LakeView) -> set[str]:
         is_new = self.sync and not find_corpus(lake, (self.langs.lang_pair, self.corpus or ""))
         return {self.corpus or ""} if is_new and not self._found().training else set()
 
-    def preflight(self, lake: "Lake") -> None:
-        from bitextlake.curation.ingest.pool import check_language
-
+    def preflight(self, lake: LakeView) -> None:
         if self.role == "mono":
             check_language(self.langs, self._pool_options())
         else:
             self._by_corpus(self._found())
 
-    def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.base.display import printable
-        from bitextlake.base.keys import Key
-        from bitextlake.corpus.corpora import Corpus, find_corpus
-        from bitextlake.corpus.files.left_out import announce
-        from bitextlake.curation.ingest.held_out import register_splits
-        from bitextlake.curation.ingest.inputs import say_layouts
-        from bitextlake.curation.ingest.load import load
-        from bitextlake.curation.ingest.plan import plan_ingest
-        from bitextlake.curation.ingest.testsets import Registration, register
-        from bitextlake.curation.summary import rejects_phrase
-        from bitextlake.lake.state import slice_name
-
+    def run(self, runner: Runner) -> Outcome:
         if self.role == "mono":
-            return self._read_mono(runner.store)
-        lake, lang_pair, found = runner.store, self.langs.lang_pair, self._found()
-        inputs: dict[Key, list[Input]] = {(lang_pair, name): each for name, each in self._by_corpus(found).items()}
-        inputs = {key: sources for key, sources in inputs.items() if sources or find_corpus(lake, key)}
+            return self._read_mono(runner)
+        lake, lang_pair, found = runner.lake, self.langs.lang_pair, self._found()
+        inputs = {CorpusKey(lang_pair, name): sources for name, sources in self._by_corpus(found).items()}
+        inputs = {key: sources for key, sources in inputs.items() if sources or lake.get(PAIRS, key)}
         if self.role == "test":
-            tests, trained = list(inputs), []
-            skipped = not register(lake, [Registration(key, sources, self.mode) for key, sources in inputs.items()])
+            tests = RegisterTestsets([Registration(TestsetKey(*key), each, self.mode) for key, each in inputs.items()])
+            skipped, corpora = not runner.make(tests), []
         else:
-            plans = [plan_ingest(key, find_corpus(lake, key), sources, self.mode) for key, sources in inputs.items()]
+            load = LoadCorpora(lake, inputs, self.mode)
             # The test sets come first, so that no interruption leaves a corpus whose test lines could be exported.
-            tests, tests_are_new = register_splits(lake, lang_pair, self.corpus, found.held_out, self.sync)
-            trained, skipped = list(inputs), not (tests_are_new or any(plan.readings for plan in plans))
+            tests = RegisterSplits(lake, lang_pair, self.corpus, found.held_out, self.sync)
+            skipped = not (runner.make(tests) or load.has_readings)
+            runner.save_facts(tests.superseded.values())
             say_layouts([] if skipped else found.training)
-            for key, shards in zip(tests, found.held_out.values(), strict=True):
-                files = ", ".join(file.name for shard in shards for file in shard.files)
-                note(printable(f"Holding out {files} as the test set {key[1]}. --no-splits would train on it."))
-            load(lake, plans)
-            runner.touch(trained)
+            tests.announce()
+            runner.make(load)
+            corpora = [Corpus.of(lake.one(PAIRS, key)) for key in inputs]
         announce(found.left_out, lake.root / "reports" / f"{self.corpus or 'files'}.{lang_pair}.left-out.tsv")
 
-        corpora = [Corpus.of(lake.state.slices[slice_name("pairs", key)]) for key in trained]
-        testsets = [Corpus.of(lake.state.slices[slice_name("testsets", key)]) for key in tests]
+        testsets = [Corpus.of(lake.one(TESTSETS, key)) for key in tests.tests]
         counted = testsets if self.role == "test" else corpora
         counts = {"read": sum(c.lines for c in counted), "pairs": sum(c.pairs for c in counted)}
         counts["rejected"] = counts["read"] - counts["pairs"]
         if bad := sum(corpus.rejected["encoding"] for corpus in corpora):
             note(f"{bad:,} lines are not valid UTF-8. For a file in another encoding, give --encoding cp1252, say.")
-        lines = [f"{c}: {c.lines:,} lines read, {c.pairs:,} pairs, {rejects_phrase(c)}." for c in corpora]
-        lines += [f"{c}: a test set of {c.lines:,} lines. Exports leave out the pairs that match it." for c in testsets]
-        return Outcome("\n".join(lines), counts, skipped)
+        return Outcome(_summary(corpora, testsets), counts, skipped)
 
-    def _read_mono(self, lake: "Lake") -> Outcome:
-        from bitextlake.corpus.corpora import Corpus
-        from bitextlake.curation.ingest.pool import load_pool
-
-        self.preflight(lake)
-        before = lake.state.get("monolingual", (self.langs.target, str(self.corpus)))
-        made = load_pool(lake, self.langs.target, str(self.corpus), self._pool_options())
-        pool = Corpus.of(made)
-        return Outcome(f"{pool}: {pool.lines:,} sentences.", {"read": pool.lines}, made == before)
+    def _read_mono(self, runner: Runner) -> Outcome:
+        self.preflight(runner.lake)
+        skipped = not runner.make(step := ReadPool(self.langs.target, str(self.corpus), self._pool_options()))
+        pool = Corpus.of(runner.lake.one(MONOLINGUAL, step.key))
+        return Outcome(f"{pool}: {pool.lines:,} sentences.", {"read": pool.lines}, skipped)
 
     def _pool_options(self) -> PoolOptions:
         if self.format in ("tmx", "xliff", "po", "lexacc", "wmt"):
             raise ValueError(f"--format {self.format} holds pairs, and does not apply to --role mono")
         return PoolOptions.model_validate(self.given(PoolOptions) | {"text_col": self.tgt_col})
 
-    def _found(self) -> "Inputs":
-        from bitextlake.curation.ingest.inputs import find_inputs
-
+    def _found(self) -> FoundInputs:
         return find_inputs(self.model_copy(update={"splits": False}) if self.role == "test" else self)
 
-    def _by_corpus(self, found: "Inputs") -> dict[str, list["Input"]]:
-        from bitextlake.curation.ingest.inputs import find_inputs
-
+    def _by_corpus(self, found: FoundInputs) -> dict[str, list[Input]]:
         if found.held_out and not (found.training or self.sync or self.append):
             raise UserError(
                 f"By their names, the files in {' '.join(self.files)} are all validation or test data. `ingest --role "
@@ -148,6 +127,18 @@ class Ingest(InputOptions, Job):
             raise UserError(f"A test set is one input, and these are {len(found.sources)}. Give --corpus-per-file.")
         further = [find_inputs(self.model_copy(update={"tgt": file})).sources[0] for file in self.reference]
         return {self.corpus: found.training + further} if self.corpus else found.by_corpus()
+
+
+def _summary(corpora: list[Corpus], testsets: list[Corpus]) -> str:
+    """A line for each or, if there are many, for their totals."""
+    if len(corpora) > _MOST_LISTED:
+        sources = [source for corpus in corpora for source in corpus.sources]
+        corpora = [Corpus(corpora[0].lang_pair, f"{len(corpora):,} corpora", sources)]
+    lines = [f"{c}: {c.lines:,} lines read, {c.pairs:,} pairs, {rejects_phrase(c)}." for c in corpora]
+    tests = [f"{test}: a test set of {test.lines:,} lines." for test in testsets]
+    if len(tests) > _MOST_LISTED:
+        tests = [f"{len(tests):,} test sets: {sum(test.lines for test in testsets):,} lines of test text."]
+    return "\n".join([*lines, *(f"{test} Exports leave out the pairs that match it." for test in tests)])
 
 
 if __name__ == "__main__":

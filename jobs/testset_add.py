@@ -1,15 +1,20 @@
 """`bitextlake testset add`"""
 
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
 from bitextlake.base.options import CorpusName, Langs, Language, Metavar, PathText, Positional
-
-if TYPE_CHECKING:
-    from bitextlake.app.runner import Runner
+from bitextlake.corpus.corpora import Corpus
+from bitextlake.corpus.tables import TESTSETS
+from bitextlake.curation.ingest.options import Mode
+from bitextlake.curation.ingest.published import from_file, from_sacrebleu, multiway
+from bitextlake.curation.ingest.testsets import RegisterTestsets
+from bitextlake.engine.storage.locate import locate
+from bitextlake.formats.names import cleaned, corpus_name
+from bitextlake.lake.runner import Runner
 
 
 class TestsetAdd(Job):
@@ -37,14 +42,7 @@ class TestsetAdd(Job):
             raise ValueError("give --pivot for a folder, or --langs for a file or a sacreBLEU set")
         return self
 
-    def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.corpus.corpora import select_testsets
-        from bitextlake.curation.ingest.options import Mode
-        from bitextlake.curation.ingest.published import from_file, from_sacrebleu, multiway
-        from bitextlake.curation.ingest.testsets import register
-        from bitextlake.engine.storage.locate import locate
-        from bitextlake.formats.names import cleaned, corpus_name
-
+    def run(self, runner: Runner) -> Outcome:
         mode: Mode = "replace" if self.replace else "same"
         if self.langs and (stat := locate(self.source).stat()) and not stat.is_folder:
             name = self.testset or corpus_name(self.source, keep_languages=False) or "test"
@@ -54,12 +52,11 @@ class TestsetAdd(Job):
         else:
             name = self.testset or cleaned(locate(self.source).name) or "test"
             tests = multiway(self.source, name, str(self.pivot), mode)
-        skipped = not register(runner.store, tests)
-        lines = []
-        for name in dict.fromkeys(test.key[1] for test in tests):
-            pairs = sorted(test.key[0] for test in tests if test.key[1] == name)
-            count = select_testsets(runner.store, name, pairs[0])[0].lines
-            lines.append(f"{name}: a test set of {count:,} lines for {', '.join(pairs)}.")
+        skipped, lines = not runner.make(RegisterTestsets(tests)), []
+        for name in dict.fromkeys(test.key.testset for test in tests):
+            keys = sorted(test.key for test in tests if test.key.testset == name)
+            count = Corpus.of(runner.lake.one(TESTSETS, keys[0])).lines
+            lines.append(f"{name}: a test set of {count:,} lines for {', '.join(key.lang_pair for key in keys)}.")
         return Outcome("\n".join(lines), {"testsets": len(tests)}, skipped)
 
 

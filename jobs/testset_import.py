@@ -53,7 +53,7 @@ class TestsetImport(Job):
         if (
             before
             and not self.replace
-            and ("chosen_by" not in before.details or before.details["direction"] != built.key[2])
+            and (before.details.get("chosen_by") is None or before.details["direction"] != built.key[2])
         ):
             raise UserError(f"The lake holds another {built.key[0]} test set named {self.testset}. Give --replace.")
         files = [file for file in data_files(self.files, self.encoding) if not file.name.endswith(".meta.jsonl")]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from bitextlake.base.keys import CorpusKey
 from bitextlake.curation.ingest.inputs import find_inputs
 from bitextlake.curation.ingest.options import InputOptions
 from bitextlake.curation.ingest.plan import plan_ingest
@@ -33,7 +34,7 @@ class Read:
 def read(*files, langs="en-de", **options):
     options = {name: str(value) if name in ("src", "tgt") else value for name, value in options.items()}
     chosen = InputOptions(files=list(map(str, files)), langs=langs, **options)
-    readings = plan_ingest((chosen.langs.lang_pair, "c"), None, find_inputs(chosen).sources, "same").readings
+    readings = plan_ingest(CorpusKey(chosen.langs.lang_pair, "c"), None, find_inputs(chosen).sources, "same").readings
     pairs, rejects = [], []
     with tempfile.TemporaryDirectory() as folder:
         sources = spool(readings, locate(folder))

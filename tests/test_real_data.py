@@ -5,12 +5,13 @@ from collections import defaultdict
 
 import pytest
 
+from bitextlake.base.keys import CorpusKey
+from bitextlake.corpus.policy import CorpusPolicy
 from bitextlake.curation.ingest.inputs import find_inputs
-from bitextlake.curation.ingest.load import load
+from bitextlake.curation.ingest.load import LoadCorpora
 from bitextlake.curation.ingest.options import InputOptions
-from bitextlake.curation.ingest.plan import plan_ingest
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.lake import Lake
+from bitextlake.lake.runner import Runner
 from bitextlake.text.normalise import safe
 from tests import reference
 from tests.conftest import Workspace
@@ -45,11 +46,10 @@ def expected(data):
 @pytest.fixture(scope="module")
 def work(data, tmp_path_factory):
     work = Workspace(tmp_path_factory.mktemp("real"))
-    plans = []
+    runner, inputs = Runner(locate(str(work.lake)), CorpusPolicy()), {}
     for key, (file, _, _) in corpora_in(data).items():
-        options = InputOptions(files=str(file), langs=key[0])
-        plans.append(plan_ingest(key, None, find_inputs(options).sources, "same"))
-    load(Lake(locate(str(work.lake))), plans)
+        inputs[CorpusKey(*key)] = find_inputs(InputOptions(files=str(file), langs=key[0])).sources
+    runner.make(LoadCorpora(runner.lake, inputs))
     return work
 
 

@@ -71,7 +71,7 @@ class LabelledImport:
         names, column = list(layout.names) if layout else [], self._label_col
         column = names[int(column) - 1] if column.isdecimal() and 0 < int(column) <= len(names) else column
         is_score = layout and layout.score is not None and names[layout.score].casefold() == column.casefold()
-        flipped, name = Direction.parse(source.settings["langs"]).flipped, reading.names[0]
+        flipped, name = Direction.parse(source.settings.langs).flipped, reading.names[0]
         for block in SourceStream(reading).blocks():
             if block.first_line + block.lines > MAX_ITEMS:
                 raise UserError(f"{name} has over {MAX_ITEMS:,} rows, which is the limit for an audit.")

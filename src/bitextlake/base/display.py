@@ -20,6 +20,12 @@ def shortened(text: str, characters: int) -> str:
     return text if len(text) <= characters else f"{text[:characters]}…"
 
 
+def some_of(names: Iterable[str], most: int = 3) -> str:
+    """The first few of the distinct names, and how many more there are."""
+    names = list(dict.fromkeys(names))
+    return printable(", ".join(names[:most])) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
 def cell(value: object) -> str:
     if value is None:
         return "-"

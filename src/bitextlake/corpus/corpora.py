@@ -64,11 +64,11 @@ class Corpus:
     @property
     def is_trial(self) -> bool:
         """Whether --limit cut an input short."""
-        return any(source.lines == source.settings["limit"] for source in self.sources)
+        return any(source.lines == source.settings.limit for source in self.sources)
 
     @property
     def made_by(self) -> str:
-        return "mine" if self.sources[0].is_mined else str(self.sources[0].settings.get("made_by", "ingest"))
+        return "mine" if self.sources[0].is_mined else self.sources[0].settings.made_by
 
     @property
     def flags(self) -> str:
@@ -163,7 +163,7 @@ def keys_of(corpora: Iterable[Corpus]) -> list[CorpusKey]:
 
 
 def profiles_of(corpora: Sequence[Corpus]) -> list[str]:
-    return sorted({source.settings["profile"] for corpus in corpora for source in corpus.sources})
+    return sorted({source.settings.profile for corpus in corpora for source in corpus.sources})
 
 
 def select_testsets(lake: LakeView, name: str, lang_pair: str | None = None) -> list[Corpus]:

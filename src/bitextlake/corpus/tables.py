@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model_serializer
 
 from bitextlake.base.keys import CorpusKey, PoolKey, ScoresKey, TestsetKey
 from bitextlake.lake.slices import Facts, Table
@@ -23,6 +23,49 @@ class SourceFile(BaseModel):
     digest: str
 
 
+class SourceSettings(BaseModel):
+    """How a source was read. Most fields are options of `ingest` or of a pool, and a reader may add its own.
+
+    The dump has only the fields that were given. It goes into fingerprints, which a new field so leaves as they are.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="allow")
+
+    version: int | None = None
+    """That of the readers."""
+    langs: str = ""
+    """The direction in which it was read."""
+    limit: int | None = None
+    profile: str = "safe"
+    format: str | None = None
+    encoding: str | None = None
+    header: bool | None = None
+    src_col: str | None = None
+    tgt_col: str | None = None
+    score_col: str | None = None
+    variants: list[str] = []
+    mix_variants: bool = False
+    segments: bool = False
+    """Whether its sides were paired by the ids of their segments."""
+    text_col: str | None = None
+    domain_col: str | None = None
+    topic_col: str | None = None
+    url_col: str | None = None
+    date_col: str | None = None
+    domain_per_file: bool = False
+    made_by: str = "ingest"
+    """The verb for making it again."""
+    mined_as: str | None = None
+    """For mined pairs, their value in the `file` columns."""
+
+    @model_serializer(mode="wrap")
+    def _given_fields(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {name: value for name, value in dump(self).items() if name in self.model_fields_set}
+
+    def __getitem__(self, name: str) -> Any:  # TRANSITION
+        return getattr(self, name)
+
+
 class Source(BaseModel):
     """One input of a corpus: a file, or files that are read in step. `settings` says how.
 
@@ -32,20 +75,24 @@ class Source(BaseModel):
 
     ordinal: int
     files: list[SourceFile]
-    settings: dict[str, Any]
+    settings: SourceSettings
     lines: int = 0
     rejected: dict[str, int] = {}
     superseded: bool = False
-    confirmed_settings: dict[str, Any] | None = None
+    confirmed_settings: SourceSettings | None = None
 
     @property
     def is_mined(self) -> bool:
         """Then its files are documents, and its lines are the ranks of the pairs that were found in them."""
-        return "mined_as" in self.settings
+        return self.settings.mined_as is not None
+
+    @property
+    def places(self) -> tuple[tuple[str, str], ...]:
+        return tuple((file.path, file.part) for file in self.files)
 
     @property
     def name(self) -> str:
-        return str(self.settings.get("mined_as") or self.files[0].name)
+        return self.settings.mined_as or self.files[0].name
 
 
 class SourceFacts(Facts):

@@ -121,7 +121,7 @@ def text_rules(options: CheckOptions) -> TextRules:
 
 
 def _swapped(corpus: Corpus, count: int) -> str:
-    declared = corpus.sources[0].settings["langs"]
+    declared = corpus.sources[0].settings.langs
     return (
         f"The sides of {corpus} look swapped: {count:,} of its {corpus.pairs:,} pairs have each language in the "
         f"other's place. It was read as {declared}. Ingest it again with --langs {'-'.join(declared.split('-')[::-1])} "

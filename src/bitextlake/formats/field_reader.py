@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bitextlake.base.display import printable
+from bitextlake.base.display import printable, some_of
 from bitextlake.base.errors import UserError
 from bitextlake.base.progress import note
 from bitextlake.formats import headers, lines, parquet, tsv
@@ -74,15 +74,11 @@ class FieldReader(ABC):
 
 def say_layouts_of(layouts: Iterable[tuple[str, str]]) -> None:
     """For pairs of a file's name and its layout: a line for each layout, which names the first few files."""
-    by_layout: dict[str, dict[str, None]] = defaultdict(dict)
+    by_layout = defaultdict(list)
     for name, layout in layouts:
-        by_layout[layout][name] = None
+        by_layout[layout].append(name)
     for layout, names in by_layout.items():
-        note(printable(f"Reading {_some(list(names))} as {layout}."))
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
+        note(f"Reading {some_of(names)} as {printable(layout)}.")
 
 
 def say_layout(name: str, layout: str) -> None:

@@ -23,7 +23,7 @@ def test_flores(work):
         ("is-zh", "flores"): ["isl_Latn.dev", "zho_Hans.dev"],
         ("is-zh", "flores.zho_Hant"): ["isl_Latn.dev", "zho_Hant.dev"],
     }
-    assert tests[-1].facts["codes"] == ["isl_Latn", "zho_Hant"]
+    assert tests[-1].codes == ["isl_Latn", "zho_Hant"]
     with pytest.raises(UserError, match="holds several sets"):
         multiway(str(work.folder / "flores"), "flores", "is", "same")
     with pytest.raises(UserError, match="needs a file in fr"):

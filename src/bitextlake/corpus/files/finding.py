@@ -79,7 +79,7 @@ class InputFile:
             return text_stream(Checksummed(stream), self.name, self.encoding).read(BLOCK_BYTES)
 
 
-@lru_cache(64)
+@lru_cache(MAX_FILES)
 def _digest(location: Location, _: Stat) -> str:
     return content_of(location).sha256()
 

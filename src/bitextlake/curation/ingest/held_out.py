@@ -1,56 +1,79 @@
 """Registers the validation and test splits that came with a corpus as test sets."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from bitextlake.base.display import some_of
 from bitextlake.base.errors import UserError
-from bitextlake.base.keys import Key
-from bitextlake.corpus.corpora import Corpus, find_corpus
-from bitextlake.corpus.tables import TESTSETS, Source
+from bitextlake.base.keys import TestsetKey
+from bitextlake.base.progress import note
+from bitextlake.corpus.tables import TESTSETS, Source, TestsetFacts
 from bitextlake.curation.ingest.inputs import Input
 from bitextlake.curation.ingest.plan import same_content
 from bitextlake.curation.ingest.splits import Split
-from bitextlake.curation.ingest.testsets import Registration, register
+from bitextlake.curation.ingest.testsets import RegisterTestsets, Registration
 from bitextlake.formats import names
-from bitextlake.lake.lake import Change, Lake
-from bitextlake.lake.state import SliceRecord
+from bitextlake.lake.inputs import Inputs
+from bitextlake.lake.slices import Slice, Target
+from bitextlake.lake.step import Output
+from bitextlake.lake.view import LakeView
 
 _MOST_IN_PREFIX = 36  # A name may have 64 characters.
 _MOST_IN_LABEL = 20
+_MOST_NAMED = 10
 
 
-def register_splits(
-    lake: Lake, lang_pair: str, corpus: str | None, splits: Mapping[Split, Sequence[Input]], keeps_earlier: bool
-) -> tuple[list[Key], bool]:
-    """The test sets, and whether any had to be read. Each is named after the corpus, or else after its folder.
+class RegisterSplits(RegisterTestsets):
+    """Each test set is named after the corpus, or else after its folder.
 
     With `keeps_earlier`, as in a landing folder, other lines under an old file name are a further test set.
     """
-    tests: list[Registration] = []
-    earlier: list[SliceRecord] = []
-    for split, shards in splits.items():
-        # Even a trial must know the whole test set.
-        whole = [replace(shard, settings=shard.settings | {"limit": None}) for shard in shards]
-        name = f"{(corpus or _dataset_name(split.place))[:_MOST_IN_PREFIX]}-{split.label[:_MOST_IN_LABEL]}".strip("-")
-        keys = ((lang_pair, name if number == 1 else f"{name}-{number}") for number in itertools.count(1))
-        taken = {test.key for test in tests}
-        for key in (key for key in keys if key not in taken):
-            before = find_corpus(lake, key, TESTSETS)
-            if not before or _is_renewed_by(before, whole, keeps_earlier):
-                break
-            earlier += _superseded(lake, before, whole)
-        tests.append(Registration(key, whole, "replace", in_shards=True))
-    try:
-        is_new = register(lake, tests)
-    except UserError as error:
-        raise UserError(
-            f"{error} By its name it is a validation or test split, which becomes a test set. Correct it, give only "
-            "the training files, or give --no-splits to read it as training data."
-        ) from error
-    if earlier:
-        lake.commit([Change("testsets", list({made.key: made for made in earlier}.values()), None)])
-    return [test.key for test in tests], is_new
+
+    def __init__(
+        self,
+        lake: LakeView,
+        lang_pair: str,
+        corpus: str | None,
+        splits: Mapping[Split, Sequence[Input]],
+        keeps_earlier: bool,
+    ) -> None:
+        tests: dict[TestsetKey, Registration] = {}
+        self.superseded: dict[TestsetKey, Slice[TestsetKey, TestsetFacts]] = {}
+        """New facts for test sets that stay, but whose files now hold other lines. Unmarked, they would be stale."""
+        for split, shards in splits.items():
+            # Even a trial must know the whole test set.
+            whole = [replace(shard, settings=shard.settings.model_copy(update={"limit": None})) for shard in shards]
+            prefix = corpus or _dataset_name(split.place)
+            name = f"{prefix[:_MOST_IN_PREFIX]}-{split.label[:_MOST_IN_LABEL]}".strip("-")
+            keys = (TestsetKey(lang_pair, name if number == 1 else f"{name}-{number}") for number in itertools.count(1))
+            for key in (key for key in keys if key not in tests):
+                before = lake.get(TESTSETS, key)
+                if not before or _is_renewed_by(before.facts.sources, whole, keeps_earlier):
+                    break
+                if (sources := [_marked(source, whole) for source in before.facts.sources]) != before.facts.sources:
+                    self.superseded[key] = before.with_facts(sources=sources)
+            tests[key] = Registration(key, whole, "replace", in_shards=True)
+        super().__init__(list(tests.values()))
+
+    def compute(self, due: list[Target[TestsetKey, TestsetFacts]], inputs: Inputs) -> Iterator[Output]:
+        try:
+            yield from super().compute(due, inputs)
+        except UserError as error:
+            raise UserError(
+                f"{error} By its name it is a validation or test split, which becomes a test set. Correct it, give "
+                "only the training files, or give --no-splits to read it as training data."
+            ) from error
+
+    def announce(self) -> None:
+        held_out = [
+            ([file.name for shard in test.inputs for file in shard.files], key.testset)
+            for key, test in self.tests.items()
+        ]
+        if len(held_out) > _MOST_NAMED:
+            held_out = [([file for files, _ in held_out for file in files], some_of(name for _, name in held_out))]
+        for files, name in held_out:
+            note(f"Holding out {some_of(files, _MOST_NAMED)} as the test set {name}. --no-splits would train on it.")
 
 
 def _dataset_name(folder: str) -> str:
@@ -59,32 +82,21 @@ def _dataset_name(folder: str) -> str:
     return next((name for name in cleaned if name and name != "data"), "")
 
 
-def _is_renewed_by(before: Corpus, shards: Sequence[Input], keeps_earlier: bool) -> bool:
+def _is_renewed_by(sources: Sequence[Source], shards: Sequence[Input], keeps_earlier: bool) -> bool:
     """A test set from other files is never replaced, since its lines would be exported again."""
     return all(
-        any(
-            _has_content_of(shard, source) or (_is_at_place_of(shard, source) and not keeps_earlier) for shard in shards
-        )
-        for source in before.sources
+        any(_has_content_of(each, source) or (_is_at_place_of(each, source) and not keeps_earlier) for each in shards)
+        for source in sources
     )
 
 
-def _superseded(lake: Lake, before: Corpus, shards: Sequence[Input]) -> list[SliceRecord]:
-    """The record of a test set that stays, if some of its files now hold other lines. Unmarked, it would be stale."""
-    sources = [
-        source.model_copy(update={"superseded": True})
-        if any(_is_at_place_of(shard, source) and not _has_content_of(shard, source) for shard in shards)
-        else source
-        for source in before.sources
-    ]
-    made = lake.state.slices[before.slice_in("testsets")]
-    details = made.details | {"sources": [source.model_dump() for source in sources]}
-    return [made.model_copy(update={"details": details})] if sources != before.sources else []
+def _marked(source: Source, shards: Sequence[Input]) -> Source:
+    is_superseded = any(_is_at_place_of(shard, source) and not _has_content_of(shard, source) for shard in shards)
+    return source.model_copy(update={"superseded": True}) if is_superseded else source
 
 
 def _is_at_place_of(shard: Input, source: Source) -> bool:
-    places = [(file.location.path, file.part) for file in shard.files]
-    return not source.superseded and places == [(file.path, file.part) for file in source.files]
+    return not source.superseded and shard.places == source.places
 
 
 def _has_content_of(shard: Input, source: Source) -> bool:

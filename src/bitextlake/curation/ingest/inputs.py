@@ -9,6 +9,7 @@ from typing import Any
 from bitextlake.base.errors import UserError
 from bitextlake.corpus.files.finding import named_file
 from bitextlake.corpus.files.left_out import LeftOut, summary
+from bitextlake.corpus.tables import SourceSettings
 from bitextlake.curation.ingest.grouping import Group, Grouped, group_files
 from bitextlake.curation.ingest.options import InputOptions
 from bitextlake.curation.ingest.splits import Split, held_out_splits
@@ -50,11 +51,15 @@ class Input:
 
     files: Group
     reader: Reader
-    settings: dict[str, Any]
+    settings: SourceSettings
+
+    @property
+    def places(self) -> tuple[tuple[str, str], ...]:
+        return tuple((file.location.path, file.part) for file in self.files)
 
 
 @dataclass(frozen=True)
-class Inputs:
+class FoundInputs:
     """`held_out` has the shards of each validation or test split, and `training` all other sources."""
 
     training: list[Input]
@@ -88,7 +93,7 @@ def say_layouts(sources: Sequence[Input]) -> None:
     say_layouts_of((file.name, source.reader.describe()) for source in sources for file in source.files)
 
 
-def find_inputs(options: InputOptions) -> Inputs:
+def find_inputs(options: InputOptions) -> FoundInputs:
     """Refuses whatever can be told from the paths and the first lines."""
     settings = options.model_dump(mode="json", include=set(InputOptions.model_fields) - _NOT_SETTINGS)
     settings |= {"version": VERSION, "langs": str(options.langs)}
@@ -109,13 +114,18 @@ def find_inputs(options: InputOptions) -> Inputs:
                 raise
             left_out += [LeftOut(file.path, error.why) for file in group]
             continue
-        sources += [Input(files, reader, settings | own_settings(reader, hints)) for files, reader in readers]
+        for files, reader in readers:
+            sources.append(Input(files, reader, SourceSettings(**settings, **own_settings(reader, hints))))
         left_out += [LeftOut(f"{group[0].path}#{title}", OTHER_LANGUAGES) for title in other_sheets]
     if not sources and not options.sync:
         raise UserError(" ".join([f"{' '.join(options.files)} holds no {options.langs} corpus.", *summary(left_out)]))
     sources, other_variants = _in_one_variant(sources, hints, " ".join(options.files))
     left_out += other_variants
-    return _with_splits(sources, left_out, options) if options.splits and not is_one_file else Inputs(sources, left_out)
+    return (
+        _with_splits(sources, left_out, options)
+        if options.splits and not is_one_file
+        else FoundInputs(sources, left_out)
+    )
 
 
 def own_settings(reader: Reader, hints: Hints) -> dict[str, Any]:
@@ -141,13 +151,13 @@ def _in_one_variant(sources: list[Input], hints: Hints, name: str) -> tuple[list
     return kept, left_out
 
 
-def _with_splits(sources: list[Input], left_out: list[LeftOut], options: InputOptions) -> Inputs:
+def _with_splits(sources: list[Input], left_out: list[LeftOut], options: InputOptions) -> FoundInputs:
     training: list[Input] = []
     held_out: dict[Split, list[Input]] = defaultdict(list)
     splits = held_out_splits([source.files[0] for source in sources], options.files)
     for source, split in zip(sources, splits, strict=True):
         (held_out[split] if split else training).append(source)
-    return Inputs(training, left_out, dict(held_out))
+    return FoundInputs(training, left_out, dict(held_out))
 
 
 @cache  # A command asks more than once, and a file's stamp is part of the key.

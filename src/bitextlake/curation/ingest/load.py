@@ -1,109 +1,131 @@
-"""Carries out ingest plans: any number of them in one Spark pass and one commit."""
+"""The step that reads corpora: any number of them in one pass and one commit."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import pyarrow as pa
 
+from bitextlake.base.errors import ConflictError
 from bitextlake.base.fingerprints import fingerprint
-from bitextlake.base.ids import LINE_BITS
-from bitextlake.corpus.tables import Source
-from bitextlake.curation.ingest.plan import Plan, Reading
-from bitextlake.curation.ingest.rereading import confirmed, sources_losing_pairs
+from bitextlake.base.keys import CorpusKey
+from bitextlake.corpus.corpora import find_corpus
+from bitextlake.corpus.tables import PAIRS, REJECTS, PairFacts, Source
+from bitextlake.curation.ingest.inputs import Input
+from bitextlake.curation.ingest.options import Mode
+from bitextlake.curation.ingest.plan import Plan, Reading, plan_ingest, say_changes
+from bitextlake.curation.ingest.rereading import confirmed, source_id, source_id_column, sources_losing_pairs
 from bitextlake.curation.ingest.rows import check_usable, pair_rows, reject_rows
-from bitextlake.curation.ingest.spool import SPOOL_DDL, spool, unspool
-from bitextlake.engine.storage.location import Location
+from bitextlake.curation.ingest.spool import SPOOL_SCHEMA, spool, unspool
+from bitextlake.engine.batches import Columns, Kernel
+from bitextlake.engine.pieces import pieces_in
 from bitextlake.formats.reader import Block
-from bitextlake.lake.lake import Change, Lake
-from bitextlake.lake.scratch import scratch_space
-from bitextlake.lake.state import DataFile, SliceRecord
-
-if TYPE_CHECKING:
-    from pyspark.sql import DataFrame
-
-_TABLES = ("pairs", "rejects")
+from bitextlake.lake.inputs import Inputs, Rows
+from bitextlake.lake.slices import F, Facts, Table, Target
+from bitextlake.lake.step import Output, Step
+from bitextlake.lake.view import LakeView
 
 
-def load(lake: Lake, plans: Sequence[Plan]) -> None:
-    """Commits nothing unless every input is read to its end and is mostly usable."""
-    readings = [reading for plan in plans for reading in plan.readings]
-    if not readings:
-        moved = [plan for plan in plans if plan.before and plan.retained != plan.before.sources]
-        if moved:
-            lake.commit([Change("pairs", [source_slice("pairs", plan, []) for plan in moved], None)])
-        return
-    with scratch_space(lake) as scratch:
-        folder = scratch.folder()
-        sources = spool(readings, folder)
+class LoadCorpora(Step[CorpusKey, PairFacts]):
+    """Commits nothing unless every input is read to its end and is mostly usable.
 
-        from bitextlake.engine.session import size_session
+    Inputs that do not fit what the lake holds are refused at once, so that a job learns it before its other steps.
+    """
 
-        size_session(sum(source.lines for source in (*sources, *(kept for plan in plans for kept in plan.retained))))
-        files = {"pairs": _stage(lake, folder, readings, pair_rows, "pairs"), "rejects": []}
-        unaccounted = sum(source.lines for source in sources) - sum(file.rows for file in files["pairs"])
-        if unaccounted:
-            files["rejects"] = _stage(lake, folder, readings, reject_rows, "rejects")
-            _count_rejects(lake.table("rejects").read(files["rejects"]), readings, sources)
-    if unaccounted != sum(file.rows for file in files["rejects"]):
+    def __init__(self, lake: LakeView, inputs: Mapping[CorpusKey, Sequence[Input]], mode: Mode = "same") -> None:
+        self._plans = {key: plan_ingest(key, find_corpus(lake, key), given, mode) for key, given in inputs.items()}
+        self.has_readings = any(plan.readings for plan in self._plans.values())
+        say_changes(list(self._plans.values()))
+
+    def plan(self, lake: LakeView) -> list[Target[CorpusKey, PairFacts]]:
+        """A fingerprint is that of the files' contents, so it is known only once they are read."""
+        targets = []
+        for key, plan in self._plans.items():
+            if find_corpus(lake, key) != plan.before:
+                raise ConflictError(f"Another run changed {PAIRS.at(key)} at the same time.")
+            targets.append(Target(PAIRS, key, also_makes=[REJECTS.at(key)], is_due=plan.is_due))
+        return targets
+
+    def compute(self, due: list[Target[CorpusKey, PairFacts]], inputs: Inputs) -> Iterator[Output]:
+        output, plans = Output(), [self._plans[target.key] for target in due]
+        for moved in (plan for plan in plans if not plan.readings):
+            output.save_facts(inputs.one(PAIRS, moved.key).with_facts(sources=moved.retained))
+        if not self.has_readings:
+            yield output
+            return
+
+        plans = [plan for plan in plans if plan.readings]
+        read, new_pairs, new_rejects = _read(inputs, plans)
+        if losing := sources_losing_pairs(inputs, _readings(plans), new_pairs):
+            plans = [plan.keeping(losing.get(plan.key, ())) for plan in plans]
+            read, new_pairs, new_rejects = _read(inputs, plans)
+        sources = {plan.key: list(plan.retained) for plan in plans}
+        for reading, source in zip(_readings(plans), confirmed(inputs, _readings(plans), read, new_pairs), strict=True):
+            sources[reading.key].append(source)
+
+        output.add_rows(new_pairs, *_retained_rows(inputs, PAIRS, plans))
+        output.add_rows(new_rejects, *_retained_rows(inputs, REJECTS, plans))
+        for target in due:
+            if target.key in sources:
+                _add_corpus(output, target, sources[target.key])
+        yield output
+
+
+def _add_corpus(
+    output: Output, planned: Target[CorpusKey, PairFacts], sources: Sequence[Source]
+) -> Target[CorpusKey, PairFacts]:
+    """Returns the target with its fingerprint."""
+    sources = sorted(sources, key=lambda source: source.ordinal)
+    content = [(source.settings.model_dump(), [(f.name, f.digest) for f in source.files]) for source in sources]
+    target = replace(planned, fingerprint=fingerprint(PAIRS.name, content))
+    output.add(target, PairFacts(sources=sources))
+    output.add(Target(REJECTS, target.key, fingerprint=fingerprint(REJECTS.name, content)), Facts())
+    return target
+
+
+def _readings(plans: Sequence[Plan]) -> list[Reading]:
+    return [reading for plan in plans for reading in plan.readings]
+
+
+def _read(inputs: Inputs, plans: Sequence[Plan]) -> tuple[list[Source], Rows, Rows]:
+    """The source of each reading, their pairs, and their rejects."""
+    readings, folder = _readings(plans), inputs.scratch.folder()
+    sources = spool(readings, folder)
+    lines, pieces = sum(source.lines for source in sources), pieces_in(folder)
+    inputs.resize(lines + sum(source.lines for plan in plans for source in plan.retained))
+    pairs = inputs.store_mapped(PAIRS, pieces, SPOOL_SCHEMA.names, _for_each_block(readings, pair_rows))
+    rejects = inputs.held(REJECTS, [])
+    if pairs.count < lines:
+        rejects = inputs.store_mapped(REJECTS, pieces, SPOOL_SCHEMA.names, _for_each_block(readings, reject_rows))
+        by_id = {source_id(r.key, r.ordinal): source for r, source in zip(readings, sources, strict=True)}
+        for place, reason, count in sorted(rejects.read().groupBy(source_id_column(), "reason").count().collect()):
+            by_id[place].rejected[reason] = count
+    if pairs.count + rejects.count != lines:
         raise RuntimeError("The pairs and rejects do not add up to the lines read.")
     for reading, source in zip(readings, sources, strict=True):
         check_usable(reading, source.lines, source.rejected)
-    if losing := sources_losing_pairs(lake, readings, files["pairs"]):
-        load(lake, [plan.keeping(losing.get(plan.key, ())) for plan in plans])
-        return
-    read = defaultdict(list)
-    for reading, source in zip(readings, confirmed(lake, readings, sources, files["pairs"]), strict=True):
-        read[reading.key].append(source)
-    changes = []
-    for table in _TABLES:
-        retained = [file for plan in plans for file in _retained_files(lake, table, plan)]
-        changes.append(
-            Change(table, [source_slice(table, plan, read[plan.key]) for plan in plans], retained + files[table])
-        )
-    lake.commit(changes)
+    return sources, pairs, rejects
 
 
-def _stage(
-    lake: Lake,
-    folder: Location,
-    readings: list[Reading],
-    kernel: Callable[[Reading, Block], dict[str, pa.Array]],
-    table: str,
-) -> list[DataFile]:
-    from bitextlake.lake.mapping import stage_from_folder
+def _for_each_block(readings: Sequence[Reading], rows_of: Callable[[Reading, Block], Columns]) -> Kernel:
+    def kernel(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
+        return (rows_of(readings[number], block) for batch in batches for number, block in unspool(batch))
 
-    def run(batches: Iterator[pa.RecordBatch]) -> Iterator[dict[str, pa.Array]]:
-        for batch in batches:
-            for number, block in unspool(batch):
-                yield kernel(readings[number], block)
-
-    return stage_from_folder(lake, folder, SPOOL_DDL, run, table)
+    return kernel
 
 
-def _count_rejects(rejects: "DataFrame", readings: list[Reading], sources: list[Source]) -> None:
-    from pyspark.sql import functions as F
-
-    by_place = {(*reading.key, reading.ordinal): source for reading, source in zip(readings, sources, strict=True)}
-    counts = rejects.groupBy("lang_pair", "corpus", F.shiftright("pair_id", LINE_BITS), "reason").count()
-    for *place, reason, count in sorted(counts.collect()):
-        by_place[tuple(place)].rejected[reason] = count
-
-
-def _retained_files(lake: Lake, table: str, plan: Plan) -> list[DataFile]:
-    """Data files for the sources that stay. They are rewritten only if another source's rows must go."""
-    from pyspark.sql import functions as F
-
-    if not plan.before or not plan.retained:
-        return []
-    if len(plan.retained) == len(plan.before.sources):
-        return lake.table(table).files([plan.key])
-    stays = F.shiftright("pair_id", LINE_BITS).isin([source.ordinal for source in plan.retained])
-    return lake.stage(table, lake.read(table, [plan.key]).where(stays))
+def _retained_rows(inputs: Inputs, table: Table[CorpusKey, F], plans: Sequence[Plan]) -> list[Rows]:
+    """Those of the sources that stay. A corpus's files are rewritten only if another source's rows must go."""
+    whole, in_part = [], []
+    for plan in plans:
+        if plan.before and plan.retained:
+            (whole if len(plan.retained) == len(plan.before.sources) else in_part).append(plan)
+    retained = [inputs.held(table, [plan.key for plan in whole])]
+    if in_part:
+        stays = source_id_column().isin([source_id(p.key, source.ordinal) for p in in_part for source in p.retained])
+        retained.append(inputs.store(table, inputs.read(table, [plan.key for plan in in_part]).where(stays)))
+    return retained
 
 
-def source_slice(table: str, plan: Plan, read: list[Source]) -> SliceRecord:
-    sources = sorted(plan.retained + read, key=lambda source: source.ordinal)
-    content = [(source.settings, [(file.name, file.digest) for file in source.files]) for source in sources]
-    details = {"sources": [source.model_dump() for source in sources]} if table != "rejects" else {}
-    return SliceRecord(table=table, key=plan.key, fingerprint=fingerprint(table, content), details=details)
+def load(lake, plans) -> None:  # type: ignore[no-untyped-def]  # TRANSITION
+    inputs = {CorpusKey(*plan.key): [reading.input for reading in plan.readings] for plan in plans}
+    lake.runner.make(LoadCorpora(lake, inputs))

@@ -4,9 +4,12 @@ import hashlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
+from typing import Self
 
+from bitextlake.base.display import some_of
 from bitextlake.base.errors import UserError
-from bitextlake.base.keys import Key
+from bitextlake.base.keys import CorpusKey
+from bitextlake.base.languages import Direction
 from bitextlake.base.progress import note
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.files.finding import InputFile
@@ -26,24 +29,43 @@ class Reading:
     `outdated` is the source there, if it is read again only because the readers have changed.
     """
 
-    key: Key
+    key: CorpusKey
     ordinal: int
     names: list[str]
     input: Input
     must_keep_pairs: bool = False
     outdated: Source | None = None
 
+    @classmethod
+    def alone(cls, lang_pair: str, source: Input) -> Self:
+        """For an input that goes into no corpus."""
+        return cls(CorpusKey(lang_pair, ""), 0, [file.name for file in source.files], source)
+
+    @property
+    def direction(self) -> Direction:
+        return Direction(*self.input.settings.langs.split("-"))
+
 
 @dataclass(frozen=True)
 class Plan:
-    """The corpus will consist of `retained`, whose rows stay, and `readings`."""
+    """The corpus will consist of `retained`, whose rows stay, and `readings`.
 
-    key: Key
+    `changed` are its sources that are read again for other content or options, and `not_given` those that stay unasked.
+    """
+
+    key: CorpusKey
     before: Corpus | None
     retained: list[Source]
     readings: list[Reading]
+    changed: Sequence[Source] = ()
+    not_given: Sequence[Source] = ()
 
-    def keeping(self, ordinals: Collection[int]) -> "Plan":
+    @property
+    def is_due(self) -> bool:
+        """With nothing to read, it is still due if files have moved or were saved again unchanged."""
+        return bool(self.readings or (self.before and self.retained != self.before.sources))
+
+    def keeping(self, ordinals: Collection[int]) -> Self:
         """The plan in which those sources stay, and what was to replace them is added under new names."""
         known = self.before.sources if self.before else []
         taken = {file.name for source in known for file in source.files} | {n for r in self.readings for n in r.names}
@@ -58,14 +80,14 @@ class Plan:
                 )
                 reading = Reading(self.key, next(places), names, reading.input)
             readings.append(replace(reading, must_keep_pairs=False))
-        return Plan(self.key, self.before, retained, sorted(readings, key=lambda reading: reading.ordinal))
+        return replace(self, retained=retained, readings=sorted(readings, key=lambda reading: reading.ordinal))
 
 
-def plan_ingest(key: Key, before: Corpus | None, inputs: Sequence[Input], mode: Mode) -> Plan:
+def plan_ingest(key: CorpusKey, before: Corpus | None, inputs: Sequence[Input], mode: Mode) -> Plan:
     """A file at a known path is that source, changed or not. So is a moved file with the same content."""
     known = before.sources if before else []
-    by_paths = {tuple((f.path, f.part) for f in source.files): source for source in known if not source.superseded}
-    matches = [by_paths.pop(tuple((file.location.path, file.part) for file in found.files), None) for found in inputs]
+    by_paths = {source.places: source for source in known if not source.superseded}
+    matches = [by_paths.pop(found.places, None) for found in inputs]
     for index, found in enumerate(inputs):
         if not matches[index]:
             moved = next((paths for paths, source in by_paths.items() if _was_moved(found, source)), None)
@@ -86,13 +108,13 @@ def plan_ingest(key: Key, before: Corpus | None, inputs: Sequence[Input], mode: 
             "--replace to replace the corpus, or another --corpus."
         )
 
-    if known and mode == "same":
-        _check_not_given(before, list(by_paths.values()), inputs)
+    not_given = list(by_paths.values()) if known and mode == "same" else []
+    _refuse_gone(before, not_given, inputs)
 
     retained = {source.ordinal: source for source in known}
     taken = {file.name for source in known for file in source.files}
     reused = {file.path for source in known for file in source.files if mode == "sync" and not file.part}
-    readings, ordinal = [], len(known)
+    readings, changed, ordinal = [], [], len(known)
     for new, old in pairs:
         if not old:
             names = [_free_name(file, taken, file.location.path in reused) for file in new.files]
@@ -102,7 +124,6 @@ def plan_ingest(key: Key, before: Corpus | None, inputs: Sequence[Input], mode: 
             files = [record(now, then.name, then.digest) for now, then in zip(new.files, old.files, strict=True)]
             retained[old.ordinal] = old.model_copy(update={"files": files, "superseded": False})
         elif _is_outdated(new, old):
-            note(f"{old.files[0].name} was read by an earlier version, so it is read again.")
             readings.append(Reading(key, old.ordinal, [file.name for file in old.files], new, outdated=old))
             del retained[old.ordinal]
         elif mode == "append":
@@ -110,23 +131,35 @@ def plan_ingest(key: Key, before: Corpus | None, inputs: Sequence[Input], mode: 
                 f"The corpus {before} already has {new.files[0].location}, whose content or options have since "
                 "changed. Run without --append to read it in place of its old lines, or rename new content to add it."
             )
-        elif new.settings["limit"] and not old.settings["limit"]:
+        elif new.settings.limit and not old.settings.limit:
             raise UserError(
                 f"{before} was read whole. For a trial give another --corpus, or --replace to cut it short."
             )
         else:
-            note(f"{old.files[0].name} or its options have changed, so it is read again.")
+            changed.append(old)
             must_keep_pairs = mode == "sync" and _may_lose_pairs(new, old)
             readings.append(Reading(key, old.ordinal, [file.name for file in old.files], new, must_keep_pairs))
             del retained[old.ordinal]
 
-    profiles = {source.settings["profile"] for source in retained.values()}
-    if inputs and profiles - {inputs[0].settings["profile"]}:
+    profiles = {source.settings.profile for source in retained.values()}
+    if inputs and profiles - {inputs[0].settings.profile}:
         raise UserError(
             f"The corpus {before} was normalised with --profile {profiles.pop()}. Use that profile, or give "
             "all its files with --replace."
         )
-    return Plan(key, before, list(retained.values()), readings)
+    return Plan(key, before, list(retained.values()), readings, changed, not_given)
+
+
+def say_changes(plans: Sequence[Plan]) -> None:
+    """A line for each kind of change, however many corpora have it."""
+    if partly_given := [plan for plan in plans if plan.not_given]:
+        corpora = some_of(str(plan.before) for plan in partly_given)
+        names = some_of(source.name for plan in partly_given for source in plan.not_given)
+        note(f"{corpora} also holds {names}, which stays. --replace would drop what is not given.")
+    if names := some_of(reading.names[0] for plan in plans for reading in plan.readings if reading.outdated):
+        note(f"{names} was read by an earlier version, so it is read again.")
+    if names := some_of(source.files[0].name for plan in plans for source in plan.changed):
+        note(f"{names} or its options have changed, so it is read again.")
 
 
 def record(file: InputFile, name: str, digest: str) -> SourceFile:
@@ -143,7 +176,7 @@ def same_content(new: Input, old: Source) -> bool:
     )
 
 
-def _check_not_given(corpus: Corpus | None, others: Sequence[Source], inputs: Sequence[Input]) -> None:
+def _refuse_gone(corpus: Corpus | None, others: Sequence[Source], inputs: Sequence[Input]) -> None:
     """Sources that were not given stay. That is not what someone wants who took a bad file out of its folder."""
     folders = {file.location.parent for found in inputs for file in found.files}
     for file in (source.files[0] for source in others):
@@ -152,8 +185,6 @@ def _check_not_given(corpus: Corpus | None, others: Sequence[Source], inputs: Se
                 f"The corpus {corpus} also holds {file.path}, which is gone. Give --append to keep its lines, or "
                 "--replace to drop them."
             )
-    if others:
-        note(f"{corpus} also holds {others[0].files[0].name}, which stays. --replace would drop what is not given.")
 
 
 def _was_moved(new: Input, old: Source) -> bool:
@@ -184,7 +215,7 @@ def _follow_contents(known: list[Source], inputs: Sequence[Input], matches: list
 
 def _may_lose_pairs(new: Input, old: Source) -> bool:
     """A trial is meant to be replaced, and a Delta table keeps its own history."""
-    if old.settings["limit"] or new.files[0].is_table or same_content(new, old):
+    if old.settings.limit or new.files[0].is_table or same_content(new, old):
         return False
     return any(file.part for file in new.files) or not all(map(_starts_with, new.files, old.files))
 
@@ -199,13 +230,13 @@ def _starts_with(now: InputFile, then: SourceFile) -> bool:
 
 
 def _is_unchanged(new: Input, old: Source) -> bool:
-    return new.settings == (old.confirmed_settings or old.settings) and same_content(new, old)
+    return new.settings.model_dump() == (old.confirmed_settings or old.settings).model_dump() and same_content(new, old)
 
 
 def _is_outdated(new: Input, old: Source) -> bool:
     """The same content and options, for readers that have changed since, and that may have gained settings."""
-    then = old.confirmed_settings or old.settings
-    changed = {name for name, value in then.items() if new.settings.get(name) != value}
+    now, then = new.settings.model_dump(), (old.confirmed_settings or old.settings).model_dump()
+    changed = {name for name, value in then.items() if now.get(name) != value}
     return changed == {"version"} and same_content(new, old)
 
 

@@ -1,7 +1,9 @@
 """Reads a pool of sentences into `monolingual`."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -9,16 +11,18 @@ import pyarrow.parquet as pq
 from bitextlake.base.errors import UserError, suggestion
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.ids import pair_id
+from bitextlake.base.keys import PoolKey
 from bitextlake.base.languages import Direction
 from bitextlake.corpus.corpora import Corpus, refuse_changed_inputs
 from bitextlake.corpus.files.finding import InputFile, data_files
-from bitextlake.corpus.tables import Source
+from bitextlake.corpus.tables import MONOLINGUAL, Source, SourceFacts, SourceSettings
 from bitextlake.curation.ingest.options import PoolOptions
 from bitextlake.curation.ingest.plan import record
 from bitextlake.engine.batches import Columns
-from bitextlake.engine.session import size_session
+from bitextlake.engine.pieces import pieces_in
+from bitextlake.engine.storage.location import Location
 from bitextlake.formats import names, tsv
-from bitextlake.formats.field_reader import FieldReader, FieldRecord, say_layout
+from bitextlake.formats.field_reader import FieldReader, FieldRecord, say_layouts_of
 from bitextlake.formats.fields import Fields, NoHeaderError, TextField
 from bitextlake.formats.markup import is_blank_or_fence
 from bitextlake.formats.plain import numbered_lines
@@ -26,10 +30,10 @@ from bitextlake.formats.recognition import format_of
 from bitextlake.formats.segments import Side
 from bitextlake.formats.sides import PlainSide, is_one_column, whole
 from bitextlake.formats.wmt import AS_SOURCE, WmtSide
-from bitextlake.lake.lake import Change, Lake
-from bitextlake.lake.mapping import stage_from_folder
-from bitextlake.lake.scratch import scratch_space
-from bitextlake.lake.state import SliceRecord
+from bitextlake.lake.inputs import Inputs
+from bitextlake.lake.slices import Slice, Target
+from bitextlake.lake.step import Output, Step
+from bitextlake.lake.view import LakeView
 from bitextlake.text.lid.guess import looks_swapped
 from bitextlake.text.normalise import PROFILES
 
@@ -43,7 +47,6 @@ _COLUMNS = {
     "url": ["url", "link"],
     "date": ["date", "datetime", "time", "timestamp", "created"],
 }
-_SPOOL = "sentence_id BIGINT, file STRING, line BIGINT, " + ", ".join(f"`{name}` STRING" for name in _COLUMNS)
 _SCHEMA = pa.schema(
     {"sentence_id": pa.int64(), "file": pa.string(), "line": pa.int64()} | dict.fromkeys(_COLUMNS, pa.string())
 )
@@ -54,12 +57,12 @@ def pool_files(options: PoolOptions) -> list[InputFile]:
     return data_files(options.files, options.encoding)
 
 
-def pool_settings(options: PoolOptions) -> dict[str, object]:
+def _settings(options: PoolOptions) -> dict[str, Any]:
     return options.model_dump(include=set(PoolOptions.model_fields) - {"files", "replace"})
 
 
 def pool_fingerprint(options: PoolOptions) -> str:
-    return fingerprint(VERSION, pool_settings(options), [(f.name, f.part, f.digest) for f in pool_files(options)])
+    return fingerprint(VERSION, _settings(options), [(f.name, f.part, f.digest) for f in pool_files(options)])
 
 
 def check_language(langs: Direction, options: PoolOptions) -> None:
@@ -70,61 +73,65 @@ def check_language(langs: Direction, options: PoolOptions) -> None:
             raise UserError(f"{file.name} looks like {langs.source}, not {langs.target}. Give --langs {langs.source}.")
 
 
-def find_pool(lake: Lake, language: str, name: str) -> SliceRecord:
-    if not (made := lake.state.get("monolingual", (language, name))):
-        known = suggestion(
-            name, [made.key[1] for made in lake.state.of_table("monolingual") if made.key[0] == language]
-        )
+def find_pool(lake: LakeView, language: str, name: str) -> Slice[PoolKey, SourceFacts]:
+    if not (pool := lake.get(MONOLINGUAL, PoolKey(language, name))):
+        known = suggestion(name, [pool.key.corpus for pool in lake.all(MONOLINGUAL, language)])
         raise UserError(f"The lake holds no {language} pool named {name}. {known} Give its files to read it.")
-    return made
+    return pool
 
 
-def load_pool(lake: Lake, language: str, name: str, options: PoolOptions) -> SliceRecord:
-    """Without files, the pool of that name. With them, it is read unless the lake holds them already."""
-    if not (files := pool_files(options)):
-        refuse_changed_inputs([Corpus.of(made := find_pool(lake, language, name))])
-        return made
-    content = pool_fingerprint(options)
-    made, before = (
-        SliceRecord(table="monolingual", key=(language, name), fingerprint=content),
-        lake.state.get("monolingual", (language, name)),
-    )
-    held = Corpus.of(before).sources if before else []
-    if lake.state.holds(made):
-        return lake.state.slices[made.name]
-    if not options.replace and {source.files[0].path for source in held} - {file.location.path for file in files}:
-        raise UserError(f"The pool {name} was read from {held[0].files[0].path}. Give --replace, or another --corpus.")
+class ReadPool(Step[PoolKey, SourceFacts]):
+    """Afterwards the lake holds the pool `key`. Without files there is nothing to make, and it must hold it already."""
 
-    def normalise(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
-        for batch in batches:
-            columns = {column: batch[column] for column in batch.column_names}
-            columns |= {column: PROFILES["safe"].apply(batch[column]) for column in ("text", "domain", "topic")}
-            yield columns | {"language": pa.repeat(language, len(batch)), "corpus": pa.repeat(name, len(batch))}
+    def __init__(self, language: str, name: str, options: PoolOptions) -> None:
+        self.key, self._options, self._files = PoolKey(language, name), options, pool_files(options)
 
-    sources = []
-    with scratch_space(lake) as scratch:
-        folder = scratch.folder()
-        for ordinal, file in enumerate(files):
-            say_layout(file.name, _reader(file, language, options).describe())
-            rows, count, has_text = pool_rows(file, ordinal, language, options), 0, False
-            while part := list(islice(rows, _ROWS_PER_PART)):
-                with (folder / f"{ordinal}-{count}.parquet").create() as stream:
-                    pq.write_table(pa.Table.from_pylist(part, _SCHEMA), stream, compression="none")
-                count += len(part)
-                has_text = has_text or any(str(row["text"]).strip() for row in part)
-            if not has_text:
-                raise UserError(f"{file.name} holds no sentence.")
-            origin = [record(file, file.name, file.digest)]
-            sources.append(
-                Source(
-                    ordinal=ordinal, files=origin, settings=pool_settings(options) | {"made_by": "read"}, lines=count
+    def plan(self, lake: LakeView) -> list[Target[PoolKey, SourceFacts]]:
+        if not self._files:
+            refuse_changed_inputs([Corpus.of(find_pool(lake, *self.key))])
+            return []
+        target = Target(MONOLINGUAL, self.key, fingerprint=pool_fingerprint(self._options))
+        if (before := lake.get(MONOLINGUAL, self.key)) and lake.due([target]) and not self._options.replace:
+            paths = [source.files[0].path for source in before.facts.sources]
+            if set(paths) - {file.location.path for file in self._files}:
+                raise UserError(
+                    f"The pool {self.key.corpus} was read from {paths[0]}. Give --replace, or another --corpus."
                 )
-            )
-        size_session(sum(source.lines for source in sources))
-        staged = stage_from_folder(lake, folder, _SPOOL, normalise, "monolingual")
-    made.details = {"sources": [source.model_dump() for source in sources]}
-    lake.commit([Change("monolingual", [made], staged)])
-    return made
+        return [target]
+
+    def compute(self, due: list[Target[PoolKey, SourceFacts]], inputs: Inputs) -> Iterator[Output]:
+        folder, language = inputs.scratch.folder(), self.key.language
+        say_layouts_of((file.name, _reader(file, language, self._options).describe()) for file in self._files)
+        sources = [self._spool(file, ordinal, folder) for ordinal, file in enumerate(self._files)]
+        inputs.resize(sum(source.lines for source in sources))
+        rows = inputs.store_mapped(MONOLINGUAL, pieces_in(folder), _SCHEMA.names, partial(_normalised, self.key))
+        yield Output().add_rows(rows).add(due[0], SourceFacts(sources=sources))
+
+    def _spool(self, file: InputFile, ordinal: int, folder: Location) -> Source:
+        rows, count, has_text = pool_rows(file, ordinal, self.key.language, self._options), 0, False
+        while part := list(islice(rows, _ROWS_PER_PART)):
+            with (folder / f"{ordinal}-{count}.parquet").create() as stream:
+                pq.write_table(pa.Table.from_pylist(part, _SCHEMA), stream, compression="none")
+            count += len(part)
+            has_text = has_text or any(str(row["text"]).strip() for row in part)
+        if not has_text:
+            raise UserError(f"{file.name} holds no sentence.")
+        settings = SourceSettings(**_settings(self._options), made_by="read")
+        return Source(ordinal=ordinal, files=[record(file, file.name, file.digest)], settings=settings, lines=count)
+
+
+def load_pool(
+    lake: Any, language: str, name: str, options: PoolOptions
+) -> Any:  # TRANSITION: runner.make(ReadPool(...))
+    lake.runner.make(step := ReadPool(language, name, options))
+    return lake.state.slices[MONOLINGUAL.at(step.key)]
+
+
+def _normalised(key: PoolKey, batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
+    for batch in batches:
+        columns = {column: batch[column] for column in batch.column_names}
+        columns |= {column: PROFILES["safe"].apply(batch[column]) for column in ("text", "domain", "topic")}
+        yield columns | {column: pa.repeat(value, len(batch)) for column, value in key._asdict().items()}
 
 
 def pool_rows(file: InputFile, ordinal: int, language: str, options: PoolOptions) -> Iterator[dict[str, object]]:

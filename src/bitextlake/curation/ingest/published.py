@@ -7,9 +7,11 @@ from sys import stderr
 
 from bitextlake.base.display import printable
 from bitextlake.base.errors import UserError, suggestion
+from bitextlake.base.keys import TestsetKey
 from bitextlake.base.languages import Direction, language, likely_script, script_of
 from bitextlake.base.progress import note
 from bitextlake.corpus.files.finding import InputFile, data_files, named_file
+from bitextlake.corpus.tables import SourceSettings
 from bitextlake.curation.ingest.inputs import VERSION, Input, find_inputs, own_settings
 from bitextlake.curation.ingest.options import InputOptions, Mode
 from bitextlake.curation.ingest.testsets import Registration
@@ -34,10 +36,10 @@ def multiway(path: str, name: str, pivot: str, mode: Mode) -> list[Registration]
     tests, uses = [], Counter[str | None]()
     for code in (code for code in codes if code not in own):
         direction = Direction(pivot, str(_language(code)))
-        key = (direction.lang_pair, f"{name}.{code}" if uses[_language(code)] else name)
+        key = TestsetKey(direction.lang_pair, f"{name}.{code}" if uses[_language(code)] else name)
         uses[_language(code)] += 1
         inputs = [_input(sources[0], reference, direction) for reference in by_code[code]]
-        tests.append(Registration(key, inputs, mode, {"pivot": pivot, "codes": [_bare(own[0]), _bare(code)]}))
+        tests.append(Registration(key, inputs, mode, pivot=pivot, codes=[_bare(own[0]), _bare(code)]))
     return tests
 
 
@@ -74,12 +76,12 @@ def from_file(path: str, name: str, direction: Direction, mode: Mode) -> Registr
     sources = find_inputs(InputOptions(files=[path], langs=direction, splits=False)).sources
     if len(sources) > 1:
         raise UserError(f"A test set is one input, and {path} holds {len(sources)}. Use ingest --role test.")
-    return Registration((direction.lang_pair, name), sources, mode)
+    return Registration(TestsetKey(direction.lang_pair, name), sources, mode)
 
 
 def from_sacrebleu(name: str, saved_as: str, direction: Direction, mode: Mode) -> Registration:
     """sacreBLEU downloads the set into its own folder, once."""
-    from sacrebleu.dataset import DATASETS
+    from sacrebleu.dataset import DATASETS  # noqa: PLC0415
 
     if name not in DATASETS:
         raise UserError(f"{name} is neither a folder nor one of sacreBLEU's test sets. {suggestion(name, DATASETS)}")
@@ -93,10 +95,10 @@ def from_sacrebleu(name: str, saved_as: str, direction: Direction, mode: Mode) -
     except (OSError, SystemExit) as error:
         raise OSError(f"sacreBLEU could not fetch {name}: {error}") from error
     inputs = [_input(named_file(source, None), named_file(file, None), direction) for file in references]
-    return Registration((direction.lang_pair, saved_as), inputs, mode)
+    return Registration(TestsetKey(direction.lang_pair, saved_as), inputs, mode)
 
 
 def _input(source: InputFile, reference: InputFile, direction: Direction) -> Input:
     settings = {"langs": str(direction), "limit": None, "profile": "safe", "encoding": None, "version": VERSION}
     reader = reader_for_sides((source, reference), Hints(direction))
-    return Input((source, reference), reader, settings | own_settings(reader, Hints(direction)))
+    return Input((source, reference), reader, SourceSettings(**settings, **own_settings(reader, Hints(direction))))

@@ -3,29 +3,39 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from pyspark.sql import Column
+from pyspark.sql import functions as F
+
 from bitextlake.base.ids import LINE_BITS
-from bitextlake.base.keys import Key
-from bitextlake.corpus.tables import Source
+from bitextlake.base.keys import CorpusKey
+from bitextlake.corpus.tables import PAIRS, Source
 from bitextlake.curation.ingest.plan import Reading
-from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import DataFile
+from bitextlake.lake.inputs import Inputs, Rows
 
 
-def sources_losing_pairs(lake: Lake, readings: Sequence[Reading], staged: Sequence[DataFile]) -> dict[Key, list[int]]:
-    """For each corpus, the ordinals of the sources that must keep their pairs, and have one that `staged` lacks."""
-    return _losing_rows(lake, [reading for reading in readings if reading.must_keep_pairs], staged, ["src", "tgt"])
+def source_id(key: CorpusKey, ordinal: int) -> str:
+    """Names a source among those of all corpora."""
+    return f"{key.lang_pair}/{key.corpus}/{ordinal}"
 
 
-def confirmed(
-    lake: Lake, readings: Sequence[Reading], sources: Sequence[Source], staged: Sequence[DataFile]
-) -> list[Source]:
+def source_id_column() -> Column:
+    """The same, for a row of `pairs` or `rejects`."""
+    return F.concat_ws("/", "lang_pair", "corpus", F.shiftright("pair_id", LINE_BITS).cast("string")).alias("source")
+
+
+def sources_losing_pairs(inputs: Inputs, readings: Sequence[Reading], new_pairs: Rows) -> dict[CorpusKey, list[int]]:
+    """For each corpus, the ordinals of the sources that must keep their pairs, and have one that `new_pairs` lacks."""
+    return _losing_rows(inputs, [reading for reading in readings if reading.must_keep_pairs], new_pairs, ["src", "tgt"])
+
+
+def confirmed(inputs: Inputs, readings: Sequence[Reading], sources: Sequence[Source], new_pairs: Rows) -> list[Source]:
     """The sources as they are to be recorded.
 
     One that new readers have read just as the old ones did keeps what its fingerprint is made of, so its
     measurements and scores stay.
     """
     outdated = [reading for reading in readings if reading.outdated]
-    differing = _losing_rows(lake, outdated, staged, ["pair_id", "src", "tgt", "publisher_score"])
+    differing = _losing_rows(inputs, outdated, new_pairs, ["pair_id", "src", "tgt", "publisher_score"])
     recorded = []
     for reading, new in zip(readings, sources, strict=True):
         old = reading.outdated
@@ -44,24 +54,17 @@ def _counts(source: Source) -> tuple[int, int]:
 
 
 def _losing_rows(
-    lake: Lake, readings: Sequence[Reading], staged: Sequence[DataFile], columns: Sequence[str]
-) -> dict[Key, list[int]]:
-    """For each corpus, the ordinals of those readings whose source has a row that, in `columns`, `staged` lacks."""
-    from pyspark.sql import functions as F
-
-    compared = {(*reading.key, reading.ordinal) for reading in readings}
-    if not compared:
+    inputs: Inputs, readings: Sequence[Reading], new_pairs: Rows, columns: Sequence[str]
+) -> dict[CorpusKey, list[int]]:
+    """For each corpus, the ordinals of those readings whose source has a row that, in `columns`, `new_pairs` lacks."""
+    if not (compared := {source_id(reading.key, reading.ordinal): reading for reading in readings}):
         return {}
-    place, ordinal = ["lang_pair", "corpus", "ordinal"], F.shiftright("pair_id", LINE_BITS)
-    content = F.xxhash64(*(F.col(name).cast("string") for name in columns))
+    content = F.xxhash64(*(F.col(name).cast("string") for name in columns)).alias("content")
     old, new = (
-        rows.where(ordinal.isin(sorted({reading.ordinal for reading in readings}))).select(
-            "lang_pair", "corpus", ordinal.alias("ordinal"), content.alias("content")
-        )
-        for rows in (lake.read("pairs", {reading.key for reading in readings}), lake.table("pairs").read(staged))
+        rows.where(source_id_column().isin(list(compared))).select(source_id_column(), content)
+        for rows in (inputs.read(PAIRS, {reading.key for reading in readings}), new_pairs.read())
     )
-    losing: dict[Key, list[int]] = defaultdict(list)
-    for row in old.join(new, [*place, "content"], "anti").select(*place).distinct().collect():
-        if tuple(row) in compared:
-            losing[row.lang_pair, row.corpus].append(row.ordinal)
+    losing = defaultdict(list)
+    for row in old.join(new, ["source", "content"], "anti").select("source").distinct().collect():
+        losing[compared[row.source].key].append(compared[row.source].ordinal)
     return losing

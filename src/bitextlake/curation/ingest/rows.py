@@ -9,7 +9,6 @@ import pyarrow.compute as pc
 
 from bitextlake.base.errors import UserError
 from bitextlake.base.ids import MAX_LINE, pair_id
-from bitextlake.base.languages import Direction
 from bitextlake.curation.ingest.plan import Reading
 from bitextlake.formats.lines import MAX_LINE_BYTES
 from bitextlake.formats.reader import UNFINISHED, Block, Reason, Records
@@ -38,7 +37,7 @@ def pair_rows(reading: Reading, block: Block) -> dict[str, pa.Array]:
     records, sides = _normalised(reading, block)
     usable = records.faults.usable & _within_limit(reading, block)
     columns = _located(reading, block, usable, np.zeros(usable.sum(), np.int8))
-    names = ("tgt", "src") if Direction(*reading.input.settings["langs"].split("-")).flipped else ("src", "tgt")
+    names = ("tgt", "src") if reading.direction.flipped else ("src", "tgt")
     for name, raw, text in zip(names, (records.src, records.tgt), sides, strict=True):
         columns |= side_columns(name, raw.filter(usable), text.filter(usable))
     for name, values in (("publisher_score", records.score), ("meta", records.meta)):
@@ -89,7 +88,7 @@ def check_usable(reading: Reading, lines: int, rejected: Mapping[str, int]) -> N
 
 def _normalised(reading: Reading, block: Block) -> tuple[Records, list[pa.Array]]:
     records = reading.input.reader.parse(block)
-    profile = PROFILES[reading.input.settings["profile"]]
+    profile = PROFILES[reading.input.settings.profile]
     sides = []
     for side, raw in enumerate((records.src, records.tgt)):
         file = side if len(reading.names) > 1 else 0
@@ -101,14 +100,14 @@ def _normalised(reading: Reading, block: Block) -> tuple[Records, list[pa.Array]
 
 
 def _within_limit(reading: Reading, block: Block) -> Array:
-    return block.first_line + np.arange(block.lines) <= int(reading.input.settings["limit"] or MAX_LINE)
+    return block.first_line + np.arange(block.lines) <= (reading.input.settings.limit or MAX_LINE)
 
 
 def _located(reading: Reading, block: Block, chosen: Array, files: Array) -> dict[str, pa.Array]:
     lines = block.first_line + np.flatnonzero(chosen)
     return {
-        "lang_pair": pa.repeat(reading.key[0], len(lines)),
-        "corpus": pa.repeat(reading.key[1], len(lines)),
+        "lang_pair": pa.repeat(reading.key.lang_pair, len(lines)),
+        "corpus": pa.repeat(reading.key.corpus, len(lines)),
         "pair_id": pa.array(pair_id(reading.ordinal, 0) + lines),
         "file": pa.array(reading.names).take(files),
         "line": pa.array(lines),

@@ -5,7 +5,6 @@ input decompresses and counts, in constant memory, and everything else happens i
 """
 
 import itertools
-import os
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -17,13 +16,14 @@ from bitextlake.base.progress import working
 from bitextlake.corpus.tables import Source
 from bitextlake.curation.ingest.plan import Reading
 from bitextlake.curation.ingest.stream import SourceStream
+from bitextlake.engine.machine import usable_cores
 from bitextlake.engine.storage.location import Location
 from bitextlake.formats.reader import Block
 
 BLOCKS_PER_FILE = 32
 SPOOL_DDL = "reading INT, first_line BIGINT, lines BIGINT, parts ARRAY<BINARY>"
 
-_SCHEMA = pa.schema(
+SPOOL_SCHEMA = pa.schema(
     {"reading": pa.int32(), "first_line": pa.int64(), "lines": pa.int64(), "parts": pa.list_(pa.binary())}
 )
 _PLAIN = {"use_dictionary": False, "write_statistics": False}
@@ -39,7 +39,7 @@ def spool(readings: Sequence[Reading], folder: Location) -> list[Source]:
         share = sum(stream.bytes_read for stream in streams) / total
         return f"{sum(stream.lines for stream in streams):,} lines" + (f", {share:.0%}" if share else "")
 
-    with working("reading", progress), ThreadPoolExecutor(os.cpu_count()) as pool:
+    with working("reading", progress), ThreadPoolExecutor(usable_cores()) as pool:
         tasks = [pool.submit(_spool, number, stream, folder, stop) for number, stream in enumerate(streams)]
         try:
             for task in as_completed(tasks):
@@ -61,6 +61,6 @@ def _spool(number: int, stream: SourceStream, folder: Location, stop: threading.
     blocks = itertools.takewhile(lambda _: not stop.is_set(), stream.blocks())
     for first in blocks:
         target = folder / f"{number:06d}-{first.first_line:013d}.parquet"
-        with target.create() as sink, pq.ParquetWriter(sink, _SCHEMA, **_PLAIN) as writer:
+        with target.create() as sink, pq.ParquetWriter(sink, SPOOL_SCHEMA, **_PLAIN) as writer:
             for block in itertools.chain([first], itertools.islice(blocks, BLOCKS_PER_FILE - 1)):
-                writer.write_table(pa.Table.from_pylist([{"reading": number, **vars(block)}], _SCHEMA))
+                writer.write_table(pa.Table.from_pylist([{"reading": number, **vars(block)}], SPOOL_SCHEMA))

@@ -25,7 +25,7 @@ class SourceStream:
 
     def blocks(self) -> Iterator[Block]:
         """Fails at the end if a file changed meanwhile, or if a source of one block is unusable."""
-        reading, limit, count = self._reading, self._reading.input.settings["limit"], 0
+        reading, limit, count = self._reading, self._reading.input.settings.limit, 0
         with ExitStack() as stack, naming_damage(" or ".join(reading.names)):
             for count, block in enumerate(reading.input.reader.blocks(self._open(stack), reading.names), 1):  # noqa: B007
                 self.lines = min(self.lines + block.lines, limit or self.lines + block.lines)
@@ -41,7 +41,7 @@ class SourceStream:
     def source(self) -> Source:
         """The record of a source that has been read."""
         reading, files = self._reading, self._reading.input.files
-        if reading.input.settings["limit"]:  # A trial does not read on, just for a checksum.
+        if reading.input.settings.limit:  # A trial does not read on, just for a checksum.
             digests = [f"stamp:{file.stat.stamp}" for file in files]
         elif self._summed and not any(file.member for file in files):
             digests = [stream.hash.hexdigest() for stream in self._summed]

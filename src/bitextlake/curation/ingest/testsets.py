@@ -1,21 +1,23 @@
 """Registers a test set: whole, and as published."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from bitextlake.base.errors import UserError
 from bitextlake.base.fingerprints import fingerprint
-from bitextlake.base.keys import Key
+from bitextlake.base.keys import CorpusKey, TestsetKey
 from bitextlake.corpus.corpora import find_corpus
-from bitextlake.corpus.tables import TESTSETS, Source
+from bitextlake.corpus.tables import TEST_SEGMENTS, TESTSETS, Source, TestsetFacts
 from bitextlake.curation.ingest.inputs import Input, find_inputs, say_layouts
 from bitextlake.curation.ingest.options import InputOptions, Mode
-from bitextlake.curation.ingest.plan import Reading, plan_ingest
+from bitextlake.curation.ingest.plan import Plan, Reading, plan_ingest, say_changes
 from bitextlake.curation.ingest.stream import SourceStream
 from bitextlake.curation.ingest.whole import Line, check_sides, check_size, read_whole
-from bitextlake.lake.lake import Change, Lake
-from bitextlake.lake.state import SliceRecord
+from bitextlake.lake.inputs import Inputs
+from bitextlake.lake.slices import Facts, Target
+from bitextlake.lake.step import Output, Step
+from bitextlake.lake.view import LakeView
 from bitextlake.text.scripts import main_script
 
 _SCRIPT_LINES = 500
@@ -23,58 +25,74 @@ _SCRIPT_LINES = 500
 
 @dataclass(frozen=True)
 class Registration:
-    """Each input has the same source, and one reference. `facts` are kept with the test set.
+    """Each input has the same source, and one reference. The last three fields are those of `TestsetFacts`."""
 
-    With `in_shards`, the inputs are instead consecutive parts of the set.
-    """
-
-    key: Key
+    key: TestsetKey
     inputs: list[Input]
     mode: Mode = "same"
-    facts: dict[str, Any] = field(default_factory=dict)
     in_shards: bool = False
+    pivot: str | None = None
+    codes: Sequence[str] = ()
 
 
-def register(lake: Lake, tests: Sequence[Registration]) -> bool:
-    """Returns whether any had to be read. A test set's fingerprint is that of its lines, whatever its files."""
-    rows, read, moved, id_rows, with_ids = [], [], [], [], []
-    due = []
-    for test in map(_with_every_reference, tests):
-        before = find_corpus(lake, test.key, TESTSETS)
-        if before and len(before.sources) != len(test.inputs) and test.mode != "replace":
-            raise UserError(
-                f"The test set {before} has {len(before.sources)} references. Give --replace to change that."
-            )
-        plan = plan_ingest(test.key, before, test.inputs, test.mode)
-        if plan.readings:
-            due.append(test)
-        elif before and plan.retained != before.sources:
-            made = lake.state.slices[before.slice_in("testsets")]
-            details = made.details | {"sources": [source.model_dump() for source in plan.retained]}
-            moved.append(made.model_copy(update={"details": details}))
-    say_layouts([source for test in due for source in test.inputs])
-    for test in due:
+class RegisterTestsets(Step[TestsetKey, TestsetFacts]):
+    """It makes only those that have to be read."""
+
+    def __init__(self, tests: Sequence[Registration]) -> None:
+        self.tests = {test.key: _with_every_reference(test) for test in tests}
+        self._plans: dict[TestsetKey, Plan] = {}
+
+    def plan(self, lake: LakeView) -> list[Target[TestsetKey, TestsetFacts]]:
+        for key, test in self.tests.items():
+            before = find_corpus(lake, key, TESTSETS)
+            if before and len(before.sources) != len(test.inputs) and test.mode != "replace":
+                raise UserError(
+                    f"The test set {before} has {len(before.sources)} references. Give --replace to change that."
+                )
+            self._plans[key] = plan_ingest(CorpusKey(*key), before, test.inputs, test.mode)
+        plans = self._plans.items()
+        return [Target(TESTSETS, key, also_makes=[TEST_SEGMENTS.at(key)], is_due=plan.is_due) for key, plan in plans]
+
+    def compute(self, due: list[Target[TestsetKey, TestsetFacts]], inputs: Inputs) -> Iterator[Output]:
+        output, plans = Output(), {target.key: self._plans[target.key] for target in due}
+        say_changes(list(plans.values()))
+        say_layouts([source for key, plan in plans.items() if plan.readings for source in self.tests[key].inputs])
+        for key, plan in plans.items():
+            if plan.readings:
+                self._register(self.tests[key], output)
+            else:
+                output.save_facts(inputs.one(TESTSETS, key).with_facts(sources=plan.retained))
+        yield output
+
+    def _register(self, test: Registration, output: Output) -> None:
         lines, references, sources = _read(test)
-        key = {"lang_pair": test.key[0], "testset": test.key[1]}
-        direction = test.inputs[0].settings["langs"]
-        own = [
-            key | {"direction": direction, "line": number, "src": line.src, "references": list(texts)}
-            for number, (line, *texts) in enumerate(zip(lines, *references, strict=True), 1)
-        ]
-        rows += own
-        read.append(testset_slice(own, sources, test.facts | ({"in_shards": True} if test.in_shards else {})))
+        direction = test.inputs[0].settings.langs
+        facts = TestsetFacts(
+            sources=sources, direction=direction, in_shards=test.in_shards, pivot=test.pivot, codes=list(test.codes)
+        )
+        target = add_testset(output, test.key, [line.src for line in lines], references, facts)
         if all(line.seg_id for line in lines):
             ids = [{"line": at, "doc_id": line.doc_id, "seg_id": line.seg_id} for at, line in enumerate(lines, 1)]
-            id_rows += [key | row for row in ids]
-            with_ids.append(SliceRecord.derived("test_segments", test.key, [read[-1]], ids))
-    if read:
-        changes = [Change("testsets", read, lake.stage_rows("testsets", rows))]
-        if with_ids:
-            changes.append(Change("test_segments", with_ids, lake.stage_rows("test_segments", id_rows)))
-        lake.commit(changes)
-    if moved:
-        lake.commit([Change("testsets", moved, None)])
-    return bool(read)
+            output.add(Target(TEST_SEGMENTS, test.key, [target.name], [ids]), Facts(), ids)
+
+
+def add_testset(
+    output: Output, key: TestsetKey, texts: Sequence[str], references: Sequence[Sequence[str]], facts: TestsetFacts
+) -> Target[TestsetKey, TestsetFacts]:
+    """Each of `references` translates all the texts. The facts gain their scripts.
+
+    Returns the target, whose fingerprint is that of the lines, whatever files they came from.
+    """
+    lines = [(text, translations) for text, *translations in zip(texts, *references, strict=True)]
+    target = Target(TESTSETS, key, fingerprint=fingerprint(facts.direction, lines))
+    sides = zip(facts.direction.split("-"), (texts, references[0]), strict=True)
+    scripts = {code: main_script(side[:_SCRIPT_LINES]) for code, side in sides}
+    rows = (
+        {"direction": facts.direction, "line": number, "src": text, "references": translations}
+        for number, (text, translations) in enumerate(lines, 1)
+    )
+    output.add(target, facts.model_copy(update={"scripts": scripts}), rows)
+    return target
 
 
 def _with_every_reference(test: Registration) -> Registration:
@@ -88,7 +106,9 @@ def _with_every_reference(test: Registration) -> Registration:
     return replace(test, inputs=inputs)
 
 
-def testset_slice(rows: list[dict[str, Any]], sources: list[Source], facts: dict[str, Any]) -> SliceRecord:
+def testset_slice(rows: list[dict[str, Any]], sources: list[Source], facts: dict[str, Any]) -> Any:  # TRANSITION
+    from bitextlake.lake.state import SliceRecord
+
     direction, key = rows[0]["direction"], (rows[0]["lang_pair"], rows[0]["testset"])
     content = fingerprint(direction, [(row["src"], row["references"]) for row in rows])
     details = {"sources": [source.model_dump() for source in sources], "direction": direction, **facts}
@@ -101,7 +121,7 @@ def _read(test: Registration) -> tuple[list[Line], list[list[str]], list[Source]
     """The lines, the texts of each reference, and the record of the inputs."""
     parts: list[list[Line]] = []
     sources = []
-    for reading in plan_ingest(test.key, None, test.inputs, "same").readings:
+    for reading in plan_ingest(CorpusKey(*test.key), None, test.inputs, "same").readings:
         stream = SourceStream(reading)
         found = read_whole(reading, stream, is_further_reference=bool(parts) and not test.in_shards)
         if not found:
@@ -121,6 +141,6 @@ def whole_pairs(options: InputOptions) -> list[tuple[str, str]]:
     pairs, sources = [], find_inputs(options).sources
     say_layouts(sources)
     for source in sources:
-        reading = Reading((options.langs.lang_pair, ""), 0, [file.name for file in source.files], source)
+        reading = Reading.alone(options.langs.lang_pair, source)
         pairs += [(line.src, line.tgt) for line in read_whole(reading, SourceStream(reading))]
     return pairs

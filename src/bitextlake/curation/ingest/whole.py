@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bitextlake.base.errors import UserError
-from bitextlake.base.languages import Direction, english_name
+from bitextlake.base.languages import english_name
 from bitextlake.base.progress import note
 from bitextlake.curation.ingest.plan import Reading
 from bitextlake.curation.ingest.rows import MAX_SIDE_BYTES
@@ -76,7 +76,7 @@ def check_size(name: str, lines: int, characters: int) -> None:
 
 def check_sides(reading: Reading, lines: Sequence[Line]) -> None:
     """What `check` would find in a corpus. Swapped sides are refused, and the rest draws a warning."""
-    langs = Direction(*reading.input.settings["langs"].split("-"))
+    langs = reading.direction
     sources, targets = [line.src for line in lines], [line.tgt for line in lines]
     if looks_swapped(sources, targets, langs):
         raise UserError(

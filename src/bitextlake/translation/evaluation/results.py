@@ -90,7 +90,7 @@ def _warnings(lake: Lake, test: Key, systems: Sequence[str]) -> list[str]:
         found += punctuation_warning(system, made.details.get("unreachable", 0) if made else 0)
         for spelling in made.details.get("spellings", []) if made else []:
             found.append(f"Warning: the score of {system} is too low because of {spelling}.")
-        if made and {made.details["origin"], made.details.get("model")} & set(testset.details.get("chosen_by", [])):
+        if made and {made.details["origin"], made.details.get("model")} & set(testset.facts.chosen_by or []):
             found.append(
                 f"{system} also chose this test set, as the sentences that it finds hard. Its score is too low."
             )
