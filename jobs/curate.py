@@ -74,9 +74,9 @@ class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Job):
                 step = self._export(corpora, lake)
             with at_step(self, steps, index):
                 said[step.name] = runner.run(step).summary
-        parts = [f"{curation_summary(lake, corpus)}\n{self._alignment(lake, corpus)}" for corpus in corpora]
+        summary = curation_summary(runner.reader, corpora, self.scorer, self._thresholds(lake, corpora), bool(self.out))
         files = "\n".join(said[name] for name in ("lexicon", "report", "export") if name in said)
-        return Outcome("\n\n".join([*parts, files]))
+        return Outcome(f"{summary}\n\n{files}")
 
     def _steps(self) -> list[Job]:
         names = self._names()
@@ -104,33 +104,16 @@ class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Job):
         )
 
     def _export(self, corpora: Sequence["Corpus"], lake: "Lake") -> Job:
-        least = {corpus.name: found for corpus in corpora if (found := self._threshold(lake, corpus)) is not None}
+        least = self._thresholds(lake, corpora)
         options: dict[str, object] = {"scorer": self.scorer, "min_score": least} if least else {}
         return self._step("export", [corpus.name for corpus in corpora], options | {"out": self.out})
+
+    def _thresholds(self, lake: "Lake", corpora: Sequence["Corpus"]) -> dict[str, float]:
+        return {corpus.name: least for corpus in corpora if (least := self._threshold(lake, corpus)) is not None}
 
     def _threshold(self, lake: "Lake", corpus: "Corpus") -> float | None:
         scores = lake.state.get("scores", (*corpus.key, self.scorer or ""))
         return scores.details["threshold"] if scores and self.min_score is None else self.min_score
-
-    def _alignment(self, lake: "Lake", corpus: "Corpus") -> str:
-        from pyspark.sql import functions as F
-
-        from bitextlake.corpus.choosing.pairs import kept_pairs
-        from bitextlake.corpus.scores import with_score
-        from bitextlake.corpus.verdicts import kept_count
-
-        if not self.scorer:
-            return "Alignment was not checked: a kept pair may not be a translation. --scorer lexacc checks it."
-        if (least := self._threshold(lake, corpus)) is None:
-            return f"Alignment: {self.scorer} has no threshold of its own, so no pair is left out. Give --min-score."
-        scored = with_score(lake, kept_pairs(lake, [corpus]), [corpus], self.scorer, "score")
-        low, kept = scored.where(F.col("score") < least).count(), kept_count(lake, corpus)
-        how = (
-            "The export leaves them out."
-            if self.out
-            else f"`export --scorer {self.scorer} --min-score {least:g}` leaves them out."
-        )
-        return f"Alignment: {low:,} kept pairs ({100 * low / kept:.1f}%) score below {least:g} by {self.scorer}. {how}"
 
     def _names(self) -> list[str]:
         from bitextlake.curation.ingest.inputs import find_inputs

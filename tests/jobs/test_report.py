@@ -36,7 +36,7 @@ def page(work, browser):
 
 def test_it_loads_with_no_error_and_no_request(work, page):
     assert page.events == [(work.folder / "report.html").as_uri()]
-    assert page.eval_on_selector_all("img", "images => images.map(image => image.naturalWidth > 0)") == [True] * 8
+    assert page.eval_on_selector_all("img", "images => images.map(image => image.naturalWidth > 0)") == [True] * 7
 
 
 def test_corpus_text_stays_text(page):

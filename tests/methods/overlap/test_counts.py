@@ -2,7 +2,6 @@ import random
 
 import pyarrow as pa
 
-from bitextlake.curation.overlap.tables import matrices
 from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.scratch import Scratch
 from bitextlake.lake.tables import Tables
@@ -24,27 +23,10 @@ def test_seventy_corpora_in_one_pass_equal_the_reference(spark, tmp_path):
     for side in ("src", "tgt"):
         table = table.append_column(f"{side}_hash", key_hashes(table[side].combine_chunks()))
 
-    found = count_overlap(
-        spark.createDataFrame(table), sorted(corpora), Scratch(Tables(locate(str(tmp_path)))).checkpoint
-    ).collect()
+    found = count_overlap(spark.createDataFrame(table), Scratch(Tables(locate(str(tmp_path)))).checkpoint).collect()
     expected = reference.overlap(corpora)
     assert len(found) == len(expected) == 70 * 69
     for row in found:
         counts = expected[row.corpus, row.other]
         assert {name: row[name] for name in counts} == counts
         assert row.percent == 100 * counts["shared_either"] / counts["pairs"]
-
-
-def test_the_mean_covers_only_language_pairs_that_all_corpora_have():
-    held = {"en-bg": "abc", "en-hr": "abc", "en-mt": "ab"}
-    stats = [{"lang_pair": lang_pair, "corpus": name} for lang_pair, names in held.items() for name in names]
-    percent = {"en-bg": 10.0, "en-hr": 30.0, "en-mt": 99.0}
-    overlap = [
-        row | {"other": other, "percent": percent[row["lang_pair"]]}
-        for row in stats
-        for other in held[row["lang_pair"]]
-        if other != row["corpus"]
-    ]
-    assert set(matrices(stats, overlap)["mean over en-bg, en-hr"].values()) == {20.0}
-    narrowed = [row for row in stats if row["corpus"] != "c"]
-    assert list(matrices(narrowed, overlap))[-1] == "mean over en-bg, en-hr, en-mt"

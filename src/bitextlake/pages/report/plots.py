@@ -27,11 +27,11 @@ _STYLE: Any = {
 
 
 @contextmanager
-def _drawing(height: float, width: float = _WIDTH) -> Iterator[tuple[Any, Callable[[], str]]]:
+def _drawing(height: float) -> Iterator[tuple[Any, Callable[[], str]]]:
     """The axes, and a function that gives the finished figure as a data URI."""
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = Figure((width, height), layout="constrained")
+        figure = Figure((_WIDTH, height), layout="constrained")
 
         def finish() -> str:
             svg = io.BytesIO()
@@ -112,28 +112,6 @@ def shares(rows: Mapping[str, Mapping[str, int]], colours: Mapping[str, str]) ->
         axes.set(xlim=(0, 100), xlabel="percent of pairs")
         axes.invert_yaxis()
         axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0, handlelength=1)
-        return finish()
-
-
-def heat_map(names: Sequence[str], percent: Mapping[tuple[str, str], float]) -> str:
-    cells = np.array([[percent.get((name, other), np.nan) for other in names] for name in names])
-    labels = [name if len(name) <= 20 else f"{name[:10]}…{name[-9:]}" for name in names]
-    margin = 0.075 * max(map(len, labels))
-    with _drawing(0.7 + 0.7 * margin + 0.5 * len(names), max(_WIDTH, 1.2 + margin + 0.5 * len(names))) as (
-        axes,
-        finish,
-    ):
-        top = max(np.nanmax(cells), 1)
-        axes.set_facecolor("#eeeeee")
-        axes.pcolormesh(cells, cmap="Blues", vmin=0, vmax=top, edgecolors="white")
-        for (row, column), value in np.ndenumerate(cells):
-            if not np.isnan(value):
-                colour = "white" if value > 0.6 * top else "black"
-                axes.text(column + 0.5, row + 0.5, f"{value:.1f}", ha="center", va="center", color=colour)
-        middles = np.arange(len(names)) + 0.5
-        axes.set_xticks(middles, labels, rotation=35, ha="right", rotation_mode="anchor")
-        axes.set_yticks(middles, labels)
-        axes.invert_yaxis()
         return finish()
 
 

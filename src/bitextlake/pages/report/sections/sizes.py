@@ -1,39 +1,37 @@
 """The sizes of the corpora, and their overlap."""
 
+from collections import Counter
 from typing import Any
 
 from bitextlake.corpus.corpora import all_corpora
 from bitextlake.corpus.verdicts import stats_of
-from bitextlake.curation.overlap.tables import Matrix, matrices
-from bitextlake.curation.summary import overlap_rows
-from bitextlake.pages.report import plots
+from bitextlake.curation.overlap.summary import MATRIX_CORPORA, largest_overlaps, names_in, read_matrices
+from bitextlake.curation.overlap.tables import OVERLAP
 from bitextlake.pages.report.section import Section, Subject
 
-MAPS = 6
-CORPORA_PER_MAP = 12
+MATRICES = 6
 
 
 def gather(subject: Subject) -> dict[str, Any]:
-    """The lake's other corpora of the same language pairs are shown too, since overlap is with them."""
-    lake, lang_pairs = subject.lake, sorted({corpus.lang_pair for corpus in subject.corpora})
-    corpora = [corpus for corpus in all_corpora(lake) if corpus.lang_pair in lang_pairs]
-    stats = [dict(row) for corpus in corpora if (row := stats_of(lake.state, corpus))]
-    overlap = overlap_rows(lake, lang_pairs)
-    ranked = [c.name for c in sorted(corpora, key=lambda corpus: (corpus not in subject.corpora, -corpus.pairs))]
-
-    def plot(matrix: Matrix) -> str:
-        names = sorted({name for name, _ in matrix}, key=ranked.index)[:CORPORA_PER_MAP]
-        return plots.heat_map(sorted(names), matrix)
-
-    found = matrices(stats, overlap)
-    titles = sorted(found, key=lambda title: title in lang_pairs)
-    held, measured = [corpus.lang_pair for corpus in corpora], {row["lang_pair"] for row in overlap}
+    """Where there is room, the lake's other corpora of the same language pairs are shown too."""
+    lake, own = subject.lake, {corpus.key for corpus in subject.corpora}
+    lang_pairs, largest = sorted({key.lang_pair for key in own}), largest_overlaps(subject.lake, list(own))
+    closest = {(key.lang_pair, largest[key].other) for key in own & set(largest)}
+    stats, held = {}, Counter[str]()
+    for lang_pair in lang_pairs:
+        corpora = all_corpora(lake, lang_pair)
+        held[lang_pair] = len(corpora)
+        corpora.sort(key=lambda corpus: (corpus.key not in own, corpus.key not in closest, -corpus.pairs))
+        stats |= {corpus.key: each for corpus in corpora[:MATRIX_CORPORA] if (each := stats_of(lake, corpus))}
+    unmeasured = [name for name in lang_pairs if held[name] > 1 and not lake.current(OVERLAP, (name,))]
+    matrices = read_matrices(lake, list(stats))
+    titles = sorted(matrices, key=lambda title: title in lang_pairs)
     return {
-        "stats": stats,
-        "unique": {(row["lang_pair"], row["corpus"]): row["unique_pairs"] for row in overlap},
-        "maps": [(title, plot(found[title])) for title in titles[:MAPS]],
-        "abridged": len(titles) > MAPS or any(held.count(name) > CORPORA_PER_MAP for name in lang_pairs),
-        "unmeasured": [name for name in lang_pairs if held.count(name) > 1 and name not in measured],
+        "stats": [stats[key] for key in sorted(stats)],
+        "largest": largest,
+        "matrices": [(title, names_in(matrices[title]), matrices[title]) for title in titles[:MATRICES]],
+        "abridged": len(titles) > MATRICES or max(held.values()) > MATRIX_CORPORA,
+        "unmeasured": unmeasured,
     }
 
 
