@@ -9,7 +9,6 @@ import pyarrow as pa
 from bitextlake.checks.measure import measure
 from bitextlake.checks.options import CheckOptions
 from bitextlake.checks.ratio import BINS_PER_UNIT, usual_ratio
-from bitextlake.checks.rules import RULES
 from bitextlake.methods.lid.choice import identifier_named
 from bitextlake.text.lid.identifier import close_languages
 
@@ -27,8 +26,7 @@ def measured(pairs, lang_pair, model=None):
 
 def failing(frame, **options):
     """A column for each rule that is on."""
-    limits = CheckOptions(**options)
-    return pd.DataFrame({name: RULES[name].fails(frame, limits) for name in limits.built_in_rules})
+    return pd.DataFrame({name: rule.fails(frame) for name, rule in CheckOptions(**options).built_in_rules.items()})
 
 
 def reasons(src, tgt, lang_pair="en-de", model=None, **options):

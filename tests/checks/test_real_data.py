@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from bitextlake.base.languages import language
-from bitextlake.checks.rules import RULES
+from bitextlake.checks.options import RULES
 from bitextlake.text.normalise import safe
 from tests.checking import failing, measured
 from tests.conftest import ROOT
@@ -66,7 +66,7 @@ def test_the_docs_give_each_rules_precision_and_recall(labelled):
         rows.append(
             f"| {name} | {caught.sum():,} | {precision} | {caught[bad].mean():.2%} | {caught[~bad].mean():.2%} |"
         )
-        if name in RULES and RULES[name].default and caught.any():
+        if name in RULES and RULES[name].is_default and caught.any():
             assert caught[bad].mean() > 1.3 * caught[~bad].mean(), name
     assert "\n".join(rows) in (ROOT / "docs" / "checks.md").read_text("utf-8"), "\n".join(rows)
 

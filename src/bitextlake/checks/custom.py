@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from bitextlake.base.errors import UserError
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.checks.options import check_rule_name
-from bitextlake.checks.rules import BLOCK_LIST_RULE
+from bitextlake.checks.rule import BLOCK_LIST_RULE
 from bitextlake.engine.plugins import Plugin, located, one_at_a_time, text_of
 from bitextlake.text.buffers import Array
 from bitextlake.text.normalise import safe

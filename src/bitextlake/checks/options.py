@@ -1,33 +1,39 @@
 """The options of `check`, shared with `curate`."""
 
 import re
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, create_model, field_validator, model_validator
 
+from bitextlake.base.discovery import defined_in
 from bitextlake.base.errors import suggestion
 from bitextlake.base.options import Metavar, Names, Options, Paths, PathText
-from bitextlake.checks.rules import BLOCK_LIST_RULE, RULES
+from bitextlake.checks.rule import BLOCK_LIST_RULE, Rule
 
 RULE_NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
-Share = Annotated[float, Field(ge=0, le=1)]
+RULES = {rule.name: rule for rule in sorted(defined_in("bitextlake.checks.rules", Rule), key=lambda rule: rule.place)}
 
 
-class CheckOptions(Options):
+def _with_thresholds(options: type[Options]) -> type[Options]:
+    """Adds every rule's fields. Code reads them from the rules, where mypy sees them."""
+    fields: dict[str, Any] = {}
+    for rule in RULES.values():
+        for name, field in rule.model_fields.items():
+            if repr(fields.setdefault(name, (field.annotation, field))[1]) != repr(field):
+                raise TypeError(f"{rule.name} defines {name} otherwise than an earlier rule.")
+    return create_model(options.__name__, __base__=options, __module__=__name__, **fields)
+
+
+@_with_thresholds
+class _BuiltInOptions(Options):
     lid_model: Annotated[PathText, Metavar("MODEL")] | None = Field(
         None, description="A fastText model in place of CLD2: a file, a hub name, lid.176, glotlid, openlid or nllb."
     )
     skip: Annotated[Names, Metavar("RULE")] = Field([], description="Turn these rules off.")
     enable: Annotated[Names, Metavar("RULE")] = Field([], description="Turn on rules that are off by default.")
-    min_letters: int = Field(16, ge=16, description="The language of a side with fewer letters does not count.")
-    min_language_share: Share = Field(0.7, description="A mixed side fails below this share of its language.")
-    max_copied: Share = Field(0.6, description="A pair is untranslated from this share of common 5-grams.")
-    max_chars: int = Field(1000, ge=1, description="The longest side, in characters.")
-    max_length_ratio: float = Field(1.7, gt=1, description="How many times longer or shorter than usual a side may be.")
-    max_url_share: Share = Field(0.5, description="The most of a side that may be web and mail addresses.")
-    min_letter_share: Share = Field(0.5, description="The least of a side that must be letters.")
-    max_list_density: Share = Field(0.07, description="The most list items per letter.")
-    max_repeated: Share = Field(0.5, description="The most of a side that may repeat itself.")
+
+
+class CheckOptions(_BuiltInOptions):
     block_list: Paths = Field([], description="A file of words and phrases, one on each line, that fail a pair.")
     rules: Annotated[dict[str, str], Metavar("NAME=CONDITION")] = Field(
         {}, description="A rule of your own: a SQL condition on pairs and checks that is true of a failing pair."
@@ -58,8 +64,19 @@ class CheckOptions(Options):
         return self
 
     @property
-    def built_in_rules(self) -> list[str]:
-        return [name for name, rule in RULES.items() if (rule.default or name in self.enable) and name not in self.skip]
+    def built_in_rules(self) -> dict[str, Rule]:
+        """Those that are on, with these thresholds, in the order of reasons."""
+        return {
+            name: rule.model_construct(**self.model_dump(include=set(rule.model_fields)))
+            for name, rule in RULES.items()
+            if (rule.is_default or name in self.enable) and name not in self.skip
+        }
+
+    @property
+    def limits(self) -> dict[str, object]:
+        """For fingerprints. It leaves out opt-in rules that are off, so a release that adds one makes nothing stale."""
+        counted = [rule for name, rule in RULES.items() if rule.is_default or name in self.enable]
+        return self.model_dump(mode="json", include={"rules", *(name for r in counted for name in r.model_fields)})
 
 
 def check_rule_name(name: str) -> None:

@@ -7,7 +7,7 @@ from functools import reduce
 from operator import or_
 
 import pyarrow as pa
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.base.keys import Key
@@ -15,8 +15,8 @@ from bitextlake.base.schema import PAIR_KEY
 from bitextlake.checks.custom import TextRules
 from bitextlake.checks.options import CheckOptions
 from bitextlake.checks.ratio import BINS_PER_UNIT, usual_ratio
-from bitextlake.checks.rules import RULES
 from bitextlake.engine.batches import Columns, map_batches
+from bitextlake.engine.rows import small_frame
 from bitextlake.engine.users_sql import condition_on
 from bitextlake.text.lid.identifier import close_languages
 
@@ -30,7 +30,7 @@ class Profile:
     ratios: dict[int, int] = field(default_factory=dict)
 
 
-def profiles(checks: DataFrame) -> dict[Key, Profile]:
+def profiles_of(checks: DataFrame) -> dict[Key, Profile]:
     """Pairs in the wrong language, copies and fragments say nothing about the usual length ratio."""
     wrong = [F.col(f"{side}_language") == "wrong" for side in ("src", "tgt")]
     right = [F.col(f"{side}_language") == "right" for side in ("src", "tgt")]
@@ -42,18 +42,18 @@ def profiles(checks: DataFrame) -> dict[Key, Profile]:
     counted = checks.groupBy("lang_pair", "corpus", ratio).agg(
         F.count("*"), F.count_if(crossed & ~in_order), F.count_if(in_order)
     )
-    found: dict[Key, Profile] = defaultdict(Profile)
+    profiles: dict[Key, Profile] = defaultdict(Profile)
     for lang_pair, corpus, number, count, swapped, ordered in counted.collect():
-        profile = found[lang_pair, corpus]
+        profile = profiles[lang_pair, corpus]
         profile.swapped += swapped
         profile.in_order += ordered
         if number is not None:
             profile.ratios[number] = count
-    return found
+    return profiles
 
 
 def failures(
-    checks: DataFrame, pairs: DataFrame, found: Mapping[Key, Profile], options: CheckOptions, text_rules: TextRules
+    checks: DataFrame, pairs: DataFrame, profiles: Mapping[Key, Profile], options: CheckOptions, text_rules: TextRules
 ) -> DataFrame:
     """The rows of `failures`. `pairs` is read only for the user's own rules."""
     rows = checks
@@ -64,13 +64,8 @@ def failures(
         rows = rows.join(_text_failures(pairs, text_rules), PAIR_KEY, "left")
         conditions |= {name: F.col(f"fails_{name}") for name in text_rules.names}
 
-    rows = rows.withColumns(
-        {
-            "usual_ratio": _by_corpus({key: usual_ratio(profile.ratios) for key, profile in found.items()}),
-            "close_languages": _by_corpus({key: _are_close(*key[0].split("-")) for key in found}),
-        }
-    )
-    conditions = {name: RULES[name].fails(rows, options) for name in options.built_in_rules} | conditions
+    rows = _with_profiles(rows, profiles)
+    conditions = {name: rule.fails(rows) for name, rule in options.built_in_rules.items()} | conditions
     reasons = F.array_compact(
         F.array(*(F.when(fails, name) for name, fails in conditions.items()), F.lit(None).cast("string"))
     )
@@ -78,17 +73,17 @@ def failures(
     return rows.where(reduce(or_, conditions.values(), F.lit(False))).select(*PAIR_KEY, reasons.alias("reasons"))
 
 
-def _are_close(source: str, target: str) -> bool:
-    return target in close_languages(source)
-
-
-def _by_corpus(values: Mapping[Key, object]) -> Column:
-    entries = [F.lit(part) for key, value in values.items() for part in ("/".join(key), value)]
-    return (
-        entries[1]
-        if len(values) == 1
-        else F.element_at(F.create_map(*entries), F.concat_ws("/", "lang_pair", "corpus"))
-    )
+def _with_profiles(rows: DataFrame, profiles: Mapping[Key, Profile]) -> DataFrame:
+    """Adds what the rules know about each row's corpus. Several are joined, since a literal map is searched in turn."""
+    corpora = []
+    for (lang_pair, corpus), profile in profiles.items():
+        source, target = lang_pair.split("-")
+        known = {"usual_ratio": usual_ratio(profile.ratios), "close_languages": target in close_languages(source)}
+        if len(profiles) == 1:
+            return rows.withColumns({name: F.lit(value) for name, value in known.items()})
+        corpora.append({"lang_pair": lang_pair, "corpus": corpus, **known})
+    ddl = "lang_pair STRING, corpus STRING, usual_ratio DOUBLE, close_languages BOOLEAN"
+    return F.broadcast(small_frame(corpora, ddl)).join(rows, ["lang_pair", "corpus"], "inner")
 
 
 def _text_failures(pairs: DataFrame, text_rules: TextRules) -> DataFrame:

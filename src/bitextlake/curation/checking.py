@@ -9,10 +9,10 @@ from bitextlake.base.errors import UserError
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.keys import CorpusKey
 from bitextlake.base.schema import PAIR_KEY, schemas
-from bitextlake.checks import measure, rules
+from bitextlake.checks import measure, rule
 from bitextlake.checks.custom import TextRules
 from bitextlake.checks.options import CheckOptions
-from bitextlake.checks.transforms import count_failures, failures, profiles
+from bitextlake.checks.transforms import count_failures, failures, profiles_of
 from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.numbering import Numbering
 from bitextlake.corpus.tables import CHECKS, FAILURES, PAIRS, CheckFacts, FailureFacts
@@ -25,8 +25,6 @@ from bitextlake.lake.slices import Target
 from bitextlake.lake.step import Output, Step
 from bitextlake.lake.view import LakeView
 from bitextlake.methods.lid.choice import identifier_named
-
-_NOT_LIMITS = {"lid_model", "block_list", "plugins", "skip", "enable"}
 
 
 class Measure(Step[CorpusKey, CheckFacts]):
@@ -86,15 +84,14 @@ class Decide(Step[CorpusKey, FailureFacts]):
         self._names = [*options.built_in_rules, *options.rules, *self._text_rules.names]
 
     def plan(self, lake: LakeView) -> list[Target[CorpusKey, FailureFacts]]:
-        limits = self._options.model_dump(mode="json", include=set(CheckOptions.model_fields) - _NOT_LIMITS)
-        settings = [rules.VERSION, self._names, limits, self._text_rules.fingerprint]
+        settings = [rule.VERSION, self._names, self._options.limits, self._text_rules.fingerprint]
         return [
             Target(FAILURES, key, [CHECKS.at(key)], settings, corpus.pairs) for key, corpus in self._corpora.items()
         ]
 
     def compute(self, due: list[Target[CorpusKey, FailureFacts]], inputs: Inputs) -> Iterator[Output]:
         options, names = self._options, self._names
-        found = profiles(inputs.read(CHECKS, [target.key for target in due]))
+        found = profiles_of(inputs.read(CHECKS, [target.key for target in due]))
         swapped = {key for key, each in found.items() if "wrong_language" in names and each.swapped > each.in_order}
         if keys := [target.key for target in due if target.key not in swapped]:
             with users_sql("A rule failed" if options.rules or options.plugins else None):

@@ -12,7 +12,8 @@ from pyspark.sql import functions as F
 from bitextlake.base.languages import has_language, same_language
 from bitextlake.checks.custom import TextRules
 from bitextlake.checks.measure import MIN_LETTERS, identify
-from bitextlake.checks.options import CheckOptions
+from bitextlake.checks.rules.content import NotRunningText, Repetition
+from bitextlake.checks.rules.languages import MixedLanguage
 from bitextlake.checks.webtext import web_signs
 from bitextlake.engine.batches import Checkpoint, Columns, map_batches
 from bitextlake.engine.rows import join_side
@@ -34,19 +35,19 @@ _HASH_BYTES = 80
 
 def own_faults(texts: pa.Array, language: str, longest: int, rules: TextRules) -> pa.Array:
     """The first reason that a text gives by itself, or null. The limits are the defaults of `check`."""
-    limits, counts = CheckOptions(), census(texts)
+    noise, counts = NotRunningText(), census(texts)
     filled = pc.if_else(counts.chars > 0, texts, " ")
     (kinds, url_share), grams = web_signs(filled, filled), compare(keys(filled), keys(filled))
     repeated = 1 - grams.distinct[:, 0] / grams.total[:, 0]
     outcomes, _, shares = identify(texts, counts.letters, language, Cld2() if Cld2().knows(language) else None)
     outcomes, shares = np.array(outcomes.to_pylist()), shares.to_numpy()
-    is_noise = (counts.letter_share < limits.min_letter_share) | (url_share > limits.max_url_share)
+    is_noise = (counts.letter_share < noise.min_letter_share) | (url_share > noise.max_url_share)
     faults = {
         "blocked": rules.blocks(texts),
         "too_long": counts.chars > longest,
-        "meaningless": is_noise | mask(kinds.is_valid()) | (repeated > limits.max_repeated),
+        "meaningless": is_noise | mask(kinds.is_valid()) | (repeated > Repetition().max_repeated),
         "too_short": counts.letters < MIN_LETTERS,
-        "wrong_language": (outcomes == "wrong") | (outcomes == "mixed") & (shares < limits.min_language_share),
+        "wrong_language": (outcomes == "wrong") | (outcomes == "mixed") & (shares < MixedLanguage().min_language_share),
     }
     return pa.array([None, *faults]).take(np.select(list(faults.values()), range(1, len(faults) + 1)))
 

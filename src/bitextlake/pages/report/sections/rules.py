@@ -6,7 +6,8 @@ from typing import Any
 from pyspark.sql import Window
 from pyspark.sql import functions as F
 
-from bitextlake.checks.rules import BLOCK_LIST_RULE, RULES
+from bitextlake.checks.options import RULES
+from bitextlake.checks.rule import BLOCK_LIST_RULE
 from bitextlake.pages.report.section import Section, Subject
 
 EXAMPLES = 3

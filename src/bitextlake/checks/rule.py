@@ -1,0 +1,37 @@
+"""What a built-in rule is. Any file of `rules/` that defines one adds it to `check`, along with its flags."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import Annotated, Any, ClassVar
+
+from pydantic import Field
+
+from bitextlake.base.options import Options
+
+VERSION = 1
+"""Raised when an existing rule would fail other pairs. A new rule leaves it alone."""
+BLOCK_LIST_RULE = "offensive_content"
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Rule(Options):
+    """Its fields are its thresholds. Rules that share one inherit it from a common base."""
+
+    name: ClassVar[str]
+    meaning: ClassVar[str]
+    place: ClassVar[int]
+    """A pair's reasons are listed from the lowest place up."""
+    is_default: ClassVar[bool] = True
+
+    @abstractmethod
+    def fails(self, pairs: Any) -> Any:
+        """Uses only operators, so that it reads a Spark DataFrame and a pandas one alike.
+
+        Besides the columns of `checks`, there are `usual_ratio`, the corpus's typical target length per source
+        length, and `close_languages`, which says whether the two languages are of one group.
+        """
+
+
+def either_side(condition: Callable[[str], Any]) -> Any:
+    return condition("src") | condition("tgt")

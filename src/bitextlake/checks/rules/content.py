@@ -1,0 +1,77 @@
+"""Rules on whether the two sides say the same, and are running text."""
+
+from typing import Any
+
+from pydantic import Field
+
+from bitextlake.checks.rule import Rule, Share, either_side
+
+# Added to both lengths, because short sides vary more.
+LENGTH_SLACK = 10
+
+
+class TooLong(Rule):
+    name, place = "too_long", 40
+    meaning = "A side is longer than a sentence."
+    max_chars: int = Field(1000, ge=1, description="The longest side, in characters.")
+
+    def fails(self, pairs: Any) -> Any:
+        return either_side(lambda side: pairs[f"{side}_chars"] > self.max_chars)
+
+
+class MissingContent(Rule):
+    name, place = "missing_content", 50
+    meaning = "One side is far longer than the other, for this language pair."
+    max_length_ratio: float = Field(1.7, gt=1, description="How many times longer or shorter than usual a side may be.")
+
+    def fails(self, pairs: Any) -> Any:
+        ratio = (pairs["tgt_length"] / pairs["usual_ratio"] + LENGTH_SLACK) / (pairs["src_length"] + LENGTH_SLACK)
+        return (ratio > self.max_length_ratio) | (ratio < 1 / self.max_length_ratio)
+
+
+class ReplacedContent(Rule):
+    name, place = "replaced_content", 60
+    meaning = "The numbers of the two sides disagree."
+
+    def fails(self, pairs: Any) -> Any:
+        return pairs["numbers_differ"]
+
+
+class Markup(Rule):
+    name, place = "markup", 70
+    meaning = "A side holds HTML tags or the like."
+
+    def fails(self, pairs: Any) -> Any:
+        return pairs["boilerplate"] == "markup"
+
+
+class Boilerplate(Rule):
+    name, place, is_default = "boilerplate", 80, False
+    meaning = "A side holds markup, a cookie notice or a site's navigation."
+
+    def fails(self, pairs: Any) -> Any:
+        return pairs["boilerplate"].isin(["markup", "cookie_notice", "navigation"])
+
+
+class NotRunningText(Rule):
+    name, place = "not_running_text", 90
+    meaning = "A side is mostly addresses, figures or symbols, or the pair is a list of keywords."
+    max_url_share: Share = Field(0.5, description="The most of a side that may be web and mail addresses.")
+    min_letter_share: Share = Field(0.5, description="The least of a side that must be letters.")
+    max_list_density: Share = Field(0.07, description="The most list items per letter.")
+
+    def fails(self, pairs: Any) -> Any:
+        return (
+            (pairs["url_share"] > self.max_url_share)
+            | (pairs["letter_share"] < self.min_letter_share)
+            | (pairs["list_density"] > self.max_list_density)
+        )
+
+
+class Repetition(Rule):
+    name, place = "repetition", 100
+    meaning = "A side repeats itself."
+    max_repeated: Share = Field(0.5, description="The most of a side that may repeat itself.")
+
+    def fails(self, pairs: Any) -> Any:
+        return pairs["repeated"] > self.max_repeated
