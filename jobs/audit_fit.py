@@ -1,18 +1,18 @@
 """`bitextlake audit fit`"""
 
-from collections import defaultdict
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
+from bitextlake.audit.audits import select_audits
+from bitextlake.audit.labels import CollectAnswers, labels_given
 from bitextlake.audit.options import AuditScope
+from bitextlake.audit.quality import FitQuality
 from bitextlake.base.options import Label
+from bitextlake.lake.runner import Runner
 from bitextlake.methods.models.options import ModelOptions
-
-if TYPE_CHECKING:
-    from bitextlake.app.runner import Runner
+from bitextlake.scoring.quality.store import fit_grid
+from bitextlake.scoring.quality.tables import QUALITY_MODELS
 
 
 class AuditFit(ModelOptions, AuditScope, Job):
@@ -32,32 +32,17 @@ class AuditFit(ModelOptions, AuditScope, Job):
     )
     seed: int = Field(0, ge=0, lt=2**32, description="The seed of the folds, and of the pick between two labels.")
 
-    def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.audit.audits import select_audits
-        from bitextlake.audit.labels import collect_answers, label_slices
-        from bitextlake.audit.quality import Learning, TooFewLabelsError
-        from bitextlake.scoring.quality.store import fit_grid
-
-        lake, groups = runner.store, defaultdict(list)
+    def run(self, runner: Runner) -> Outcome:
+        lake = runner.lake
         audits = select_audits(lake, self.audit, self.lang_pair, several=True)
-        collect_answers(lake, audits)
-        labelled = [
-            a
-            for a in audits
-            if a.details["population"] != "test" and any(m.details["labels"] for m in label_slices(lake, a))
-        ]
-        for audit in labelled or audits:
-            groups[audit.lang_pair].append(audit)
-        models, problems, fitted = [], [], 0
-        for learning in (Learning(lake, found, self, self.vectors, self.seed) for found in groups.values()):
-            try:
-                fitted += learning.run()
-                models.append(lake.state.slices[learning.made.name])
-            except TooFewLabelsError as problem:
-                problems.append(problem)
-        if not models:
+        runner.make(CollectAnswers(audits))
+        labelled = [audit for audit in audits if audit.facts.population != "test" and labels_given(lake, audit)]
+        fitted = runner.make(step := FitQuality(labelled or audits, self, self.vectors, self.seed))
+
+        problems = list(step.problems.values())
+        if not (models := [lake.one(QUALITY_MODELS, key) for key in step.audits if key not in step.problems]):
             raise problems[0]
-        return Outcome("\n".join(map(str, [fit_grid(models), *problems])), {"fitted": fitted}, not fitted)
+        return Outcome("\n".join(map(str, [fit_grid(models), *problems])), {"fitted": len(fitted)}, not fitted)
 
 
 if __name__ == "__main__":

@@ -1,16 +1,20 @@
 """`bitextlake audit results`"""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import BeforeValidator, Field, field_validator
 
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
+from bitextlake.audit.audits import select_audits
+from bitextlake.audit.labels import CollectAnswers, labels_given
 from bitextlake.audit.options import AuditScope
+from bitextlake.audit.remarks import stored_comments
+from bitextlake.audit.results import EstimateResults
+from bitextlake.audit.summary import AuditTables
+from bitextlake.audit.tables import LABELS
 from bitextlake.base.options import Metavar, ScorerName, comma_separated
-
-if TYPE_CHECKING:
-    from bitextlake.app.runner import Runner
+from bitextlake.lake.runner import Runner
 
 
 class AuditResults(AuditScope, Job):
@@ -34,30 +38,21 @@ class AuditResults(AuditScope, Job):
     def _as_share(cls, value: float) -> float:
         return value / 100 if value > 1 else value
 
-    def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.audit.audits import select_audits
-        from bitextlake.audit.labels import collect_answers, label_slices, unanswered_remarks
-        from bitextlake.audit.remarks import stored_comments
-        from bitextlake.audit.results import Results
-        from bitextlake.audit.summary import AuditTables
+    def run(self, runner: Runner) -> Outcome:
+        lake, audits = runner.lake, select_audits(runner.lake, self.audit, self.lang_pair)
+        runner.make(CollectAnswers(audits))
+        counts = [(a.lang_pair, labels_given(lake, a), sum(a.facts.annotators.values())) for a in audits]
+        progress = [f"{pair} has {n:,} of its {wanted:,} labels so far." for pair, n, wanted in counts if n < wanted]
+        labels = sum(given for _, given, _ in counts)
+        if not labels and not any(each.facts.unanswered for audit in audits for each in lake.all(LABELS, *audit.key)):
+            return Outcome("\n".join([*progress, "Hand the pairs out with `audit serve` or `audit export`."]))
+        estimated = runner.make(EstimateResults(audits, self.scorer, self.seed, self.precision))
 
-        lake, audits = runner.store, select_audits(runner.store, self.audit, self.lang_pair)
-        collect_answers(lake, audits)
-        given = {audit.lang_pair: sum(made.details["labels"] for made in label_slices(lake, audit)) for audit in audits}
-        wanted = {audit.lang_pair: sum(audit.details["annotators"].values()) for audit in audits}
-        parts = [
-            f"{pair} has {given[pair]:,} of its {wanted[pair]:,} labels so far."
-            for pair in given
-            if given[pair] < wanted[pair]
-        ]
-        if not any(given.values()) and not any(unanswered_remarks(lake, audit) for audit in audits):
-            return Outcome("\n".join([*parts, "Hand the pairs out with `audit serve` or `audit export`."]))
-        skipped = not Results(lake, audits, self.scorer, self.seed, self.precision).run()
-        tables = AuditTables(lake.state, audits)
+        tables = AuditTables(lake, audits)
         grids = [*tables.grids(), *(map(tables.curve, tables.curves) if self.scorer else [])]
-        if (comments := stored_comments(lake, audits)).total:
+        if (comments := stored_comments(runner.reader, audits)).total:
             grids.append(comments.grid())
-        return Outcome("\n\n".join([*map(str, grids), *parts]), {"labels": sum(given.values())}, skipped)
+        return Outcome("\n\n".join([*map(str, grids), *progress]), {"labels": labels}, not estimated)
 
 
 if __name__ == "__main__":

@@ -100,12 +100,10 @@ class Remove(Job):
             for made in trained
             if name in made.details["corpora"] or corpus.slice_in("collections") in made.details["made_from"]
         }
-        audits = [
-            a for a in all_audits(lake) if a.lang_pair == lang_pair and (a.details["population"] == "test") == is_test
-        ]
-        for audit in (a for a in audits if name in a.details["corpora"] and len(a.details["corpora"]) > 1):
+        audits = [a for a in all_audits(lake) if a.lang_pair == lang_pair and (a.facts.population == "test") == is_test]
+        for audit in (a for a in audits if name in a.facts.corpora and len(a.facts.corpora) > 1):
             note(f"The audit {audit} has other corpora's labels too, so it stays, with its sample of {name}.")
-        audits = [audit for audit in audits if list(audit.details["corpora"]) == [name]]
+        audits = [audit for audit in audits if list(audit.facts.corpora) == [name]]
         self._check_holders(
             [*(f"the audit {a.name}" for a in audits), *(f"the system {s}" for s, _ in sorted(systems))]
         )
@@ -125,7 +123,7 @@ class Remove(Job):
 
 
 def _remove(lake: "Lake", chosen: Callable[["SliceRecord"], bool], audits: list["Audit"]) -> None:
-    keys = {audit.made.key for audit in audits}
+    keys = {audit.key for audit in audits}
     lake.remove(lambda made: chosen(made) or ("audit" in made.columns and made.key[:2] in keys))
     for audit in audits:
         audit.folder(lake).delete()

@@ -6,12 +6,12 @@ import urllib.error
 import urllib.request
 
 from bitextlake.audit.answer_store import AnswerStore
-from bitextlake.audit.audits import Audit, batch_file, journal_file, page_answers
+from bitextlake.audit.audits import Audit
 from bitextlake.audit.scheme import load_scheme
 from bitextlake.audit.server import AuditServer
+from bitextlake.audit.tables import AuditFacts
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import SliceRecord
+from bitextlake.lake.runner import Policy, Runner
 
 PAIRS = [(f"This is sentence {number}.", f"Das ist Satz {number}.") for number in range(1, 5)]
 
@@ -20,12 +20,12 @@ class ServedAudit:
     """Its items are named 1, 2 and so on, and its annotator is `first`."""
 
     def __init__(self, folder, pairs=PAIRS, direction="en-de"):
-        details = {"scheme": load_scheme("paper").model_dump(), "direction": direction}
-        audit = Audit(SliceRecord(table="audit_items", key=(direction, "paper"), fingerprint="0" * 32, details=details))
-        self.owner = (Lake(locate(str(folder))), audit, "first")
+        audit = Audit(direction, "paper", "0" * 32, AuditFacts(scheme=load_scheme("paper"), direction=direction))
+        self.lake, self.audit = Runner(locate(str(folder)), Policy()).lake, audit
+        self.owner = (self.lake, audit, "first")
         items = [{"item": str(number), "src": src, "tgt": tgt} for number, (src, tgt) in enumerate(pairs, 1)]
-        batch_file(*self.owner).write_bytes(json.dumps(items).encode())
-        self.journal = folder / journal_file(*self.owner).path
+        audit.batch_file(self.lake, "first").write_bytes(json.dumps(items).encode())
+        self.journal = folder / audit.journal_file(self.lake, "first").path
         self.port, self.server = 0, None
 
     def start(self):
@@ -42,7 +42,8 @@ class ServedAudit:
             self.server = None
 
     def on_disk(self):
-        return {int(item): (a.label, a.flags, a.comment) for item, a in page_answers(*self.owner).items()}
+        answers = self.audit.page_answers(self.lake, "first")
+        return {int(item): (a.label, a.flags, a.comment) for item, a in answers.items()}
 
 
 def fetch(url, body=None):

@@ -5,6 +5,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from bitextlake.audit.agreement import kappa
 from bitextlake.audit.estimates import difference, estimate, weights_of
+from bitextlake.audit.judged import Sample
 from bitextlake.audit.thresholds import lowest_meeting, precisions
 
 
@@ -63,7 +64,8 @@ def test_kappa_is_scikit_learns():
 
 def test_the_lowest_threshold_for_a_precision():
     scores = np.append(np.arange(200) / 200, np.nan)
-    rows = precisions(scores, scores >= 0.5, np.zeros(201, int), np.ones(201))
-    found, sure = (lowest_meeting(rows, 0.9, column) for column in ("precision", "ci_low"))
-    assert (found["threshold"], found["precision"], sure["threshold"]) == (0.445, pytest.approx(100 / 111), 0.495)
-    assert min(row["labelled"] for row in rows) >= 20
+    sample = Sample([], scores >= 0.5, np.zeros(201, int), np.ones(201))
+    rows = list(precisions(scores, sample, "web", "publisher", False))
+    found, sure = lowest_meeting(rows, 0.9), lowest_meeting(rows, 0.9, is_sure=True)
+    assert (found.threshold, found.precision, sure.threshold) == (0.445, pytest.approx(100 / 111), 0.495)
+    assert min(row.labelled for row in rows) >= 20

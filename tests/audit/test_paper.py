@@ -3,12 +3,16 @@
 import pytest
 
 from bitextlake.audit.answers import Label
-from bitextlake.audit.audits import Audit
-from bitextlake.audit.labels import Judged
-from bitextlake.audit.results import label_shares, samples_of
+from bitextlake.audit.audits import Audit, Item
+from bitextlake.audit.judged import JudgedAudit
+from bitextlake.audit.results import label_shares
 from bitextlake.audit.scheme import load_scheme
 from bitextlake.audit.summary import AuditTables
-from bitextlake.lake.state import SliceRecord, State
+from bitextlake.audit.tables import AUDIT_RESULTS, AuditFacts, ResultFacts
+from bitextlake.engine.storage.locate import locate
+from bitextlake.lake.runner import Policy, Runner
+from bitextlake.lake.slices import Target
+from bitextlake.lake.step import Output, Step
 
 # Reasonable translations among 200, for bg bs hr is mk mt cnr sl sq sr tr.
 REASONABLE = {
@@ -20,27 +24,36 @@ REASONABLE = {
 }
 
 
-def test_the_averages_over_languages():
-    state, audits = State(), []
-    for at in range(11):
-        counts = {corpus: found[at] for corpus, found in REASONABLE.items() if found[at]}
-        details = {"scheme": load_scheme("paper").model_dump(), "population": "released", "direction": str(at)}
-        details["imported"], details["corpora"] = False, {corpus: {"sizes": {"0": 10**6}} for corpus in counts}
-        audits.append(
-            audit := Audit(SliceRecord(table="audit_items", key=(str(at), "paper"), fingerprint="", details=details))
-        )
-        labels = [(corpus, "RT" if n < count else "MA") for corpus, count in counts.items() for n in range(200)]
-        judged = [
-            Judged({"item": "", "corpus": corpus, "stratum": 0}, {}, Label(item="", label=label))
-            for corpus, label in labels
-        ]
-        rows = [row for found in samples_of(audit, judged).items() for row in label_shares(audit, *found, [])]
-        made = SliceRecord(
-            table="audit_results", key=audit.made.key, fingerprint="", details={"rows": rows, "precision": 0.9}
-        )
-        state.slices[made.name] = made
+def judged(at):
+    counts = {corpus: found[at] for corpus, found in REASONABLE.items() if found[at]}
+    corpora = {corpus: {"fingerprint": "", "sizes": {0: 10**6}} for corpus in counts}
+    audit = Audit(str(at), "paper", "", AuditFacts(scheme=load_scheme("paper"), direction=str(at), corpora=corpora))
+    items = [Item(f"{corpus}{n}", corpus, n, "", "") for corpus in counts for n in range(200)]
+    labels = [Label(item=item.item, label="RT" if item.pair_id < counts[item.corpus] else "MA") for item in items]
+    return JudgedAudit(audit, items, [("only", label) for label in labels], 0)
 
-    grid = next(grid for grid in AuditTables(state, audits).grids() if "averaged" in grid.title)
+
+class StoreShares(Step):
+    def __init__(self, audits):
+        self.audits = audits
+
+    def plan(self, lake):
+        return [Target(AUDIT_RESULTS, each.audit.key) for each in self.audits]
+
+    def compute(self, due, inputs):
+        output = Output()
+        for target, labelled in zip(due, self.audits, strict=True):
+            output.add(target, ResultFacts(rows=list(label_shares(labelled, [])), precision=0.9))
+        yield output
+
+
+def test_the_averages_over_languages(tmp_path):
+    runner, audits = Runner(locate(str(tmp_path)), Policy()), [judged(at) for at in range(11)]
+    runner.refresh()
+    runner.make(StoreShares(audits))
+
+    tables = AuditTables(runner.lake, [each.audit for each in audits])
+    grid = next(grid for grid in tables.grids() if "averaged" in grid.title)
     shared, every = (
         {row[0]: (row[1], row[grid.headers.index("RT")]) for row in part} for part in (grid.rows[1:6], grid.rows[7:])
     )

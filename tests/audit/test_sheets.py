@@ -4,6 +4,7 @@ import io
 import pytest
 from openpyxl import load_workbook
 
+from bitextlake.audit.audits import Item
 from bitextlake.audit.scheme import load_scheme
 from bitextlake.audit.sheets import as_sheet, for_keops, labels_in, returned_rows
 from bitextlake.base.errors import UserError
@@ -16,7 +17,7 @@ TEXTS = [
     ("Same.", "Gleich."),
     ("Same.", "Gleich."),
 ]
-BATCH = [{"item": f"i{at}", "src": src, "tgt": tgt} for at, (src, tgt) in enumerate(TEXTS)]
+BATCH = [Item(f"i{at}", "web", at, src, tgt) for at, (src, tgt) in enumerate(TEXTS)]
 EXPECTED = {"i0": ("MA", ["NR"]), "i1": ("LQ", []), "i3": ("RT", ["PR"])}
 
 

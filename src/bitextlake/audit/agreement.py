@@ -1,26 +1,25 @@
 """How far two annotators agree. Everything comes from their confusion table."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
-from bitextlake.audit.labels import Judged
+from bitextlake.audit.judged import JudgedAudit
 from bitextlake.audit.scheme import Scheme
+from bitextlake.audit.tables import Agreement
 from bitextlake.methods.metrics.bootstrap import RESAMPLES, SEED, interval
 from bitextlake.text.buffers import Array
 
 
-def confusions(judged: Sequence[Judged], scheme: Scheme) -> dict[tuple[str, str], Array]:
+def confusions(labelled: JudgedAudit) -> dict[tuple[str, str], Array]:
     """For each two annotators: how often the first gave a row's label, and the second a column's."""
-    places = {label: at for at, label in enumerate(scheme.labels)}
-    found: dict[tuple[str, str], Array] = defaultdict(lambda: np.zeros((len(places), len(places)), int))
-    for each in judged:
+    places = {label: at for at, label in enumerate(labelled.audit.scheme.labels)}
+    tables: dict[tuple[str, str], Array] = defaultdict(lambda: np.zeros((len(places), len(places)), int))
+    for each in labelled.judged:
         for one, other in combinations(sorted(each.labels), 2):
-            found[one, other][places[str(each.labels[one].label)], places[str(each.labels[other].label)]] += 1
-    return dict(sorted(found.items()))
+            tables[one, other][places[str(each.labels[one].label)], places[str(each.labels[other].label)]] += 1
+    return dict(sorted(tables.items()))
 
 
 def kappa(table: Array) -> float | None:
@@ -35,16 +34,19 @@ def good_or_not(table: Array, scheme: Scheme) -> Array:
     return np.asarray(sides.T @ table @ sides)
 
 
-def agreement(table: Array, scheme: Scheme) -> dict[str, Any]:
-    """The columns of `audit_agreement`."""
+def agreement(table: Array, scheme: Scheme, first: str = "", second: str = "") -> Agreement:
     count = int(table.sum())
     draws = np.random.RandomState(SEED).multinomial(count, table.ravel() / count, RESAMPLES)
     kappas = [value for draw in draws if (value := kappa(draw.reshape(table.shape))) is not None]
     low, high = interval(np.array(kappas)) if kappas else (None, None)
-    found = {"items": count, "agreement": float(np.trace(table) / count), "kappa": kappa(table)}
-    return found | {
-        "kappa_low": low,
-        "kappa_high": high,
-        "good_kappa": kappa(good_or_not(table, scheme)),
-        "confusion": table.tolist(),
-    }
+    return Agreement(
+        first=first,
+        second=second,
+        items=count,
+        agreement=float(np.trace(table) / count),
+        kappa=kappa(table),
+        kappa_low=low,
+        kappa_high=high,
+        good_kappa=kappa(good_or_not(table, scheme)),
+        confusion=table.tolist(),
+    )

@@ -13,8 +13,8 @@ from io import FileIO
 from pathlib import Path
 
 from bitextlake.audit.answers import Label, journal_entries
-from bitextlake.audit.audits import Audit, batch_file, journal_file
-from bitextlake.lake.lake import Lake
+from bitextlake.audit.audits import Audit
+from bitextlake.lake.view import LakeView
 
 
 class Revision(Label):
@@ -31,11 +31,11 @@ class ConflictError(Exception):
 
 
 class AnswerStore:
-    def __init__(self, lake: Lake, audit: Audit, annotator: str) -> None:
+    def __init__(self, lake: LakeView, audit: Audit, annotator: str) -> None:
         self.audit, self.annotator = audit, annotator
-        self.items: list[dict[str, str]] = json.loads(batch_file(lake, audit, annotator).read_bytes())
+        self.items: list[dict[str, str]] = json.loads(audit.batch_file(lake, annotator).read_bytes())
         self._item_ids = {item["item"] for item in self.items}
-        self._journal = Path(journal_file(lake, audit, annotator).path)
+        self._journal = Path(audit.journal_file(lake, annotator).path)
         self._link = self._journal.with_name(f"{annotator}.link")
         self._lock = threading.Lock()
         self._latest: dict[str, Revision] = {}

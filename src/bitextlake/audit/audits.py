@@ -1,71 +1,94 @@
-"""An audit's part for one language pair. It is human work, so it has no inputs and never goes stale."""
+"""An audit's part for one language pair, and its items. It is human work, so it never goes stale."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 from bitextlake.audit.answers import Label, journal_entries
 from bitextlake.audit.scheme import Scheme
+from bitextlake.audit.tables import AUDIT_ITEMS, AuditFacts, AuditKey
 from bitextlake.base.errors import UserError, suggestion
 from bitextlake.base.fingerprints import fingerprint
-from bitextlake.corpus.corpora import require_lake
+from bitextlake.corpus.corpora import Corpus, find_corpus, require_lake
 from bitextlake.engine.rows import to_arrow
 from bitextlake.engine.storage.location import Location
-from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import SliceRecord
+from bitextlake.lake.slices import Slice
+from bitextlake.lake.view import LakeReader, LakeView
 
 FOLDER = "audits"
-MAX_ITEMS = 200_000
 
-Item = dict[str, Any]
-"""A row of `audit_items`."""
+
+class Item(NamedTuple):
+    """A row of `audit_items`."""
+
+    item: str
+    corpus: str
+    pair_id: int
+    src: str
+    tgt: str
+    stratum: int = 0
+    annotators: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Audit:
-    """Its slice's details:
+    lang_pair: str
+    name: str
+    fingerprint: str
+    facts: AuditFacts
 
-    - `population` is released, kept or test, and `imported` whether the items came with their labels;
-    - `corpora` has each one's `fingerprint` when it was sampled, and the `sizes` of its strata;
-    - `annotators` has the number of items that each was given.
-    """
-
-    made: SliceRecord
-
-    @property
-    def lang_pair(self) -> str:
-        return self.made.key[0]
+    @classmethod
+    def of(cls, items: Slice[AuditKey, AuditFacts]) -> "Audit":
+        return cls(*items.key, items.fingerprint, items.facts)
 
     @property
-    def name(self) -> str:
-        return self.made.key[1]
+    def key(self) -> AuditKey:
+        return AuditKey(self.lang_pair, self.name)
 
     @property
-    def details(self) -> dict[str, Any]:
-        return self.made.details
-
-    @cached_property
     def scheme(self) -> Scheme:
-        return Scheme.model_validate(self.details["scheme"])
+        return self.facts.scheme
 
-    def folder(self, lake: Lake) -> Location:
+    def corpora(self, lake: LakeView) -> list[Corpus]:
+        """Those that the lake still holds."""
+        names = () if self.facts.population == "test" else self.facts.corpora
+        return [corpus for name in names if (corpus := find_corpus(lake, (self.lang_pair, name)))]
+
+    def folder(self, lake: LakeView) -> Location:
         """For what `audit serve` reads and writes."""
-        return lake.root / FOLDER / self.name / f"{self.lang_pair}.{self.made.fingerprint[:8]}"
+        return lake.root / FOLDER / self.name / f"{self.lang_pair}.{self.fingerprint[:8]}"
+
+    def batch_file(self, lake: LakeView, annotator: str) -> Location:
+        return self.folder(lake) / f"{annotator}.items.json"
+
+    def journal_file(self, lake: LakeView, annotator: str) -> Location:
+        """It has a line of JSON for each change, and an item's last line counts."""
+        return self.folder(lake) / f"{annotator}.answers.jsonl"
+
+    def page_answers(self, lake: LakeView, annotator: str) -> dict[str, Label] | None:
+        """The items that have a label, a flag or a comment. None if the lake has no journal for the annotator."""
+        if not (journal := self.journal_file(lake, annotator)).exists():
+            return None
+        latest = {entry.item: entry for entry in journal_entries(journal.read_bytes())}
+        return {item: entry for item, entry in latest.items() if entry.label or entry.has_remark}
 
     def __str__(self) -> str:
         return f"{self.name} ({self.lang_pair})"
 
 
-def all_audits(lake: Lake) -> list[Audit]:
-    return list(map(Audit, lake.state.of_table("audit_items")))
+def all_audits(lake: LakeView, lang_pair: str | None = None) -> list[Audit]:
+    return [Audit.of(items) for items in lake.all(AUDIT_ITEMS, *filter(None, [lang_pair]))]
 
 
-def select_audits(lake: Lake, name: str | None, lang_pair: str | None, several: bool = False) -> list[Audit]:
+def find_audit(lake: LakeView, key: AuditKey) -> Audit | None:
+    return Audit.of(items) if (items := lake.get(AUDIT_ITEMS, key)) else None
+
+
+def select_audits(lake: LakeView, name: str | None, lang_pair: str | None, several: bool = False) -> list[Audit]:
     """The parts of one audit, which need not be named if it is the only one."""
     require_lake(lake)
-    held = [audit for audit in all_audits(lake) if lang_pair in (None, audit.lang_pair)]
+    held = all_audits(lake, lang_pair)
     names, scope = sorted({audit.name for audit in held}), f"{lang_pair} audit" if lang_pair else "audit"
     if not held:
         raise UserError(f"The lake holds no {scope}. Start one with `audit sample` or `audit import --corpus`.")
@@ -80,7 +103,7 @@ def default_name(scheme: str) -> str:
     return re.sub(r"[^\w+-]+", "_", scheme.rpartition("/")[2].partition(".")[0]).strip("_")[:64] or "audit"
 
 
-def check_scheme(lake: Lake, name: str, scheme: Scheme, lang_pairs: Sequence[str] = ()) -> None:
+def check_scheme(lake: LakeView, name: str, scheme: Scheme, lang_pairs: Collection[str] = ()) -> None:
     """All language pairs of an audit have one scheme. Those named are about to be replaced."""
     for audit in (each for each in all_audits(lake) if each.name == name and each.lang_pair not in lang_pairs):
         if any(getattr(audit.scheme, part) != getattr(scheme, part) for part in ("labels", "flag_labels", "good")):
@@ -92,26 +115,14 @@ def item_id(*parts: object) -> str:
     return f"i{fingerprint(*parts)[:12]}"
 
 
-def items_of(lake: Lake, audits: Sequence[Audit]) -> dict[tuple[str, ...], list[Item]]:
-    found: dict[tuple[str, ...], list[Item]] = {audit.made.key: [] for audit in audits}
-    for row in to_arrow(lake.read("audit_items", list(found))).sort_by("item").to_pylist() if found else []:
-        found[row["lang_pair"], row["audit"]].append(row)
-    return found
+def items_of(lake: LakeReader, keys: Iterable[AuditKey]) -> dict[AuditKey, list[Item]]:
+    items: dict[AuditKey, list[Item]] = {key: [] for key in keys}
+    for row in to_arrow(lake.read(AUDIT_ITEMS, items)).sort_by("item").to_pylist() if items else []:
+        items[AuditKey(row.pop("lang_pair"), row.pop("audit"))].append(Item(**row))
+    return items
 
 
-def batch_file(lake: Lake, audit: Audit, annotator: str) -> Location:
-    return audit.folder(lake) / f"{annotator}.items.json"
-
-
-def journal_file(lake: Lake, audit: Audit, annotator: str) -> Location:
-    """It has a line of JSON for each change, and an item's last line counts."""
-    return audit.folder(lake) / f"{annotator}.answers.jsonl"
-
-
-def page_answers(lake: Lake, audit: Audit, annotator: str) -> dict[str, Label] | None:
-    """The items that have a label, a flag or a comment. None if the lake has no journal for the annotator."""
-    journal = journal_file(lake, audit, annotator)
-    if not journal.exists():
-        return None
-    latest = {entry.item: entry for entry in journal_entries(journal.read_bytes())}
-    return {item: entry for item, entry in latest.items() if entry.label or entry.has_remark}
+def batch_of(items: Sequence[Item], annotator: str) -> list[Item]:
+    """An annotator's items, in an order of their own."""
+    own = (item for item in items if annotator in item.annotators)
+    return sorted(own, key=lambda item: fingerprint(annotator, item.item))

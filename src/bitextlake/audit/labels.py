@@ -1,139 +1,117 @@
-"""The table `labels`. An annotator has a slice for the answers on the page, and one for those in files."""
+"""Makes the table `labels`. An annotator has a slice for the answers on the page, and one for those in files."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
 
-from bitextlake.audit.answers import Label
-from bitextlake.audit.audits import Audit, Item, items_of, page_answers
+from bitextlake.audit.answers import Label, count_labels
+from bitextlake.audit.audits import Audit, Item, items_of
+from bitextlake.audit.tables import AUDIT_ITEMS, LABELS, AuditKey, LabelFacts, LabelsKey
 from bitextlake.base.errors import UserError
 from bitextlake.base.fingerprints import fingerprint
-from bitextlake.base.keys import Key
 from bitextlake.engine.rows import to_arrow
-from bitextlake.lake.lake import Lake
-from bitextlake.lake.pending import Pending
-from bitextlake.lake.state import SliceRecord
+from bitextlake.lake.inputs import Inputs
+from bitextlake.lake.slices import Target
+from bitextlake.lake.step import Output, Step
+from bitextlake.lake.view import LakeReader, LakeView
 
 PAGE, FILE = "page", "file"
 
-
-def label_slices(lake: Lake, audit: Audit) -> list[SliceRecord]:
-    return [made for made in lake.state.of_table("labels") if made.key[:2] == audit.made.key]
-
-
-def unanswered_remarks(lake: Lake, audit: Audit) -> list[tuple[str, Label]]:
-    """The flags and comments on pairs that have no label from their annotator, each with that annotator."""
-    return [(made.key[2], remark) for made in label_slices(lake, audit) for remark in _unanswered(made)]
+Answers = dict[str, Label]
+"""By item."""
+LabelsTarget = Target[LabelsKey, LabelFacts]
 
 
-def _unanswered(made: SliceRecord | None) -> list[Label]:
-    return [Label.model_validate(remark) for remark in made.details.get("unanswered", [])] if made else []
+def labels_given(lake: LakeView, audit: Audit) -> int:
+    return sum(labels.facts.labels for labels in lake.all(LABELS, *audit.key))
 
 
-def _slice(key: Key, answers: Mapping[str, Label]) -> SliceRecord:
-    """A flag or comment on an unanswered pair is no label, so it goes into the details and makes no row."""
-    content = [
-        answers[item].model_dump(mode="json", exclude={"labelled_at"} if key[3] == FILE else None)
-        for item in sorted(answers)
-    ]
-    unanswered = [answer for answer in content if not answer["label"]]
-    details = {"labels": len(content) - len(unanswered), "unanswered": unanswered}
-    return SliceRecord(table="labels", key=key, fingerprint=fingerprint(content), details=details)
+def stored_answers(lake: LakeReader, keys: Collection[LabelsKey]) -> dict[LabelsKey, Answers]:
+    """Of those slices that exist. Flags and comments on pairs without a label are included."""
+    slices = filter(None, (lake.get(LABELS, key) for key in keys))
+    answers = {labels.key: {remark.item: remark for remark in labels.facts.unanswered} for labels in slices}
+    for row in to_arrow(lake.read(LABELS, answers)).to_pylist() if answers else []:
+        answers[LabelsKey(*(row[name] for name in LabelsKey._fields))][row["item"]] = Label(**row)
+    return answers
 
 
-def _add(pending: Pending, made: SliceRecord, answers: Mapping[str, Label], items: Sequence[Item]) -> None:
-    places = {item["item"]: {name: item[name] for name in ("corpus", "pair_id")} for item in items}
-    pending.add(made, (answer.model_dump() | places[item] for item, answer in answers.items() if answer.label))
+def labels_target(key: LabelsKey, answers: Answers | None = None) -> LabelsTarget:
+    """It is known by its answers. While those have yet to be read, it is always due."""
+    items = [AUDIT_ITEMS.at(key.audit_key)]
+    if answers is None:
+        return Target(LABELS, key, also_reads=items, is_due=True)
+    left_out = {"labelled_at"} if key.channel == FILE else None
+    content = [answers[item].model_dump(mode="json", exclude=left_out) for item in sorted(answers)]
+    return Target(LABELS, key, also_reads=items, fingerprint=fingerprint(content))
 
 
-def uncollected_answers(lake: Lake, audit: Audit) -> list[tuple[SliceRecord, dict[str, Label]]]:
-    """The journals of `audit serve` that `labels` is behind, each as the slice that it would make."""
-    changed = []
-    for annotator in audit.details["annotators"]:
-        answers = page_answers(lake, audit, annotator)
-        if answers is None:  # A journal that is missing from a copy of the lake must not empty the table.
-            continue
-        made = _slice((*audit.made.key, annotator, PAGE), answers)
-        if (answers or made.name in lake.state.slices) and not lake.state.holds(made):
-            changed.append((made, answers))
-    return changed
+def _add_answers(output: Output, key: LabelsKey, answers: Answers, items: Sequence[Item]) -> None:
+    places = {item.item: {"corpus": item.corpus, "pair_id": item.pair_id} for item in items}
+    rows = [answer.model_dump() | places[item] for item, answer in answers.items() if answer.label]
+    unanswered = [answers[item] for item in sorted(answers) if not answers[item].label]
+    output.add(labels_target(key, answers), LabelFacts(labels=len(rows), unanswered=unanswered), rows)
 
 
-def collect_answers(lake: Lake, audits: Sequence[Audit]) -> None:
+class CollectAnswers(Step[LabelsKey, LabelFacts]):
     """Brings `labels` up to date with the journals of `audit serve`."""
-    due = [(audit, made, answers) for audit in audits for made, answers in uncollected_answers(lake, audit)]
-    items, pending = items_of(lake, [audit for audit, _, _ in due]), Pending(lake)
-    for audit, made, labels in due:
-        _add(pending, made, labels, items[audit.made.key])
-    pending.commit()
+
+    keeps_results = True
+
+    def __init__(self, audits: Sequence[Audit]) -> None:
+        self._audits, self._answers = audits, dict[LabelsKey, Answers]()
+
+    def plan(self, lake: LakeView) -> list[LabelsTarget]:
+        for audit in self._audits:
+            for annotator in audit.facts.annotators:
+                key, answers = LabelsKey(*audit.key, annotator, PAGE), audit.page_answers(lake, annotator)
+                # A journal that is missing from a copy of the lake must not empty the table.
+                if answers is not None and (answers or lake.get(LABELS, key)):
+                    self._answers[key] = answers
+        return [labels_target(key, answers) for key, answers in self._answers.items()]
+
+    def compute(self, due: list[LabelsTarget], inputs: Inputs) -> Iterator[Output]:
+        output, items = Output(), items_of(inputs, (target.key.audit_key for target in due))
+        for target in due:
+            _add_answers(output, target.key, self._answers[target.key], items[target.key.audit_key])
+        yield output
 
 
-def add_labels(
-    lake: Lake,
-    pending: Pending,
-    new: Mapping[Key, Mapping[str, Label]],
-    items: Mapping[Key, Sequence[Item]],
-    replace: bool,
-) -> int:
-    """By language pair, audit and annotator. Returns how many labels it changed.
-
-    Earlier labels of other items stay. So does that of an item which now has only a flag or a comment.
-    """
-    held, changed = _stored(lake, [(*key, FILE) for key in new]), 0
-    for key, labels in new.items():
-        labelled = held[(*key, FILE)]
-        before = {remark.item: remark for remark in _unanswered(lake.state.get("labels", (*key, FILE)))} | labelled
-        after = {
-            item: labelled[item].with_remarks_of(found) if item in labelled and not found.label else found
-            for item, found in labels.items()
-        }
-        fresh = {item: found for item, found in after.items() if not found.says_the_same(before.get(item))}
-        others = sum(item in labelled and labelled[item].label != fresh[item].label for item in fresh)
-        if others and not replace:
-            raise UserError(
-                f"{key[2]} gave {others:,} of these {key[0]} pairs another label before. Is it the right annotator? "
-                "If these are corrections, give --replace."
-            )
-        if fresh:
-            _add(pending, _slice((*key, FILE), before | fresh), before | fresh, items[key[:2]])
-        changed += sum(bool(labels[item].label) for item in fresh)
-    return changed
+def uncollected_answers(lake: LakeView, audits: Sequence[Audit]) -> list[LabelsTarget]:
+    return lake.due(CollectAnswers(audits).plan(lake))
 
 
-def _stored(lake: Lake, keys: Sequence[Key]) -> dict[Key, dict[str, Label]]:
-    found: dict[Key, dict[str, Label]] = defaultdict(dict)
-    if keys := [key for key in keys if lake.state.get("labels", key)]:
-        for row in to_arrow(lake.read("labels", keys)).to_pylist():
-            found[row["lang_pair"], row["audit"], row["annotator"], row["channel"]][row["item"]] = Label(**row)
-    return found
+class ImportLabels(Step[Any, Any]):
+    """The base of the steps that take labels from files. One bad row stores nothing."""
 
+    keeps_results = True
 
-@dataclass(frozen=True)
-class Judged:
-    """An item, its labels by annotator, and the one of them that counts."""
+    def __init__(self, replace: bool) -> None:
+        self._replace = replace
+        self.read: dict[LabelsKey, int] = {}
+        """How many labels the files had."""
+        self.changed = 0
+        """How many of them were new or different."""
 
-    item: Item
-    labels: dict[str, Label]
-    picked: Label
-
-
-def judged_items(
-    lake: Lake, audits: Sequence[Audit], seed: int, items: Mapping[Key, Sequence[Item]] | None = None
-) -> dict[Key, list[Judged]]:
-    """The items that have a label. Of one annotator's two the later counts, and of two annotators' a seeded pick.
-
-    A caller that has read the audits' `items` already can give them.
-    """
-    stored = _stored(lake, [made.key for audit in audits for made in label_slices(lake, audit)])
-    labels: dict[Key, dict[str, Label]] = defaultdict(dict)
-    everything = [(key, found) for key, each in stored.items() for found in each.values()]
-    for key, found in sorted(everything, key=lambda entry: entry[1].labelled_at):
-        labels[*key[:2], found.item][key[2]] = found
-
-    def pick(item: Item, given: dict[str, Label]) -> Judged:
-        return Judged(item, given, given[sorted(given)[int(fingerprint(seed, item["item"]), 16) % len(given)]])
-
-    return {
-        key: [pick(item, labels[*key, item["item"]]) for item in sample if (*key, item["item"]) in labels]
-        for key, sample in (items or items_of(lake, audits)).items()
-    }
+    def _with_labels(
+        self, output: Output, inputs: Inputs, new: Mapping[LabelsKey, Answers], items: Mapping[AuditKey, list[Item]]
+    ) -> Output:
+        """Earlier labels of other items stay. So does that of an item which now has only a flag or a comment."""
+        held = stored_answers(inputs, new)
+        for key, answers in new.items():
+            before = held.get(key, {})
+            labelled = {item: answer for item, answer in before.items() if answer.label}
+            after = {
+                item: labelled[item].with_remarks_of(answer) if item in labelled and not answer.label else answer
+                for item, answer in answers.items()
+            }
+            fresh = {item: answer for item, answer in after.items() if not answer.says_the_same(before.get(item))}
+            relabelled = sum(item in labelled and labelled[item].label != fresh[item].label for item in fresh)
+            if relabelled and not self._replace:
+                raise UserError(
+                    f"{key.annotator} gave {relabelled:,} of these {key.lang_pair} pairs another label before. "
+                    "Is it the right annotator? If these are corrections, give --replace."
+                )
+            if fresh:
+                _add_answers(output, key, before | fresh, items[key.audit_key])
+            self.read[key] = count_labels(answers)
+            self.changed += sum(bool(answers[item].label) for item in fresh)
+        return output

@@ -1,74 +1,60 @@
 """Finds an audit's items in the corpora as they are now."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from bitextlake.audit.audits import Audit, Item
-from bitextlake.audit.labels import Judged
-from bitextlake.base.keys import Key
+from bitextlake.audit.audits import Item
+from bitextlake.audit.judged import JudgedAudit
+from bitextlake.base.keys import CorpusKey
 from bitextlake.base.schema import PAIR_KEY
-from bitextlake.corpus.corpora import Corpus, find_corpus
+from bitextlake.corpus.tables import PAIRS
 from bitextlake.engine.rows import small_frame, to_arrow
-from bitextlake.lake.lake import Lake
+from bitextlake.lake.view import LakeReader
 
 Texts = tuple[str, str]
-Located = dict[Key, dict[str, int]]
+Located = dict[CorpusKey, dict[str, int]]
 """By corpus: the `pair_id` of each item that it still has."""
 
 _MOST_COPIES = 100
 
 
-def pairs_with_text(lake: Lake, texts: Mapping[Key, Sequence[Texts]]) -> dict[Key, dict[Texts, list[int]]]:
+def pairs_with_text(
+    lake: LakeReader, texts: Mapping[CorpusKey, Iterable[Texts]]
+) -> dict[CorpusKey, dict[Texts, list[int]]]:
     """By corpus and text: the ids of the first pairs that have it."""
-    found: dict[Key, dict[Texts, list[int]]] = defaultdict(dict)
+    ids: dict[CorpusKey, dict[Texts, list[int]]] = defaultdict(dict)
     columns = ["lang_pair", "corpus", "src", "tgt"]
-    if wanted := [dict(zip(columns, (*key, *pair), strict=True)) for key in texts for pair in set(texts[key])]:
+    if wanted := [key._asdict() | {"src": src, "tgt": tgt} for key in texts for src, tgt in set(texts[key])]:
         frame = F.broadcast(small_frame(wanted, ", ".join(f"{name} STRING" for name in columns)))
         first = F.slice(F.array_sort(F.collect_list("pair_id")), 1, _MOST_COPIES).alias("ids")
-        for row in to_arrow(
-            lake.read("pairs", list(texts)).join(frame, columns, "semi").groupBy(*columns).agg(first)
-        ).to_pylist():
-            found[row["lang_pair"], row["corpus"]][row["src"], row["tgt"]] = row["ids"]
-    return found
+        matches = lake.read(PAIRS, texts).join(frame, columns, "semi").groupBy(*columns).agg(first)
+        for row in to_arrow(matches).to_pylist():
+            ids[CorpusKey(row["lang_pair"], row["corpus"])][row["src"], row["tgt"]] = row["ids"]
+    return ids
 
 
-def corpora_of(lake: Lake, audit: Audit) -> list[Corpus]:
-    """Those that the lake still holds."""
-    names = [] if audit.details["population"] == "test" else audit.details["corpora"]
-    return [corpus for name in names if (corpus := find_corpus(lake, (audit.lang_pair, name)))]
-
-
-def locate_items(lake: Lake, audits: Sequence[Audit], judged: Mapping[Key, Sequence[Judged]]) -> Located:
-    """A corpus that has changed is searched by text."""
-    found: Located = defaultdict(dict)
-    moved: dict[Key, list[Item]] = defaultdict(list)
-    for audit in audits:
-        for corpus in corpora_of(lake, audit):
-            items = [each.item for each in judged[audit.made.key] if each.item["corpus"] == corpus.name]
-            if audit.details["corpora"][corpus.name]["fingerprint"] == lake.state.fingerprint_of(
-                corpus.slice_in("pairs")
-            ):
-                found[corpus.key] |= {item["item"]: item["pair_id"] for item in items}
+def locate_items(lake: LakeReader, audits: Sequence[JudgedAudit]) -> Located:
+    """The labelled ones. A corpus that has changed is searched by text."""
+    located: Located = defaultdict(dict)
+    moved: dict[CorpusKey, list[Item]] = defaultdict(list)
+    for labelled in audits:
+        for corpus in (corpus for corpus in labelled.audit.corpora(lake) if corpus.name in labelled.samples):
+            items = [each.item for each in labelled.samples[corpus.name].judged]
+            if labelled.audit.facts.corpora[corpus.name].fingerprint == lake.fingerprint_of(PAIRS.at(corpus.key)):
+                located[corpus.key] |= {item.item: item.pair_id for item in items}
             else:
                 moved[corpus.key] += items
-    places = pairs_with_text(
-        lake, {key: [(item["src"], item["tgt"]) for item in items] for key, items in moved.items()}
-    )
+    places = pairs_with_text(lake, {key: [(item.src, item.tgt) for item in items] for key, items in moved.items()})
     for key, items in moved.items():
-        found[key] |= {item["item"]: ids[0] for item in items if (ids := places[key].get((item["src"], item["tgt"])))}
-    return found
+        located[key] |= {item.item: ids[0] for item in items if (ids := places[key].get((item.src, item.tgt)))}
+    return located
 
 
 def with_items(pairs: DataFrame, located: Located) -> DataFrame:
     """The pairs that are items, with `item` added."""
-    rows = [
-        dict(zip([*PAIR_KEY, "item"], (*key, n, item), strict=True))
-        for key in located
-        for item, n in located[key].items()
-    ]
-    return pairs.join(
-        F.broadcast(small_frame(rows, "lang_pair STRING, corpus STRING, pair_id BIGINT, item STRING")), PAIR_KEY
-    )
+    rows = [key._asdict() | {"pair_id": n, "item": item} for key, ids in located.items() for item, n in ids.items()]
+    items = small_frame(rows, "lang_pair STRING, corpus STRING, pair_id BIGINT, item STRING")
+    return pairs.join(F.broadcast(items), PAIR_KEY, "inner")

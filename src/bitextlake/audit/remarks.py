@@ -3,57 +3,66 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 from pyspark.sql import functions as F
 
 from bitextlake.audit.answers import Label
-from bitextlake.audit.audits import Audit, Item
-from bitextlake.audit.labels import Judged, unanswered_remarks
+from bitextlake.audit.audits import Audit
+from bitextlake.audit.judged import JudgedAudit
+from bitextlake.audit.tables import AUDIT_REMARKS, RemarkCount
 from bitextlake.base.display import Grid, shortened
 from bitextlake.engine.rows import to_arrow
-from bitextlake.lake.lake import Lake
+from bitextlake.lake.view import LakeReader
 
 SHOWN_COMMENTS = 200
 _SHOWN_CHARACTERS = 40
 
-Remark = dict[str, Any]
-"""A row of `audit_remarks`."""
+
+class Remark(NamedTuple):
+    """A row of `audit_remarks`."""
+
+    lang_pair: str
+    audit: str
+    corpus: str
+    item: str
+    pair_id: int
+    src: str
+    tgt: str
+    annotator: str
+    label: str | None
+    flags: list[str]
+    comment: str
 
 
-def remarks_of(lake: Lake, audit: Audit, items: Sequence[Item], judged: Sequence[Judged]) -> list[Remark]:
+def remarks_of(labelled: JudgedAudit) -> list[Remark]:
     """One for each annotator and item. What was noted on the page joins a label that came in a file."""
     said: dict[tuple[str, str], list[Label]] = defaultdict(list)
-    answered = [entry for each in judged for entry in each.labels.items()]
-    for annotator, answer in [*answered, *unanswered_remarks(lake, audit)]:
+    answered = [entry for each in labelled.judged for entry in each.labels.items()]
+    for annotator, answer in [*answered, *labelled.unanswered]:
         said[answer.item, annotator].append(answer)
-    items_by_id = {item["item"]: item for item in items}
-    return [
-        {name: items_by_id[item][name] for name in ("corpus", "item", "pair_id", "src", "tgt")}
-        | {
-            "annotator": annotator,
-            "label": answers[0].label,
-            "flags": sorted({flag for answer in answers for flag in answer.flags}),
-            "comment": " ".join(dict.fromkeys(answer.comment.strip() for answer in answers)).strip(),
-        }
-        for (item, annotator), answers in sorted(said.items())
-        if any(answer.has_remark for answer in answers)
-    ]
+    pairs = {each.item: (each.corpus, each.item, each.pair_id, each.src, each.tgt) for each in labelled.items}
+    remarks = []
+    for (item, annotator), answers in sorted(said.items()):
+        if any(answer.has_remark for answer in answers):
+            flags = sorted({flag for answer in answers for flag in answer.flags})
+            comment = " ".join(dict.fromkeys(answer.comment.strip() for answer in answers)).strip()
+            remarks.append(Remark(*labelled.audit.key, *pairs[item], annotator, answers[0].label, flags, comment))
+    return remarks
 
 
-def count_remarks(remarks: Sequence[Remark]) -> list[dict[str, Any]]:
-    """By corpus and annotator."""
+def count_remarks(remarks: Sequence[Remark]) -> list[RemarkCount]:
     groups: dict[tuple[str, str], list[Remark]] = defaultdict(list)
     for remark in remarks:
-        groups[remark["corpus"], remark["annotator"]].append(remark)
+        groups[remark.corpus, remark.annotator].append(remark)
     return [
-        {
-            "corpus": corpus,
-            "annotator": annotator,
-            "flags": dict(Counter(flag for remark in group for flag in remark["flags"])),
-            "comments": sum(bool(remark["comment"]) for remark in group),
-            "unanswered": sum(remark["label"] is None for remark in group),
-        }
+        RemarkCount(
+            corpus=corpus,
+            annotator=annotator,
+            flags=Counter(flag for remark in group for flag in remark.flags),
+            comments=sum(bool(remark.comment) for remark in group),
+            unanswered=sum(remark.label is None for remark in group),
+        )
         for (corpus, annotator), group in sorted(groups.items())
     ]
 
@@ -72,26 +81,19 @@ class Comments:
         return [f"These are {len(self.shown):,} of {self.total:,} comments. The table audit_remarks has them all."]
 
     def grid(self) -> Grid:
-        rows: list[list[object]] = [
-            [
-                *(remark[name] for name in ("lang_pair", "corpus", "pair_id")),
-                shortened(remark["src"], _SHOWN_CHARACTERS),
-                remark["annotator"],
-                " ".join([remark["label"] or "unanswered", *remark["flags"]]),
-                remark["comment"],
-            ]
-            for remark in self.shown
-        ]
+        rows: list[list[object]] = []
+        for each in self.shown:
+            source, label = shortened(each.src, _SHOWN_CHARACTERS), " ".join([each.label or "unanswered", *each.flags])
+            rows.append([each.lang_pair, each.corpus, each.pair_id, source, each.annotator, label, each.comment])
         headers = ["languages", "corpus", "pair", "source", "annotator", "label", "comment"]
         return Grid("Comments", headers, rows, self.notes)
 
 
-def stored_comments(lake: Lake, audits: Sequence[Audit]) -> Comments:
+def stored_comments(lake: LakeReader, audits: Sequence[Audit]) -> Comments:
     """As `audit results` last stored them. No engine starts if there are none."""
-    slices = [made for audit in audits if (made := lake.state.get("audit_remarks", audit.made.key)) and not made.stale]
-    total = sum(row["comments"] for made in slices for row in made.details["rows"])
-    if not total:
+    slices = [remarks for audit in audits if (remarks := lake.current(AUDIT_REMARKS, audit.key))]
+    if not (total := sum(row.comments for remarks in slices for row in remarks.facts.rows)):
         return Comments([], 0)
-    comments = lake.read("audit_remarks", [made.key for made in slices]).where(F.col("comment") != "")
+    comments = lake.read(AUDIT_REMARKS, [remarks.key for remarks in slices]).where(F.col("comment") != "")
     first = comments.orderBy("lang_pair", "corpus", "pair_id", "item", "annotator").limit(SHOWN_COMMENTS)
-    return Comments(to_arrow(first).to_pylist(), total)
+    return Comments([Remark(**row) for row in to_arrow(first).to_pylist()], total)

@@ -2,60 +2,57 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from bitextlake.audit.answers import Label, count_labels
-from bitextlake.audit.audits import Audit, items_of
-from bitextlake.audit.labels import add_labels
-from bitextlake.audit.sampling import batch_of
+from bitextlake.audit.answers import count_labels
+from bitextlake.audit.audits import Audit, batch_of, items_of
+from bitextlake.audit.labels import FILE, Answers, ImportLabels, LabelsTarget, labels_target
+from bitextlake.audit.options import ImportOptions
 from bitextlake.audit.sheets import labels_in, overlap, returned_rows
+from bitextlake.audit.tables import LabelsKey
 from bitextlake.base.errors import UserError, suggestion
-from bitextlake.base.keys import Key
 from bitextlake.base.progress import note
-from bitextlake.corpus.files.finding import InputFile
-from bitextlake.lake.lake import Lake
-from bitextlake.lake.pending import Pending
+from bitextlake.corpus.files.finding import data_files
+from bitextlake.lake.inputs import Inputs
+from bitextlake.lake.step import Output
+from bitextlake.lake.view import LakeView
 
 
-def import_returned(
-    lake: Lake,
-    audits: Sequence[Audit],
-    files: Sequence[InputFile],
-    annotator: str | None,
-    label_col: str | None,
-    kind: str | None,
-    replace: bool,
-) -> tuple[dict[Key, int], int]:
-    """Returns the labels that were read for each annotator, and how many were new. One bad row stores nothing."""
-    known = sorted({name for audit in audits for name in audit.details["annotators"]})
-    if not known:
-        raise UserError(f"{audits[0].name} is not a sample. To import a labelled file, give --corpus.")
-    if annotator and annotator not in known:
-        raise UserError(f"The audit has no annotator {annotator}. {suggestion(annotator, known)}")
-    read = [(file, returned_rows(file, audits[0].scheme, {"label": label_col}, kind)) for file in files]
-    items, found = items_of(lake, audits), defaultdict[Key, dict[str, Label]](dict)
-    batches = {
-        (*a.made.key, name): batch_of(items[a.made.key], name) for a in audits for name in a.details["annotators"]
-    }
-    for file, rows in read:
-        named = [annotator] if annotator else [name for name in known if _has_word(file.name, name)]
+class ImportReturned(ImportLabels):
+    def __init__(self, audits: Sequence[Audit], options: ImportOptions) -> None:
+        super().__init__(options.replace)
+        self._audits, self._options, self._files = audits, options, data_files(options.files, options.encoding)
+        self._annotators = known = sorted({name for audit in audits for name in audit.facts.annotators})
+        if not known:
+            raise UserError(f"{audits[0].name} is not a sample. To import a labelled file, give --corpus.")
+        if options.annotator and options.annotator not in known:
+            raise UserError(f"The audit has no annotator {options.annotator}. {suggestion(options.annotator, known)}")
+
+    def plan(self, lake: LakeView) -> list[LabelsTarget]:
+        """Every annotator's, since only its pairs tell which language pair a file is of."""
+        return [labels_target(LabelsKey(*a.key, name, FILE)) for a in self._audits for name in a.facts.annotators]
+
+    def compute(self, due: list[LabelsTarget], inputs: Inputs) -> Iterator[Output]:
+        scheme, options = self._audits[0].scheme, self._options
+        files = [(f.name, returned_rows(f, scheme, {"label": options.label_col}, options.format)) for f in self._files]
+        items, answers = items_of(inputs, (a.key for a in self._audits)), defaultdict[LabelsKey, Answers](dict)
+        batches = {target.key: batch_of(items[target.key.audit_key], target.key.annotator) for target in due}
+        for name, rows in files:
+            annotator = options.annotator or self._annotator_in(name)
+            key = max((k for k in batches if k.annotator == annotator), key=lambda k: overlap(rows, batches[k]))
+            labels = labels_in(rows, name, batches[key], scheme)
+            if not count_labels(labels):
+                note(f"{name} has no label yet.")
+            for item, label in labels.items():
+                earlier = answers[key].get(item, label)
+                if earlier.label and label.label and earlier.label != label.label:
+                    raise UserError(f"{name} and an earlier file give {annotator}'s item {item} different labels.")
+                answers[key][item] = earlier.with_remarks_of(label) if earlier.label else label.with_remarks_of(earlier)
+        yield self._with_labels(Output(), inputs, answers, items)
+
+    def _annotator_in(self, file: str) -> str:
+        known = self._annotators
+        named = [name for name in known if re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", file, re.IGNORECASE)]
         if len(named) != 1 and len(known) > 1:
-            raise UserError(f"The name of {file.name} does not tell whose it is. Give --annotator: {', '.join(known)}.")
-        key = max(
-            (key for key in batches if key[2] == (named or known)[0]), key=lambda key: overlap(rows, batches[key])
-        )
-        labels = labels_in(rows, file.name, batches[key], audits[0].scheme)
-        if not count_labels(labels):
-            note(f"{file.name} has no label yet.")
-        for item, label in labels.items():
-            earlier = found[key].get(item, label)
-            if earlier.label and label.label and earlier.label != label.label:
-                raise UserError(f"{file.name} and an earlier file give {key[2]}'s item {item} different labels.")
-            found[key][item] = earlier.with_remarks_of(label) if earlier.label else label.with_remarks_of(earlier)
-    changed = add_labels(lake, pending := Pending(lake), found, items, replace)
-    pending.commit()
-    return {key: count_labels(labels) for key, labels in found.items()}, changed
-
-
-def _has_word(text: str, word: str) -> bool:
-    return bool(re.search(rf"(?<![^\W_]){re.escape(word)}(?![^\W_])", text, re.IGNORECASE))
+            raise UserError(f"The name of {file} does not tell whose it is. Give --annotator: {', '.join(known)}.")
+        return (named or known)[0]

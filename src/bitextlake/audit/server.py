@@ -101,13 +101,13 @@ class _Handler(BaseHTTPRequestHandler):
 
 def _batch(store: AnswerStore) -> dict[str, Any]:
     scheme = store.audit.scheme.model_dump()
-    for level, found in zip(store.audit.scheme.levels, scheme["levels"], strict=True):
-        for answer, key in zip(found["answers"], level.keys, strict=True):
+    for level, dumped in zip(store.audit.scheme.levels, scheme["levels"], strict=True):
+        for answer, key in zip(dumped["answers"], level.keys, strict=True):
             answer["key"] = key
-    codes = store.audit.details["direction"].split("-")
+    codes = store.audit.facts.direction.split("-")
     return {
         # It names the batch in the browser's storage, which must not hold the link's secret.
-        "id": fingerprint(store.audit.made.key, store.audit.made.fingerprint, store.annotator),
+        "id": fingerprint(store.audit.key, store.audit.fingerprint, store.annotator),
         "annotator": store.annotator,
         "scheme": scheme,
         "sides": [{"code": code, "name": english_name(code), "direction": text_direction(code)} for code in codes],

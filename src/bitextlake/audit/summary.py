@@ -2,112 +2,104 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, groupby
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 
 from bitextlake.audit.agreement import agreement
 from bitextlake.audit.audits import Audit
 from bitextlake.audit.estimates import Estimate, average, difference
+from bitextlake.audit.tables import (
+    AUDIT_AGREEMENT,
+    AUDIT_REMARKS,
+    AUDIT_RESULTS,
+    AUDIT_THRESHOLDS,
+    Agreement,
+    RemarkCount,
+    Share,
+    Threshold,
+)
 from bitextlake.audit.thresholds import lowest_meeting
 from bitextlake.base.display import Grid
-from bitextlake.lake.state import State
-
-Row = dict[str, Any]
+from bitextlake.base.keys import CorpusKey, ScoresKey
+from bitextlake.lake.view import LakeView
 
 _POPULATIONS = {"released": "all pairs, as released", "kept": "the kept pairs", "test": "the test set's translations"}
 
 
-def _percent(found: Estimate, sign: str = "") -> str:
-    return "{1:{0}.1f}% [{2:{0}.1f}, {3:{0}.1f}]".format(sign, *(100 * value for value in found))
+def _percent(share: Estimate, sign: str = "") -> str:
+    return "{1:{0}.1f}% [{2:{0}.1f}, {3:{0}.1f}]".format(sign, *(100 * value for value in share))
 
 
-def _estimate(row: Row, column: str = "share") -> Estimate:
-    return Estimate(row[column], row["ci_low"], row["ci_high"])
+def _precision(row: Threshold) -> str:
+    return _percent(Estimate(row.precision, row.ci_low, row.ci_high))
 
 
 class AuditTables:
     """Of the language pairs whose results are current."""
 
-    def __init__(self, state: State, audits: Sequence[Audit]) -> None:
-        self._audits, self._scheme, self.name = (
-            {audit.lang_pair: audit for audit in audits},
-            audits[0].scheme,
-            audits[0].name,
-        )
-        self._state = state
-        held = {
-            table: [m for a in audits if (m := state.get(table, a.made.key)) and not m.stale]
-            for table in ("audit_results", "audit_agreement", "audit_thresholds", "audit_remarks")
-        }
-        rows = {t: [row | {"langs": m.key[0]} for m in found for row in m.details["rows"]] for t, found in held.items()}
-        self.precision = next((made.details["precision"] for made in held["audit_results"]), 0.0)
-        self.shares: dict[tuple[str, str], dict[str, Row]] = defaultdict(dict)
-        for row in rows["audit_results"]:
-            self.shares[row["langs"], row["corpus"]][row["label"]] = row
-        self._agreements, self._remark_counts = rows["audit_agreement"], rows["audit_remarks"]
-        self.curves: dict[tuple[str, str, str], list[Row]] = defaultdict(list)
-        for row in rows["audit_thresholds"]:
-            self.curves[row["langs"], row["corpus"], row["scorer"] + " (predicted)" * row["predicted"]].append(row)
+    def __init__(self, lake: LakeView, audits: Sequence[Audit]) -> None:
+        self._lake, self._facts = lake, {audit.lang_pair: audit.facts for audit in audits}
+        self._scheme, self.name, self._asked_precision = audits[0].scheme, audits[0].name, 0.0
+        self._labels = [*self._scheme.labels, *self._scheme.flag_labels]
+        self._shares: dict[CorpusKey, dict[str, Share]] = defaultdict(dict)
+        self._agreements: list[tuple[str, Agreement]] = []
+        self._remark_counts: list[tuple[str, RemarkCount]] = []
+        self.curves: dict[ScoresKey, list[Threshold]] = defaultdict(list)
+        for langs, key in ((audit.lang_pair, audit.key) for audit in audits):
+            if results := lake.current(AUDIT_RESULTS, key):
+                self._asked_precision = self._asked_precision or results.facts.precision
+                for share in results.facts.rows:
+                    self._shares[CorpusKey(langs, share.corpus)][share.label] = share
+            if agreements := lake.current(AUDIT_AGREEMENT, key):
+                self._agreements += [(langs, row) for row in agreements.facts.rows]
+            if remarks := lake.current(AUDIT_REMARKS, key):
+                self._remark_counts += [(langs, row) for row in remarks.facts.rows]
+            for row in thresholds.facts.rows if (thresholds := lake.current(AUDIT_THRESHOLDS, key)) else []:
+                scorer = f"{row.scorer} (predicted)" if row.predicted else row.scorer
+                self.curves[ScoresKey(langs, row.corpus, scorer)].append(row)
+        rows = {key: shares["good"] for key, shares in self._shares.items()}
+        self.good = {key: Estimate(row.share, row.ci_low, row.ci_high) for key, row in rows.items()}
+        self._confusion_table = np.sum([row.confusion for _, row in self._agreements], axis=0)
 
     def grids(self) -> list[Grid]:
-        makers = (self.verdicts, self._counts, self._averages, self._differences, self._agreement, self._confusion)
+        makers = (self._verdicts, self._counts, self._averages, self._differences, self._agreement, self._confusion)
         return [grid for grid in (make() for make in (*makers, self._recommendations, self._remarks)) if grid.rows]
 
-    def verdicts(self) -> Grid:
+    def _verdicts(self) -> Grid:
         """With CCEval's scheme, this is its Table 1."""
         rows: list[list[object]] = []
-        populations = dict.fromkeys(_POPULATIONS[audit.details["population"]] for audit in self._audits.values())
-        notes = [
-            f"Good is {' or '.join(self._scheme.good)}. Shares are of {' or '.join(populations)}, with 95% intervals."
-        ]
-        for (langs, corpus), found in self.shares.items():
-            good, about = found["good"], self._audits[langs].details
-            pairs = "{:,} [{:,}, {:,}]".format(*(round(good["population"] * value) for value in _estimate(good)))
-            rows.append(
-                [about["direction"], corpus, good["labelled"], _percent(_estimate(good)), good["population"], pairs]
-            )
-            if (origin := about.get("drawn_from", {}).get(corpus)) and self._state.fingerprint_of(origin[0]) != origin[
-                1
-            ]:
+        populations = " or ".join(dict.fromkeys(_POPULATIONS[facts.population] for facts in self._facts.values()))
+        notes = [f"Good is {' or '.join(self._scheme.good)}. Shares are of {populations}, with 95% intervals."]
+        for key, good in self.good.items():
+            (langs, corpus), row, facts = key, self._shares[key]["good"], self._facts[key.lang_pair]
+            pairs = "{:,} [{:,}, {:,}]".format(*(round(row.population * value) for value in good))
+            rows.append([facts.direction, corpus, row.labelled, _percent(good), row.population, pairs])
+            source, version = facts.drawn_from.get(corpus, (None, None))
+            if source and self._lake.fingerprint_of(source) != version:
                 notes.append(f"{corpus} ({langs}) has changed since it was sampled. The figures are for it as it was.")
-            if good["population"] < sum(about["corpora"][corpus]["sizes"].values()):
+            if row.population < sum(facts.corpora[corpus].sizes.values()):
                 notes.append(f"Some strata of {corpus} ({langs}) have no label yet, and are not counted.")
-        return Grid(
-            f"{self.name}: good pairs", ["languages", "corpus", "labelled", "good", "of", "good pairs"], rows, notes
-        )
+        headers = ["languages", "corpus", "labelled", "good", "of", "good pairs"]
+        return Grid(f"{self.name}: good pairs", headers, rows, notes)
 
     def _counts(self) -> Grid:
         """The paper's Table 4."""
-        labels = [*self._scheme.labels, *self._scheme.flag_labels]
-        rows: list[list[object]] = [
-            [*key, *(found[label]["count"] for label in labels)] for key, found in self.shares.items()
-        ]
-        is_stratified = any(
-            len(c["sizes"]) > 1 for audit in self._audits.values() for c in audit.details["corpora"].values()
-        )
-        notes = [
-            ", ".join(
-                f"{answer.label} {answer.title.lower()}" for answer in (*self._scheme.answers, *self._scheme.flags)
-            )
-            + "."
-        ]
+        rows = [[*key, *(shares[label].count for label in self._labels)] for key, shares in self._shares.items()]
+        answers = (*self._scheme.answers, *self._scheme.flags)
+        notes = [", ".join(f"{answer.label} {answer.title.lower()}" for answer in answers) + "."]
         if self._scheme.flags:
             notes.append("A flag counts the labelled pairs on which any annotator set it.")
-        notes += ["The sample is stratified, so these counts are not in proportion to the corpus."] * is_stratified
-        return Grid("Labels", ["languages", "corpus", *labels], rows, notes)
+        if any(len(corpus.sizes) > 1 for facts in self._facts.values() for corpus in facts.corpora.values()):
+            notes.append("The sample is stratified, so these counts are not in proportion to the corpus.")
+        return Grid("Labels", ["languages", "corpus", *self._labels], rows, notes)
 
     def _remarks(self) -> Grid:
         flags = self._scheme.flag_labels
-        rows: list[list[object]] = [
-            [
-                *(row[name] for name in ("langs", "corpus", "annotator")),
-                *(row["flags"].get(flag, 0) for flag in flags),
-                *(row[name] for name in ("comments", "unanswered")),
-            ]
-            for row in self._remark_counts
+        rows = [
+            [langs, row.corpus, row.annotator, *(row.flags.get(f, 0) for f in flags), row.comments, row.unanswered]
+            for langs, row in self._remark_counts
         ]
         notes = ["Unanswered: pairs that the annotator flagged or commented on, and gave no label."]
         headers = ["languages", "corpus", "annotator", *flags, "comments", "unanswered"]
@@ -115,81 +107,62 @@ class AuditTables:
 
     def _averages(self) -> Grid:
         """The paper's Table 6."""
-        labels, by_corpus = [*self._scheme.labels, *self._scheme.flag_labels], defaultdict[str, set[str]](set)
-        for langs, corpus in self.shares:
+        by_corpus, rows = defaultdict[str, set[str]](set), list[list[object]]()
+        for langs, corpus in self._shares:
             by_corpus[corpus].add(langs)
-        every = {langs for langs, _ in self.shares}
-        shared, rows = every.intersection(*by_corpus.values()), list[list[object]]()
-        for title, scope in ([("Shared languages:", shared)] if shared and shared != every else []) + [
-            ("All languages:", every)
-        ]:
-            rows.append([title, *[""] * (len(labels) + 2)])
-            for corpus, own in by_corpus.items():
-                found = [self.shares[langs, corpus] for langs in own & scope]
-                means = [100 * fmean(each[label]["share"] for each in found) for label in labels]
-                rows.append(
-                    [corpus, len(found), *means, _percent(average([_estimate(each["good"]) for each in found]))]
-                )
-        return Grid(
-            "Percent of pairs, averaged over languages", ["", "languages", *labels, "good"], rows if every else [], []
-        )
+        every = {key.lang_pair for key in self._shares}
+        shared = every.intersection(*by_corpus.values())
+        for title, scope in {"Shared languages:": None if shared == every else shared, "All languages:": every}.items():
+            if scope:
+                rows.append([title, *[""] * (len(self._labels) + 2)])
+                for corpus, own in by_corpus.items():
+                    keys = [CorpusKey(langs, corpus) for langs in own & scope]
+                    means = [100 * fmean(self._shares[key][label].share for key in keys) for label in self._labels]
+                    rows.append([corpus, len(keys), *means, _percent(average([self.good[key] for key in keys]))])
+        return Grid("Percent of pairs, averaged over languages", ["", "languages", *self._labels, "good"], rows, [])
 
     def _differences(self) -> Grid:
         rows: list[list[object]] = []
-        for one, other in (pair for pair in combinations(self.shares, 2) if pair[0][0] == pair[1][0]):
-            one, other = sorted((one, other), key=lambda key: -self.shares[key]["good"]["share"])
-            found = difference(*(_estimate(self.shares[key]["good"]) for key in (one, other)))
-            rows.append([one[0], one[1], other[1], _percent(found, "+"), "yes" if found.low > 0 else "not shown"])
-        notes = ["Each comparison is at the 5% level by itself."]
-        return Grid(
-            "Do the corpora differ?", ["languages", "corpus", "against", "more good pairs", "differ"], rows, notes
-        )
-
-    def _pooled(self) -> Any:
-        return sum(np.array(row["confusion"]) for row in self._agreements)
+        for langs, keys in groupby(self.good, lambda key: key.lang_pair):
+            for both in combinations(keys, 2):
+                better, worse = sorted(both, key=lambda key: -self.good[key].share)
+                gap = difference(self.good[better], self.good[worse])
+                rows.append(
+                    [langs, better.corpus, worse.corpus, _percent(gap, "+"), "yes" if gap.low > 0 else "not shown"]
+                )
+        headers = ["languages", "corpus", "against", "more good pairs", "differ"]
+        return Grid("Do the corpora differ?", headers, rows, ["Each comparison is at the 5% level by itself."])
 
     def _agreement(self) -> Grid:
         """The paper's Table 5."""
-        named = [(row["langs"], f"{row['first']}, {row['second']}", row) for row in self._agreements]
-        named += [("all", "", agreement(self._pooled(), self._scheme))] if len(named) > 1 else []
+        named = [(langs, f"{row.first}, {row.second}", row) for langs, row in self._agreements]
+        if len(named) > 1:
+            named.append(("all", "", agreement(self._confusion_table, self._scheme)))
         rows: list[list[object]] = []
         for langs, who, row in named:
-            kappa = None if row["kappa"] is None else "{kappa:.4f} [{kappa_low:.2f}, {kappa_high:.2f}]".format(**row)
-            good = None if row["good_kappa"] is None else f"{row['good_kappa']:.4f}"
-            rows.append([langs, who, row["items"], f"{row['agreement']:.2%}", kappa, good])
-        return Grid(
-            "Agreement", ["languages", "annotators", "items", "same label", "kappa", "kappa, good or not"], rows, []
-        )
+            kappa = None if row.kappa is None else f"{row.kappa:.4f} [{row.kappa_low:.2f}, {row.kappa_high:.2f}]"
+            good = None if row.good_kappa is None else f"{row.good_kappa:.4f}"
+            rows.append([langs, who, row.items, f"{row.agreement:.2%}", kappa, good])
+        headers = ["languages", "annotators", "items", "same label", "kappa", "kappa, good or not"]
+        return Grid("Agreement", headers, rows, [])
 
     def _confusion(self) -> Grid:
-        counts = self._pooled().tolist() if self._agreements else []
-        rows = [[label, *row] for label, row in zip(self._scheme.labels, counts, strict=False)]
-        return Grid(
-            "Confusion",
-            ["", *self._scheme.labels],
-            rows,
-            ["Rows are the first annotator's labels, and columns the second's."],
-        )
+        labels, counts = self._scheme.labels, self._confusion_table.tolist() if self._agreements else []
+        rows = [[label, *row] for label, row in zip(labels, counts, strict=False)]
+        notes = ["Rows are the first annotator's labels, and columns the second's."]
+        return Grid("Confusion", ["", *labels], rows, notes)
 
     def _recommendations(self) -> Grid:
-        rows: list[list[object]] = []
+        rows, precision = list[list[object]](), self._asked_precision
         for key, curve in self.curves.items():
-            found, sure = (lowest_meeting(curve, self.precision, column) for column in ("precision", "ci_low"))
-            cells = (
-                [f"{found['threshold']:g}", _percent(_estimate(found, "precision")), found["pairs"]]
-                if found
-                else ["none", None, None]
-            )
-            rows.append([*key, *cells, f"{sure['threshold']:g}" if sure else "none"])
+            lowest, sure = lowest_meeting(curve, precision), lowest_meeting(curve, precision, is_sure=True)
+            cells = [f"{lowest.threshold:g}", _precision(lowest), lowest.pairs] if lowest else ["none", None, None]
+            rows.append([*key, *cells, f"{sure.threshold:g}" if sure else "none"])
         headers = ["languages", "corpus", "scorer", "threshold", "precision", "pairs", "with confidence"]
-        notes = [
-            "With confidence: the lowest at which the whole interval meets it. Apply one with `export --min-score`."
-        ]
-        return Grid(f"The lowest thresholds for {100 * self.precision:g}% good pairs", headers, rows, notes)
+        note = "With confidence: the lowest at which the whole interval meets it. Apply one with `export --min-score`."
+        return Grid(f"The lowest thresholds for {100 * precision:g}% good pairs", headers, rows, [note])
 
-    def curve(self, key: tuple[str, str, str]) -> Grid:
-        rows: list[list[object]] = [
-            [f"{row['threshold']:g}", row["labelled"], _percent(_estimate(row, "precision")), row["pairs"]]
-            for row in self.curves[key]
-        ]
-        return Grid(f"{key[1]} ({key[0]}) by {key[2]}", ["at least", "labelled", "precision", "pairs"], rows, [])
+    def curve(self, key: ScoresKey) -> Grid:
+        rows = [[f"{row.threshold:g}", row.labelled, _precision(row), row.pairs] for row in self.curves[key]]
+        title = f"{key.corpus} ({key.lang_pair}) by {key.scorer}"
+        return Grid(title, ["at least", "labelled", "precision", "pairs"], rows, [])

@@ -8,8 +8,6 @@ from bitextlake.audit.answers import Label
 from bitextlake.audit.scheme import Scheme
 from bitextlake.lake.slices import Facts, Table
 
-Population = Literal["released", "kept", "test"]
-
 
 class AuditKey(NamedTuple):
     lang_pair: str
@@ -28,7 +26,7 @@ class SampledCorpus(BaseModel):
 class AuditFacts(Facts):
     scheme: Scheme
     direction: str
-    population: Population = "released"
+    population: Literal["released", "kept", "test"] = "released"
     imported: bool = False
     """Whether the items came with their labels."""
     items: int = 0
@@ -46,6 +44,10 @@ class LabelsKey(NamedTuple):
     audit: str
     annotator: str
     channel: str
+
+    @property
+    def audit_key(self) -> AuditKey:
+        return AuditKey(self.lang_pair, self.audit)
 
 
 class LabelFacts(Facts):

@@ -1,53 +1,92 @@
 """What a scorer's thresholds would keep: the precision by the labels, and the volume by the lake."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.audit.estimates import estimate
-from bitextlake.base.keys import Key
-from bitextlake.engine.rows import small_frame
+from bitextlake.audit.judged import JudgedAudit, Sample
+from bitextlake.audit.locating import locate_items, with_items
+from bitextlake.audit.tables import Threshold
+from bitextlake.base.keys import CorpusKey
+from bitextlake.base.progress import note
+from bitextlake.corpus.choosing.pairs import kept_pairs
+from bitextlake.corpus.corpora import Corpus, keys_of
+from bitextlake.corpus.scores import scores_of, with_score
+from bitextlake.corpus.tables import PAIRS
+from bitextlake.engine.rows import small_frame, to_arrow
+from bitextlake.lake.view import LakeReader
+from bitextlake.scoring.quality.store import held_out_scores
 from bitextlake.text.buffers import Array
 
 STEPS = 20
 LEAST_LABELS = 20
 
 
-def precisions(scores: Array, good: Array, strata: Array, weights: Array) -> list[dict[str, Any]]:
+def thresholds_of(
+    lake: LakeReader, audits: Sequence[JudgedAudit], scorers: Mapping[CorpusKey, Sequence[str]]
+) -> dict[str, list[Threshold]]:
+    """By language pair, for the parts of one audit. Each scorer takes one pass over all its corpora."""
+    located, samples = locate_items(lake, audits), {labelled.audit.lang_pair: labelled.samples for labelled in audits}
+    groups: dict[tuple[str, str], list[Corpus]] = defaultdict(list)
+    for audit in (labelled.audit for labelled in audits):
+        for corpus in (corpus for corpus in audit.corpora(lake) if located[corpus.key]):
+            for scorer in scorers[corpus.key]:
+                groups[scorer, audit.facts.population].append(corpus)
+    thresholds: dict[str, list[Threshold]] = defaultdict(list)
+    for (scorer, population), corpora in groups.items():
+        pairs = kept_pairs(lake, corpora) if population == "kept" else lake.read(PAIRS, keys_of(corpora))
+        scored, curves = with_score(lake, pairs, corpora, scorer, "score"), {}
+        rows = to_arrow(with_items(scored, located).select("lang_pair", "item", "score")).to_pylist()
+        stored = {(row["lang_pair"], row["item"]): row["score"] for row in rows}
+        for corpus in corpora:
+            scores, sample = scores_of(lake, corpus).get(scorer), samples[corpus.lang_pair][corpus.name]
+            model = scores.facts.predicted_by if scores else None
+            # A scorer that learned from these very labels is judged by its cross-validated scores.
+            if (held_out := held_out_scores(lake, corpus.lang_pair, model) if model else {}) is None:
+                note(f"The {scorer} scores of {corpus} are from an earlier fit. For thresholds, run `score` again.")
+                continue
+            items = [each.item.item for each in sample.judged]
+            values = np.array([held_out.get(item, stored.get((corpus.lang_pair, item))) for item in items], float)
+            if curve := list(precisions(values, sample, corpus.name, scorer, bool(model))):
+                curves[corpus.key] = curve
+                thresholds[corpus.lang_pair] += curve
+        if curves:
+            _count_pairs(scored, curves)
+    return thresholds
+
+
+def precisions(scores: Array, sample: Sample, corpus: str, scorer: str, predicted: bool) -> Iterator[Threshold]:
     """At each twentieth of the corpus, for as long as enough labels are left. A missing score is NaN."""
-    known = ~np.isnan(scores)
+    known, (_, good, strata, weights) = ~np.isnan(scores), sample
     if known.sum() < LEAST_LABELS:
-        return []
+        return
     points = np.percentile(scores[known], np.arange(STEPS) * 100 / STEPS, weights=weights[known], method="inverted_cdf")
     # Three digits of the scores' range are enough to type.
     scale = 10.0 ** (2 - np.floor(np.log10(np.ptp(scores[known]) or 1)))
-    rows = []
     for threshold in np.unique(np.floor(points * scale + 1e-9) / scale).tolist():
         if (above := scores >= threshold).sum() >= LEAST_LABELS:
-            found = estimate(good[above], strata[above], weights[above])
-            rows.append({"threshold": threshold, "labelled": int(above.sum()), "precision": found.share})
-            rows[-1] |= {"ci_low": found.low, "ci_high": found.high}
-    return rows
+            share, low, high = estimate(good[above], strata[above], weights[above])
+            row = {"threshold": threshold, "precision": share, "ci_low": low, "ci_high": high}
+            yield Threshold(
+                corpus=corpus, scorer=scorer, predicted=predicted, labelled=int(above.sum()), pairs=0, **row
+            )
 
 
-def add_volumes(scored: DataFrame, rows: Mapping[Key, Sequence[dict[str, Any]]]) -> None:
-    """Sets `pairs` in each corpus's rows, from pairs with a `score`."""
-    limits = [
-        {"lang_pair": key[0], "corpus": key[1], "limits": [row["threshold"] for row in rows[key]]} for key in rows
-    ]
-    joined = scored.join(
-        F.broadcast(small_frame(limits, "lang_pair STRING, corpus STRING, limits ARRAY<DOUBLE>")),
-        ["lang_pair", "corpus"],
-    )
-    passed = F.size(F.filter("limits", lambda limit: limit <= F.col("score")))
-    counts = joined.groupBy("lang_pair", "corpus", passed).count().collect()
-    for key, found in rows.items():
-        for at, row in enumerate(found):
-            row["pairs"] = sum(count for *corpus, passed, count in counts if tuple(corpus) == key and passed > at)
+def _count_pairs(scored: DataFrame, curves: Mapping[CorpusKey, Sequence[Threshold]]) -> None:
+    """Sets `pairs` in each corpus's thresholds, which are in rising order."""
+    rows = [key._asdict() | {"limits": [row.threshold for row in curve]} for key, curve in curves.items()]
+    limits = F.broadcast(small_frame(rows, "lang_pair STRING, corpus STRING, limits ARRAY<DOUBLE>"))
+    reached = F.size(F.filter("limits", lambda limit: limit <= F.col("score")))
+    counts = scored.join(limits, ["lang_pair", "corpus"], "inner").groupBy("lang_pair", "corpus", reached).count()
+    for lang_pair, corpus, limits_reached, count in counts.collect():
+        for row in curves[CorpusKey(lang_pair, corpus)][:limits_reached]:
+            row.pairs += count
 
 
-def lowest_meeting(rows: Sequence[dict[str, Any]], precision: float, column: str) -> dict[str, Any] | None:
-    return next((row for row in rows if row[column] >= precision), None)
+def lowest_meeting(curve: Sequence[Threshold], precision: float, is_sure: bool = False) -> Threshold | None:
+    """`is_sure` asks that the whole interval meets it."""
+    return next((row for row in curve if (row.ci_low if is_sure else row.precision) >= precision), None)

@@ -8,8 +8,8 @@ from typing import Any
 from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as F
 
-from bitextlake.audit.audits import Audit
-from bitextlake.audit.labels import uncollected_answers
+from bitextlake.audit.audits import all_audits
+from bitextlake.audit.labels import LabelsTarget, uncollected_answers
 from bitextlake.base.keys import Key
 from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.lake.lake import Lake
@@ -42,10 +42,9 @@ class Subject:
         return [corpus for corpus in self.corpora if corpus in largest]
 
     @cached_property
-    def uncollected_labels(self) -> list[SliceRecord]:
+    def uncollected_labels(self) -> list[LabelsTarget]:
         """What annotators have done on the labelling page since `audit results`, as the slices that it would make."""
-        audits = map(Audit, self.slices("audit_items"))
-        return [made for audit in audits for made, _ in uncollected_answers(self.lake, audit)]
+        return uncollected_answers(self.lake, [a for a in all_audits(self.lake) if a.lang_pair in self.lang_pairs])
 
     def steps_not_run(self, key: Key) -> str:
         """Such as "not checked or deduplicated". Empty if the corpus has been through both."""

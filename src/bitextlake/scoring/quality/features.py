@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
-from scipy import sparse
 
 from bitextlake.base.errors import UserError
 from bitextlake.base.schema import PAIR_KEY
@@ -35,16 +34,16 @@ def stored_slice(lake: LakeView, corpus: Corpus, source: str) -> AnySlice | None
 
 def require_stored(lake: LakeView, corpus: Corpus, sources: dict[str, str]) -> list[AnySlice]:
     """`sources` has what each was made by when the scorer learned from it."""
-    found = []
+    slices = []
     for source, maker in sources.items():
-        made = stored_slice(lake, corpus, source)
-        if not made or getattr(made.facts, "by", "") != maker:
+        stored = stored_slice(lake, corpus, source)
+        if not stored or getattr(stored.facts, "by", "") != maker:
             command = f"check {corpus.flags}" if source == "checks" else f"score {corpus.flags} --scorer {source}"
             raise UserError(
                 f"The quality scorer needs {maker or source}. Run `bitextlake {command}`, or `audit fit` again."
             )
-        found.append(made)
-    return found
+        slices.append(stored)
+    return slices
 
 
 def _check_columns() -> list[Column]:
@@ -72,10 +71,8 @@ def _rounded(logarithm: Column) -> Column:
 
 def with_measures(lake: LakeReader, pairs: DataFrame, corpora: Sequence[Corpus], sources: Sequence[str]) -> DataFrame:
     """Adds `measures`, an array of the stored values. What a pair lacks is NaN."""
-    columns, size = (
-        [_rounded(F.log1p(F.length(side))) for side in ("src", "tgt")],
-        sum(corpus.pairs for corpus in corpora),
-    )
+    columns = [_rounded(F.log1p(F.length(side))) for side in ("src", "tgt")]
+    size = sum(corpus.pairs for corpus in corpora)
     if "checks" in sources:
         pairs = pairs.join(join_side(lake.read(CHECKS, keys_of(corpora)), size, _ROW_BYTES), PAIR_KEY, "left")
         columns += _check_columns()
@@ -92,7 +89,8 @@ def vectors_of(encoder: Model, batch: pa.RecordBatch) -> Any:
 
 
 def blocks_of(batch: pa.RecordBatch, vectors: Any | None) -> Blocks:
-    from sklearn.feature_extraction.text import HashingVectorizer
+    from scipy import sparse  # noqa: PLC0415
+    from sklearn.feature_extraction.text import HashingVectorizer  # noqa: PLC0415
 
     hasher = HashingVectorizer(
         analyzer="char",

@@ -5,12 +5,6 @@ import io
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
-from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.model_selection import StratifiedGroupKFold
-from sklearn.preprocessing import normalize
 
 from bitextlake.scoring.quality.features import Blocks
 from bitextlake.text.buffers import Array
@@ -30,6 +24,8 @@ class QualityModel:
     @classmethod
     def fit(cls, blocks: Blocks, goodness: Array, weights: Array) -> "QualityModel":
         """`goodness` is the share of an item's labels that are good. `weights` make the calibration the corpus's."""
+        from sklearn.linear_model import LogisticRegression  # noqa: PLC0415
+
         measures = np.ma.masked_invalid(blocks["measures"])
         arrays = {"centre": measures.mean(axis=0).filled(0), "spread": np.maximum(measures.std(axis=0).filled(1), 0.05)}
         arrays["rarity"] = np.log((len(goodness) + 1) / (blocks["grams"].getnnz(axis=0) + 1)).astype(np.float32)
@@ -40,7 +36,7 @@ class QualityModel:
         kernel = _WEIGHTS["measures"] * _similarities(examples, examples)
         for name, part in parts.items():
             product = part @ part.T
-            kernel += _WEIGHTS[name] * (product.toarray() if sparse.issparse(product) else product)
+            kernel += _WEIGHTS[name] * (product.toarray() if name == "grams" else product)
 
         values, basis = np.linalg.eigh(kernel)
         centred, fits = goodness - goodness.mean(), []
@@ -49,25 +45,28 @@ class QualityModel:
             errors = dual / (basis**2 @ (1 / (values + penalty)))
             fits.append((float(errors @ errors), dual, centred - errors))
         _, dual, left_out = min(fits, key=lambda fit: fit[0])
-        arrays |= {"dual": _WEIGHTS["measures"] * dual} | {
-            name: _WEIGHTS[name] * (part.T @ dual) for name, part in parts.items()
-        }
+        arrays["dual"] = _WEIGHTS["measures"] * dual
+        arrays |= {name: _WEIGHTS[name] * (part.T @ dual) for name, part in parts.items()}
         shares = np.concatenate([goodness, 1 - goodness]) * np.tile(weights / weights.mean(), 2)
         curve = LogisticRegression(C=100).fit(np.tile(left_out, 2)[:, None], np.repeat([1, 0], len(dual)), shares)
         return cls(arrays | {"calibration": np.array([curve.coef_[0, 0], curve.intercept_[0]])})
 
     def predict(self, blocks: Blocks) -> Array:
         """The probability that an annotator would call each pair good."""
+        from scipy.special import expit  # noqa: PLC0415
+
         parts = self._scaled(blocks)
         raw = _similarities(parts.pop("measures"), self.arrays["examples"]) @ self.arrays["dual"]
         raw += sum(part @ self.arrays[name] for name, part in parts.items())
         return np.asarray(expit(self.arrays["calibration"][0] * raw + self.arrays["calibration"][1]))
 
     def _scaled(self, blocks: Blocks) -> Blocks:
-        found = self.arrays
-        parts = {"measures": np.nan_to_num((blocks["measures"] - found["centre"]) / found["spread"]).clip(-4, 4)}
-        parts["grams"] = normalize(blocks["grams"].multiply(found["rarity"]).tocsr())
-        return parts | ({"vectors": normalize(blocks["vectors"] - found["origin"])} if "origin" in found else {})
+        from sklearn.preprocessing import normalize  # noqa: PLC0415
+
+        arrays = self.arrays
+        parts = {"measures": np.nan_to_num((blocks["measures"] - arrays["centre"]) / arrays["spread"]).clip(-4, 4)}
+        parts["grams"] = normalize(blocks["grams"].multiply(arrays["rarity"]).tocsr())
+        return parts | ({"vectors": normalize(blocks["vectors"] - arrays["origin"])} if "origin" in arrays else {})
 
     @property
     def checksum(self) -> str:
@@ -84,6 +83,8 @@ class QualityModel:
 
 
 def _similarities(rows: Array, examples: Array) -> Array:
+    from sklearn.metrics.pairwise import rbf_kernel  # noqa: PLC0415
+
     return np.asarray(rbf_kernel(rows, examples, gamma=0.25 / rows.shape[1]))
 
 
@@ -91,6 +92,8 @@ def cross_validated(
     blocks: Blocks, goodness: Array, weights: Array, good: Array, groups: Array, seed: int
 ) -> tuple[Array, Array]:
     """Each item's score from a model that saw neither it nor others of its group, and its fold."""
+    from sklearn.model_selection import StratifiedGroupKFold  # noqa: PLC0415
+
     scores, folds = np.zeros(len(good)), np.zeros(len(good), int)
     splits = StratifiedGroupKFold(FOLDS, shuffle=True, random_state=seed).split(good, good, groups)
     for fold, (train, test) in enumerate(splits):

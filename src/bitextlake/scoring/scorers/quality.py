@@ -6,17 +6,18 @@ from typing import Any, Self
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
+from bitextlake.base.errors import UserError
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.engine.shipping import broadcast
 from bitextlake.lake.slices import AnySlice
-from bitextlake.lake.state import SliceRecord
 from bitextlake.lake.view import LakeReader, LakeView
 from bitextlake.methods.models.devices import Placement
 from bitextlake.methods.models.model import Model
 from bitextlake.methods.models.options import ModelOptions
 from bitextlake.scoring.quality.features import blocks_of, require_stored, vectors_of, with_measures
 from bitextlake.scoring.quality.model import QualityModel
-from bitextlake.scoring.quality.store import find_model
+from bitextlake.scoring.quality.store import StoredModel
+from bitextlake.scoring.quality.tables import QUALITY_MODELS
 from bitextlake.scoring.scorer import Scores
 from bitextlake.scoring.shipped import ShippedScorer
 
@@ -27,27 +28,29 @@ class QualityScorer(ShippedScorer):
     name = "quality"
     options = ModelOptions
 
-    def __init__(self, made: SliceRecord, options: ModelOptions) -> None:
-        super().__init__(made.key[0])
-        self._made, name = made, made.details["encoder"]
+    def __init__(self, model: StoredModel, options: ModelOptions) -> None:
+        super().__init__(model.key.lang_pair)
+        self._model, facts, name = model, model.facts, model.facts.encoder
         self._shipped: Any = None
         self._encoder = Model.named(options.model or name, Placement.chosen(options)) if name else None
-        self.identity = (self.name, made.details["checksum"], self._encoder and self._encoder.checksum)
-        self.description = f"predicted, from {made.details['items']:,} labelled pairs"
-        self.predicted_by, self.threshold = made.details["checksum"], made.details["threshold"]
-        self.model_slices, self.measures = [made.name], tuple(made.details["sources"])
+        self.identity = (self.name, facts.checksum, self._encoder and self._encoder.checksum)
+        self.description = f"predicted, from {facts.items:,} labelled pairs"
+        self.predicted_by, self.threshold = facts.checksum, facts.threshold
+        self.model_slices, self.measures = [model.name], tuple(facts.sources)
         self.pairs_per_second = 10 if name else 1000
 
     @classmethod
     def create(cls, lake: LakeView, lang_pair: str, options: ModelOptions) -> Self:
-        return cls(find_model(lake.state, lang_pair), options)
+        if not (model := lake.get(QUALITY_MODELS, (lang_pair,))):
+            raise UserError(f"{lang_pair} has no quality scorer. Run `bitextlake audit fit --langs {lang_pair}`.")
+        return cls(model, options)
 
     def rests_on(self, lake: LakeView, corpus: Corpus) -> list[AnySlice]:
-        return require_stored(lake, corpus, self._made.details["sources"])
+        return require_stored(lake, corpus, self._model.facts.sources)
 
     def ship(self, lake: LakeReader) -> None:
         if not self._shipped:
-            [[weights]] = lake.read("quality_models", [self._made.key]).select("weights").collect()
+            [[weights]] = lake.read(QUALITY_MODELS, [self._model.key]).select("weights").collect()
             self._shipped = broadcast(QualityModel.from_bytes(weights))
             self._encoder = self._encoder and self._encoder.shipped()
 
