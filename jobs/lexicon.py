@@ -1,7 +1,6 @@
 """`bitextlake lexicon`"""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
@@ -9,15 +8,13 @@ from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
 from bitextlake.base.options import CorpusNames, Label, Langs, Metavar, PathText
 from bitextlake.base.progress import note
+from bitextlake.corpus.corpora import select_corpora
+from bitextlake.lake.runner import Runner
+from bitextlake.lake.view import LakeView
+from bitextlake.scoring.lexicons.imports import Resources
+from bitextlake.scoring.lexicons.making import NewLexicon
+from bitextlake.scoring.lexicons.store import ENOUGH_PAIRS, describe, find_lexicon
 
-if TYPE_CHECKING:
-    from bitextlake.app.runner import Runner
-    from bitextlake.corpus.corpora import Corpus
-    from bitextlake.lake.lake import Lake
-    from bitextlake.methods.lexicon.lexicon import Lexicon
-    from bitextlake.scoring.lexicons.imports import Resources
-
-VERSION = 1
 GOOD_AUC = 0.95
 
 Folder = Annotated[PathText, Metavar("FOLDER")]
@@ -54,78 +51,28 @@ class MakeLexicon(Job):
             raise ValueError("--res goes with a dictionary: give --dic, or --forward and --backward")
         return self
 
-    def preflight(self, lake: "Lake") -> None:
+    def preflight(self, lake: LakeView) -> None:
         self._resources()
 
-    def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.base.fingerprints import fingerprint
-        from bitextlake.corpus.corpora import select_corpora
-        from bitextlake.corpus.verdicts import refuse_stale
-        from bitextlake.scoring.lexicons.store import ENOUGH_PAIRS, describe, save_lexicon, versions
-
-        lake, lang_pair, resources = runner.store, self.langs.lang_pair, self._resources()
-        corpora = select_corpora(lake, lang_pair, self.corpus) if self.corpus or not resources else []
+    def run(self, runner: Runner) -> Outcome:
+        lang_pair, resources = self.langs.lang_pair, self._resources()
+        corpora = select_corpora(runner.lake, lang_pair, self.corpus) if self.corpus or not resources else []
         if not self.corpus:  # A mined corpus holds false pairs, and would change with each new lexicon.
             corpora = [corpus for corpus in corpora if corpus.made_by != "mine"] or corpora
-        refuse_stale(lake.state, corpora, but=["dedup", "score"])
-        inputs = {name: lake.state.fingerprint_of(name) for name in _inputs(lake, corpora)}
-        settings = (self.sample, self.seed) if corpora else ()
-        made_from = fingerprint(VERSION, list(inputs.items()), settings, resources and resources.digests())
-        latest = versions(lake.state, lang_pair, self.label)[-1:]
-        if latest and latest[0].fingerprint == made_from:
-            return Outcome(describe(latest[0]), skipped=True)
+        if not (new := runner.make(NewLexicon(lang_pair, corpora, resources, self.label, self.sample, self.seed))):
+            return Outcome(describe(find_lexicon(runner.lake, lang_pair, self.label)), skipped=True)
 
-        lexicon, details = self._make(lake, corpora, resources)
-        details |= {"label": self.label, "corpora": [corpus.name for corpus in corpora], "inputs": inputs}
-        details |= {"imported": bool(resources), "entries": sum(len(side.translations) for side in lexicon)}
-        made = save_lexicon(lake, lang_pair, lexicon, made_from, details)
-        if not resources and details["pairs"] < ENOUGH_PAIRS:
-            note(f"{details['pairs']:,} pairs leave many words unknown. A good lexicon needs {ENOUGH_PAIRS:,} or more.")
-        if details.get("auc", 1) < GOOD_AUC:
+        [lexicon] = new
+        facts = lexicon.facts
+        if not resources and facts.pairs < ENOUGH_PAIRS:
+            note(f"{facts.pairs:,} pairs leave many words unknown. A good lexicon needs {ENOUGH_PAIRS:,} or more.")
+        if facts.auc is not None and facts.auc < GOOD_AUC:
             note("The AUC is low: either many of the pairs are misaligned, or the lexicon is weak.")
-        return Outcome(describe(made), {"version": int(made.key[1]), "entries": details["entries"]})
+        return Outcome(describe(lexicon), {"version": int(lexicon.key.version), "entries": facts.entries})
 
-    def _resources(self) -> "Resources | None":
-        from bitextlake.scoring.lexicons.imports import Resources
-
+    def _resources(self) -> Resources | None:
         given = [path for path in (self.forward, self.backward) if path]
         return Resources.find(self.langs, self.dic, given, self.res) if self.dic or given else None
-
-    def _make(
-        self, lake: "Lake", corpora: Sequence["Corpus"], resources: "Resources | None"
-    ) -> tuple["Lexicon", dict[str, Any]]:
-        from bitextlake.corpus.numbering import Numbering
-        from bitextlake.engine.session import size_session
-        from bitextlake.lake.scratch import scratch_space
-        from bitextlake.methods.lexicon.learning import completed, learn_lexicon, training_sample
-
-        imported = resources.read() if resources else None
-        if imported and not corpora:
-            return imported if self.res else completed(imported), {}
-        size, numbering = sum(corpus.pairs for corpus in corpora), Numbering(corpora)
-        slices = [made for name in _inputs(lake, corpora) if (made := lake.state.slices.get(name))]
-        size_session(size)
-        pairs, *dropped = (
-            numbering.number(lake.read(table, [made.key for made in slices if made.table == table]))
-            for table in self.reads
-        )
-        for rows in dropped:
-            pairs = pairs.join(rows.select("id"), "id", "anti")
-        with scratch_space(lake) as scratch:
-            pairs, count = training_sample(pairs, self.sample, self.seed, scratch.checkpoint)
-            size_session(count * 20)
-            return learn_lexicon(pairs, count, self.langs.lang_pair.split("-"), self.seed, imported, scratch.checkpoint)
-
-
-def _inputs(lake: "Lake", corpora: Sequence["Corpus"]) -> list[str]:
-    """Duplicates that were chosen by a score are ignored, since that score may come from the lexicon."""
-    names = []
-    for corpus in corpora:
-        duplicates = lake.state.get("duplicates", corpus.key)
-        names += [corpus.slice_in("pairs"), corpus.slice_in("failures")]
-        if duplicates and not duplicates.stale and not any(name.startswith("scores/") for name in duplicates.inputs):
-            names.append(duplicates.name)
-    return names
 
 
 if __name__ == "__main__":

@@ -129,10 +129,10 @@ def _freshness(made: "SliceRecord | None") -> str:
 
 
 def _origin(state: "State", lexicon: "SliceRecord") -> str:
-    from bitextlake.scoring.lexicons.store import is_outdated
-
     origins = ["imported files"] * lexicon.details["imported"] + lexicon.details["corpora"]
-    return ", ".join(origins) + " (changed since)" * is_outdated(state, lexicon)
+    return ", ".join(origins) + " (changed since)" * any(
+        state.fingerprint_of(name) != then for name, then in lexicon.made_from.items()
+    )
 
 
 def _export_state(made: "SliceRecord") -> str:

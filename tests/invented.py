@@ -4,7 +4,7 @@ import random
 
 import pyarrow as pa
 
-from bitextlake.methods.lexicon.lexicon import TRANSLATIONS, Side
+from bitextlake.methods.lexacc.lexicon import TRANSLATIONS, Side
 
 _random = random.Random(1)
 

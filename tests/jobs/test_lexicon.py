@@ -8,11 +8,10 @@ from sklearn.metrics import roc_auc_score
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.tables import Source
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.lake import Lake
-from bitextlake.lake.scratch import scratch_space
-from bitextlake.lake.state import SliceRecord, State
+from bitextlake.lake.runner import Policy, Runner
 from bitextlake.methods.align.training import train_aligner
 from bitextlake.scoring.lexicons.store import wants_learning
+from bitextlake.scoring.tables import LEXICONS
 from tests import invented
 
 NO_LANGUAGE_RULES = "--skip wrong_language,mixed_language,repetition"
@@ -49,17 +48,25 @@ def test_curate_learns_from_a_noisy_corpus_and_leaves_its_misaligned_pairs_out(w
     assert "no en-de lexicon seed. Known: 1, 2" in work.refusal("score --scorer lexacc --lexicon seed")
 
 
-def test_curate_learns_again_when_its_lexicon_is_outgrown():
-    def wanted(name, lines, **details):
-        details = {"label": None, "imported": False, "corpora": ["web"], "pairs": 1500, "inputs": {}} | details
-        made = SliceRecord(table="lexicons", key=("en-de", "1"), fingerprint="x", details=details)
-        corpus = Corpus("en-de", name, [Source(ordinal=0, files=[], settings={}, lines=lines)])
-        return wants_learning(State(slices={made.name: made}), [corpus])
+def test_curate_learns_again_when_its_lexicon_is_outgrown(work):
+    work.run("ingest --langs en-de --corpus web", work.write("web.tsv", invented.pairs(1500, 0)))
+    work.run("lexicon --langs en-de")
+    runner = Runner(locate(str(work.lake)), Policy())
+    runner.refresh()
+    [learned] = runner.lake.all(LEXICONS)
 
-    assert wanted("web", 10**6, inputs={"pairs/en-de/web": "a trial"})
+    def wanted(name, lines, **facts):
+        runner.save_facts([learned.with_facts(**facts)])
+        corpus = Corpus("en-de", name, [Source(ordinal=0, files=[], settings={}, lines=lines)])
+        return wants_learning(runner.lake, [corpus])
+
     assert wanted("other", 10**6)
     assert not any([wanted("web", 2000), wanted("other", 2000), wanted("other", 10**6, pairs=10**5)])
     assert not wanted("other", 10**6, imported=True)
+    work.run("ingest web.tsv --langs en-de --corpus web --limit 1400 --replace")
+    runner.refresh()
+    assert wanted("web", 10**6)
+    assert "web (changed since)" in work.run("status")
 
 
 def test_too_little_data_is_named(work):
@@ -70,7 +77,7 @@ def test_too_little_data_is_named(work):
 
 def test_partitions_and_order_change_no_count(work, spark):
     rows, models = invented.pairs(300, 0), []
-    with scratch_space(Lake(locate(str(work.lake)))) as scratch:
+    with Runner(locate(str(work.lake)), Policy()).reader.scratch_space() as scratch:
         for parts, step in ((1, 1), (3, -1)):
             pairs = spark.createDataFrame(rows[::step], "src STRING, tgt STRING").repartition(parts)
             models.append(train_aligner(pairs, ["en", "de"], scratch.checkpoint).model)

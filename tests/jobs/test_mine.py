@@ -1,8 +1,12 @@
 import json
+import os
 import re
 
 import pytest
 
+from bitextlake.corpus.tables import PAIRS
+from bitextlake.engine.storage.locate import locate
+from bitextlake.lake.runner import Policy, Runner
 from bitextlake.methods.mining import candidates
 from tests import invented
 from tests.conftest import Workspace
@@ -37,6 +41,27 @@ def test_the_hidden_pairs_become_a_corpus_in_the_order_of_their_margins(lake):
     assert "mined from" in lake.run("why mined.mined:1")
     assert "skipped" in lake.attempt("score --corpus mined --scorer lexacc").err
     assert "skipped" in lake.attempt(f"{MINE} --min-score 0.3 --gold gold.tsv").err
+
+
+def test_the_job_and_its_export_record_their_own_lineage(lake):
+    mine, export = [run for run in lake.rows("runs") if run["job"] in ("mine", "export")][:2]
+    assert (mine["job"], export["job"]) == ("mine", "export")
+    own = {"pairs", "rejects", "scores", "collections", "gold_results"}
+    assert {name.partition("/")[0] for name in dict(mine["fingerprints"])} - {"verdicts", "corpus_stats"} == own
+    assert own - {"rejects"} <= set(dict(mine["table_versions"]))
+    assert "exclusions" in {name.partition("/")[0] for name in dict(export["fingerprints"])}
+    assert own.isdisjoint(dict(export["table_versions"]))
+
+
+def test_documents_that_were_saved_again_unchanged_are_not_mined_again(lake):
+    before, document = lake.versions(), lake.folder / "en/000.txt"
+    os.utime(document, (1, 1))
+    assert "skipped" in lake.attempt(f"{MINE} --min-score 0.3").err
+    assert lake.versions() == before
+    runner = Runner(locate(str(lake.lake)), Policy())
+    runner.refresh()
+    [source] = runner.lake.one(PAIRS, ("en-de", "mined")).facts.sources
+    assert source.files[0].stamp == locate(str(document)).stat().stamp
 
 
 def test_gold_figures(lake):

@@ -1,18 +1,14 @@
 """Rows of `scores`, and the slices that hold them."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
 
 from bitextlake.base.fingerprints import fingerprint
-from bitextlake.corpus.corpora import Corpus
 from bitextlake.engine.batches import Columns, map_partitions
-from bitextlake.lake.state import SliceRecord
 from bitextlake.scoring.scorer import Scores
 from bitextlake.scoring.shipped import ShippedScorer
 
@@ -44,19 +40,3 @@ def _columns(ids: pa.Array, scores: Scores) -> Columns:
 def basis_of(pairs: str | None, identity: object, others: Iterable[str | None] = ()) -> str:
     """For `ScoreFacts.basis`, from the fingerprints of the pairs and of what else the scorer rests on."""
     return fingerprint("scores", pairs, identity, *others)
-
-
-def as_rows_of(made: SliceRecord, scores: DataFrame) -> DataFrame:  # TRANSITION
-    """From rows of `pair_id`, `score` and perhaps `features`."""
-    keys = {name: F.lit(value) for name, value in zip(("lang_pair", "corpus", "scorer"), made.key, strict=True)}
-    return scores.withColumns(keys | ({} if "features" in scores.columns else {"features": F.lit(None)}))
-
-
-def score_slice(  # TRANSITION
-    corpus: Corpus, pairs: SliceRecord, name: str, identity: object, others: Sequence[SliceRecord] = (), **details: Any
-) -> SliceRecord:
-    """The slice for all of a corpus's scores. Scores with the same `basis` can be added to each other."""
-    basis = fingerprint("scores", pairs.fingerprint, identity, *(made.fingerprint for made in others))
-    details = {"basis": basis, "pairs": corpus.pairs, "selections": [], "threshold": None} | details
-    inputs: dict[str, str | None] = {made.name: made.fingerprint for made in (pairs, *others)}
-    return SliceRecord(table="scores", key=(*corpus.key, name), fingerprint=basis, inputs=inputs, details=details)

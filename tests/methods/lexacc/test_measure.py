@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bitextlake.methods.lexacc.lexicon import Side
 from bitextlake.methods.lexacc.measure import Lexacc, weighted
-from bitextlake.methods.lexicon.lexicon import Side
 from tests import invented
 from tests.methods.lexacc.twin import Twin
 

@@ -1,9 +1,9 @@
 import pyarrow as pa
 import pytest
 
+from bitextlake.methods.lexacc.lexicon import Side
 from bitextlake.methods.lexacc.measure import weighted
 from bitextlake.methods.lexacc.original import OriginalLexacc, spelling
-from bitextlake.methods.lexicon.lexicon import Side
 from tests.invented import table
 
 ENTRIES = [("old", "alte", 0.6, 0.7), ("man", "mann", 0.9, 0.9), ("buys", "kauft", 0.5, 0.8), ("the", "der", 0.4, 0.6)]

@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from bitextlake.methods.lexacc.dictionary import Stemmer, stemmed_table
 from bitextlake.methods.lexacc.features import pair_features
+from bitextlake.methods.lexacc.lexicon import Lexicon
 from bitextlake.methods.lexacc.spelling import latin_spelling
 from bitextlake.methods.lexacc.words import (
     CONTENT,
@@ -18,7 +19,6 @@ from bitextlake.methods.lexacc.words import (
     span_hash,
     word_hashes,
 )
-from bitextlake.methods.lexicon.lexicon import Lexicon
 from bitextlake.text.buffers import Array, compiled
 from bitextlake.text.ragged import Ragged
 from bitextlake.text.tokens import DIGIT, HAN, NUMBER_MARK, SYMBOL, character_kinds, lowered, tokenise

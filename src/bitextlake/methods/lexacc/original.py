@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bitextlake.methods.lexacc.dictionary import Stemmer, stemmed_table
+from bitextlake.methods.lexacc.lexicon import Lexicon
 from bitextlake.methods.lexacc.original_features import original_features
 from bitextlake.methods.lexacc.words import (
     CONTENT,
@@ -19,7 +20,6 @@ from bitextlake.methods.lexacc.words import (
     letter_sets,
     word_hashes,
 )
-from bitextlake.methods.lexicon.lexicon import Lexicon
 from bitextlake.text.buffers import Array, mask
 from bitextlake.text.ragged import Ragged
 from bitextlake.text.tokens import Tokens, lowered

@@ -1,7 +1,6 @@
 """Learns a lexicon from sentence pairs, or the parts of one that an import lacks."""
 
 from dataclasses import replace
-from typing import Any
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -12,11 +11,11 @@ from bitextlake.engine.rows import to_arrow
 from bitextlake.engine.session import core_count
 from bitextlake.methods.align.model import MAX_TOKENS
 from bitextlake.methods.align.training import count_words, train_aligner
+from bitextlake.methods.lexacc.lexicon import Lexicon, Side
 from bitextlake.methods.lexacc.measure import Lexacc
-from bitextlake.methods.lexicon import morphology
-from bitextlake.methods.lexicon.lexicon import Lexicon, Side
+from bitextlake.methods.lexicon.morphology import endings, function_words, likely_function_words
 from bitextlake.methods.lexicon.tables import translation_table
-from bitextlake.methods.lexicon.weights import fit_weights
+from bitextlake.methods.lexicon.weights import Fit, fit_weights
 from bitextlake.methods.sampling import sample, seeded_hash
 
 LEAST_PAIRS = 1000
@@ -41,8 +40,8 @@ def training_sample(pairs: DataFrame, size: int, seed: int, checkpoint: Checkpoi
 
 def learn_lexicon(
     pairs: DataFrame, count: int, languages: list[str], seed: int, imported: Lexicon | None, checkpoint: Checkpoint
-) -> tuple[Lexicon, dict[str, Any]]:
-    """Also gives the `auc` and the `threshold` that the held-out pairs show."""
+) -> tuple[Lexicon, Fit]:
+    """Also gives what the held-out pairs show of it."""
     ticketed = pairs.withColumn("ticket", seeded_hash(seed, "held out"))
     held = to_arrow(ticketed.orderBy("ticket").limit(min(HELD_OUT, count // 10)))
     rest = ticketed.where(F.col("ticket") > held["ticket"][-1].as_py()).select("src", "tgt")
@@ -53,23 +52,16 @@ def learn_lexicon(
         aligner = train_aligner(rest, languages, checkpoint)
         words, frequencies = aligner.words, aligner.frequencies
         imported = Side(languages[0], translation_table(aligner, 0)), Side(languages[1], translation_table(aligner, 1))
-    first, second = completed(imported, list(map(morphology.function_words, words, frequencies)))
+    first, second = completed(imported, list(map(function_words, words, frequencies)))
     fit = fit_weights(Lexacc((first, second)), *(held[side].combine_chunks() for side in ("src", "tgt")))
-    lexicon = replace(first, weights=fit.weights[0]), replace(second, weights=fit.weights[1])
-    return lexicon, {"pairs": count, "auc": round(fit.auc, 4), "threshold": fit.threshold}
+    return (replace(first, weights=fit.weights[0]), replace(second, weights=fit.weights[1])), fit
 
 
-def completed(lexicon: Lexicon, function_words: list[list[str]] | None = None) -> Lexicon:
-    """With the lists that it lacks made from its tables, unless function words are given."""
+def completed(lexicon: Lexicon, commonest: list[list[str]] | None = None) -> Lexicon:
+    """With the lists that it lacks made from its tables, unless the `commonest` words of a corpus are given."""
+    given = commonest or [likely_function_words(other.translations) for other in lexicon[::-1]]
     first, second = (
-        replace(
-            side,
-            function_words=side.function_words
-            or (
-                function_words[at] if function_words else morphology.likely_function_words(lexicon[1 - at].translations)
-            ),
-            endings=side.endings or morphology.endings(side.translations),
-        )
-        for at, side in enumerate(lexicon)
+        replace(side, function_words=side.function_words or words, endings=side.endings or endings(side.translations))
+        for side, words in zip(lexicon, given, strict=True)
     )
     return first, second

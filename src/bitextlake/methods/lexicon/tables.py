@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from bitextlake.methods.align.training import Aligner
-from bitextlake.methods.lexicon.lexicon import TRANSLATIONS
+from bitextlake.methods.lexacc.lexicon import TRANSLATIONS
 from bitextlake.text.ragged import row_numbers
 
 DISCOUNT = 1.0

@@ -4,9 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-from scipy.optimize import minimize
-from scipy.special import expit, log_expit
-from scipy.stats import mannwhitneyu
 
 from bitextlake.methods.lexacc.measure import DEFAULT_WEIGHTS, Lexacc, weighted
 from bitextlake.methods.lexacc.retrieval import index_of, search
@@ -55,15 +52,21 @@ def fit_weights(lexacc: Lexacc, sources: pa.Array, targets: pa.Array) -> Fit:
     trusted = true[rough >= np.quantile(rough, _misaligned(rough, weighted(shuffled, lexacc.weights)))]
     weights = np.array([_regress(trusted[:, direction], false[:, direction]) for direction in (0, 1)])
     good, bad = weighted(true, weights), weighted(shuffled, weights)
-    return Fit(weights.tolist(), auc(good, bad), _threshold(good, bad))
+    return Fit(weights.tolist(), round(auc(good, bad), 4), _threshold(good, bad))
 
 
 def auc(good: Array, bad: Array) -> float:
-    return float(mannwhitneyu(good, bad).statistic / len(good) / len(bad))
+    """The chance that a good score is above a bad one. A tie counts half."""
+    ordered = np.sort(bad)
+    below = np.searchsorted(ordered, good, "left").sum() + np.searchsorted(ordered, good, "right").sum()
+    return float(below / 2 / len(good) / len(bad))
 
 
 def _regress(true: Array, false: Array) -> Array:
     """Logistic regression with no negative weight, drawn toward the default weights, and scaled to sum to 1."""
+    from scipy.optimize import minimize  # noqa: PLC0415
+    from scipy.special import expit, log_expit  # noqa: PLC0415
+
     signed = np.concatenate([np.c_[true, np.ones(len(true))], -np.c_[false, np.ones(len(false))]])
     shares = np.repeat([1 / len(true), 1 / len(false)], [len(true), len(false)])
 

@@ -9,6 +9,7 @@ from pyspark.sql import functions as F
 
 from bitextlake.engine.base import sort_columns
 from bitextlake.engine.batches import Checkpoint, Columns, map_in_order
+from bitextlake.engine.ranking import with_running_total
 
 ONE_TASK_ROWS = 3_000_000
 
@@ -38,7 +39,18 @@ def select(candidates: DataFrame, count: int, repeats: int, checkpoint: Checkpoi
             rows = rows.join(uses, f"{side}_key", "left").withColumn(f"{side}_left", left).drop("count")
         rows, count = checkpoint(rows.where(F.least("src_left", "tgt_left") > 0))
     taken.append(map_in_order(rows, BEST_FIRST, _walk, "src_key BIGINT, tgt_key BIGINT"))
-    return candidates.join(reduce(lambda one, other: one.unionByName(other), taken), KEYS, "semi")
+    return candidates.join(reduce(DataFrame.unionByName, taken), KEYS, "semi")
+
+
+def ranked_pairs(chosen: DataFrame, sentences: DataFrame, checkpoint: Checkpoint) -> DataFrame:
+    """Adds the rank as `pair_id`, and each side's text with its `doc` and `line`."""
+    rows = with_running_total(chosen, BEST_FIRST, F.lit(1), checkpoint).withColumnRenamed("reached", "pair_id")
+    for side in ("src", "tgt"):
+        own = sentences.select("place", "text", "doc", "line").toDF(
+            f"{side}_place", side, f"{side}_doc", f"{side}_line"
+        )
+        rows = rows.join(own, f"{side}_place", "inner")
+    return rows
 
 
 def _walk(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:

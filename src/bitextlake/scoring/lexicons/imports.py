@@ -16,8 +16,8 @@ from bitextlake.formats import names
 from bitextlake.formats.field_reader import say_layout
 from bitextlake.formats.plain import numbered_lines
 from bitextlake.formats.scores import NUMBER
+from bitextlake.methods.lexacc.lexicon import TRANSLATIONS, Lexicon, Side
 from bitextlake.methods.lexacc.original import LEAST_PROBABILITY
-from bitextlake.methods.lexicon.lexicon import TRANSLATIONS, Lexicon, Side
 from bitextlake.text.buffers import mask
 from bitextlake.text.lid.guess import looks_swapped
 
@@ -52,6 +52,10 @@ class Resources:
         if res and len(files) == 2:
             raise UserError(f"{res} has no file such as stopwords_{langs.target}.txt or endings_{langs.target}.txt.")
         return cls(langs, files, bool(folder))
+
+    @property
+    def has_lists(self) -> bool:
+        return any(kind != "dictionary" for _, kind in self.files)
 
     def digests(self) -> list[tuple[str, ...]]:
         return sorted((*role, file.part, file.digest) for role, file in self.files.items())

@@ -1,89 +1,100 @@
 """The versions of a language pair's lexicon in the lake.
 
-A version rests on no other slice. Were it to go stale with its corpus, it would take days of scoring with it.
+A version never goes stale. Were it to do so with its corpus, it would take days of scoring with it.
 """
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from bitextlake.base.errors import UserError, suggestion
-from bitextlake.base.schema import schemas
 from bitextlake.corpus.corpora import Corpus
+from bitextlake.corpus.tables import PAIRS, SCORES
+from bitextlake.corpus.verdicts import kept_count
+from bitextlake.engine.batches import Columns
 from bitextlake.engine.rows import to_arrow
-from bitextlake.lake.lake import Change, Lake
-from bitextlake.lake.state import SliceRecord, State
-from bitextlake.methods.lexicon.lexicon import TRANSLATIONS, Lexicon, Side
+from bitextlake.lake.slices import Slice
+from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.methods.lexacc.lexicon import TRANSLATIONS, Lexicon, Side
+from bitextlake.scoring.rows import basis_of
+from bitextlake.scoring.tables import LEXICONS, LexiconFacts, LexiconKey
 
 ENOUGH_PAIRS = 10_000
+LEXACC_VERSION = 1
+
+StoredLexicon = Slice[LexiconKey, LexiconFacts]
 
 _LISTS = {"function_word": "function_words", "ending": "endings"}
 _WEIGHTS = {"weight": "weights", "original_weight": "original_weights"}
 
 
-def versions(state: State, lang_pair: str, named: str | None = None) -> list[SliceRecord]:
+def versions(lake: LakeView, lang_pair: str, named: str | None = None) -> list[StoredLexicon]:
     """From oldest to newest: all, or those with that name or number."""
-    held = sorted(
-        (made for made in state.of_table("lexicons") if made.key[0] == lang_pair), key=lambda m: int(m.key[1])
-    )
-    return [made for made in held if named in (None, made.key[1], made.details["label"])]
+    held = sorted(lake.all(LEXICONS, lang_pair), key=lambda lexicon: int(lexicon.key.version))
+    return [lexicon for lexicon in held if named in (None, lexicon.key.version, lexicon.facts.label)]
 
 
-def find_lexicon(state: State, lang_pair: str, named: str | None) -> SliceRecord:
-    if found := versions(state, lang_pair, named):
-        return found[-1]
-    if named and (held := versions(state, lang_pair)):
-        known = dict.fromkeys(name for made in held for name in (made.key[1], made.details["label"]) if name)
+def find_lexicon(lake: LakeView, lang_pair: str, named: str | None) -> StoredLexicon:
+    if matching := versions(lake, lang_pair, named):
+        return matching[-1]
+    if named and (held := versions(lake, lang_pair)):
+        known = dict.fromkeys(name for each in held for name in (each.key.version, each.facts.label) if name)
         raise UserError(f"The lake has no {lang_pair} lexicon {named}. {suggestion(named, known)}")
     raise UserError(f"The lake has no {lang_pair} lexicon. Learn one with `bitextlake lexicon --langs {lang_pair}`.")
 
 
-def is_outdated(state: State, made: SliceRecord) -> bool:
-    """Whether a corpus that it was learned from has changed since."""
-    return any(state.fingerprint_of(name) != then for name, then in made.details["inputs"].items())
+def scorer_identity(lexicon: StoredLexicon, original: bool) -> object:
+    """All that decides the scores of LEXACC, or of its 2012 form, with that lexicon."""
+    return "lexacc", LEXACC_VERSION, lexicon.fingerprint, original
 
 
-def wants_learning(state: State, corpora: Sequence[Corpus]) -> bool:
-    """Whether the lake has no lexicon, or one that these corpora have outgrown, such as that of a trial run."""
-    for latest in versions(state, corpora[0].lang_pair)[-1:]:
-        found = latest.details
-        if found["imported"]:
-            return False
-        if set(found["corpora"]) == {corpus.name for corpus in corpora}:
-            return is_outdated(state, latest)
-        return bool(found["pairs"] < min(ENOUGH_PAIRS, sum(corpus.pairs for corpus in corpora) / 2))
-    return True
+def wants_learning(lake: LakeView, corpora: Sequence[Corpus]) -> bool:
+    """Whether the lake has no lexicon, or one that these corpora have outgrown, such as that of a trial run.
+
+    A new one throws every score away. So one whose corpora have changed stays, while they are mostly scored by it.
+    """
+    if not (held := versions(lake, corpora[0].lang_pair)):
+        return True
+    latest = held[-1]
+    if latest.facts.imported:
+        return False
+    is_outgrown = latest.facts.pairs < min(ENOUGH_PAIRS, sum(corpus.pairs for corpus in corpora) / 2)
+    if set(latest.facts.corpora) != {corpus.name for corpus in corpora}:
+        return is_outgrown
+    scored = sum(_scored_by(lake, corpus, latest) for corpus in corpora)
+    is_mostly_scored = 2 * scored >= sum(kept_count(lake, corpus) for corpus in corpora)
+    return lake.is_outdated(latest) and (is_outgrown or not is_mostly_scored)
 
 
-def label(made: SliceRecord) -> str:
-    return f"lexicon {made.key[1]}" + (f" ({made.details['label']})" if made.details["label"] else "")
+def _scored_by(lake: LakeView, corpus: Corpus, lexicon: StoredLexicon) -> int:
+    """How many of its pairs have a score by that lexicon, also if that was spared when the corpus changed."""
+    scores = lake.get(SCORES, (*corpus.key, "lexacc"))
+    if not scores or not scores.has_rows:
+        return 0
+    pairs_then = scores.inputs[PAIRS.at(corpus.key)]
+    bases = [basis_of(pairs_then, scorer_identity(lexicon, original)) for original in (False, True)]
+    return scores.facts.pairs if scores.facts.basis in bases else 0
 
 
-def describe(made: SliceRecord) -> str:
-    found = made.details
-    origins = ["imported"] * found["imported"]
-    if found["corpora"]:
-        origins.append(
-            f"{'fitted on' if origins else 'learned from'} {found['pairs']:,} pairs of {', '.join(found['corpora'])}"
-        )
-    text = f"The {made.key[0]} {label(made)} has {found['entries']:,} translations, {' and '.join(origins)}."
-    if found["corpora"]:
-        text += f"\nIt tells held-out pairs from shuffled ones with an AUC of {found['auc']:.3f}."
-        text += f" Below a score of {found['threshold']:.2f}, a pair is probably not a translation."
-    return text
+def label(lexicon: StoredLexicon) -> str:
+    return f"lexicon {lexicon.key.version}" + (f" ({lexicon.facts.label})" if lexicon.facts.label else "")
 
 
-def save_lexicon(
-    lake: Lake, lang_pair: str, lexicon: Lexicon, fingerprint: str, details: dict[str, Any]
-) -> SliceRecord:
-    from bitextlake.engine.ddl import arrow_schema
-    from bitextlake.engine.session import size_session
+def describe(lexicon: StoredLexicon) -> str:
+    facts = lexicon.facts
+    text = f"The {lexicon.key.lang_pair} {label(lexicon)} has {facts.entries:,} translations,"
+    if not facts.corpora:
+        return f"{text} imported."
+    origin = "imported and fitted on" if facts.imported else "learned from"
+    return (
+        f"{text} {origin} {facts.pairs:,} pairs of {', '.join(facts.corpora)}.\n"
+        f"It tells held-out pairs from shuffled ones with an AUC of {facts.auc:.3f}. "
+        f"Below a score of {facts.threshold:.2f}, a pair is probably not a translation."
+    )
 
-    size_session(details["entries"])
-    version = max((int(made.key[1]) for made in versions(lake.state, lang_pair)), default=0) + 1
-    schema, parts = arrow_schema(schemas()["lexicons"].ddl), []
+
+def lexicon_rows(key: LexiconKey, lexicon: Lexicon) -> Iterator[Columns]:
     for side in lexicon:
         tables = {"translation": side.translations.rename_columns(["entry", "translation", "value"])}
         tables |= {kind: pa.table({"entry": getattr(side, name)}) for kind, name in _LISTS.items()}
@@ -91,29 +102,23 @@ def save_lexicon(
             weights = getattr(side, name)
             tables[kind] = pa.table({"entry": [f"f{at + 1}" for at in range(len(weights))], "value": weights})
         for kind, table in tables.items():
-            shared = {"lang_pair": lang_pair, "version": version, "language": side.language, "kind": kind}
-            columns = [
-                table[name] if name in table.column_names else pa.repeat(shared.get(name), len(table))
-                for name in schema.names
-            ]
-            parts.append(pa.table(columns, names=schema.names).cast(schema))
-    made = SliceRecord(table="lexicons", key=(lang_pair, str(version)), fingerprint=fingerprint, details=details)
-    files = lake.created("lexicons").stage_batches(pa.concat_tables(parts).to_batches())
-    lake.commit([Change("lexicons", [made], files)])
-    return made
+            shared = key._asdict() | {"language": side.language, "kind": kind, "translation": None, "value": None}
+            for batch in table.to_batches():
+                columns = {name: pa.repeat(value, len(batch)) for name, value in shared.items()}
+                yield columns | dict(zip(batch.column_names, batch.columns, strict=True))
 
 
-def load_lexicon(lake: Lake, made: SliceRecord) -> Lexicon:
-    rows = to_arrow(lake.read("lexicons", [made.key]).drop("lang_pair", "version"))
+def load_lexicon(lake: LakeReader, lexicon: StoredLexicon) -> Lexicon:
+    rows = to_arrow(lake.read(LEXICONS, [lexicon.key]).drop("lang_pair", "version"))
 
     def side(language: str) -> Side:
         def of_kind(kind: str) -> pa.Table:
             return rows.filter((pc.field("language") == language) & (pc.field("kind") == kind))
 
         translations = of_kind("translation").select(["entry", "translation", "value"])
-        found = {name: of_kind(kind)["entry"].to_pylist() for kind, name in _LISTS.items()}
-        found |= {name: of_kind(kind).sort_by("entry")["value"].to_pylist() for kind, name in _WEIGHTS.items()}
-        return Side(language, translations.rename_columns(TRANSLATIONS.names).cast(TRANSLATIONS), **found)
+        lists = {name: of_kind(kind)["entry"].to_pylist() for kind, name in _LISTS.items()}
+        lists |= {name: of_kind(kind).sort_by("entry")["value"].to_pylist() for kind, name in _WEIGHTS.items()}
+        return Side(language, translations.rename_columns(TRANSLATIONS.names).cast(TRANSLATIONS), **lists)
 
-    first, second = made.key[0].split("-")
+    first, second = lexicon.key.lang_pair.split("-")
     return side(first), side(second)

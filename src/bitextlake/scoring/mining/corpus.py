@@ -5,74 +5,79 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.base.fingerprints import fingerprint
-from bitextlake.corpus.corpora import Corpus
+from bitextlake.base.keys import CorpusKey, ScoresKey
+from bitextlake.corpus.tables import REJECTS, SCORES, PairFacts, ScoreFacts
 from bitextlake.curation.ingest.rows import side_columns
-from bitextlake.engine.batches import Checkpoint, Columns, map_batches
-from bitextlake.engine.ranking import with_running_total
-from bitextlake.lake.lake import Change, Lake
-from bitextlake.lake.state import SliceRecord
+from bitextlake.engine.batches import Columns, map_batches
+from bitextlake.lake.inputs import Inputs
+from bitextlake.lake.slices import AnyTarget, Facts, Target
+from bitextlake.lake.step import Output
 from bitextlake.methods.mining.candidates import UNIT
-from bitextlake.methods.mining.selection import BEST_FIRST
 from bitextlake.methods.models.options import ModelOptions
-from bitextlake.scoring.mining.options import MiningOptions
-from bitextlake.scoring.rows import as_rows_of, score_slice, scored
+from bitextlake.scoring.rows import basis_of, scored
 from bitextlake.scoring.scorers.labse import EncoderScorer
 from bitextlake.scoring.scorers.lexacc import LexaccScorer
+from bitextlake.scoring.shipped import ShippedScorer
+from bitextlake.scoring.tables import COLLECTIONS, CollectionFacts
+
+MARGIN = "margin"
 
 _SIDES = ("src", "tgt")
 _PLACES = [f"{side}_{fact}" for side in _SIDES for fact in ("doc", "line")]
 
 
-def commit_corpus(
-    lake: Lake,
-    made: SliceRecord,
-    chosen: DataFrame,
+def companions(key: CorpusKey) -> list[str]:
+    """The slices that may be made along with a mined corpus's pairs."""
+    scores = (SCORES.at((*key, scorer)) for scorer in (MARGIN, LexaccScorer.name, EncoderScorer.name))
+    return [REJECTS.at(key), COLLECTIONS.at(key), *scores]
+
+
+def corpus_output(
+    inputs: Inputs,
+    target: Target[CorpusKey, PairFacts],
+    facts: PairFacts,
+    pairs: DataFrame,
     sentences: DataFrame,
     lexacc: LexaccScorer,
     encoder: EncoderScorer | None,
-    options: MiningOptions,
-    checkpoint: Checkpoint,
-) -> None:
-    rows = with_running_total(chosen, BEST_FIRST, F.lit(1), checkpoint).withColumnRenamed("reached", "pair_id")
-    for side in _SIDES:
-        facts = sentences.select("place", "text", "doc", "line").toDF(
-            f"{side}_place", side, f"{side}_doc", f"{side}_line"
+    options: ModelOptions,
+) -> Output:
+    """`pairs` come from `ranked_pairs`."""
+    assert facts.mining
+    output, [source] = Output().add(target, facts), facts.sources
+
+    def add_rows(of: AnyTarget, rows: DataFrame) -> None:
+        key = {name: F.lit(value) for name, value in of.columns.items()}
+        output.add_rows(inputs.store(of.table, rows.withColumns(key)))
+
+    def add_scores(rows: DataFrame, flags: str, scorer: ShippedScorer | None = None) -> None:
+        name, identity = (scorer.name, scorer.identity) if scorer else (MARGIN, "mined")
+        by, threshold = (scorer.description, scorer.threshold) if scorer else ("mine", None)
+        basis, method = basis_of(target.fingerprint, identity), fingerprint(identity) if scorer else None
+        scores = Target(SCORES, ScoresKey(*target.key, name), [target.name], fingerprint=basis)
+        output.add(
+            scores, ScoreFacts(flags=flags, by=by, pairs=source.lines, basis=basis, method=method, threshold=threshold)
         )
-        rows = rows.join(facts, f"{side}_place", "inner")
-    rows, made.details["sources"][0]["lines"] = checkpoint(rows)
-    corpus = Corpus.of(made)
+        add_rows(scores, rows)
 
-    margins = score_slice(corpus, made, "margin", "mined", flags="--scorer publisher --save-as margin", by="mine")
-    scores = [(margins, rows.select("pair_id", F.col("margin").alias("score")))]
-    for scorer in filter(None, (lexacc, encoder)):
-        flags = f"--scorer {scorer.name} {options.as_flags(ModelOptions) if scorer is encoder else ''}".strip()
-        details = {"flags": flags, "by": scorer.description, "threshold": scorer.threshold}
-        if scorer is lexacc:
-            found = scored(
-                rows.select(F.col("pair_id").alias("id"), F.lit(corpus.lang_pair).alias("lang_pair"), *_SIDES), scorer
-            )
-        else:
-            found = rows.select(
-                "pair_id", (F.col("score") / UNIT).alias("score"), F.array(F.col("cut").cast("float")).alias("features")
-            )
-        scores.append((score_slice(corpus, made, scorer.name, scorer.identity, (), **details), found))
-    rejects = SliceRecord(table="rejects", key=made.key, fingerprint=fingerprint("rejects", made.fingerprint))
-    score_files = [file for of, found in scores for file in lake.stage("scores", as_rows_of(of, found))]
-    whole = SliceRecord.derived("collections", made.key, [made])
-    whole.details["sentences"] = max(made.details["mining"]["sentences"])
-    language = F.get(F.lit(corpus.lang_pair.split("-")), "side")
-    everything = sentences.withColumns({name: F.lit(value) for name, value in whole.columns.items()})
-    lake.commit(
-        [
-            Change("pairs", [made], lake.stage("pairs", _pairs(rows, corpus))),
-            Change("collections", [whole], lake.stage("collections", everything.withColumn("language", language))),
-            Change("rejects", [rejects], []),
-            Change("scores", [of for of, _ in scores], score_files),
-        ]
-    )
+    add_rows(target, _pairs(pairs).withColumn("file", F.lit(source.name)))
+    output.add(Target(REJECTS, target.key, fingerprint=fingerprint(REJECTS.name, target.fingerprint)), Facts())
+    collections = Target(COLLECTIONS, target.key, [target.name])
+    output.add(collections, CollectionFacts(sentences=max(facts.mining.sentences)))
+    add_rows(collections, sentences.withColumn("language", F.get(F.lit(lexacc.lang_pair.split("-")), "side")))
+
+    margins = pairs.select("pair_id", F.col("margin").alias("score"), F.lit(None).alias("features"))
+    add_scores(margins, f"--scorer publisher --save-as {MARGIN}")
+    texts = pairs.select(F.col("pair_id").alias("id"), F.lit(lexacc.lang_pair).alias("lang_pair"), *_SIDES)
+    add_scores(scored(texts, lexacc), f"--scorer {lexacc.name}", lexacc)
+    if encoder:
+        is_cut = F.array(F.col("cut").cast("float")).alias("features")
+        cosines = pairs.select("pair_id", (F.col("score") / UNIT).alias("score"), is_cut)
+        add_scores(cosines, f"--scorer {encoder.name} {options.as_flags(ModelOptions)}".strip(), encoder)
+    return output
 
 
-def _pairs(rows: DataFrame, corpus: Corpus) -> DataFrame:
+def _pairs(rows: DataFrame) -> DataFrame:
     """A pair's `line` is its rank, and its `publisher_score` its margin."""
 
     def describe(batch: pa.RecordBatch) -> Columns:
@@ -83,7 +88,4 @@ def _pairs(rows: DataFrame, corpus: Corpus) -> DataFrame:
     rows = rows.select("pair_id", *_SIDES, F.col("margin").alias("publisher_score"), meta.alias("meta"))
     ddl = "pair_id BIGINT, publisher_score DOUBLE, meta MAP<STRING, STRING>"
     ddl += "".join(f", {s} STRING, raw_{s} STRING, {s}_hash BINARY, {s}_tokens INT" for s in _SIDES)
-    shared = {"lang_pair": corpus.lang_pair, "corpus": corpus.name, "file": corpus.sources[0].name}
-    return map_batches(rows, describe, ddl).withColumns(
-        {name: F.lit(value) for name, value in shared.items()} | {"line": F.col("pair_id")}
-    )
+    return map_batches(rows, describe, ddl).withColumn("line", F.col("pair_id"))

@@ -2,21 +2,24 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pyspark.sql import DataFrame
 
 from bitextlake.base.errors import UserError, suggestion
 from bitextlake.corpus.files.finding import InputFile
-from bitextlake.engine.storage.location import Location
+from bitextlake.engine.ddl import arrow_schema
 from bitextlake.formats import parquet
 from bitextlake.formats.field_reader import say_layouts_of
 from bitextlake.formats.objects import json_object
 from bitextlake.formats.plain import numbered_lines, open_text
 from bitextlake.formats.reader import Reason
-from bitextlake.scoring.mining.collections import table_format
+from bitextlake.lake.scratch import Scratch, read_folder
+from bitextlake.methods.mining.sentences import ALIGNMENT_DDL, PIECE_DDL, aligned_documents
+from bitextlake.scoring.mining.collections import Collections, table_format
 from bitextlake.scoring.mining.options import MiningOptions
 
 MAX_DOCUMENT_BYTES = 32 * 2**20
@@ -25,6 +28,38 @@ MAX_DOCUMENT_BYTES = 32 * 2**20
 _ID_FIELDS = ("id", "doc_id", "url")
 _GROUP_CHARACTERS = 2**20
 _GROUPS_PER_FILE = 16
+
+
+def read_documents(collections: Collections, options: MiningOptions, scratch: Scratch) -> DataFrame:
+    """Rows of `PIECE_DDL`. Side 0 is the first language as the lake stores it."""
+
+    def rows() -> Iterator[tuple[object, ...]]:
+        numbers = count()
+        for side, files in enumerate(options.as_stored(collections.sides)):
+            for name, file in files.items():
+                yield from ((side, next(numbers), *piece) for piece in pieces(name, file, options))
+                if file.location.stat() != file.stat:
+                    raise UserError(f"{file.name} changed while it was being read. Run again when it is complete.")
+
+    say_document_layouts((file for files in collections.sides for file in files.values()), options)
+    return _spooled(rows(), PIECE_DDL, scratch)
+
+
+def read_alignment(
+    collections: Collections, options: MiningOptions, documents: DataFrame, scratch: Scratch
+) -> DataFrame | None:
+    """Rows of `ALIGNMENT_DDL`, if there is one."""
+    if not collections.alignment:
+        return None
+    lines = ((number, *options.as_stored(ids)) for number, *ids in collections.aligned_ids())
+    alignment = _spooled(lines, ALIGNMENT_DDL, scratch)
+    unknown = aligned_documents(alignment).join(documents, ["side", "doc"], "anti")
+    if first := unknown.orderBy("group", "side").first():
+        raise UserError(
+            f"{collections.alignment.name}:{first.group} names {first.doc[:200]!r}, which is not among the "
+            f"{options.langs.lang_pair.split('-')[first.side]} documents. Its columns must be in the order of --langs."
+        )
+    return alignment
 
 
 def say_document_layouts(files: Iterable[InputFile], options: MiningOptions) -> None:
@@ -81,18 +116,17 @@ def _json_rows(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
                 raise UserError(f"Line {number:,} of {file.name} is not {problem}.")
 
 
-def spool_rows(rows: Iterable[tuple[Any, ...]], schema: pa.Schema, folder: Location) -> None:
+def _spooled(rows: Iterable[tuple[Any, ...]], ddl: str, scratch: Scratch) -> DataFrame:
     """Writes them as small Parquet files, in constant memory. The last value of a row is its longest text."""
-    groups = _groups(rows)
+    groups, schema, folder = _groups(rows), arrow_schema(ddl), scratch.folder()
     for number, first in enumerate(groups):
         with (
             (folder / f"{number}.parquet").create() as sink,
             pq.ParquetWriter(sink, schema, write_statistics=False) as writer,
         ):
             for group in chain([first], islice(groups, _GROUPS_PER_FILE - 1)):
-                writer.write_table(
-                    pa.table(list(zip(*group, strict=True)), schema=schema) if group else schema.empty_table()
-                )
+                writer.write_table(pa.table(list(zip(*group, strict=True)), schema=schema))
+    return read_folder(folder, ddl)
 
 
 def _groups(rows: Iterable[tuple[Any, ...]]) -> Iterator[list[tuple[Any, ...]]]:
@@ -103,4 +137,5 @@ def _groups(rows: Iterable[tuple[Any, ...]]) -> Iterator[list[tuple[Any, ...]]]:
         if size >= _GROUP_CHARACTERS:
             yield held
             held, size = [], 0
-    yield held
+    if held:
+        yield held

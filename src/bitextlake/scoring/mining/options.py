@@ -1,6 +1,7 @@
 """The options of `mine`."""
 
-from typing import Annotated, Literal, Self
+from collections.abc import Sequence
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import Field, model_validator
 
@@ -10,6 +11,7 @@ from bitextlake.scoring.scorers.lexacc import LEXICON_HELP, LexiconName
 
 Collection = Annotated[PathText, Metavar("PATH")]
 FieldName = Annotated[str, Metavar("NAME")]
+Side = TypeVar("Side")
 
 
 class MiningOptions(ModelOptions):
@@ -51,6 +53,10 @@ class MiningOptions(ModelOptions):
         if not self.rescore and self.as_flags(ModelOptions):
             raise ValueError("--model, --device and --precision go with --rescore")
         return self
+
+    def as_stored(self, sides: Sequence[Side]) -> Sequence[Side]:
+        """From the order of --langs to that in which the lake stores the languages."""
+        return sides[::-1] if self.langs.flipped else sides
 
     @property
     def wanted(self) -> int:

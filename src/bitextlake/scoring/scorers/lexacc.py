@@ -7,15 +7,13 @@ from pydantic import Field
 
 from bitextlake.base.options import Metavar, Options
 from bitextlake.engine.shipping import broadcast
-from bitextlake.lake.state import SliceRecord
 from bitextlake.lake.view import LakeReader, LakeView
 from bitextlake.methods.lexacc.measure import Lexacc, weighted
 from bitextlake.methods.lexacc.original import OriginalLexacc
-from bitextlake.scoring.lexicons.store import find_lexicon, label, load_lexicon
+from bitextlake.scoring.lexicons.store import StoredLexicon, find_lexicon, label, load_lexicon, scorer_identity
 from bitextlake.scoring.scorer import Scores
 from bitextlake.scoring.shipped import ShippedScorer
 
-VERSION = 1
 DEFAULT_THRESHOLD = 0.2
 """For a lexicon that was imported without pairs to fit one on."""
 
@@ -34,18 +32,18 @@ class LexaccScorer(ShippedScorer):
     options = LexaccOptions
     pairs_per_second = 10_000
 
-    def __init__(self, lexicon: SliceRecord, original: bool = False) -> None:
-        super().__init__(lexicon.key[0])
-        self.identity = (self.name, VERSION, lexicon.fingerprint, original)
+    def __init__(self, lexicon: StoredLexicon, original: bool = False) -> None:
+        super().__init__(lexicon.key.lang_pair)
+        self.identity = scorer_identity(lexicon, original)
         self.description = f"{'the 2012 LEXACC' if original else 'LEXACC'} with {label(lexicon)}"
-        self.threshold = DEFAULT_THRESHOLD if original else lexicon.details.get("threshold", DEFAULT_THRESHOLD)
+        self.threshold = DEFAULT_THRESHOLD if original or lexicon.facts.threshold is None else lexicon.facts.threshold
         self._lexicon, self._original = lexicon, original
         self.model_slices = [lexicon.name]
         self.shipped: Any = None
 
     @classmethod
     def create(cls, lake: LakeView, lang_pair: str, options: LexaccOptions) -> Self:
-        return cls(find_lexicon(lake.state, lang_pair, options.lexicon), options.original)
+        return cls(find_lexicon(lake, lang_pair, options.lexicon), options.original)
 
     def ship(self, lake: LakeReader) -> None:
         if not self.shipped:

@@ -10,7 +10,7 @@ from bitextlake.corpus.choosing.options import SelectionOptions
 from bitextlake.corpus.scores import PUBLISHER
 from bitextlake.lake.state import State
 from bitextlake.methods.metrics.bootstrap import Difference
-from bitextlake.scoring.mining.gold import best_of
+from bitextlake.scoring.tables import GoldFacts
 from bitextlake.translation.experiments.cells import Cell
 from bitextlake.translation.experiments.enrichment import BASELINE
 from bitextlake.translation.experiments.scores import CellScores
@@ -62,7 +62,7 @@ def recommendation(
         "system": next(
             row["systems"][0] for row in rows if row["section"] == winner.section and row["label"] == winner.label
         ),
-        "best_f1_threshold": best_of(gold.details["rows"])["threshold"] if gold and has_gold else None,
+        "best_f1_threshold": GoldFacts(**gold.details).best.threshold if gold and has_gold else None,
         "correlations": _correlations(own),
     }
 

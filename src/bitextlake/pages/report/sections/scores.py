@@ -6,7 +6,7 @@ from bitextlake.lake.state import SliceRecord, State
 from bitextlake.pages.report import plots
 from bitextlake.pages.report.section import Section, Subject
 from bitextlake.scoring.buckets.summary import OOV_COLUMNS, Line, lines_of
-from bitextlake.scoring.mining.gold import best_of
+from bitextlake.scoring.tables import GoldFacts
 
 
 def gather(subject: Subject) -> dict[str, Any] | None:
@@ -52,7 +52,9 @@ def _gold(made: SliceRecord | None) -> dict[str, Any] | None:
         return None
     rows = made.details["rows"]
     series = {label: [row[label.lower()] for row in rows] for label in ("precision", "recall", "F1")}
-    return best_of(rows) | {"plot": plots.curves([row["threshold"] for row in rows], series, "least margin", "percent")}
+    return dict(GoldFacts(rows=rows).best) | {
+        "plot": plots.curves([row["threshold"] for row in rows], series, "least margin", "percent")
+    }
 
 
 SECTION = Section("Scores", 25, gather)
