@@ -1,14 +1,12 @@
 """`bitextlake check`"""
 
 from bitextlake.app.cli import submit
-from bitextlake.app.job import Job, Outcome
-from bitextlake.app.position import curation_step
+from bitextlake.app.curating import CuratingJob
+from bitextlake.app.job import Outcome
 from bitextlake.base.display import table
-from bitextlake.base.keys import Key
-from bitextlake.base.options import Scope
 from bitextlake.base.progress import note
 from bitextlake.checks.options import CheckOptions
-from bitextlake.corpus.corpora import all_corpora, select_corpora
+from bitextlake.corpus.corpora import all_corpora
 from bitextlake.corpus.tables import FAILURES
 from bitextlake.corpus.unfinished import CurationStep
 from bitextlake.curation.checking import Decide, Measure, text_rules
@@ -17,7 +15,7 @@ from bitextlake.lake.view import LakeView
 from bitextlake.methods.lid.choice import identifier_named, unknown_languages
 
 
-class Check(CheckOptions, Scope, Job):
+class Check(CheckOptions, CuratingJob):
     """Measure every pair's languages, lengths and content, and apply the rules.
 
     Measurements are stored. Moving a threshold or changing the rules decides again
@@ -28,8 +26,9 @@ class Check(CheckOptions, Scope, Job):
     reads = ("pairs",)
     writes = ("checks", "failures")
 
-    def curation_steps(self, key: Key) -> list[CurationStep]:
-        return curation_step(self, key, "failures", flags=self.as_flags(CheckOptions))
+    def curation_steps(self) -> list[CurationStep]:
+        flags = self.as_flags(CheckOptions)
+        return [self.step(FAILURES, lambda facts: facts.flags == flags)]
 
     def preflight(self, lake: LakeView) -> None:
         text_rules(self)
@@ -39,7 +38,7 @@ class Check(CheckOptions, Scope, Job):
             note(f"{identifier.name} does not know {code}, so no pair is dropped for that side's language.")
 
     def run(self, runner: Runner) -> Outcome:
-        corpora = select_corpora(runner.lake, self.lang_pair, self.corpus)
+        corpora = self.corpora(runner.lake)
         runner.make(measure := Measure(corpora, self))
         decided = runner.make(Decide(corpora, self))
 

@@ -1,30 +1,33 @@
 """`bitextlake curate`"""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Self
+from functools import cached_property
+from typing import Self
 
 from pydantic import Field, FiniteFloat, model_validator
 
 from bitextlake.app.cli import submit
 from bitextlake.app.discovery import build
-from bitextlake.app.job import Job, Outcome
+from bitextlake.app.job import Chain, Job, Outcome
 from bitextlake.base.errors import UserError
 from bitextlake.base.options import CorpusName, PathText, ScorerName
 from bitextlake.checks.options import CheckOptions
 from bitextlake.corpus.choosing.options import OUT_HELP
+from bitextlake.corpus.corpora import Corpus, select_corpora
+from bitextlake.corpus.tables import SCORES
+from bitextlake.corpus.unfinished import CurationStep
+from bitextlake.curation.ingest.inputs import find_inputs
 from bitextlake.curation.ingest.options import InputOptions
+from bitextlake.curation.summary import curation_summary
+from bitextlake.engine.storage.locate import locate
+from bitextlake.formats.names import corpus_name
+from bitextlake.lake.runner import Runner
+from bitextlake.lake.view import LakeView
 from bitextlake.methods.dedup.options import MatchOptions
+from bitextlake.scoring.lexicons.store import describe, find_lexicon, wants_learning
 from bitextlake.scoring.options import ScorerOptions
 
-if TYPE_CHECKING:
-    from bitextlake.app.runner import Runner
-    from bitextlake.base.keys import Key
-    from bitextlake.corpus.corpora import Corpus
-    from bitextlake.corpus.unfinished import CurationStep
-    from bitextlake.lake.lake import Lake
 
-
-class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Job):
+class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Chain):
     """Ingest, check and deduplicate a corpus, compare it with the others, and report.
 
     With --scorer, it also scores whether each pair is a translation. With --out, the kept
@@ -50,76 +53,60 @@ class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Job):
             raise ValueError("--min-score goes with --scorer")
         return self
 
-    def curation_steps(self, key: "Key") -> list["CurationStep"]:
-        """Without --corpus, its corpora are known only once it runs, and then its own steps mark them."""
-        return [step for job in self._steps() for step in job.curation_steps(key)] if self.corpus == key[1] else []
+    def curation_steps(self) -> list[CurationStep]:
+        """Without --corpus, its corpora are known only once it runs, and then its own parts mark them."""
+        return [step for part in self.parts for step in part.curation_steps()] if self.corpus else []
 
-    def preflight(self, lake: "Lake") -> None:
-        for step in self._steps():
-            step.preflight(lake)
-
-    def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.app.position import at_step
-        from bitextlake.corpus.corpora import select_corpora
-        from bitextlake.curation.summary import curation_summary
-        from bitextlake.scoring.lexicons.store import describe, find_lexicon, wants_learning
-
-        lake, steps, said = runner.store, self._steps(), dict[str, str]()
-        for index, step in enumerate(steps):
-            corpora = select_corpora(lake, self.langs.lang_pair, self._names()) if said else []
-            if step.name == "lexicon" and (self.lexicon or not wants_learning(lake.state, corpora)):
-                said[step.name] = describe(find_lexicon(lake.state, self.langs.lang_pair, self.lexicon))
-                continue
-            if step.name == "export":
-                step = self._export(corpora, lake)
-            with at_step(self, steps, index):
-                said[step.name] = runner.run(step).summary
-        summary = curation_summary(runner.reader, corpora, self.scorer, self._thresholds(lake, corpora), bool(self.out))
-        files = "\n".join(said[name] for name in ("lexicon", "report", "export") if name in said)
-        return Outcome(f"{summary}\n\n{files}")
-
-    def _steps(self) -> list[Job]:
-        names = self._names()
-        steps: dict[str, dict[str, object]] = {
-            "ingest": self.given(InputOptions) | {"corpus": self.corpus if self.corpus_per_file else names[0]},
-            "check": self.given(CheckOptions),
-            "dedup": self.given(MatchOptions),
-        }
+    @cached_property
+    def parts(self) -> list[Job]:
+        ingested = {"corpus": self.corpus if self.corpus_per_file else self._names[0]}
+        parts = [
+            self._part("ingest", **self.given(InputOptions), **ingested),
+            self._part("check", **self.given(CheckOptions)),
+            self._part("dedup", **self.given(MatchOptions)),
+        ]
         if self.scorer == "lexacc" and not self.scorer_plugin:
-            steps["lexicon"] = {}
+            parts.append(self._part("lexicon"))
         if self.scorer:
             where = {"where": "kept"} if self.scorer != "publisher" else {}
-            steps["score"] = self.given(ScorerOptions) | {"scorer": self.scorer, **where}
-            steps["bucket"] = {"scorer": self.scorer} | (
-                {} if self.scorer in ("lexacc", "labse") else {"quantiles": 10}
-            )
-        steps |= {"overlap": {}, "report": {"out": self.report}}
-        if self.out:
-            steps["export"] = {"out": self.out}
-        return [self._step(name, names, options) for name, options in steps.items()]
+            edges = {} if self.scorer in ("lexacc", "labse") else {"quantiles": 10}
+            parts.append(self._part("score", **self.given(ScorerOptions), scorer=self.scorer, **where))
+            parts.append(self._part("bucket", scorer=self.scorer, **edges))
+        parts += [self._part("overlap"), self._part("report", out=self.report)]
+        return [*parts, self._part("export", out=self.out)] if self.out else parts
 
-    def _step(self, name: str, corpora: list[str], options: dict[str, object]) -> Job:
-        return build(
-            name, {"lake": self.lake, "langs": self.langs, "corpus": corpora} | options, lambda key: f"--{key}"
-        )
+    def adapt(self, part: Job, lake: LakeView) -> Job | Outcome:
+        if part.name == "lexicon" and (self.lexicon or not wants_learning(lake.state, self._corpora(lake))):
+            return Outcome(describe(find_lexicon(lake.state, self.langs.lang_pair, self.lexicon)), skipped=True)
+        if part.name == "export" and (thresholds := self._thresholds(lake)):
+            return self._part("export", scorer=self.scorer, min_score=thresholds, out=self.out)
+        return part
 
-    def _export(self, corpora: Sequence["Corpus"], lake: "Lake") -> Job:
-        least = self._thresholds(lake, corpora)
-        options: dict[str, object] = {"scorer": self.scorer, "min_score": least} if least else {}
-        return self._step("export", [corpus.name for corpus in corpora], options | {"out": self.out})
+    def describe_part(self, part: Job, outcome: Outcome) -> str:
+        return outcome.summary if part.name in ("lexicon", "report", "export") else ""
 
-    def _thresholds(self, lake: "Lake", corpora: Sequence["Corpus"]) -> dict[str, float]:
-        return {corpus.name: least for corpus in corpora if (least := self._threshold(lake, corpus)) is not None}
+    def run(self, runner: Runner) -> Outcome:
+        corpora, thresholds = self._corpora(runner.lake), self._thresholds(runner.lake)
+        return Outcome(curation_summary(runner.reader, corpora, self.scorer, thresholds, bool(self.out)))
 
-    def _threshold(self, lake: "Lake", corpus: "Corpus") -> float | None:
-        scores = lake.state.get("scores", (*corpus.key, self.scorer or ""))
-        return scores.details["threshold"] if scores and self.min_score is None else self.min_score
+    def _part(self, name: str, /, **options: object) -> Job:
+        def spell(key: str) -> str:
+            return "--report" if (name, key) == ("report", "out") else f"--{key.replace('_', '-')}"
 
+        return build(name, {"lake": self.lake, "langs": self.langs, "corpus": self._names} | options, spell)
+
+    def _corpora(self, lake: LakeView) -> list[Corpus]:
+        return select_corpora(lake, self.langs.lang_pair, self._names)
+
+    def _thresholds(self, lake: LakeView) -> dict[str, float]:
+        """By corpus, the least score that the export takes."""
+        if self.min_score is not None:
+            return dict.fromkeys(self._names, self.min_score)
+        scored = (lake.get(SCORES, (self.langs.lang_pair, name, self.scorer or "")) for name in self._names)
+        return {each.key.corpus: each.facts.threshold for each in scored if each and each.facts.threshold is not None}
+
+    @cached_property
     def _names(self) -> list[str]:
-        from bitextlake.curation.ingest.inputs import find_inputs
-        from bitextlake.engine.storage.locate import locate
-        from bitextlake.formats.names import corpus_name
-
         if self.corpus:
             return [self.corpus]
         found = find_inputs(self)

@@ -3,12 +3,10 @@
 from pydantic import Field
 
 from bitextlake.app.cli import submit
-from bitextlake.app.job import Job, Outcome
-from bitextlake.app.position import curation_step
+from bitextlake.app.curating import CuratingJob
+from bitextlake.app.job import Outcome
 from bitextlake.base.display import table
-from bitextlake.base.keys import Key
-from bitextlake.base.options import Scope, ScorerName
-from bitextlake.corpus.corpora import select_corpora
+from bitextlake.base.options import ScorerName
 from bitextlake.corpus.tables import DUPLICATES
 from bitextlake.corpus.unfinished import CurationStep
 from bitextlake.corpus.verdicts import failed_checks, kept_count
@@ -17,7 +15,7 @@ from bitextlake.lake.runner import Runner
 from bitextlake.methods.dedup.options import KINDS, MatchOptions
 
 
-class Dedup(MatchOptions, Scope, Job):
+class Dedup(MatchOptions, CuratingJob):
     """Find the exact, near and fuzzy duplicates within each corpus.
 
     Pairs that failed a check take no part. Of pairs that match, the one with the
@@ -30,8 +28,9 @@ class Dedup(MatchOptions, Scope, Job):
 
     scorer: ScorerName = Field("publisher", description="Whose score decides which pair is kept.")
 
-    def curation_steps(self, key: Key) -> list[CurationStep]:
-        return curation_step(self, key, "duplicates", flags=dedup_flags(self._rule, self.scorer))
+    def curation_steps(self) -> list[CurationStep]:
+        flags = dedup_flags(self._rule, self.scorer)
+        return [self.step(DUPLICATES, lambda facts: facts.flags == flags)]
 
     @property
     def _rule(self) -> MatchOptions:
@@ -39,7 +38,7 @@ class Dedup(MatchOptions, Scope, Job):
 
     def run(self, runner: Runner) -> Outcome:
         lake = runner.lake
-        corpora = select_corpora(lake, self.lang_pair, self.corpus)
+        corpora = self.corpora(lake)
         deduplicated = runner.make(step := Deduplicate(corpora, self._rule, self.scorer))
 
         found = [lake.one(DUPLICATES, corpus.key).facts.kinds for corpus in corpora]

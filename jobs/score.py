@@ -5,12 +5,10 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from bitextlake.app.cli import submit
-from bitextlake.app.job import Job, Outcome
-from bitextlake.app.position import curation_step
+from bitextlake.app.curating import CuratingJob
+from bitextlake.app.job import Outcome
 from bitextlake.base.display import table
-from bitextlake.base.keys import Key
-from bitextlake.base.options import Metavar, Scope, ScorerName
-from bitextlake.corpus.corpora import select_corpora
+from bitextlake.base.options import Metavar, ScorerName
 from bitextlake.corpus.scores import PUBLISHER
 from bitextlake.corpus.tables import SCORES
 from bitextlake.corpus.unfinished import CurationStep
@@ -37,7 +35,7 @@ class ScoreOptions(ImportOptions, _ChosenScorer):
     """Those that a renewing command repeats."""
 
 
-class Score(ScoreOptions, Scope, Job):
+class Score(ScoreOptions, CuratingJob):
     """Score how well the two sides of each pair translate each other.
 
     A killed run resumes. A pair is never scored twice by the same scorer and model, so
@@ -66,8 +64,9 @@ class Score(ScoreOptions, Scope, Job):
     def _flags(self) -> str:
         return self.model_copy(update={"where": None}).as_flags(ScoreOptions)
 
-    def curation_steps(self, key: Key) -> list[CurationStep]:
-        return curation_step(self, key, "scores", self.save_as or self.scorer, flags=self._flags, where=self.where)
+    def curation_steps(self) -> list[CurationStep]:
+        options = (self._flags, self.where)
+        return [self.step(SCORES, lambda facts: (facts.flags, facts.where) == options, self.save_as or self.scorer)]
 
     def preflight(self, lake: LakeView) -> None:
         if not (self.file or self.score_col):
@@ -75,7 +74,7 @@ class Score(ScoreOptions, Scope, Job):
 
     def run(self, runner: Runner) -> Outcome:
         lake, name = runner.lake, self.save_as or self.scorer
-        corpora = select_corpora(lake, self.lang_pair, self.corpus)
+        corpora = self.corpora(lake)
         step: ImportScores | ComputeScores
         if self.file or self.score_col or self.scorer == PUBLISHER:
             step = ImportScores(corpora, self, self.langs, name, self._flags)

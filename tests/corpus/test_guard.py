@@ -6,10 +6,10 @@ import shutil
 
 import pytest
 
+from bitextlake.app.command import Command
 from bitextlake.app.discovery import build, jobs
 from bitextlake.app.flags import flags_of
-from bitextlake.app.position import input_paths, running
-from bitextlake.app.records import Records
+from bitextlake.app.position import Position, input_paths
 from bitextlake.base.errors import UserError
 from bitextlake.corpus.corpora import all_corpora, changed_inputs
 from bitextlake.corpus.files.guard import FileGuard, record_outputs
@@ -27,7 +27,6 @@ EXPORT = "export --langs en-de --out"
 
 def opened(work):
     lake = Runner(locate(str(work.lake)), CorpusPolicy()).store
-    Records(lake)
     lake.refresh()
     return lake
 
@@ -56,15 +55,14 @@ def exported(work, out, *names):
 
 def given(work, command, **options):
     """Notes the command's inputs, as its first commit does."""
-    lake = Lake(locate(str(work.lake)))
-    records = Records(lake)
-    records.before_job(build(command, options))
-    lake.commit([])
+    policy, job = CorpusPolicy(), build(command, options)
+    policy.note_inputs(input_paths(job), are_landing_folders=options.get("sync", False))
+    Runner(locate(str(work.lake)), policy).amend(lambda state: policy.before_commit(state, []))
 
 
 def check(work, out, **options):
     job = build("export", {"langs": "en-de", "out": str(work.folder / out), **options})
-    with running(job):
+    with Position.of_command(job).entered():
         Destination(job).check(opened(work))
 
 
@@ -206,12 +204,11 @@ def test_only_a_pipeline_that_reads_its_export_again_may_replace_it(work):
     steps = (
         "steps:\n- export: {langs: en-de, out: filtered.tsv}\n- ingest: {langs: en-de, files: filtered.tsv, corpus: f}"
     )
-    job = build("run", {"pipeline": str(work.write("p.yaml", steps))})
-    with running(job):
-        job.preflight(opened(work))
-        work.write("filtered.tsv", "edited")
-        with pytest.raises(UserError, match="is an input"):
-            job.preflight(opened(work))
+    command = Command(build("run", {"pipeline": str(work.write("p.yaml", steps)), "lake": str(work.lake)}), [])
+    command.preflight()
+    work.write("filtered.tsv", "edited")
+    with pytest.raises(UserError, match="is an input"):
+        command.preflight()
 
 
 @pytest.mark.parametrize("knows_its_place", [False, True])

@@ -4,14 +4,15 @@ import pytest
 
 from bitextlake.app.discovery import build
 from bitextlake.app.flags import command_line, parse_flags
-from bitextlake.app.position import at_step, running
+from bitextlake.app.position import Position
 from bitextlake.base.errors import UserError
 from bitextlake.corpus.corpora import Corpus
-from bitextlake.corpus.unfinished import mark, owed_steps, tick_off
+from bitextlake.corpus.unfinished import Underway, owed_steps
 from bitextlake.corpus.verdicts import refuse_stale
 from bitextlake.lake.state import SliceRecord, State
 
 WEB = Corpus("en-de", "web", [])
+FACTS = {"failed": 0, "caught": {}, "alone": {}, "rule": {}, "kinds": {}}
 JOBS = {
     "check": build("check", {}),
     "dedup": build("dedup", {}),
@@ -22,17 +23,18 @@ JOBS = {
 
 
 def steps(names):
-    return [step for name in names.split() for step in JOBS[name].curation_steps(WEB.key)]
+    return [step for name in names.split() for step in JOBS[name].curation_steps()]
 
 
 def marked(*commands, **flags):
     """`flags` has the tables in which the corpus has a slice."""
     slices = [
-        SliceRecord(table=table, key=WEB.key, fingerprint="f", details={"flags": text}) for table, text in flags.items()
+        SliceRecord(table=table, key=WEB.key, fingerprint="f", details=FACTS | {"flags": text})
+        for table, text in (flags | {"pairs": ""}).items()
     ]
     state = State(slices={made.name: made for made in slices})
     for names in commands:
-        mark(state, WEB.key, "bitextlake run p.yaml", steps(names))
+        Underway("bitextlake run p.yaml").mark(state, WEB.key, steps(names))
     return state
 
 
@@ -58,19 +60,20 @@ def test_what_is_owed(commands, flags, expected):
 
 def test_a_step_counts_once_its_result_is_there():
     state = marked("check dedup", failures="--skip markup")
-    tick_off(state, WEB.key, steps("check dedup"))
+    Underway(now=steps("check dedup")).after_job(state, touched=[])
     assert owed(state) == "dedup"
 
 
 def test_a_step_by_hand_waits_only_for_those_before_it():
-    with running(JOBS["score"]):
+    with Position.of_command(JOBS["score"]).entered():
         assert owed(marked("check score dedup")) == "check"
 
 
 @pytest.mark.parametrize(("left", "expected"), [("check dedup", ""), ("check check dedup", "check")])
-def test_a_pipeline_does_not_wait_for_its_own_later_steps(left, expected):
-    pipeline = [JOBS[name] for name in ("check", "export", "check", "dedup")]
-    with at_step(build("run", {"pipeline": "p.yaml"}), pipeline, 1):
+def test_a_pipeline_does_not_wait_for_its_own_later_steps(work, left, expected):
+    file = work.write("p.yaml", "steps: [check, {export: {langs: en-de, out: x.tsv}}, check, dedup]")
+    pipeline = build("run", {"pipeline": str(file)})
+    with Position.of_command(pipeline).part(pipeline, 1, pipeline.parts[1]).entered():
         assert owed(marked(left)) == expected
 
 

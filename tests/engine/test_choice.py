@@ -12,7 +12,7 @@ from bitextlake.base.errors import UserError
 from bitextlake.engine import session
 from bitextlake.engine.session import Needs, embedded_limit, engine_for
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.lake import Lake
+from bitextlake.lake.runner import Policy, Runner
 from tests.samples import unlike_pairs
 
 BITEXTLAKE = shutil.which("bitextlake", path=Path(sys.executable).parent)
@@ -58,11 +58,11 @@ def test_a_large_job_without_java_is_told_what_to_install(monkeypatch, tmp_path)
 def test_a_jobs_size_counts_its_files_and_the_text_of_its_languages(work):
     work.run("ingest --langs en-de --corpus short", work.write("short.tsv", unlike_pairs(300, words=2)))
     work.run("ingest --langs en-fr --corpus long", work.write("long.tsv", unlike_pairs(100, words=300)))
-    lake = Lake(locate(str(work.lake)))
-    lake.refresh()
+    runner = Runner(locate(str(work.lake)), Policy())
+    runner.refresh()
 
     def size(name, **options):
-        return size_in_pairs(build(name, options), lake)
+        return size_in_pairs(build(name, options), runner.reader)
 
     more = {"files": [str(work.write("more.tsv", "x" * 250_000))], "langs": "en-de", "corpus": "more"}
     assert (size("dedup", langs="de-en"), size("ingest", **more), size("ingest", **more, limit=10)) == (300, 1300, 310)

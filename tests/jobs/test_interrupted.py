@@ -9,8 +9,8 @@ import shutil
 import pytest
 
 from bitextlake.app.discovery import jobs
-from bitextlake.app.runner import Runner
 from bitextlake.base.errors import UserError
+from bitextlake.corpus.unfinished import Underway
 from bitextlake.curation.export.writing import ExportRun
 from bitextlake.engine.storage.locate import locate
 from tests.conftest import Workspace
@@ -23,7 +23,7 @@ EXPORT = "export --langs en-de --out out.tsv"
 
 
 def stop(patch, owner, name, error=KeyboardInterrupt):
-    def stopped(*_):
+    def stopped(*_, **__):
         raise error
 
     patch.setattr(owner, name, stopped)
@@ -117,7 +117,7 @@ def test_a_scheduler_runs_the_steps_one_by_one(work, monkeypatch):
     ]
     work.write("p.yaml", json.dumps({"steps": steps}))
     with monkeypatch.context() as patch:  # Nothing runs after the commit of the pairs, as after a kill.
-        stop(patch, Runner, "touch")
+        stop(patch, Underway, "after_job")
         assert work.attempt("run p.yaml --step 1").code == 130
     assert commands_in(work.refusal(EXPORT))[0] == ["run", "p.yaml"]
     work.run("run p.yaml --step 2")

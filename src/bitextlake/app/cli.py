@@ -132,9 +132,9 @@ def _dispatch(arguments: Sequence[str], history: list[dict[str, Any]]) -> None:
         words = 2 if " ".join(arguments[:2]) in job_names() else 1
         job = parse_flags(job_named(" ".join(arguments[:words])), arguments[words:])
 
-        from bitextlake.app.runner import execute
+        from bitextlake.app.command import Command
 
-        if summary := execute(job, history).summary:
+        if summary := Command(job, history).execute().summary:
             print(summary)
 
 

@@ -14,6 +14,10 @@ from bitextlake.app.job import Job
 from bitextlake.base.errors import UserError, suggestion
 from bitextlake.base.options import Metavar, Positional, Several
 
+_DATA_METAVARS = ("FILE", "PATH")
+_OTHER_METAVARS = ("FOLDER", "MODEL", "PIPELINE", "SET")
+_NAMES_OR_PATHS = ("scheme", "system", "model", "forward", "backward", "bertscore_model", "comet_model")
+
 
 @dataclass(frozen=True)
 class Flag:
@@ -37,6 +41,14 @@ class Flag:
     @property
     def is_list(self) -> bool:
         return get_origin(self.field.annotation) in (list, dict)
+
+    @property
+    def holds_data(self) -> bool:
+        return self.metavar in _DATA_METAVARS
+
+    @property
+    def may_be_path(self) -> bool:
+        return self.metavar in _DATA_METAVARS + _OTHER_METAVARS or self.key in _NAMES_OR_PATHS
 
     @property
     def name(self) -> str:
@@ -92,7 +104,11 @@ def parse_flags(kind: type[Job], arguments: Sequence[str]) -> Job:
 
 def command_line(job: Job, without: Sequence[str] = ()) -> str:
     """What a user would type to run the job."""
-    values, words = job.model_dump(mode="json", exclude_unset=True), ["bitextlake", *job.name.split()]
+    return f"bitextlake {job.name} {typed_options(job, without)}".strip()
+
+
+def typed_options(job: Job, without: Sequence[str] = ()) -> str:
+    values, words = job.model_dump(mode="json", exclude_unset=True), list[str]()
     for flag in flags_of(type(job)):
         value = values.get(flag.key)
         if value is None or flag.key in without:

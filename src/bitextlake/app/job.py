@@ -1,19 +1,17 @@
-"""The base class of every job."""
+"""The base classes of the jobs."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
 from bitextlake.base.errors import NothingToWriteError
 from bitextlake.base.options import Metavar, Options, PathText
-
-if TYPE_CHECKING:
-    from bitextlake.base.keys import Key
-    from bitextlake.corpus.unfinished import CurationStep
-    from bitextlake.lake.runner import Runner
-    from bitextlake.lake.view import LakeView
+from bitextlake.corpus.unfinished import CurationStep
+from bitextlake.lake.runner import Runner
+from bitextlake.lake.view import LakeView
 
 OUTPUT_OPTIONS = ("out", "report")
 """The options that name what a job writes. Every other path in its options is guarded as an input."""
@@ -29,10 +27,7 @@ class Outcome:
 
 
 class Job(Options):
-    """A job's fields are its options. Its flags, YAML keys, help and reference page all come from them.
-
-    Its file in `jobs/` imports Spark, Arrow and Numba only inside methods, so that `--help` is quick.
-    """
+    """A job's fields are its options. Its flags, YAML keys, help and reference page all come from them."""
 
     name: ClassVar[str]
     reads: ClassVar[tuple[str, ...]] = ()
@@ -64,7 +59,7 @@ class Job(Options):
         """How many times as much memory as `curate` it takes for the same text, on the embedded engine."""
         return 1
 
-    def awaits(self, lake: "LakeView") -> set[str]:
+    def awaits(self, lake: LakeView) -> set[str]:
         """The corpora that it would add, once their first file has landed."""
         return set()
 
@@ -73,19 +68,19 @@ class Job(Options):
         values = [getattr(self, key, None) for key in OUTPUT_OPTIONS]
         return [path for value in filter(None, values) for path in (value if isinstance(value, list) else [value])]
 
-    def curation_steps(self, key: "Key") -> list["CurationStep"]:
-        """What it does to that corpus, without which a `curate` or a pipeline leaves the corpus unfinished."""
+    def curation_steps(self) -> list[CurationStep]:
+        """What it does to corpora, without which a `curate` or a pipeline leaves them unfinished."""
         return []
 
-    def preflight(self, lake: "LakeView") -> None:
+    def preflight(self, lake: LakeView) -> None:
         """Refuses what can be refused before any job of the command has run, such as a missing file."""
 
     @abstractmethod
-    def run(self, runner: "Runner") -> Outcome:
+    def run(self, runner: Runner) -> Outcome:
         """Does the work. It is called again if it raises ConflictError."""
 
-    def follow_ups(self, lake: "LakeView") -> list["Job"]:
-        """The jobs to run once this one is done, such as the export of `mine --out`. Each gets its own row in `runs`."""
+    def follow_ups(self, lake: LakeView) -> list["Job"]:
+        """The jobs to run once it is done, such as the export of `mine --out`. Each gets its own row in `runs`."""
         return []
 
     def describe_follow_up(self, job: "Job", outcome: Outcome | NothingToWriteError) -> str:
@@ -93,3 +88,30 @@ class Job(Options):
         if isinstance(outcome, NothingToWriteError):
             raise outcome
         return outcome.summary
+
+
+class Chain(Job):
+    """A job that consists of others, which the command runs in turn. Its own `run` comes last, and only sums up."""
+
+    reports_each_part: ClassVar[bool] = False
+    """Whether each part is printed and added to `runs` as it ends, and not all of them at the end."""
+
+    @property
+    @abstractmethod
+    def parts(self) -> Sequence[Job]:
+        """As far as they are known before any has run. They are asked for many times."""
+
+    def chosen(self) -> range:
+        """The places of the parts that this command runs. Those after them are still owed."""
+        return range(len(self.parts))
+
+    def adapt(self, part: Job, lake: LakeView) -> Job | Outcome:
+        """The part as it is to run now that those before it have. An outcome in its place skips it."""
+        return part
+
+    def describe_part(self, part: Job, outcome: Outcome) -> str:
+        """What a part adds to the summary."""
+        return outcome.summary
+
+    def run(self, runner: Runner) -> Outcome:
+        return Outcome()

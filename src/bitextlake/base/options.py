@@ -149,6 +149,3 @@ class Scope(Options):
     @property
     def lang_pair(self) -> str | None:
         return self.langs.lang_pair if self.langs else None
-
-    def covers(self, lang_pair: str, corpus: str) -> bool:
-        return self.lang_pair in (None, lang_pair) and (not self.corpus or corpus in self.corpus)
