@@ -1,16 +1,16 @@
 """`bitextlake why`"""
 
 import re
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import Field, field_validator
 
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
 from bitextlake.base.options import Metavar, Positional, Scope
-
-if TYPE_CHECKING:
-    from bitextlake.app.runner import Runner
+from bitextlake.corpus.corpora import select_corpora
+from bitextlake.lake.runner import Runner
+from bitextlake.pages.why import find_line, tell
 
 
 class Why(Scope, Job):
@@ -33,13 +33,10 @@ class Why(Scope, Job):
     def memory_weight(self) -> int:
         return 0
 
-    def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.corpus.corpora import select_corpora
-        from bitextlake.pages.why import find_line, tell
-
+    def run(self, runner: Runner) -> Outcome:
         file, _, number = self.line.rpartition(":")
-        places = find_line(select_corpora(runner.store, self.lang_pair, self.corpus), file, int(number))
-        return Outcome("\n\n".join(tell(runner.store, corpus, pair_id) for corpus, pair_id in places))
+        places = find_line(select_corpora(runner.lake, self.lang_pair, self.corpus), file, int(number))
+        return Outcome("\n\n".join(tell(runner.reader, corpus, pair_id) for corpus, pair_id in places))
 
 
 if __name__ == "__main__":

@@ -7,12 +7,23 @@ from bitextlake.base import ids
 from bitextlake.base.display import table
 from bitextlake.base.errors import UserError, suggestion
 from bitextlake.base.schema import PAIR_KEY
-from bitextlake.corpus.corpora import Corpus, find_corpus
+from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.scores import scores_of
-from bitextlake.corpus.tables import Source, SourceFile
+from bitextlake.corpus.tables import (
+    CHECKS,
+    DUPLICATES,
+    EXCLUSIONS,
+    FAILURES,
+    PAIRS,
+    REJECTS,
+    SCORES,
+    Source,
+    SourceFile,
+)
 from bitextlake.corpus.verdicts import outdated_commands
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.lake import Lake
+from bitextlake.lake.slices import Table
+from bitextlake.lake.view import LakeReader
 
 Row = dict[str, Any]
 Story = Iterator[tuple[str, object]]
@@ -37,19 +48,20 @@ _PARTIAL_MATCHES = {
 
 def find_line(corpora: Sequence[Corpus], file: str, line: int) -> list[tuple[Corpus, int]]:
     """Each corpus that read the file, with the line's id there. A path is tried first, then a name."""
-    inputs = [(corpus, source, found) for corpus in corpora for source in corpus.sources for found in _numbered(source)]
+    inputs = [(corpus, source, each) for corpus in corpora for source in corpus.sources for each in _numbered(source)]
     path, name = locate(file).path, file.rpartition("/")[2]
     matches = (
-        [entry for entry in inputs if entry[2].path == path]
-        or [entry for entry in inputs if entry[2].name == file]
-        or [entry for entry in inputs if entry[2].path.endswith(f"/{file}")]
-        or [entry for entry in inputs if entry[2].name.rpartition("/")[2] == name]
+        [(corpus, source) for corpus, source, each in inputs if each.path == path]
+        or [(corpus, source) for corpus, source, each in inputs if each.name == file]
+        or [(corpus, source) for corpus, source, each in inputs if each.path.endswith(f"/{file}")]
+        or [(corpus, source) for corpus, source, each in inputs if each.name.rpartition("/")[2] == name]
     )
     if not matches:
-        raise UserError(f"No corpus was read from {file}. {suggestion(name, sorted({e[2].name for e in inputs}))}")
-    places = [(corpus, ids.pair_id(source.ordinal, line)) for corpus, source, _ in matches if line <= source.lines]
+        names = sorted({each.name for _, _, each in inputs})
+        raise UserError(f"No corpus was read from {file}. {suggestion(name, names)}")
+    places = [(corpus, ids.pair_id(source.ordinal, line)) for corpus, source in matches if line <= source.lines]
     if not places:
-        raise UserError(f"{file} has only {max(source.lines for _, source, _ in matches):,} lines.")
+        raise UserError(f"{file} has only {max(source.lines for _, source in matches):,} lines.")
     return places
 
 
@@ -58,8 +70,8 @@ def _numbered(source: Source) -> list[SourceFile]:
     return [source.files[0].model_copy(update={"name": source.name, "path": ""})] if source.is_mined else source.files
 
 
-def tell(lake: Lake, corpus: Corpus, pair_id: int) -> str:
-    if pair := _row(lake, "pairs", corpus, pair_id):
+def tell(lake: LakeReader, corpus: Corpus, pair_id: int) -> str:
+    if pair := _row(lake, PAIRS, corpus, pair_id):
         story = [
             *_texts(corpus, pair),
             *_verdict(lake, corpus, pair_id),
@@ -68,7 +80,7 @@ def tell(lake: Lake, corpus: Corpus, pair_id: int) -> str:
             *_exclusions(lake, corpus, pair_id),
         ]
     else:
-        reject = _row(lake, "rejects", corpus, pair_id)
+        reject = _row(lake, REJECTS, corpus, pair_id)
         assert reject
         story = [
             ("bytes", reject["raw"][:2000]),
@@ -77,8 +89,8 @@ def tell(lake: Lake, corpus: Corpus, pair_id: int) -> str:
     return table([], [("line", f"{_place(corpus, pair_id)} of {corpus}, pair_id {pair_id}"), *story])
 
 
-def _row(lake: Lake, name: str, corpus: Corpus, pair_id: int) -> Row | None:
-    return next(iter(lake.look_up(name, [corpus.key], "pair_id", pair_id).rows), None)
+def _row(lake: LakeReader, held: Table[Any, Any], corpus: Corpus, pair_id: int) -> Row | None:
+    return next(iter(lake.look_up(held, [corpus.key], "pair_id", pair_id).rows), None)
 
 
 def _place(corpus: Corpus, pair_id: int) -> str:
@@ -94,16 +106,15 @@ def _texts(corpus: Corpus, pair: Row, indent: str = "") -> Story:
         yield indent + "score", f"{pair['publisher_score']:g}"
 
 
-def _match(lake: Lake, corpus: Corpus, pair_id: int) -> Story:
-    pair = _row(lake, "pairs", corpus, pair_id)
+def _match(lake: LakeReader, corpus: Corpus, pair_id: int) -> Story:
+    pair = _row(lake, PAIRS, corpus, pair_id)
     assert pair
     return _texts(corpus, pair, "its ")
 
 
-def _relation(found: Row) -> str:
-    return f"{found['kind']} duplicate" + (
-        f" (similarity {found['similarity']:.2f})" if found["kind"] == "fuzzy" else ""
-    )
+def _relation(match: Row) -> str:
+    similarity = f" (similarity {match['similarity']:.2f})" if match["kind"] == "fuzzy" else ""
+    return f"{match['kind']} duplicate{similarity}"
 
 
 def _how_it_matches(exclusion: Row) -> str:
@@ -112,23 +123,26 @@ def _how_it_matches(exclusion: Row) -> str:
     return _PARTIAL_MATCHES.get(exclusion["kind"]) or f"{_relation(exclusion)} of a side of"
 
 
-def _verdict(lake: Lake, corpus: Corpus, pair_id: int) -> Story:
-    if commands := outdated_commands(lake.state, corpus):
+def _verdict(lake: LakeReader, corpus: Corpus, pair_id: int) -> Story:
+    if commands := outdated_commands(lake, corpus):
         yield "verdict", f"none, because the findings are stale or unfinished: run `{next(iter(commands.values()))}`"
-    elif failure := _row(lake, "failures", corpus, pair_id):
+    elif failure := _row(lake, FAILURES, corpus, pair_id):
         yield "verdict", f"dropped: {', '.join(failure['reasons'])}"
-    elif duplicate := _row(lake, "duplicates", corpus, pair_id):
+    elif duplicate := _row(lake, DUPLICATES, corpus, pair_id):
         yield ("verdict", f"dropped: {_relation(duplicate)} of {_place(corpus, duplicate['kept_id'])}, which is kept")
         yield from _match(lake, corpus, duplicate["kept_id"])
-    elif not lake.state.get("duplicates", corpus.key):
+    elif not lake.get(DUPLICATES, corpus.key):
         yield "verdict", "kept; the corpus has not been deduplicated"
     else:
-        copies = lake.look_up("duplicates", [corpus.key], "kept_id", pair_id).total
-        yield "verdict", f"kept, in place of {copies:,} duplicate{'s' * (copies > 1)}" if copies else "kept"
+        copies = lake.look_up(DUPLICATES, [corpus.key], "kept_id", pair_id).total
+        yield (
+            "verdict",
+            f"kept, in place of {copies:,} {'duplicates' if copies > 1 else 'duplicate'}" if copies else "kept",
+        )
 
 
-def _measured(lake: Lake, corpus: Corpus, pair_id: int) -> Story:
-    if row := _row(lake, "checks", corpus, pair_id):
+def _measured(lake: LakeReader, corpus: Corpus, pair_id: int) -> Story:
+    if row := _row(lake, CHECKS, corpus, pair_id):
         values = {name: value for name, value in row.items() if name not in PAIR_KEY}
         shown = {name: f"{value:.2f}" if isinstance(value, float) else value for name, value in values.items()}
         for code, side in zip(corpus.lang_pair.split("-"), ("src_", "tgt_"), strict=True):
@@ -136,31 +150,26 @@ def _measured(lake: Lake, corpus: Corpus, pair_id: int) -> Story:
         yield "pair checks", ", ".join(f"{name} {value}" for name, value in shown.items())
 
 
-def _scores(lake: Lake, corpus: Corpus, pair: Row) -> Story:
+def _scores(lake: LakeReader, corpus: Corpus, pair: Row) -> Story:
     if corpus.sources[pair["pair_id"] >> ids.LINE_BITS].is_mined:
-        yield (
-            "mined from",
-            " and ".join(f"{pair['meta'][side + '_doc']}:{pair['meta'][side + '_line']}" for side in ("src", "tgt")),
-        )
-    if keys := [made.key for made in scores_of(lake.state, corpus).values()]:
-        for row in lake.look_up("scores", keys, "pair_id", pair["pair_id"]).rows:
-            features = " ".join(f"{feature:.2f}" for feature in row["features"] or [])
-            mark = " (predicted)" * bool(scores_of(lake.state, corpus)[row["scorer"]].details.get("predicted_by"))
-            yield row["scorer"], f"{row['score']:g}{mark}" + (f" (features {features})" if features else "")
+        yield "mined from", "{src_doc}:{src_line} and {tgt_doc}:{tgt_line}".format_map(pair["meta"])
+    held = scores_of(lake, corpus)
+    for row in lake.look_up(SCORES, [scores.key for scores in held.values()], "pair_id", pair["pair_id"]).rows:
+        features = " ".join(f"{feature:.2f}" for feature in row["features"] or [])
+        mark = " (predicted)" if held[row["scorer"]].facts.predicted_by else ""
+        yield row["scorer"], f"{row['score']:g}{mark}" + (f" (features {features})" if features else "")
 
 
-def _exclusions(lake: Lake, corpus: Corpus, pair_id: int) -> Story:
-    exports = {made.key: made for made in lake.state.of_table("exclusions") if made.key[0] == corpus.lang_pair}
-    rows = lake.look_up("exclusions", exports, "pair_id", pair_id).rows
-    for found in (row for row in rows if row["corpus"] == corpus.name):
-        left_out = (
-            f"left out of {exports[corpus.lang_pair, found['export_id']].details['out']}: {_how_it_matches(found)}"
-        )
-        if found["reason"] == "test":
-            yield "export", f"{left_out} line {found['matched_id']} of the test set {found['matched_corpus']}"
+def _exclusions(lake: LakeReader, corpus: Corpus, pair_id: int) -> Story:
+    exports = [export.key for export in lake.all(EXCLUSIONS, corpus.lang_pair)]
+    rows = lake.look_up(EXCLUSIONS, exports, "pair_id", pair_id).rows
+    for row in (row for row in rows if row["corpus"] == corpus.name):
+        export = lake.one(EXCLUSIONS, (corpus.lang_pair, row["export_id"]))
+        left_out = f"left out of {export.facts.out}: {_how_it_matches(row)}"
+        if row["reason"] == "test":
+            yield "export", f"{left_out} line {row['matched_id']} of the test set {row['matched_corpus']}"
         else:
-            other = find_corpus(lake, (corpus.lang_pair, found["matched_corpus"]))
-            assert other
-            held_out = ", which is held out" if found["reason"] == "held_out" else ""
-            yield "export", f"{left_out} {_place(other, found['matched_id'])} in {other.name}{held_out}"
-            yield from _match(lake, other, found["matched_id"])
+            other = Corpus.of(lake.one(PAIRS, (corpus.lang_pair, row["matched_corpus"])))
+            held_out = ", which is held out" if row["reason"] == "held_out" else ""
+            yield "export", f"{left_out} {_place(other, row['matched_id'])} in {other.name}{held_out}"
+            yield from _match(lake, other, row["matched_id"])
