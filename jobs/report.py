@@ -1,18 +1,25 @@
 """`bitextlake report`"""
 
-from typing import TYPE_CHECKING
-
 from pydantic import Field, field_validator
 
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
 from bitextlake.base.options import PathText, Scope
 from bitextlake.base.progress import note
-
-if TYPE_CHECKING:
-    from bitextlake.app.runner import Runner
-    from bitextlake.engine.storage.location import Location
-    from bitextlake.lake.lake import Lake
+from bitextlake.corpus.corpora import all_corpora, select_corpora
+from bitextlake.corpus.files.guard import REPORTS, FileGuard
+from bitextlake.corpus.files.staging import write_file
+from bitextlake.corpus.tables import TESTSETS
+from bitextlake.corpus.unfinished import unfinished_message
+from bitextlake.corpus.verdicts import RenewVerdicts, refuse_stale
+from bitextlake.engine.storage.locate import locate
+from bitextlake.engine.storage.location import Location
+from bitextlake.lake.runner import Runner
+from bitextlake.lake.view import LakeView
+from bitextlake.pages.advice import together
+from bitextlake.pages.report.page import is_current, is_report, render
+from bitextlake.pages.report.section import Subject
+from bitextlake.testsets.tables import CANDIDATES
 
 
 class Report(Scope, Job):
@@ -50,40 +57,31 @@ class Report(Scope, Job):
             raise ValueError("the name of a report must end in .html")
         return out
 
-    def preflight(self, lake: "Lake") -> None:
+    def preflight(self, lake: LakeView) -> None:
         self._file(lake)
 
-    def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.corpus.corpora import all_corpora, select_corpora
-        from bitextlake.corpus.files.staging import write_file
-        from bitextlake.corpus.unfinished import unfinished_message
-        from bitextlake.corpus.verdicts import refuse_stale
-        from bitextlake.pages.report.page import is_current, render
-        from bitextlake.pages.report.section import Subject
-
-        lake = runner.store
-        sets = [] if self.corpus else [*lake.state.of_table("testsets"), *lake.state.of_table("candidates")]
-        tested = {made.key[0] for made in sets if self.lang_pair in (None, made.key[0])}
-        has_corpora = any(self.lang_pair in (None, corpus.lang_pair) for corpus in all_corpora(lake))
-        corpora = select_corpora(lake, self.lang_pair, self.corpus) if has_corpora or not tested else []
-        unfinished = {corpus.key: text for corpus in corpora if (text := unfinished_message(lake.state, corpus))}
-        for message in unfinished.values():
+    def run(self, runner: Runner) -> Outcome:
+        lake = runner.lake
+        tested = {each.key.lang_pair for each in lake.all(TESTSETS)} | {
+            each.key.lang_pair for each in lake.all(CANDIDATES)
+        }
+        tested = {lang_pair for lang_pair in tested if not self.corpus and self.lang_pair in (None, lang_pair)}
+        has_only_tests = tested and not all_corpora(lake, self.lang_pair)
+        corpora = [] if has_only_tests else select_corpora(lake, self.lang_pair, self.corpus)
+        messages = [(corpus, unfinished_message(lake.state, corpus)) for corpus in corpora]
+        corpora, unfinished = [corpus for corpus, text in messages if not text], list(together(lake, messages))
+        for message in unfinished:
             note(f"Unfinished, and left out of the figures: {message}")
-        corpora = [corpus for corpus in corpora if corpus.key not in unfinished]
-        refuse_stale(lake.state, corpora)
-        runner.settle(corpora)
+        refuse_stale(lake, corpora)
+        runner.make(RenewVerdicts(corpora))
         lang_pairs = tested | {corpus.lang_pair for corpus in corpora}
-        file, subject = self._file(lake), Subject(lake, corpora, lang_pairs, list(unfinished.values()))
+        file, subject = self._file(lake), Subject(runner.reader, corpora, lang_pairs, unfinished)
         skipped = is_current(file, subject)
         if not skipped:
             write_file(file, render(subject).encode())
         return Outcome(f"The report is {file}", {"corpora": len(corpora)}, skipped)
 
-    def _file(self, lake: "Lake") -> "Location":
-        from bitextlake.corpus.files.guard import REPORTS, FileGuard
-        from bitextlake.engine.storage.locate import locate
-        from bitextlake.pages.report.page import is_report
-
+    def _file(self, lake: LakeView) -> Location:
         name = ".".join(filter(None, [self.corpus[0] if len(self.corpus) == 1 else "", self.lang_pair])) or "lake"
         folder = lake.root / REPORTS if lake.is_writable else locate(".")
         file = locate(self.out) if self.out else folder / f"{name}.html"

@@ -22,8 +22,7 @@ class Status(Scope, Job):
         # An earlier step of a pipeline may have changed the verdicts.
         runner.make(RenewVerdicts(corpora_among(lake, runner.planned)))
         damage = runner.find_damage()
-        is_unknown = self.langs and not any(self.lang_pair in record.key for record in lake.state.slices.values())
-        if self.corpus or is_unknown:
+        if self.corpus or (self.lang_pair and not lake.fingerprints_under([self.lang_pair])):
             corpora = select_corpora(lake, self.lang_pair, self.corpus)
         else:
             corpora = all_corpora(lake, self.lang_pair)

@@ -1,3 +1,6 @@
+import re
+import shutil
+
 import pytest
 
 from tests.conftest import Workspace
@@ -66,3 +69,47 @@ def test_the_sections_hold_the_lakes_figures(page):
 def test_an_unchanged_report_is_not_written_again(work):
     assert "skipped" in work.attempt("report --langs en-ar --corpus b_web,news --out report.html").err
     assert "must end in .html" in work.refusal("report --out in/news.tsv")
+
+
+def text_of(work, command="report"):
+    work.run(f"{command} --out r.html")
+    return " ".join(re.sub("<[^>]*>", " ", (work.folder / "r.html").read_text()).replace("&nbsp;", " ").split())
+
+
+def test_a_table_over_two_printed_pages_repeats_its_header(page):
+    assert page.locator("table").count() == page.locator("table > thead").count() > 5
+
+
+def test_scores_stay_when_another_check_has_made_their_buckets_stale(work, tmp_path):
+    own = Workspace(tmp_path)
+    shutil.copytree(work.lake, own.lake)
+    own.run("score --corpus b_web --scorer mine --score-col 3")
+    own.run("bucket --corpus b_web --scorer mine")
+    assert "Kept pairs by mine" in text_of(own)
+    own.run("check --skip replaced_content")
+    own.run("dedup --no-fuzzy")
+    assert "Pairs by mine For tables by threshold, run bitextlake bucket --langs en-ar --corpus b_web" in text_of(own)
+    assert 'alt="Histogram of scores"></figure></div>' in (own.folder / "r.html").read_text()
+
+
+def test_a_cut_hides_no_fault_and_a_list_no_language(tmp_path):
+    work, filler = Workspace(tmp_path), " ".join(f"word{chr(97 + n % 26)}{chr(97 + n // 26)}" for n in range(250))
+    foreign = [
+        "Nous allons demain matin à la bibliothèque avec les enfants.",
+        "Mañana por la mañana vamos a la biblioteca con los niños.",
+        "Jutro rano idziemy z dziećmi do biblioteki w naszym mieście.",
+        "Huomenna aamulla menemme lasten kanssa kirjastoon.",
+        "Αύριο το πρωί θα πάμε στη βιβλιοθήκη με τα παιδιά.",
+        "Holnap reggel a gyerekekkel együtt a könyvtárba megyünk.",
+        "Yarın sabah çocuklarla birlikte kütüphaneye gidiyoruz.",
+        "Domani mattina andiamo in biblioteca con i nostri bambini.",
+    ]
+    rows = [(f"{filler[:700]} for 7 days", f"{filler[:700]} für 9 Tage"), (f"{filler} THE END", "Das Ende.")]
+    work.write("web.tsv", [*rows, *((GOOD[0], text) for text in foreign)])
+    work.run("ingest web.tsv --langs en-de --corpus web")
+    work.run("check")
+    shown = text_of(work)
+    assert "für 9 Tage" in shown
+    assert re.search(r"\[… 557 more characters …\] .* THE END", shown)
+    assert "others 2" in shown
+    assert "not deduplicated" in shown

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from tabulate import tabulate
+from wcwidth import wcswidth
 
 # Corpus text must not move the cursor, recolour the terminal or reorder the line around it.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -38,13 +38,21 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Aligned columns: counts with thousands separators, floats to one decimal, None as a dash."""
     rows = list(rows)
     numeric = [any(isinstance(value, int | float) for value in column) for column in zip(*rows, strict=True)]
-    return tabulate(
-        [[cell(value) for value in row] for row in rows],
-        headers=[printable(header) for header in headers],
-        tablefmt="simple" if headers else "plain",
-        disable_numparse=True,
-        colalign=["right" if is_number else "left" for is_number in numeric],
-    )
+    return aligned(headers, [[cell(value) for value in row] for row in rows], numeric)
+
+
+def aligned(headers: Sequence[str], rows: Sequence[Sequence[str]], to_the_right: Sequence[bool]) -> str:
+    """Lays out printable cells. A column is two places wider than its header, at least."""
+    columns = []
+    for number in range(len(rows[0] if rows else headers)):
+        head = [printable(headers[number])] if headers else []
+        texts = head + [row[number].strip() for row in rows]
+        widths = [len(text) if text.isascii() else wcswidth(text) for text in texts]
+        most = max(*widths, widths[0] + 2 * len(head))
+        gaps = zip((" " * (most - width) for width in widths), texts, strict=True)
+        column = [gap + text if rows and to_the_right[number] else text + gap for gap, text in gaps]
+        columns.append([column[0], "-" * most, *column[1:]] if head else column)
+    return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
 
 
 @dataclass(frozen=True)

@@ -159,9 +159,5 @@ def _stats(lake: LakeView, corpus: Corpus, sizes: dict[str, int]) -> CorpusStats
     return CorpusStats(lang_pair=corpus.lang_pair, corpus=corpus.name, **counts)
 
 
-def is_settled(lake: LakeView, corpus: Corpus) -> bool:
-    return not lake.due(RenewVerdicts([corpus]).plan(lake))
-
-
 def settle(lake: Any, corpora: Sequence[Corpus]) -> None:  # TRANSITION
     lake.runner.make(RenewVerdicts(corpora))

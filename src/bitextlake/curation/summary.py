@@ -2,26 +2,34 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from pyspark.sql import functions as F
 
-from bitextlake.base.display import table
+from bitextlake.base.display import Grid, some_of, table
 from bitextlake.base.keys import CorpusKey
 from bitextlake.corpus.choosing.pairs import kept_pairs
 from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.scores import with_score
 from bitextlake.corpus.tables import DUPLICATES, FAILURES, PAIRS
 from bitextlake.corpus.verdicts import duplicates_found, failed_checks, kept_count
-from bitextlake.curation.overlap.summary import MATRIX_CORPORA, largest_overlaps
+from bitextlake.curation.overlap.summary import MATRIX_CORPORA, largest_overlaps, unmeasured_among
 from bitextlake.curation.overlap.tables import OVERLAP
+from bitextlake.lake.slices import Table
 from bitextlake.lake.view import LakeReader, LakeView
 
-_STALE_OVERLAP = "Overlap: stale, since another run has changed the lake."
+_STEPS: dict[str, Table[CorpusKey, Any]] = {"checked": FAILURES, "deduplicated": DUPLICATES}
 
 
 def rejects_phrase(corpus: Corpus) -> str:
     reasons = ", ".join(f"{reason} {count:,}" for reason, count in corpus.rejected.most_common())
     return f"{corpus.rejected.total():,} set aside" + (f" ({reasons})" if reasons else "")
+
+
+def steps_not_run(lake: LakeView, corpora: Sequence[CorpusKey]) -> str:
+    """Such as "not checked or deduplicated". Pairs are called kept only if this is empty."""
+    missing = [done for done, results in _STEPS.items() if not all(lake.get(results, key) for key in corpora)]
+    return f"not {' or '.join(missing)}" if missing else ""
 
 
 def funnel(lake: LakeView, corpus: Corpus) -> list[tuple[str, int]]:
@@ -33,7 +41,7 @@ def funnel(lake: LakeView, corpus: Corpus) -> list[tuple[str, int]]:
         counts += [(f"- {rule}", count) for rule, count in failures.facts.caught.items() if count]
     if duplicates := lake.get(DUPLICATES, corpus.key):
         counts += [(f"{kind} duplicates", count) for kind, count in duplicates.facts.kinds.items()]
-    return [*counts, ("kept", kept_count(lake, corpus))]
+    return [*counts, (steps_not_run(lake, [corpus.key]) or "kept", kept_count(lake, corpus))]
 
 
 def curation_summary(
@@ -42,7 +50,7 @@ def curation_summary(
     """Of corpora of one language pair. `least` has the lowest good score, by the name of each corpus that has one."""
     low = _count_low_scores(lake, corpora, scorer, least) if scorer and least else None
     if len(corpora) > 1:
-        counts = _side_by_side(lake, corpora, low)
+        counts = f"{side_by_side(lake, corpora, low)}\n"
     else:
         [corpus] = corpora
         rows = [(label, count, 100 * count / corpus.lines) for label, count in funnel(lake, corpus)]
@@ -70,35 +78,43 @@ def _count_low_scores(
     return counts
 
 
-def _side_by_side(lake: LakeReader, corpora: Sequence[Corpus], low: Counter[CorpusKey] | None) -> str:
-    largest, lang_pair = largest_overlaps(lake, keys_of(corpora)), corpora[0].lang_pair
-    is_measured = lake.current(OVERLAP, (lang_pair,)) is not None
-    counted = {
-        "lines read": [corpus.lines for corpus in corpora],
-        "set aside": [corpus.rejected.total() for corpus in corpora],
-        "failed": [failed_checks(lake, corpus) for corpus in corpora],
-        "duplicates": [duplicates_found(lake, corpus) for corpus in corpora],
-        "kept": [kept_count(lake, corpus) for corpus in corpora],
-    }
-    totalled = {header: [*counts, sum(counts)] for header, counts in counted.items()}
-    columns: dict[str, Sequence[object]] = {lang_pair: [*(corpus.name for corpus in corpora), "in all"], **totalled}
-    columns["%"] = [100 * kept / lines for kept, lines in zip(totalled["kept"], totalled["lines read"], strict=True)]
-    if low is not None:
-        columns["low score"] = [*(low[corpus.key] for corpus in corpora), low.total()]
-    if is_measured:
-        overlaps = [largest.get(corpus.key) for corpus in corpora]
-        columns["largest overlap %"] = [*(overlap.percent if overlap else 0.0 for overlap in overlaps), None]
-        columns["with"] = [*(overlap.other if overlap else None for overlap in overlaps), None]
-    return table(list(columns), zip(*columns.values(), strict=True)) + (
-        "\n" if is_measured else f"\n\n{_STALE_OVERLAP}"
-    )
+def side_by_side(lake: LakeReader, corpora: Sequence[Corpus], low: Counter[CorpusKey] | None = None) -> Grid:
+    """A row for each corpus, and their sums. `low` counts the kept pairs with a low score."""
+    largest, lang_pairs = largest_overlaps(lake, keys_of(corpora)), sorted({corpus.lang_pair for corpus in corpora})
+    unmeasured = unmeasured_among(lake, lang_pairs)
+
+    def counts(some: Sequence[Corpus]) -> list[object]:
+        lines, pairs = sum(corpus.lines for corpus in some), sum(corpus.pairs for corpus in some)
+        failed, duplicates = (
+            sum(count(lake, corpus) for corpus in some) for count in (failed_checks, duplicates_found)
+        )
+        kept, missing = pairs - failed - duplicates, steps_not_run(lake, keys_of(some))
+        cells: list[object] = [
+            lines,
+            lines - pairs,
+            failed,
+            duplicates,
+            missing or kept,
+            None if missing else 100 * kept / lines,
+        ]
+        return cells if low is None else [*cells, sum(low[corpus.key] for corpus in some)]
+
+    rows: list[list[object]] = []
+    for corpus in corpora:
+        other, percent, _ = largest.get(corpus.key) or (None, None if corpus.lang_pair in unmeasured else 0.0, None)
+        rows.append([str(corpus) if lang_pairs[1:] else corpus.name, *counts([corpus]), percent, other])
+    rows.append(["in all", *counts(corpora), None, None])
+    headers = ["corpus", "lines read", "set aside", "failed", "duplicates", "kept", "%"]
+    headers += [*([] if low is None else ["low score"]), "largest overlap %", "with"]
+    notes = [f"Overlap is not up to date for {some_of(unmeasured)}. Run `bitextlake overlap`."] if unmeasured else []
+    return Grid(f"{len(corpora):,} corpora ({some_of(lang_pairs)})", headers, rows, notes)
 
 
 def _overlaps(lake: LakeReader, corpus: Corpus) -> str:
     if not (others := len(lake.all(PAIRS, corpus.lang_pair)) - 1):
         return f"Overlap: the lake has no other {corpus.lang_pair} corpus."
     if not (overlap := lake.current(OVERLAP, (corpus.lang_pair,))):
-        return _STALE_OVERLAP
+        return "Overlap: stale, since another run has changed the lake."
     own = lake.read(OVERLAP, [overlap.key]).where(F.col("corpus") == corpus.name)
     largest = own.select("other", "shared_either", "percent", "new_pairs").orderBy(F.desc("percent"), "other")
     text = table(["overlap with", "shared pairs", "%", "new pairs"], largest.take(MATRIX_CORPORA))

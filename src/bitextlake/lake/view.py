@@ -62,6 +62,10 @@ class LakeView:
     def fingerprint_of(self, name: str) -> str | None:
         return self.state.fingerprint_of(name)
 
+    def fingerprints_under(self, starts: Collection[str]) -> dict[str, str]:
+        """By name, those of the slices of all tables whose key starts with one of these values."""
+        return {name: record.fingerprint for name, record in self.state.slices.items() if record.key[0] in starts}
+
     def history(self, name: str, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
         """Those columns of a table that has no slices, such as `exports`."""
         table = self._tables.table(name)

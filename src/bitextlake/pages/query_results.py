@@ -6,9 +6,8 @@ from collections.abc import Callable
 from typing import Any, TextIO
 
 from pyspark.sql import DataFrame, Row
-from tabulate import tabulate
 
-from bitextlake.base.display import printable
+from bitextlake.base.display import aligned, printable
 from bitextlake.base.errors import UserError
 from bitextlake.base.progress import note
 
@@ -36,12 +35,11 @@ def _text(value: Any) -> str:
 
 
 def _table(rows: DataFrame, out: TextIO) -> None:
-    found = rows.take(TABLE_ROWS + 1)
-    cells = [[printable(_text(value)) if value is not None else "NULL" for value in row] for row in found[:TABLE_ROWS]]
+    first = rows.take(TABLE_ROWS + 1)
+    cells = [[printable(_text(value)) if value is not None else "NULL" for value in row] for row in first[:TABLE_ROWS]]
     numeric = [kind.startswith(("bigint", "int", "double", "float", "decimal")) for _, kind in rows.dtypes]
-    align = ["right" if is_number else "left" for is_number in numeric] if cells else None
-    print(tabulate(cells, list(map(printable, rows.columns)), disable_numparse=True, colalign=align), file=out)
-    if len(found) > TABLE_ROWS:
+    print(aligned(rows.columns, cells, numeric), file=out)
+    if len(first) > TABLE_ROWS:
         note(f"Only the first {TABLE_ROWS:,} rows are shown. --format csv or jsonl prints them all.")
 
 

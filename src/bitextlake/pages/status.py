@@ -16,7 +16,6 @@ from bitextlake.curation.overlap.tables import OVERLAP
 from bitextlake.lake.slices import AnySlice, F, K, Slice, Table
 from bitextlake.lake.view import LakeView
 from bitextlake.pages.advice import about_changed_inputs, about_corpora
-from bitextlake.scoring.lexicons.store import is_outdated as lexicon_is_outdated
 from bitextlake.scoring.tables import LEXICONS
 from bitextlake.testsets.tables import CANDIDATES
 from bitextlake.translation.experiments.staleness import stale_experiments
@@ -94,8 +93,7 @@ class StatusPage:
         for lexicon in sorted(self._all(LEXICONS), key=lambda each: (each.key.lang_pair, int(each.key.version))):
             facts = lexicon.facts
             origins = ["imported files", *facts.corpora] if facts.imported else facts.corpora
-            has_changed = lexicon_is_outdated(self.lake.state, lexicon.record)
-            yield [*lexicon.key, facts.label, facts.entries, _origin(origins, has_changed)]
+            yield [*lexicon.key, facts.label, facts.entries, _origin(origins, self.lake.is_outdated(lexicon))]
 
     def _built_sets(self) -> Rows:
         for built in self._all(CANDIDATES):

@@ -8,10 +8,10 @@ from pyspark.sql import functions as F
 
 from bitextlake.base.display import table
 from bitextlake.base.keys import CorpusKey
-from bitextlake.corpus.tables import CORPUS_STATS
+from bitextlake.corpus.tables import CORPUS_STATS, PAIRS
 from bitextlake.curation.overlap.measuring import find_largest
 from bitextlake.curation.overlap.tables import OVERLAP, LargestOverlap
-from bitextlake.lake.view import LakeReader
+from bitextlake.lake.view import LakeReader, LakeView
 
 MATRIX_CORPORA = 12
 """The most corpora that are each shown against each other."""
@@ -26,6 +26,11 @@ def largest_overlaps(lake: LakeReader, corpora: Sequence[CorpusKey]) -> dict[Cor
     if unrecorded := [overlap.key for overlap in measured if overlap.facts.largest is None]:
         largest |= find_largest(lake.read(OVERLAP, unrecorded))
     return {CorpusKey(lang_pair, name): each for lang_pair, named in largest.items() for name, each in named.items()}
+
+
+def unmeasured_among(lake: LakeView, lang_pairs: Sequence[str]) -> list[str]:
+    """Those with several corpora, whose overlap is stale or was never measured."""
+    return [name for name in lang_pairs if len(lake.all(PAIRS, name)) > 1 and not lake.current(OVERLAP, (name,))]
 
 
 def read_matrices(lake: LakeReader, corpora: Sequence[CorpusKey]) -> dict[str, Matrix]:

@@ -8,17 +8,21 @@ from importlib.metadata import version
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from bitextlake.audit.audits import all_audits
+from bitextlake.audit.labels import uncollected_answers
 from bitextlake.base.display import cell, shortened
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.languages import text_direction
-from bitextlake.engine.session import size_session
+from bitextlake.corpus.tables import EXCLUSIONS
 from bitextlake.engine.storage.location import Location
 from bitextlake.pages.report import sections
 from bitextlake.pages.report.section import SHOWN_CHARACTERS, Section, Subject
+from bitextlake.scoring.tables import LEXICONS
+from bitextlake.testsets.tables import CANDIDATES
 
-VERSION = 2
+VERSION = 3
 
-_NOT_SHOWN = ("exclusions", "lexicons", "scores")
+_NOT_SHOWN = (EXCLUSIONS.under(), LEXICONS.under())
 
 
 def is_current(file: Location, subject: Subject) -> bool:
@@ -39,14 +43,14 @@ def _head(file: Location) -> bytes:
 
 def render(subject: Subject) -> str:
     """Templates escape every value, and the page's own policy forbids scripts and requests."""
-    size_session(sum(corpus.pairs for corpus in subject.corpora))
-    found: dict[str, Section] = {
+    subject.lake.resize(sum(corpus.pairs for corpus in subject.detailed))
+    defined: dict[str, Section] = {
         module.name: import_module(f"{sections.__name__}.{module.name}").SECTION
         for module in pkgutil.iter_modules(sections.__path__)
     }
     parts = [
         {"name": name, "title": section.title, "facts": facts}
-        for name, section in sorted(found.items(), key=lambda item: item[1].order)
+        for name, section in sorted(defined.items(), key=lambda item: item[1].order)
         if (subject.corpora or not section.needs_corpora) and (facts := section.gather(subject))
     ]
     environment = Environment(
@@ -62,13 +66,11 @@ def render(subject: Subject) -> str:
 
 
 def _fingerprint(subject: Subject) -> str:
-    held = subject.lake.state.slices.values()
-    shown = {
-        s.name: (s.fingerprint, s.details.get("plan"), s.details.get("beside_content"))
-        for s in held
-        if s.key[0] in subject.lang_pairs and s.table not in _NOT_SHOWN
-    }
-    uncollected = [made.name for made in subject.uncollected_labels]
-    return fingerprint(
-        VERSION, version("bitextlake"), list(map(str, subject.corpora)), shown, uncollected, subject.unfinished
-    )
+    lake, held = subject.lake, subject.lake.fingerprints_under(subject.lang_pairs)
+    shown = {name: each for name, each in held.items() if not name.startswith(_NOT_SHOWN)}
+    # A built set is known by its lines, and the report also shows how they were chosen.
+    built = [(each.facts.plan, each.facts.beside_content) for each in subject.slices(CANDIDATES)]
+    audits = [audit for audit in all_audits(lake) if audit.lang_pair in subject.lang_pairs]
+    uncollected = [labels.name for labels in uncollected_answers(lake, audits)]
+    corpora = list(map(str, subject.corpora))
+    return fingerprint(VERSION, version("bitextlake"), corpora, shown, built, uncollected, subject.unfinished)

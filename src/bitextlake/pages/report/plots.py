@@ -7,10 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-import matplotlib
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, MaxNLocator
 
 BLUE, ORANGE, GREY, PURPLE, SAND = "#2b6ca3", "#d1661a", "#8b939c", "#7b5aa6", "#d9b44a"
 
@@ -29,9 +26,11 @@ _STYLE: Any = {
 @contextmanager
 def _drawing(height: float) -> Iterator[tuple[Any, Callable[[], str]]]:
     """The axes, and a function that gives the finished figure as a data URI."""
+    import matplotlib.figure  # noqa: PLC0415
+
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = Figure((_WIDTH, height), layout="constrained")
+        figure = matplotlib.figure.Figure((_WIDTH, height), layout="constrained")
 
         def finish() -> str:
             svg = io.BytesIO()
@@ -42,8 +41,16 @@ def _drawing(height: float) -> Iterator[tuple[Any, Callable[[], str]]]:
 
 
 def _count_axis(axis: Any) -> None:
-    axis.set_major_locator(MaxNLocator(4, integer=True))
+    from matplotlib.ticker import EngFormatter  # noqa: PLC0415
+
+    _ticks(axis, 4, integer=True)
     axis.set_major_formatter(EngFormatter(sep=""))
+
+
+def _ticks(axis: Any, most: int, integer: bool = False) -> None:
+    from matplotlib.ticker import MaxNLocator  # noqa: PLC0415
+
+    axis.set_major_locator(MaxNLocator(most, integer=integer))
 
 
 def floating_bars(bars: Sequence[tuple[str, int, int, str]]) -> str:
@@ -123,7 +130,7 @@ def estimates(rows: Sequence[tuple[str, float, float, float]], across: str) -> s
         axes.plot(values, range(len(rows)), "o", color=BLUE, markersize=5)
         axes.set_yticks(range(len(rows)), [text if len(text) <= 26 else f"…{text[-25:]}" for text in labels])
         axes.set(xlabel=across, ylim=(len(rows) - 0.5, -0.5))
-        axes.xaxis.set_major_locator(MaxNLocator(5))
+        _ticks(axes.xaxis, 5)
         return finish()
 
 
@@ -133,7 +140,7 @@ def outlines(edges: Sequence[float], shares: Mapping[str, Any], across: str) -> 
         for at, ((name, values), colour) in enumerate(zip(shares.items(), (BLUE, ORANGE, PURPLE), strict=False)):
             axes.stairs(values, edges, fill=not at, alpha=1 if at else 0.45, label=name, color=colour, linewidth=1.6)
         axes.set(xlabel=across, ylabel="sentences, %")
-        axes.xaxis.set_major_locator(MaxNLocator(7, integer=True))
+        _ticks(axes.xaxis, 7, integer=True)
         axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0, handlelength=1)
         return finish()
 

@@ -5,69 +5,63 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from pyspark.sql import DataFrame, Row
+from pyspark.sql import Column, DataFrame, Row
 from pyspark.sql import functions as F
 
-from bitextlake.audit.audits import all_audits
-from bitextlake.audit.labels import LabelsTarget, uncollected_answers
-from bitextlake.base.keys import Key
+from bitextlake.base.keys import CorpusKey, Key
 from bitextlake.corpus.corpora import Corpus, keys_of
-from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import SliceRecord
+from bitextlake.corpus.tables import PAIRS
+from bitextlake.curation.summary import steps_not_run
+from bitextlake.lake.slices import F as Facts
+from bitextlake.lake.slices import K, Slice, Table
+from bitextlake.lake.view import LakeReader
 
 DETAILED_CORPORA = 8
-SHOWN_CHARACTERS = 300
-
-_STEPS = {"failures": "checked", "duplicates": "deduplicated"}
+SHOWN_CHARACTERS = 1200
+"""A little more than the longest side that passes the checks. A longer one is shown without its middle."""
 
 
 @dataclass
 class Subject:
     """The corpora that a report is about, and the language pairs whose systems it shows."""
 
-    lake: Lake
+    lake: LakeReader
     corpora: Sequence[Corpus]
     lang_pairs: Collection[str]
     unfinished: Sequence[str] = ()
-    """A sentence for each corpus that is left out because a run on it has not finished."""
+    """Sentences about the corpora that are left out because a run on them has not finished."""
 
-    def slices(self, table: str) -> list[SliceRecord]:
+    def slices(self, table: Table[K, Facts]) -> list[Slice[K, Facts]]:
         """The current ones of those language pairs."""
-        return [made for made in self.lake.state.of_table(table) if made.key[0] in self.lang_pairs and not made.stale]
+        return [each for name in sorted(self.lang_pairs) for each in self.lake.all(table, name) if not each.stale]
 
     @cached_property
     def detailed(self) -> list[Corpus]:
         """The largest ones, which get plots and examples of their own. This keeps the page small."""
-        largest = sorted(self.corpora, key=lambda corpus: -corpus.lines)[:DETAILED_CORPORA]
-        return [corpus for corpus in self.corpora if corpus in largest]
+        largest = keys_of(sorted(self.corpora, key=lambda corpus: -corpus.lines)[:DETAILED_CORPORA])
+        return [corpus for corpus in self.corpora if corpus.key in largest]
 
-    @cached_property
-    def uncollected_labels(self) -> list[LabelsTarget]:
-        """What annotators have done on the labelling page since `audit results`, as the slices that it would make."""
-        return uncollected_answers(self.lake, [a for a in all_audits(self.lake) if a.lang_pair in self.lang_pairs])
+    def steps_not_run(self, key: CorpusKey) -> str:
+        return steps_not_run(self.lake, [key])
 
-    def steps_not_run(self, key: Key) -> str:
-        """Such as "not checked or deduplicated". Empty if the corpus has been through both."""
-        missing = [done for table, done in _STEPS.items() if not self.lake.state.get(table, key)]
-        return f"not {' or '.join(missing)}" if missing else ""
+    def having(self, table: Table[CorpusKey, Any]) -> list[Corpus]:
+        return [corpus for corpus in self.detailed if self.lake.get(table, corpus.key)]
 
-    def having(self, table: str) -> list[Corpus]:
-        return [corpus for corpus in self.detailed if self.lake.state.get(table, corpus.key)]
-
-    def read(self, table: str) -> DataFrame:
+    def read(self, table: Table[CorpusKey, Any]) -> DataFrame:
         return self.lake.read(table, keys_of(self.detailed))
 
     def pairs(self, ids: Sequence[int]) -> dict[tuple[Key, int], Row]:
-        """The pairs with those ids, by corpus and id, with long texts cut short."""
-        texts = [
-            F.when(F.length(side) > SHOWN_CHARACTERS, F.concat(F.substring(side, 1, SHOWN_CHARACTERS), F.lit("…")))
-            .otherwise(F.col(side))
-            .alias(side)
-            for side in ("src", "tgt")
-        ]
-        rows = self.read("pairs").where(F.col("pair_id").isin(sorted(set(ids))))
-        found = rows.select("lang_pair", "corpus", "pair_id", "file", "line", *texts).collect() if ids else []
-        return {((row.lang_pair, row.corpus), row.pair_id): row for row in found}
+        """The pairs with those ids, by corpus and id."""
+        rows = self.read(PAIRS).where(F.col("pair_id").isin(sorted(set(ids))))
+        rows = rows.select("lang_pair", "corpus", "pair_id", "file", "line", _excerpt("src"), _excerpt("tgt"))
+        return {((row.lang_pair, row.corpus), row.pair_id): row for row in (rows.collect() if ids else [])}
+
+
+def _excerpt(side: str) -> Column:
+    half, left_out = SHOWN_CHARACTERS // 2, F.length(side) - SHOWN_CHARACTERS
+    gap = F.concat(F.lit(" [… "), left_out.cast("string"), F.lit(" more characters …] "))
+    ends = F.concat(F.substring(side, 1, half), gap, F.right(side, F.lit(half)))
+    return F.when(left_out > 0, ends).otherwise(F.col(side)).alias(side)
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from bitextlake.corpus.corpora import Corpus
-from bitextlake.curation.summary import funnel
+from bitextlake.curation.summary import funnel, side_by_side
 from bitextlake.pages.report import plots
 from bitextlake.pages.report.section import Section, Subject
 
@@ -11,23 +10,20 @@ _COLOURS = {"set aside": plots.GREY, "failed checks": plots.ORANGE}
 
 
 def _plot(counts: list[tuple[str, int]]) -> str:
-    first, *losses, last = [(label, count) for label, count in counts if not label.startswith("-")]
-    bars, left = [(first[0], 0, first[1], plots.BLUE)], first[1]
+    (first, left), *losses, (last, kept) = [(label, count) for label, count in counts if not label.startswith("-")]
+    bars = [(first, 0, left, plots.BLUE)]
     for label, count in losses:
         left -= count
         bars.append((label, left, count, _COLOURS.get(label, plots.PURPLE)))
-    return plots.floating_bars([*bars, (last[0], 0, last[1], plots.BLUE)])
-
-
-def _counts(subject: Subject, corpus: Corpus) -> list[tuple[str, int]]:
-    """Pairs are called kept only once both the checks and deduplication could have dropped them."""
-    *steps, (label, left) = funnel(subject.lake, corpus)
-    return [*steps, (subject.steps_not_run(corpus.key) or label, left)]
+    return plots.floating_bars([*bars, (last, 0, kept, plots.BLUE)])
 
 
 def gather(subject: Subject) -> dict[str, Any]:
-    funnels = [(corpus, _counts(subject, corpus)) for corpus in subject.detailed]
-    return {"funnels": [(corpus, counts, _plot(counts)) for corpus, counts in funnels]}
+    funnels = [(corpus, funnel(subject.lake, corpus)) for corpus in subject.detailed]
+    return {
+        "side_by_side": side_by_side(subject.lake, subject.corpora) if len(subject.corpora) > 1 else None,
+        "funnels": [(corpus, counts, _plot(counts)) for corpus, counts in funnels],
+    }
 
 
 SECTION = Section("From lines to kept pairs", 10, gather)

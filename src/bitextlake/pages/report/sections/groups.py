@@ -7,6 +7,7 @@ from pyspark.sql import Window
 from pyspark.sql import functions as F
 
 from bitextlake.base.keys import Key
+from bitextlake.corpus.tables import DUPLICATES
 from bitextlake.methods.dedup.options import KINDS
 from bitextlake.pages.report.section import Section, Subject
 
@@ -14,11 +15,11 @@ GROUPS = 5
 
 
 def gather(subject: Subject) -> dict[str, Any] | None:
-    corpora = subject.having("duplicates")
+    corpora = subject.having(DUPLICATES)
     if not corpora:
         return None
     kinds = [F.count_if(F.col("kind") == kind).alias(kind) for kind in KINDS]
-    sizes = subject.read("duplicates").groupBy("lang_pair", "corpus", "kept_id").agg(F.count("*").alias("size"), *kinds)
+    sizes = subject.read(DUPLICATES).groupBy("lang_pair", "corpus", "kept_id").agg(F.count("*").alias("size"), *kinds)
     place = F.row_number().over(Window.partitionBy("lang_pair", "corpus").orderBy(F.desc("size"), "kept_id"))
     largest = sizes.withColumn("place", place).where(F.col("place") <= GROUPS).collect()
     pairs, groups = subject.pairs([row.kept_id for row in largest]), defaultdict(list)

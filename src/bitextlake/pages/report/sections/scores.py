@@ -1,38 +1,59 @@
-"""Score buckets, what they add to the vocabulary, and how well mining found the gold pairs."""
+"""Scores, their buckets and what those add to the vocabulary, and how well mining found the gold pairs."""
 
 from typing import Any
 
-from bitextlake.lake.state import SliceRecord, State
+from bitextlake.base.keys import ScoresKey
+from bitextlake.corpus.corpora import Corpus
+from bitextlake.corpus.scores import scores_of
+from bitextlake.corpus.tables import SCORES
+from bitextlake.lake.view import LakeView
 from bitextlake.pages.report import plots
 from bitextlake.pages.report.section import Section, Subject
+from bitextlake.pages.report.tallies import score_histograms
 from bitextlake.scoring.buckets.summary import OOV_COLUMNS, Line, lines_of
-from bitextlake.scoring.tables import GoldFacts
+from bitextlake.scoring.tables import BUCKETS, GOLD_RESULTS, OOV
 
 
 def gather(subject: Subject) -> dict[str, Any] | None:
-    state, found = subject.lake.state, []
+    lake, shown = subject.lake, []
     for corpus in subject.detailed:
-        buckets = [made for made in state.of_table("buckets") if made.key[:2] == corpus.key and not made.stale]
-        gold = state.get("gold_results", corpus.key)
-        if buckets or (gold and not gold.stale):
-            found.append((corpus, [_scorer(state, made) for made in buckets], _gold(gold)))
-    return {"corpora": found} if found else None
+        bucketed = [_buckets(lake, each.key) for each in lake.all(BUCKETS, *corpus.key) if not each.stale]
+        others = [
+            _without_buckets(subject, corpus, scores.key)
+            for scores in scores_of(lake, corpus).values()
+            if not lake.current(BUCKETS, scores.key)
+        ]
+        if (gold := _gold(lake, corpus)) or bucketed or others:
+            shown.append((corpus, bucketed, others, gold))
+    return {"corpora": shown} if shown else None
 
 
-def _scorer(state: State, made: SliceRecord) -> dict[str, Any]:
-    name, oov = made.key[2], state.get("oov", made.key)
-    if (scores := state.get("scores", made.key)) and scores.details.get("predicted_by"):
-        name += " (predicted)"
-    intervals, cumulative = (lines_of(state, made.key, kind) for kind in ("interval", "cumulative"))
-    rising = [row for row in made.details["rows"] if row["kind"] == "interval"][::-1]
-    above = [line for line in cumulative if line.low is not None][::-1]
-    lows = [row["low"] for row in rising]
+def _title(lake: LakeView, key: ScoresKey) -> str:
+    scores = lake.get(SCORES, key)
+    return f"{key.scorer} (predicted)" if scores and scores.facts.predicted_by else key.scorer
+
+
+def _without_buckets(subject: Subject, corpus: Corpus, key: ScoresKey) -> dict[str, Any]:
+    """Buckets are of kept pairs, so another `check` makes them stale, although the scores stay."""
+    lake, name = subject.lake, _title(subject.lake, key)
+    if lake.one(SCORES, key).stale:
+        return {"name": name, "plot": None, "advice": "These scores are stale. `bitextlake status` says what to run."}
+    plot = score_histograms(subject, lake.read(SCORES, [key]), "score", f"{name} score").get(corpus.key)
+    advice = f"For tables by threshold, run `bitextlake bucket {corpus.flags} --scorer {key.scorer}`."
+    return {"name": name, "plot": plot, "advice": advice}
+
+
+def _buckets(lake: LakeView, key: ScoresKey) -> dict[str, Any]:
+    name, oov = _title(lake, key), lake.current(OOV, key)
+    *lows, _ = edges = lake.one(BUCKETS, key).facts.edges
+    intervals, cumulative = (lines_of(lake, key, kind) for kind in ("interval", "cumulative"))
+    within, above = ([line for line in reversed(lines) if line.low is not None] for lines in (intervals, cumulative))
     return {
         "name": name,
         "tables": {"Interval": intervals, "Cumulative": cumulative},
-        "sizes": plots.intervals([*lows, rising[-1]["high"]], [row["pairs"] for row in rising], f"{name} score"),
+        "sizes": plots.intervals(edges, [line.pairs or 0 for line in within], f"{name} score"),
         "totals": plots.curves(lows, {"": [line.pairs or 0 for line in above]}, f"least {name} score", "pairs"),
-        "oov": oov and not oov.stale and oov.details["shared"] | {"plots": _oov_plots(cumulative[0], above, name)},
+        "oov": oov and dict(oov.facts.shared) | {"plots": _oov_plots(cumulative[0], above, name)},
     }
 
 
@@ -47,14 +68,13 @@ def _oov_plots(baseline: Line, above: list[Line], scorer: str) -> list[str]:
     return drawn
 
 
-def _gold(made: SliceRecord | None) -> dict[str, Any] | None:
-    if not made or made.stale:
+def _gold(lake: LakeView, corpus: Corpus) -> dict[str, Any] | None:
+    if not (gold := lake.current(GOLD_RESULTS, corpus.key)):
         return None
-    rows = made.details["rows"]
-    series = {label: [row[label.lower()] for row in rows] for label in ("precision", "recall", "F1")}
-    return dict(GoldFacts(rows=rows).best) | {
-        "plot": plots.curves([row["threshold"] for row in rows], series, "least margin", "percent")
-    }
+    rows = gold.facts.rows
+    series = {label: [getattr(row, label.lower()) for row in rows] for label in ("precision", "recall", "F1")}
+    plot = plots.curves([row.threshold for row in rows], series, "least margin", "percent")
+    return dict(gold.facts.best) | {"plot": plot}
 
 
 SECTION = Section("Scores", 25, gather)

@@ -1,12 +1,16 @@
 """The sizes of the corpora, and their overlap."""
 
-from collections import Counter
 from typing import Any
 
 from bitextlake.corpus.corpora import all_corpora
 from bitextlake.corpus.verdicts import stats_of
-from bitextlake.curation.overlap.summary import MATRIX_CORPORA, largest_overlaps, names_in, read_matrices
-from bitextlake.curation.overlap.tables import OVERLAP
+from bitextlake.curation.overlap.summary import (
+    MATRIX_CORPORA,
+    largest_overlaps,
+    names_in,
+    read_matrices,
+    unmeasured_among,
+)
 from bitextlake.pages.report.section import Section, Subject
 
 MATRICES = 6
@@ -17,21 +21,18 @@ def gather(subject: Subject) -> dict[str, Any]:
     lake, own = subject.lake, {corpus.key for corpus in subject.corpora}
     lang_pairs, largest = sorted({key.lang_pair for key in own}), largest_overlaps(subject.lake, list(own))
     closest = {(key.lang_pair, largest[key].other) for key in own & set(largest)}
-    stats, held = {}, Counter[str]()
-    for lang_pair in lang_pairs:
-        corpora = all_corpora(lake, lang_pair)
-        held[lang_pair] = len(corpora)
+    held, stats = [all_corpora(lake, lang_pair) for lang_pair in lang_pairs], {}
+    for corpora in held:
         corpora.sort(key=lambda corpus: (corpus.key not in own, corpus.key not in closest, -corpus.pairs))
         stats |= {corpus.key: each for corpus in corpora[:MATRIX_CORPORA] if (each := stats_of(lake, corpus))}
-    unmeasured = [name for name in lang_pairs if held[name] > 1 and not lake.current(OVERLAP, (name,))]
     matrices = read_matrices(lake, list(stats))
     titles = sorted(matrices, key=lambda title: title in lang_pairs)
     return {
         "stats": [stats[key] for key in sorted(stats)],
         "largest": largest,
         "matrices": [(title, names_in(matrices[title]), matrices[title]) for title in titles[:MATRICES]],
-        "abridged": len(titles) > MATRICES or max(held.values()) > MATRIX_CORPORA,
-        "unmeasured": unmeasured,
+        "abridged": len(titles) > MATRICES or max(map(len, held)) > MATRIX_CORPORA,
+        "unmeasured": unmeasured_among(lake, lang_pairs),
     }
 
 

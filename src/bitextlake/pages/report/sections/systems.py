@@ -12,6 +12,7 @@ from bitextlake.translation.evaluation.options import TITLES
 from bitextlake.translation.evaluation.results import pivot_grid, scores_grid
 from bitextlake.translation.experiments.staleness import stale_experiments
 from bitextlake.translation.experiments.tables import experiment_advice, experiment_grids, experiment_rows
+from bitextlake.translation.tables import EXPERIMENTS, METRICS
 
 DETAILED_DIRECTIONS = 12
 
@@ -19,7 +20,7 @@ DETAILED_DIRECTIONS = 12
 def gather(subject: Subject) -> dict[str, Any] | None:
     lake, multiway = subject.lake, defaultdict(list)
     by_test: dict[Key, list[SliceRecord]] = defaultdict(list)
-    for made in subject.slices("metrics"):
+    for made in subject.slices(METRICS):
         by_test[made.key[:3]].append(made)
     for test in by_test:
         if (testset := find_testset(lake.state, test[0], test[1])) and (pivot := testset.details.get("pivot")):
@@ -29,11 +30,11 @@ def gather(subject: Subject) -> dict[str, Any] | None:
         for (name, pivot), tests in multiway.items()
         for metric in _metrics([made for test in tests for made in by_test[test]])
     ]
-    names = dict.fromkeys(made.key[1] for made in subject.slices("experiments"))
+    names = dict.fromkeys(made.key[1] for made in subject.slices(EXPERIMENTS))
     experiments = [_experiment(lake.state, name) for name in names]
     # An experiment's own table says all there is about its systems.
     shown = {
-        system for made in subject.slices("experiments") for row in made.details["rows"] for system in row["systems"]
+        system for made in subject.slices(EXPERIMENTS) for row in made.details["rows"] for system in row["systems"]
     }
     by_test = {test: found for test, found in by_test.items() if any(made.key[3] not in shown for made in found)}
     tests = sorted(by_test, key=lambda test: (any(test in found for found in multiway.values()), test))

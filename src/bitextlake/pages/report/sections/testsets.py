@@ -8,6 +8,7 @@ from bitextlake.lake.state import SliceRecord
 from bitextlake.pages.report import plots
 from bitextlake.pages.report.section import Section, Subject
 from bitextlake.testsets import summary
+from bitextlake.testsets.tables import CANDIDATES, VALIDATIONS
 
 DETAILED_SETS = 12
 
@@ -28,10 +29,10 @@ def gather(subject: Subject) -> dict[str, Any] | None:
             "topics": summary.topics_grid(made),
             "plots": [_distribution(made, name) for name in _LABELS if name in made.details["histograms"]],
         }
-        for made in subject.slices("candidates")[:DETAILED_SETS]
+        for made in subject.slices(CANDIDATES)[:DETAILED_SETS]
     ]
     validations = [
-        (summary.validation_grid(made), _curve(made.details["rows"])) for made in subject.slices("validations")
+        (summary.validation_grid(made), _curve(made.details["rows"])) for made in subject.slices(VALIDATIONS)
     ]
     return {"sets": sets, "validations": validations} if sets or validations else None
 
