@@ -56,7 +56,10 @@ class Workspace:
         out, err = io.StringIO(), io.StringIO()
         with pytest.MonkeyPatch.context() as patch, redirect_stdout(out), redirect_stderr(err):
             patch.chdir(self.folder)
-            code = run_command([*command.split(), *map(str, more), "--lake", str(self.lake)])
+            try:
+                code = run_command([*command.split(), *map(str, more), "--lake", str(self.lake)])
+            except SystemExit as ended:  # argparse ends --help so.
+                code = ended.code
         return Result(code, out.getvalue(), err.getvalue())
 
     def run(self, command, *more):

@@ -10,6 +10,7 @@ from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.keys import CorpusKey
 from bitextlake.corpus.corpora import find_corpus
 from bitextlake.corpus.tables import PAIRS, REJECTS, PairFacts, Source
+from bitextlake.curation.carry_over import carry_over, worth_keeping
 from bitextlake.curation.ingest.inputs import Input
 from bitextlake.curation.ingest.options import Mode
 from bitextlake.curation.ingest.plan import Plan, Reading, plan_ingest, say_changes
@@ -42,7 +43,8 @@ class LoadCorpora(Step[CorpusKey, PairFacts]):
         for key, plan in self._plans.items():
             if find_corpus(lake, key) != plan.before:
                 raise ConflictError(f"Another run changed {PAIRS.at(key)} at the same time.")
-            targets.append(Target(PAIRS, key, also_makes=[REJECTS.at(key)], is_due=plan.is_due))
+            derived = [each.name for each in worth_keeping(lake, key)]
+            targets.append(Target(PAIRS, key, also_reads=derived, also_makes=[REJECTS.at(key)], is_due=plan.is_due))
         return targets
 
     def compute(self, due: list[Target[CorpusKey, PairFacts]], inputs: Inputs) -> Iterator[Output]:
@@ -67,19 +69,16 @@ class LoadCorpora(Step[CorpusKey, PairFacts]):
         for target in due:
             if target.key in sources:
                 _add_corpus(output, target, sources[target.key])
+        carry_over(inputs, output)
         yield output
 
 
-def _add_corpus(
-    output: Output, planned: Target[CorpusKey, PairFacts], sources: Sequence[Source]
-) -> Target[CorpusKey, PairFacts]:
-    """Returns the target with its fingerprint."""
+def _add_corpus(output: Output, planned: Target[CorpusKey, PairFacts], sources: Sequence[Source]) -> None:
     sources = sorted(sources, key=lambda source: source.ordinal)
     content = [(source.settings.model_dump(), [(f.name, f.digest) for f in source.files]) for source in sources]
     target = replace(planned, fingerprint=fingerprint(PAIRS.name, content))
     output.add(target, PairFacts(sources=sources))
     output.add(Target(REJECTS, target.key, fingerprint=fingerprint(REJECTS.name, content)), Facts())
-    return target
 
 
 def _readings(plans: Sequence[Plan]) -> list[Reading]:
