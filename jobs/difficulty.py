@@ -1,18 +1,23 @@
 """`bitextlake difficulty`"""
 
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
+from bitextlake.base.display import table
 from bitextlake.base.options import CorpusName, Language, Metavar, comma_separated
+from bitextlake.corpus.tables import MONOLINGUAL
 from bitextlake.curation.ingest.options import PoolOptions
+from bitextlake.curation.ingest.pool import ReadPool, pool_files
+from bitextlake.lake.runner import Runner
+from bitextlake.lake.view import LakeView
+from bitextlake.testsets.difficulty.round_trip import round_trips
+from bitextlake.testsets.difficulty.run import MeasureDifficulty
+from bitextlake.testsets.difficulty.sentences import find_origin, sentences_of
 from bitextlake.testsets.options import RoundTripOptions
-
-if TYPE_CHECKING:
-    from bitextlake.app.runner import Runner
-    from bitextlake.lake.lake import Lake
+from bitextlake.testsets.tables import DIFFICULTY
 
 
 class Difficulty(RoundTripOptions, PoolOptions, Job):
@@ -40,37 +45,26 @@ class Difficulty(RoundTripOptions, PoolOptions, Job):
             raise ValueError(f"the sentences are in {self.language}, so that cannot be a pivot")
         return self
 
-    def preflight(self, lake: "Lake") -> None:
-        from bitextlake.curation.ingest.pool import pool_files
-
+    def preflight(self, lake: LakeView) -> None:
         pool_files(self)
 
-    def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.base.display import table
-        from bitextlake.curation.ingest.pool import load_pool
-        from bitextlake.lake.state import slice_name
-        from bitextlake.testsets.difficulty.round_trip import round_trips
-        from bitextlake.testsets.difficulty.run import measure_difficulty
-        from bitextlake.testsets.difficulty.sentences import find_sentences, sentences_of
-
-        lake = runner.store
-        source = None if self.files else find_sentences(lake, self.corpus, self.langs[0], self.role)
+    def run(self, runner: Runner) -> Outcome:
+        lake = runner.lake
+        origin = None if self.files else find_origin(lake, self.corpus, self.langs[0], self.role)
         trips = round_trips(lake, self, self.pivot or [direction.target for direction in self.langs])
-        sentences = sentences_of(lake, source or load_pool(lake, self.language, self.corpus, self), self.language)
-        skipped = not measure_difficulty(lake, sentences, trips)
-        found = {t.pivot: lake.state.slices[slice_name("difficulty", (*sentences.key, t.pivot))].details for t in trips}
-        rows = [
-            [
-                self.corpus,
-                pivot,
-                each["sentences"],
-                each["truncated"],
-                None if each["mean"] is None else f"{each['mean']:.3f}",
-            ]
-            for pivot, each in found.items()
-        ]
-        summary = table([sentences.key[2], "pivot", "distinct sentences", "truncated", "mean difficulty"], rows)
-        return Outcome(summary, {"sentences": found[trips[0].pivot]["sentences"]}, skipped)
+        if not origin:
+            runner.make(pool := ReadPool(self.language, self.corpus, self))
+            origin = lake.one(MONOLINGUAL, pool.key)
+        sentences = sentences_of(origin, self.language)
+        skipped = not runner.make(measure := MeasureDifficulty(sentences, trips))
+
+        rows = []
+        for key in measure.trips:
+            facts = lake.one(DIFFICULTY, key).facts
+            mean = None if facts.mean is None else f"{facts.mean:.3f}"
+            rows.append([self.corpus, key.pivot, facts.sentences, facts.truncated, mean])
+        summary = table([sentences.key.source, "pivot", "distinct sentences", "truncated", "mean difficulty"], rows)
+        return Outcome(summary, {"sentences": facts.sentences}, skipped)
 
 
 if __name__ == "__main__":

@@ -1,14 +1,15 @@
 """`bitextlake testset`"""
 
-from typing import TYPE_CHECKING
-
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
+from bitextlake.curation.ingest.pool import ReadPool, pool_files
+from bitextlake.lake.runner import Runner
+from bitextlake.lake.view import LakeView
+from bitextlake.testsets.build import DrawSets, MeasureBeside
+from bitextlake.testsets.measures import MeasurePool
 from bitextlake.testsets.options import TestsetOptions
-
-if TYPE_CHECKING:
-    from bitextlake.app.runner import Runner
-    from bitextlake.lake.lake import Lake
+from bitextlake.testsets.parsing import find_parser
+from bitextlake.testsets.summary import goals_grid, steps_grid
 
 
 class Testset(TestsetOptions, Job):
@@ -22,26 +23,23 @@ class Testset(TestsetOptions, Job):
     reads = ("monolingual", "pairs", "systems", "training_pairs", "testsets")
     writes = ("monolingual", "sentence_measures", "difficulty", "mean_difficulty", "pool_verdicts", "candidates")
 
-    def preflight(self, lake: "Lake") -> None:
-        from bitextlake.curation.ingest.pool import pool_files
-        from bitextlake.testsets.parsing import find_parser
-
+    def preflight(self, lake: LakeView) -> None:
         pool_files(self)
         find_parser(self.language, self.parser)
 
-    def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.lake.state import slice_name
-        from bitextlake.testsets.build import Build
-        from bitextlake.testsets.summary import goals_grid, steps_grid
+    def run(self, runner: Runner) -> Outcome:
+        draw = DrawSets(runner.lake, self)
+        beside = MeasureBeside(runner.lake, self, draw)
+        runner.make(ReadPool(*draw.pool, self))
+        if runner.is_due(draw):
+            runner.make(MeasurePool(draw.pool, self.longest(self.language), draw.parser))
+        skipped = not (runner.make(draw) or runner.is_due(beside))
+        runner.make(beside)
 
-        build = Build(runner.store, self)
-        skipped = not build.run()
-        sets = [runner.store.state.slices[slice_name("candidates", key)] for key in build.keys]
-        unmet = sum(not met for made in sets for *_, met in made.details["checks"])
-        summary = "\n\n".join(str(grid(made)) for made in sets for grid in (steps_grid, goals_grid))
-        return Outcome(
-            summary, {"sentences": sum(made.details["size"] for made in sets), "unmet_goals": unmet}, skipped
-        )
+        sets = draw.sets(runner.lake)
+        unmet = sum(not check.is_met for built in sets for check in built.facts.checks)
+        summary = "\n\n".join(str(grid(built)) for built in sets for grid in (steps_grid, goals_grid))
+        return Outcome(summary, {"sentences": sum(built.facts.size for built in sets), "unmet_goals": unmet}, skipped)
 
 
 if __name__ == "__main__":

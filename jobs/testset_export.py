@@ -1,16 +1,16 @@
 """`bitextlake testset export`"""
 
 from functools import cache
-from typing import TYPE_CHECKING
 
 from pydantic import Field, field_validator
 
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
 from bitextlake.base.options import CorpusName, Langs, Paths
-
-if TYPE_CHECKING:
-    from bitextlake.app.runner import Runner
+from bitextlake.corpus.files.handouts import hand_out
+from bitextlake.engine.storage.locate import locate
+from bitextlake.lake.runner import Runner
+from bitextlake.testsets.handover import files_for, find_built, lines_of
 
 
 class TestsetExport(Job):
@@ -31,17 +31,11 @@ class TestsetExport(Job):
             raise ValueError("the name must end in .xlsx, .xlf, .xliff or .txt")
         return names
 
-    def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.corpus.files.handouts import hand_out
-        from bitextlake.engine.storage.locate import locate
-        from bitextlake.testsets.handover import files_for, lines_of
-        from bitextlake.testsets.summary import find_built
-
-        made = find_built(runner.store, self.testset, self.langs)
-        lines = cache(lambda: lines_of(runner.store, made))
-        files = {file: write for out in self.out for file, write in files_for(locate(out), made, lines).items()}
-        skipped = not hand_out(runner, made, files)
-        size = made.details["size"]
+    def run(self, runner: Runner) -> Outcome:
+        built = find_built(runner.lake, self.testset, self.langs)
+        lines = cache(lambda: lines_of(runner.reader, built.key))
+        files = {file: write for out in self.out for file, write in files_for(locate(out), built.key, lines).items()}
+        skipped, size = not hand_out(runner, built, files), built.facts.size
         return Outcome(f"{size:,} sentences are in {', '.join(map(str, files))}.", {"sentences": size}, skipped)
 
 

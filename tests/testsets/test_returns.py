@@ -7,9 +7,9 @@ from bitextlake.base.errors import UserError
 from bitextlake.base.languages import Direction, language
 from bitextlake.corpus.files.finding import named_file
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.state import SliceRecord
 from bitextlake.testsets.handover import files_for, read_returned
 from bitextlake.testsets.returns import check_translations, references_from
+from bitextlake.testsets.tables import BuiltKey
 from bitextlake.text.slips import slipped
 from tests.samples import PAIRS
 
@@ -22,8 +22,8 @@ LINES = [
 
 
 def exported(work, name):
-    made = SliceRecord(table="candidates", key=("en-de", "hard", "en-de"), fingerprint="")
-    for file, content in files_for(locate(str(work.folder / name)), made, lambda: LINES).items():
+    key = BuiltKey("en-de", "hard", "en-de")
+    for file, content in files_for(locate(str(work.folder / name)), key, lambda: LINES).items():
         file.write_bytes(content())
     return work.folder / name
 

@@ -67,6 +67,10 @@ class Runner:
                 made += self._commit(output, step.keeps_results, step.works_read_only, as_planned)
         return made
 
+    def is_due(self, step: Step[K, F]) -> bool:
+        """Whether `make` would have work, for a job that would first have to make that step's inputs."""
+        return bool(self.lake.due(step.plan(self.lake)))
+
     def save_facts(self, changed: Iterable[AnySlice]) -> None:
         """Changes the facts of slices, whose rows and fingerprints stay. `Slice.with_facts` makes the copies."""
         self._commit(Output(new_facts=list(changed)))

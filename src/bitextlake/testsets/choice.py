@@ -4,11 +4,10 @@ Domain quotas are exact. Every other goal may be missed at a price above any mer
 """
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from scipy import sparse
-from scipy.optimize import Bounds, LinearConstraint, linprog, milp
 
 from bitextlake.testsets.goals import TOLERANCE, Aim
 from bitextlake.text.buffers import Array
@@ -25,6 +24,9 @@ def choose(
 
     With `drawn`, the rows have been chosen to these aims already, and where they fall short, no more is asked.
     """
+    from scipy import sparse  # noqa: PLC0415
+    from scipy.optimize import Bounds, LinearConstraint, linprog, milp  # noqa: PLC0415
+
     size = sum(quotas.values())
     domains, names = _members(rows["domain"])
     wanted = np.array([quotas.get(name, 0) for name in names])
@@ -32,14 +34,10 @@ def choose(
     topics = topics[[at for at, name in enumerate(names) if name]]
 
     # Each soft goal is a row of `limits @ x <= bounds`.
-    weights: list[float]
-    limits, bounds, weights = (
-        [-topics],
-        list(-np.minimum(topics.sum(axis=1), per_topic)),
-        [_TOPIC_WEIGHT] * topics.shape[0],
-    )
+    limits, bounds = [-topics], list(-np.minimum(topics.sum(axis=1), per_topic))
+    weights: list[float] = [_TOPIC_WEIGHT] * topics.shape[0]
     for aim in aims:
-        slack, reached = TOLERANCE * (0.6 if drawn else 0.2), [aim.values.mean()] * drawn
+        slack, reached = (0.6 * TOLERANCE, [aim.values.mean()]) if drawn else (0.2 * TOLERANCE, [])
         limits.append(sparse.csr_array(np.array([aim.values, -aim.values])))
         bounds += [size * max([aim.mean + slack, *reached]), -size * min([aim.mean - slack, *reached])]
         weights += [aim.weight] * 2
@@ -52,13 +50,11 @@ def choose(
     shares, firmness = relaxed.x[: len(rows)], abs(relaxed.lower.marginals + relaxed.upper.marginals)[: len(rows)]
     is_split = abs(shares - shares.round()) > 1e-9
     undecided = np.lexsort((firmness, ~is_split))[: is_split.sum() + _UNDECIDED]
-    chosen, free = (
-        np.append(shares.round(), np.zeros(len(bounds))),
-        np.append(undecided, np.arange(len(rows), len(costs))),
-    )
+    chosen = np.append(shares.round(), np.zeros(len(bounds)))
+    free = np.append(undecided, np.arange(len(rows), len(costs)))
     chosen[free] = 0
     remaining = wanted - exact @ chosen
-    found = milp(
+    solution = milp(
         costs[free],
         integrality=free < len(rows),
         bounds=Bounds(0, upper[free]),
@@ -68,12 +64,14 @@ def choose(
         ],
         options={"node_limit": _MOST_NODES, "mip_rel_gap": 1e-3},
     )
-    chosen[free] = found.x.round()
+    chosen[free] = solution.x.round()
     return np.flatnonzero(chosen[: len(rows)])
 
 
-def _members(column: pa.ChunkedArray) -> tuple[sparse.csr_array, list[str]]:
-    """A row of ones and zeros for each distinct value."""
+def _members(column: pa.ChunkedArray) -> tuple[Any, list[str]]:
+    """A sparse row of ones and zeros for each distinct value."""
+    from scipy import sparse  # noqa: PLC0415
+
     coded = column.combine_chunks().dictionary_encode()
     places = (coded.indices.to_numpy(), np.arange(len(coded)))
     return sparse.csr_array((np.ones(len(coded)), places)), coded.dictionary.to_pylist()

@@ -9,7 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from scipy.stats import rankdata
 
 from bitextlake.base.errors import UserError
 from bitextlake.engine.rows import small_frame, to_arrow
@@ -36,16 +35,12 @@ def count_groups(screened: DataFrame) -> Groups:
     return {(domain, topic): count for domain, topic, count in rows}
 
 
-def _totals(groups: Groups, at: int) -> Counter[str]:
-    totals = Counter[str]()
-    for group, count in groups.items():
-        totals[group[at]] += count
-    return totals
-
-
 def shortlist(screened: DataFrame, groups: Groups, options: DrawOptions) -> pa.Table:
     """A seeded sample with a few times the candidates, and some of every topic. Only this comes to the driver."""
-    domains, topics, per_kept = _totals(groups, 0), _totals(groups, 1), 100 / options.hardest
+    domains, topics, per_kept = Counter[str](), Counter[str](), 100 / options.hardest
+    for (domain, topic), count in groups.items():
+        domains[domain] += count
+        topics[topic] += count
     quotas = even_quotas(domains, max(math.ceil(_SPARE * per_kept * options.size), _LEAST_SHORTLIST))
     rates = [
         {"domain": d, "topic": t, "rate": max((quotas[d] + 20) / domains[d], (20 + min(per_kept, 20)) / topics[t])}
@@ -78,8 +73,9 @@ def hardest(rows: pa.Table, goals: Goals, size: int) -> tuple[Array, float]:
 
 def _standing(rows: pa.Table, column: str) -> Array:
     """Each value's rank within its domain, as a share."""
-    values, found = rows[column].to_numpy(), np.zeros(len(rows))
+    values, standing = rows[column].to_numpy(), np.zeros(len(rows))
     codes = pc.dictionary_encode(rows["domain"].combine_chunks()).indices.to_numpy()
     for code in np.unique(codes):
-        found[codes == code] = rankdata(values[codes == code], "ordinal") / (codes == code).sum()
-    return found
+        members = np.flatnonzero(codes == code)
+        standing[members[np.argsort(values[members], kind="stable")]] = np.arange(1, len(members) + 1) / len(members)
+    return standing

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 import pyarrow as pa
-from scipy.stats import norm
 
-from bitextlake.testsets.measures import Histograms
+from bitextlake.testsets.tables import GoalCheck, Histograms
 from bitextlake.text.buffers import Array
 
 TOLERANCE = 0.05
@@ -42,36 +42,39 @@ class Goals:
         if "depth" in pool:
             values, shares = _distribution(pool["depth"])
             mean = values @ shares
-            curve = norm(mean, max(float(np.sqrt((values - mean) ** 2 @ shares)), 0.1))
-            cumulative["depth"] = {int(value): float(curve.cdf(value + 0.5)) for value in values[:-1]}
-        domains, topics = (sorted({group[at] for group in groups}) for at in (0, 1))
+            curve = NormalDist(mean, max(float(np.sqrt((values - mean) ** 2 @ shares)), 0.1))
+            cumulative["depth"] = {int(value): curve.cdf(value + 0.5) for value in values[:-1]}
+        domains, topics = (sorted(set(names)) for names in zip(*groups, strict=True))
         return cls(
             domains, list(filter(None, topics)), length or float(np.dot(*_distribution(pool["length"]))), cumulative
         )
 
     def aims(self, rows: pa.Table) -> list[Aim]:
         """Where they conflict, length wins over frequency, and that over depth."""
-        found = [Aim("length", rows["length"].to_numpy() / self.length, 1, 60)]
+        aims = [Aim("length", rows["length"].to_numpy() / self.length, 1, 60)]
         for (measure, points), weight in zip(self.cumulative.items(), (3, 2), strict=False):
             values = np.floor(rows[measure].to_numpy())
-            found += [Aim(measure, (values <= point).astype(float), share, weight) for point, share in points.items()]
-        return found
+            aims += [Aim(measure, (values <= point).astype(float), share, weight) for point, share in points.items()]
+        return aims
 
-    def checks(self, rows: pa.Table, size: int) -> list[tuple[str, str, bool]]:
-        """For each goal: its name, what the rows have, and whether that meets it."""
+    def checks(self, rows: pa.Table, size: int) -> list[GoalCheck]:
         counts, topics = Counter(rows["domain"].to_pylist()), len(set(rows["topic"].to_pylist()) - {""})
         fewest, most = (pick(counts[domain] for domain in self.domains) for pick in (min, max))
-        found = [("size", f"{len(rows):,} of {size:,}", len(rows) == size)]
-        found += [("even domains", f"{fewest:,} to {most:,} in each", most - fewest <= 1)] * (len(self.domains) > 1)
-        found += [("topics", f"{topics:,} of {len(self.topics):,}", topics == len(self.topics))] * bool(self.topics)
+        checks = [GoalCheck("size", f"{len(rows):,} of {size:,}", len(rows) == size)]
+        if len(self.domains) > 1:
+            checks.append(GoalCheck("even domains", f"{fewest:,} to {most:,} in each", most - fewest <= 1))
+        if self.topics:
+            checks.append(GoalCheck("topics", f"{topics:,} of {len(self.topics):,}", topics == len(self.topics)))
         gaps: dict[str, float] = {}
         for aim in self.aims(rows):
             gaps[aim.measure] = max(gaps.get(aim.measure, 0), abs(float(aim.values.mean()) - aim.mean))
         mean = f"{rows['length'].to_numpy().mean():.1f}, aiming at {self.length:.1f}"
-        found.append(("mean length", mean, gaps.pop("length") <= TOLERANCE))
+        checks.append(GoalCheck("mean length", mean, gaps.pop("length") <= TOLERANCE))
         names = {"frequency": "frequency like the pool's", "depth": "depth near normal"}
         limit = max(TOLERANCE, 1 / len(rows))
-        return found + [(names[name], f"off by {gap:.1%} at most", gap <= limit) for name, gap in gaps.items()]
+        return checks + [
+            GoalCheck(names[name], f"off by {gap:.1%} at most", gap <= limit) for name, gap in gaps.items()
+        ]
 
 
 def _distribution(counts: Mapping[str, int]) -> tuple[Array, Array]:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from bitextlake.base.errors import UserError
+from bitextlake.base.errors import UserError, suggestion
 from bitextlake.base.languages import Direction
+from bitextlake.corpus.corpora import require_lake
 from bitextlake.corpus.files.finding import InputFile
 from bitextlake.curation.ingest.pool import METADATA
 from bitextlake.engine.rows import to_arrow
@@ -21,8 +22,8 @@ from bitextlake.formats.sides import PlainSide, is_one_column, whole
 from bitextlake.formats.variants import variant_of
 from bitextlake.formats.xliff import read_units
 from bitextlake.formats.xlsx import workbook, xml_safe
-from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import SliceRecord
+from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.testsets.tables import CANDIDATES, BuiltKey, BuiltSet
 
 Line = dict[str, Any]
 
@@ -36,22 +37,30 @@ class Returned(NamedTuple):
     translation: str
 
 
-def lines_of(lake: Lake, made: SliceRecord) -> list[Line]:
-    rows = lake.read("candidates", [made.key]).where("line IS NOT NULL").select("line", "text", *METADATA)
+def find_built(lake: LakeView, name: str, direction: Direction | None) -> BuiltSet:
+    require_lake(lake)
+    held = [built for built in lake.all(CANDIDATES) if not direction or built.key.direction == str(direction)]
+    named = [built for built in held if built.key.testset == name]
+    if not named:
+        known = suggestion(name, sorted({built.key.testset for built in held}))
+        raise UserError(f"`testset` has built no {f'{direction} ' if direction else ''}set named {name}. {known}")
+    if len(named) > 1:
+        directions = ", ".join(built.key.direction for built in named)
+        raise UserError(f"{name} was built for {directions}. Choose with --langs.")
+    return named[0]
+
+
+def lines_of(lake: LakeReader, key: BuiltKey) -> list[Line]:
+    rows = lake.read(CANDIDATES, [key]).where("line IS NOT NULL").select("line", "text", *METADATA)
     return list(to_arrow(rows).sort_by("line").to_pylist())
 
 
-def files_for(out: Location, made: SliceRecord, lines: Callable[[], list[Line]]) -> dict[Location, Callable[[], bytes]]:
+def files_for(out: Location, key: BuiltKey, lines: Callable[[], list[Line]]) -> dict[Location, Callable[[], bytes]]:
     kind = out.name.rpartition(".")[2].lower()
     if kind == "xlsx":
-        widths = {"id": 7, "source": 60, "translation": 60, **dict.fromkeys(METADATA, 18)}
-        return {
-            out: lambda: workbook(
-                widths, ([str(n["line"]), n["text"], "", *map(n.__getitem__, METADATA)] for n in lines())
-            )
-        }
+        return {out: lambda: _xlsx(lines())}
     if names.FORMATS.get(kind) == "xliff":
-        return {out: lambda: _xliff(made, lines())}
+        return {out: lambda: _xliff(key, lines())}
     metadata = out.parent / f"{out.name.rpartition('.')[0]}.meta.jsonl"
     return {
         out: lambda: "".join(f"{line['text']}\n" for line in lines()).encode(),
@@ -59,10 +68,15 @@ def files_for(out: Location, made: SliceRecord, lines: Callable[[], list[Line]])
     }
 
 
-def _xliff(made: SliceRecord, lines: Sequence[Line]) -> bytes:
-    source, target = made.key[2].split("-")
+def _xlsx(lines: Sequence[Line]) -> bytes:
+    widths = {"id": 7, "source": 60, "translation": 60, **dict.fromkeys(METADATA, 18)}
+    return workbook(widths, ([str(line["line"]), line["text"], "", *(line[n] for n in METADATA)] for line in lines))
+
+
+def _xliff(key: BuiltKey, lines: Sequence[Line]) -> bytes:
+    source, target = key.direction.split("-")
     root = Element("xliff", version="1.2", xmlns="urn:oasis:names:tc:xliff:document:1.2")
-    about = {"original": made.key[1], "datatype": "plaintext", "source-language": source, "target-language": target}
+    about = {"original": key.testset, "datatype": "plaintext", "source-language": source, "target-language": target}
     body = SubElement(SubElement(root, "file", about), "body")
     for line in lines:
         unit = SubElement(body, "trans-unit", id=str(line["line"]))
@@ -103,8 +117,8 @@ def _read_xliff(file: InputFile, direction: Direction) -> Iterator[Returned]:
             raise UserError(
                 f"{file.name} is not readable XLIFF: unit {number} has a fault of {unit.fault.name.lower()}."
             )
-        found = variant_of(code := unit.codes[1])
-        if code and not (found and direction.own_code(found.language) == direction.target):
+        variant = variant_of(code := unit.codes[1])
+        if code and not (variant and direction.own_code(variant.language) == direction.target):
             raise UserError(f"{file.name} is for the target language {code}, and not {direction.target}.")
         target = joined([segment.target for segment in unit.segments])
         yield Returned(f"{file.name}, unit {unit.id}", unit.id, unit.source, target)

@@ -39,23 +39,23 @@ class Judgements:
                 ratings[row["system"].strip()][int(line)].append(score)
                 if row.get("target"):
                     self.texts[row["system"].strip()][int(line)] = row["target"]
-        self.scores = {system: {line: fmean(each) for line, each in found.items()} for system, found in ratings.items()}
+        self.scores = {system: {line: fmean(each) for line, each in lines.items()} for system, lines in ratings.items()}
 
     def matched(self, systems: Sequence[str]) -> dict[str, str]:
         """The lake's system for each of the file's: the one of that name, or with that name between dots or slashes."""
-        found = {}
+        matches = {}
         for name in self.scores:
             alike = [each for each in systems if re.search(rf"(^|[./]){re.escape(name)}($|[./])", each)]
             if name not in systems and len(alike) > 1:
                 raise UserError(f"{name} of {self._name} could be {alike[0]} or {alike[1]}. Name it in full there.")
             if alike:
-                found[name] = name if name in systems else alike[0]
-        if len(found) < 3:
+                matches[name] = name if name in systems else alike[0]
+        if len(matches) < 3:
             raise UserError(
-                f"Only {len(found)} systems of {self._name} have been evaluated on this test set. "
+                f"Only {len(matches)} systems of {self._name} have been evaluated on this test set. "
                 "A ranking needs 3. Run `evaluate` on their outputs."
             )
-        return found
+        return matches
 
     def check_lines(self, name: str, outputs: Sequence[str]) -> None:
         """Lines that were counted from 0, or in another order, would give a curve of noise."""

@@ -1,56 +1,65 @@
 """Length, word frequency and grammatical complexity."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from bitextlake.base.keys import PoolKey
+from bitextlake.base.progress import working
 from bitextlake.corpus.corpora import Corpus
+from bitextlake.corpus.tables import MONOLINGUAL
 from bitextlake.engine.batches import Checkpoint, Columns, map_batches
 from bitextlake.engine.rows import join_side
-from bitextlake.engine.session import core_count
+from bitextlake.engine.session import core_count, task_progress
 from bitextlake.engine.users_sql import users_sql
-from bitextlake.lake.lake import Change, Lake
-from bitextlake.lake.resume import resumable
-from bitextlake.lake.scratch import scratch_space
-from bitextlake.lake.state import SliceRecord
+from bitextlake.lake.inputs import Inputs
+from bitextlake.lake.slices import Facts, Target
+from bitextlake.lake.step import Output, Step
+from bitextlake.lake.view import LakeView
 from bitextlake.testsets.parsing import Parser
+from bitextlake.testsets.tables import SENTENCE_MEASURES, Histograms
 from bitextlake.text.buffers import mask
 from bitextlake.text.tokens import tokenise
 
 VERSION = 1
 MEASURES = ("length", "frequency", "depth", "svo")
 
-Histograms = dict[str, dict[str, int]]
-"""For each measure, how often it has each whole value."""
-
 _PARSED = "sentence_id BIGINT, depth INT, svo INT"
 _SENTENCES_PER_TASK = 2000
 _WORD_BYTES = 100
 
 
-def measure_pool(lake: Lake, pool: SliceRecord, longest: int, parser: Parser | None) -> SliceRecord:
-    """Fills `sentence_measures`. Only sentences within the length limit are parsed, and a killed run resumes."""
-    made = lake.state.plan("sentence_measures", pool.key, [pool.name], VERSION, parser and (parser.version, longest))
-    if lake.state.holds(made):
-        return made
-    sentences = lake.read("monolingual", [pool.key])
-    with scratch_space(lake) as scratch, resumable(lake, made.name, made.fingerprint) as rounds:
-        parsed = None
-        if parser:
-            parts = -(-Corpus.of(pool).lines // _SENTENCES_PER_TASK)
-            tasks, part = core_count(), F.pmod(F.xxhash64("sentence_id"), F.lit(parts))
-            short = sentences.where(F.length("text") <= longest).select("sentence_id", "text")
+class MeasurePool(Step[PoolKey, Facts]):
+    """Only sentences within the length limit are parsed, and a killed run resumes."""
 
-            def rows_of(start: int, end: int) -> DataFrame:
-                return parse(short.where(part.between(start, end - 1)).repartition(tasks), parser)
+    def __init__(self, pool: PoolKey, longest: int, parser: Parser | None) -> None:
+        self._pool, self._longest, self._parser = pool, longest, parser
 
-            with users_sql("Parsing failed"):
-                parsed = rounds.run(parts, "parts", tasks, rows_of, _PARSED)
-        rows = measured(sentences, sentences, pool.key[0], parsed, scratch.checkpoint)
-        lake.commit([Change("sentence_measures", [made], lake.stage("sentence_measures", rows))])
-    return made
+    def plan(self, lake: LakeView) -> list[Target[PoolKey, Facts]]:
+        settings = [VERSION, self._parser and (self._parser.version, self._longest)]
+        size = Corpus.of(lake.one(MONOLINGUAL, self._pool)).lines
+        return [Target(SENTENCE_MEASURES, self._pool, [MONOLINGUAL.at(self._pool)], settings, size)]
+
+    def compute(self, due: list[Target[PoolKey, Facts]], inputs: Inputs) -> Iterator[Output]:
+        [target], sentences, parsed = due, inputs.read(MONOLINGUAL, [self._pool]), None
+        work = inputs.planned_fingerprint(target)
+        with working("measuring", task_progress), inputs.rounds(target.name, work) as rounds:
+            if parser := self._parser:
+                parts = -(-target.rows // _SENTENCES_PER_TASK)
+                tasks, part = core_count(), F.pmod(F.xxhash64("sentence_id"), F.lit(parts))
+                short = sentences.where(F.length("text") <= self._longest).select("sentence_id", "text")
+
+                def rows_of(start: int, end: int) -> DataFrame:
+                    return parse(short.where(part.between(start, end - 1)).repartition(tasks), parser)
+
+                with users_sql("Parsing failed"):
+                    parsed = rounds.run(parts, "parts", tasks, rows_of, _PARSED)
+            rows = measured(sentences, sentences, self._pool.language, parsed, inputs.checkpoint)
+            yield Output().add_rows(inputs.store(SENTENCE_MEASURES, rows)).add(target, Facts())
 
 
 def parse(sentences: DataFrame, parser: Parser) -> DataFrame:
@@ -100,7 +109,7 @@ def _words(sentences: DataFrame, language: str) -> DataFrame:
 
 def histograms(rows: DataFrame) -> Histograms:
     values = F.create_map(*(part for name in MEASURES for part in (F.lit(name), F.floor(name))))
-    found: Histograms = {}
+    counts: Histograms = {}
     for name, value, count in sorted(rows.select(F.explode(values)).dropna().groupBy("key", "value").count().collect()):
-        found.setdefault(name, {})[str(value)] = count
-    return found
+        counts.setdefault(name, {})[str(value)] = count
+    return counts

@@ -1,11 +1,22 @@
-"""The options of `testset`, and those that it shares with `difficulty`."""
+"""The options of the `testset` commands, and those that they share with `difficulty`."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from bitextlake.base.options import CorpusName, LangsList, Metavar, Options, Paths
-from bitextlake.curation.ingest.options import PoolOptions
+from bitextlake.base.options import (
+    CorpusName,
+    Encoding,
+    Langs,
+    LangsList,
+    Metavar,
+    Options,
+    Paths,
+    PathText,
+    Positional,
+    comma_separated,
+)
+from bitextlake.curation.ingest.options import ColumnName, PoolOptions, TableFormat
 from bitextlake.methods.models.options import BertScoreOptions, DecodingOptions
 
 DEFAULT_MODEL = "facebook/m2m100_418M"
@@ -77,3 +88,33 @@ class TestsetOptions(RoundTripOptions, DrawOptions, PoolOptions):
     corpus: CorpusName | None = Field(None, description="The name of the pool. By default, that of the set.")
     redraw: bool = Field(False, description="Draw a set anew although it was exported to translators.")
     beside: CorpusName | None = Field(None, description="A registered test set to plot it beside, as well as the pool.")
+
+
+class ImportOptions(Options):
+    files: Annotated[Paths, Positional] = Field(min_length=1, description="The translators' files.")
+    testset: CorpusName = Field(description="The name of the set.")
+    langs: Langs | None = Field(None, description="Its direction, if it was built for several.")
+    check: bool = Field(True, description="Refuse copies of the source, another language, and lines that have slipped.")
+    format: TableFormat | None = Field(None, description="The format of a table, where the name does not tell it.")
+    encoding: Encoding | None = Field(None, description="The encoding of text that is not Unicode.")
+    update: bool = Field(False, description="Put these translations in place of the same lines of the first reference.")
+    replace: bool = Field(False, description="Replace a test set of that name from other files.")
+
+
+class ValidationOptions(Options):
+    langs: Langs = Field(description="The direction of the systems.")
+    testset: CorpusName = Field(description="The registered test set.")
+    human: PathText = Field(
+        description="A table of MQM or DA scores, with the columns system, line (from 1) and score."
+    )
+    metric: Literal["bleu", "chrf", "ter", "bertscore", "comet"] = Field("bleu", description="The metric that ranks.")
+    lower_is_better: bool = Field(False, description="The human scores are penalties.")
+    percent: Annotated[list[Annotated[float, Field(gt=0, le=100)]], BeforeValidator(comma_separated), Metavar("X")] = (
+        Field([], description="The shares to try. By default 10 to 100, in tens.")
+    )
+    subsets: int = Field(1000, ge=10, le=100_000, description="Random subsets of each size.")
+    seed: int = Field(0, ge=0, lt=2**32, description="Their seed.")
+    system_col: ColumnName | None = Field(None, description="The column of the system: its name, or its number from 1.")
+    line_col: ColumnName | None = Field(None, description="That of the line.")
+    score_col: ColumnName | None = Field(None, description="That of the score.")
+    format: TableFormat | None = Field(None, description="The format, where the name does not tell it.")

@@ -33,7 +33,7 @@ class Parser:
         for words in parsed:
             depths.append(max((1 + sum(1 for _ in word.ancestors) for word in words), default=0))
             roles = [{child.dep_ for child in word.children} for word in words]
-            clauses.append(sum(bool(found & _SUBJECTS and found & _OBJECTS) for found in roles))
+            clauses.append(sum(bool(held & _SUBJECTS and held & _OBJECTS) for held in roles))
         return depths, clauses
 
 
@@ -62,7 +62,7 @@ def find_parser(language: str, chosen: str | None) -> Parser | None:
 @cache
 def _loaded(name: str) -> Any:
     try:
-        import spacy
+        import spacy  # noqa: PLC0415
 
         return spacy.load(name, exclude=_NOT_NEEDED)
     except (ImportError, OSError) as error:

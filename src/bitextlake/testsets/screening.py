@@ -1,7 +1,7 @@
 """Rules out the sentences of a pool that no test set should have."""
 
-from collections.abc import Sequence
 from functools import reduce
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,10 +15,11 @@ from bitextlake.checks.measure import MIN_LETTERS, identify
 from bitextlake.checks.rules.content import NotRunningText, Repetition
 from bitextlake.checks.rules.languages import MixedLanguage
 from bitextlake.checks.webtext import web_signs
+from bitextlake.corpus.tables import PAIRS
 from bitextlake.engine.batches import Checkpoint, Columns, map_batches
 from bitextlake.engine.rows import join_side
-from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import SliceRecord
+from bitextlake.lake.slices import AnySlice, Table
+from bitextlake.lake.view import LakeReader, LakeView
 from bitextlake.methods.dedup.duplicates import DuplicateSearch
 from bitextlake.methods.dedup.matching import LeakIndex, Side, matched_lines
 from bitextlake.methods.dedup.options import MatchOptions
@@ -28,7 +29,7 @@ from bitextlake.text.keys import key_hashes, keys
 from bitextlake.text.lid.cld2 import Cld2
 from bitextlake.text.normalise import PROFILES
 from bitextlake.text.scripts import census
-from bitextlake.translation.systems import is_outdated
+from bitextlake.translation.tables import SYSTEMS, TRAINING_PAIRS
 
 _HASH_BYTES = 80
 
@@ -55,32 +56,32 @@ def own_faults(texts: pa.Array, language: str, longest: int, rules: TextRules) -
 class TrainingText:
     """The side in one language of every corpus, and of systems whose corpora have changed since."""
 
-    def __init__(self, lake: Lake, language: str) -> None:
-        self._lake, self._language, state = lake, language, lake.state
-        outdated = [made.key for made in state.of_table("systems") if is_outdated(state, made)]
-        held = [*state.of_table("pairs"), *(made for made in state.of_table("training_pairs") if made.key in outdated)]
-        self.slices = [made for made in held if has_language(made.key[0], language)]
+    def __init__(self, lake: LakeView, language: str) -> None:
+        self._language = language
+        outdated = {system.key for system in lake.all(SYSTEMS) if lake.is_outdated(system)}
+        held: list[AnySlice] = [*lake.all(PAIRS), *(each for each in lake.all(TRAINING_PAIRS) if each.key in outdated)]
+        self.slices = [each for each in held if has_language(each.key.lang_pair, language)]
 
-    def hashes(self) -> DataFrame | None:
-        return self._side([made for made in self.slices if made.table == "pairs"], "_hash")
+    def hashes(self, lake: LakeReader) -> DataFrame | None:
+        return self._side(lake, PAIRS, "lang_pair", "_hash")
 
-    def matching(self, sentences: pa.Array) -> list[int]:
+    def matching(self, lake: LakeReader, sentences: pa.Array) -> list[int]:
         """The positions of those that match some of it, by the rule that keeps test data out of exports."""
-        texts = self._side(self.slices, "")
-        if texts is None or not len(sentences):
+        if not self.slices or not len(sentences):
             return []
+        sides = (self._side(lake, PAIRS, "lang_pair"), self._side(lake, TRAINING_PAIRS, "direction"))
+        texts = reduce(lambda rows, more: rows.union(more), (side for side in sides if side is not None))
         index = LeakIndex([Side(self._language, sentences.to_pylist())], PROFILES)
-        return [row[0] for row in matched_lines(texts, ["side"], index).select("test_line").distinct().collect()]
+        return [row.test_line for row in matched_lines(texts, ["side"], index).select("test_line").distinct().collect()]
 
-    def _side(self, slices: Sequence[SliceRecord], suffix: str) -> DataFrame | None:
-        parts = []
-        for table, column in (("pairs", "lang_pair"), ("training_pairs", "direction")):
-            if found := [made.key for made in slices if made.table == table]:
-                names = {key[0 if table == "pairs" else 2] for key in found}
-                is_first = F.col(column).isin([n for n in names if same_language(n.split("-")[0], self._language)])
-                side = F.when(is_first, F.col(f"src{suffix}")).otherwise(F.col(f"tgt{suffix}"))
-                parts.append(self._lake.read(table, found).select(side.alias("side")))
-        return reduce(DataFrame.union, parts) if parts else None
+    def _side(self, lake: LakeReader, table: Table[Any, Any], order: str, suffix: str = "") -> DataFrame | None:
+        """`order` is the partition column that names the language of `src` first."""
+        if not (held := [each.key for each in self.slices if each.table is table]):
+            return None
+        orders = {getattr(key, order) for key in held}
+        is_first = F.col(order).isin([pair for pair in orders if same_language(pair.split("-")[0], self._language)])
+        side = F.when(is_first, F.col(f"src{suffix}")).otherwise(F.col(f"tgt{suffix}"))
+        return lake.read(table, held).select(side.alias("side"))
 
 
 def screen(
@@ -112,6 +113,6 @@ def screen(
     if training is not None:
         hashes = passed.select(F.col("src_hash").alias("side"))
         seen = training.join(join_side(hashes, count, _HASH_BYTES), "side", "semi").distinct()
-        found = passed.join(duplicates, "id", "anti").join(seen, F.col("src_hash") == F.col("side"), "semi")
-        left = left.unionByName(found.select("id", F.lit("in_training").alias("reason")))
+        trained = passed.join(duplicates, "id", "anti").join(seen, F.col("src_hash") == F.col("side"), "semi")
+        left = left.unionByName(trained.select("id", F.lit("in_training").alias("reason")))
     return checkpoint(left.withColumnRenamed("id", "sentence_id"))[0]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from bitextlake.base.keys import PoolKey
-from bitextlake.lake.slices import Facts, Table
+from bitextlake.lake.slices import Facts, Slice, Table
 
 Histograms = dict[str, dict[str, int]]
 """For each measure, how often it has each whole value."""
@@ -125,3 +125,6 @@ CANDIDATES = Table("candidates", BuiltKey, BuiltFacts)
 DIFFICULTY = Table("difficulty", DifficultyKey, DifficultyFacts)
 MEAN_DIFFICULTY = Table("mean_difficulty", SentencesKey, MeanDifficultyFacts)
 VALIDATIONS = Table("validations", ValidationKey, ValidationFacts)
+
+BuiltSet = Slice[BuiltKey, BuiltFacts]
+Validation = Slice[ValidationKey, ValidationFacts]

@@ -1,11 +1,81 @@
 """CCEval's Figure 3: whether a metric ranks systems more as people do on the hardest sentences."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
+from bitextlake.base.errors import UserError
+from bitextlake.base.progress import note
+from bitextlake.corpus.files.finding import named_file
+from bitextlake.corpus.testsets import find_tests
+from bitextlake.lake.inputs import Inputs
+from bitextlake.lake.slices import Target
+from bitextlake.lake.step import Output, Step
+from bitextlake.lake.view import LakeView
+from bitextlake.methods.metrics.metric import mean_score
+from bitextlake.methods.metrics.surface import Surface
+from bitextlake.testsets.difficulty.run import difficulty_by_text
+from bitextlake.testsets.difficulty.sentences import key_of
+from bitextlake.testsets.judgements import Judgements
+from bitextlake.testsets.options import ValidationOptions
+from bitextlake.testsets.tables import MEAN_DIFFICULTY, VALIDATIONS, ValidationFacts, ValidationKey, ValidationRow
 from bitextlake.text.buffers import Array
+from bitextlake.translation.evaluation.results import by_system
+from bitextlake.translation.tables import METRICS, SEGMENT_SCORES, TRANSLATIONS
+
+VERSION = 1
+
+
+class Validate(Step[ValidationKey, ValidationFacts]):
+    def __init__(self, lake: LakeView, options: ValidationOptions) -> None:
+        [self._test], metric = find_tests(lake, options.testset, [options.langs]), options.metric
+        self._options, self.key = options, ValidationKey(*self._test.key, metric)
+        self._sentences = key_of(self._test.registered, options.langs.source)
+        columns = {"system": options.system_col, "line": options.line_col, "score": options.score_col}
+        self._human = Judgements(named_file(options.human, None), columns, options.format, self._test.lines)
+        held = {s.key.system: s for s in lake.all(METRICS, *self._test.key) if s.key.metric == metric and not s.stale}
+        self._scores = {name: held[system] for name, system in self._human.matched(list(held)).items()}
+        """By the name that each system has in the human scores."""
+        if len({score.facts.signature for score in self._scores.values()}) > 1:
+            raise UserError(f"The systems' {metric} scores have different signatures. Evaluate them alike.")
+        if not lake.current(MEAN_DIFFICULTY, self._sentences):
+            command = f"bitextlake difficulty --langs {options.langs} --corpus {options.testset} --role test"
+            raise UserError(f"First run `{command}`.")
+        if others := sorted(set(self._human.scores) - set(self._scores)):
+            note(f"Left out, since the lake has no {metric} for them: {', '.join(others)}.")
+
+    def plan(self, lake: LakeView) -> list[Target[ValidationKey, ValidationFacts]]:
+        settings = self._options.model_dump(include={"lower_is_better", "percent", "subsets", "seed"})
+        inputs = [MEAN_DIFFICULTY.at(self._sentences), *(score.name for score in self._scores.values())]
+        reads = [table.under(*self._test.key) for table in (TRANSLATIONS, SEGMENT_SCORES)]
+        return [Target(VALIDATIONS, self.key, inputs, [VERSION, settings, self._human.scores], also_reads=reads)]
+
+    def compute(self, due: list[Target[ValidationKey, ValidationFacts]], inputs: Inputs) -> Iterator[Output]:
+        options, human, keys = self._options, self._human, [score.key for score in self._scores.values()]
+        outputs = by_system(inputs, TRANSLATIONS, [key.translations for key in keys], "hypothesis")
+        for name, score in self._scores.items():
+            human.check_lines(name, outputs[score.key.system])
+        known = difficulty_by_text(inputs.read(MEAN_DIFFICULTY, [self._sentences]))
+        sources = self._test.texts(inputs).sources
+        judged = set.intersection(*(set(human.scores[name]) for name in self._scores))
+        lines = [line for line in sorted(judged) if known.get(sources[line - 1]) is not None]
+        if len(lines) < 10:
+            raise UserError(f"Only {len(lines)} lines have a difficulty and a human score for every system.")
+        if len(lines) < len(judged):
+            note(f"{len(judged) - len(lines):,} judged lines are left out, since their round trip was truncated.")
+
+        stored = by_system(inputs, SEGMENT_SCORES, keys, "statistics")
+        statistics = np.array([stored[key.system] for key in keys])[:, np.array(lines) - 1]
+        ratings = np.array([[human.scores[name][line] for line in lines] for name in self._scores])
+        measures = {"hardest": [known[sources[n - 1]] for n in lines], "longest": [len(sources[n - 1]) for n in lines]}
+        orders = {name: np.argsort(-np.array(values), kind="stable") for name, values in measures.items()}
+        total = Surface(options.metric, "13a", 1).score if options.metric in ("bleu", "chrf", "ter") else mean_score
+        sign = -1 if options.lower_is_better != (options.metric == "ter") else 1
+        percents = sorted(set(options.percent)) or list(map(float, range(10, 101, 10)))
+        rows = validate(sign * ratings, statistics, total, orders, percents, options.subsets, options.seed)
+        facts = ValidationFacts(systems=len(keys), rows=[ValidationRow(**row) for row in rows])
+        yield Output().add(due[0], facts, [row | {"systems": facts.systems} for row in rows])
 
 
 def tau_like(human: Array, metric: Array) -> float | None:

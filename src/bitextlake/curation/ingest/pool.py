@@ -120,13 +120,6 @@ class ReadPool(Step[PoolKey, SourceFacts]):
         return Source(ordinal=ordinal, files=[record(file, file.name, file.digest)], settings=settings, lines=count)
 
 
-def load_pool(
-    lake: Any, language: str, name: str, options: PoolOptions
-) -> Any:  # TRANSITION: runner.make(ReadPool(...))
-    lake.runner.make(step := ReadPool(language, name, options))
-    return lake.state.slices[MONOLINGUAL.at(step.key)]
-
-
 def _normalised(key: PoolKey, batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
     for batch in batches:
         columns = {column: batch[column] for column in batch.column_names}

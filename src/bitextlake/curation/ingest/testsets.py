@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from bitextlake.base.errors import UserError
 from bitextlake.base.fingerprints import fingerprint
@@ -104,17 +103,6 @@ def _with_every_reference(test: Registration) -> Registration:
             files = (*source.files[:-1], replace(source.files[-1], sheet=f"reference {number}"))
             inputs.append(Input(files, reader, source.settings))
     return replace(test, inputs=inputs)
-
-
-def testset_slice(rows: list[dict[str, Any]], sources: list[Source], facts: dict[str, Any]) -> Any:  # TRANSITION
-    from bitextlake.lake.state import SliceRecord
-
-    direction, key = rows[0]["direction"], (rows[0]["lang_pair"], rows[0]["testset"])
-    content = fingerprint(direction, [(row["src"], row["references"]) for row in rows])
-    details = {"sources": [source.model_dump() for source in sources], "direction": direction, **facts}
-    sides = [[row["src"] for row in rows[:_SCRIPT_LINES]], [row["references"][0] for row in rows[:_SCRIPT_LINES]]]
-    details["scripts"] = dict(zip(direction.split("-"), map(main_script, sides), strict=True))
-    return SliceRecord(table="testsets", key=key, fingerprint=content, details=details)
 
 
 def _read(test: Registration) -> tuple[list[Line], list[list[str]], list[Source]]:

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.languages import Direction
-from bitextlake.lake.lake import Lake
+from bitextlake.lake.view import LakeView
 from bitextlake.methods.models.bertscore import bertscore
 from bitextlake.methods.models.conversion import check_available
 from bitextlake.methods.models.devices import Placement
@@ -47,23 +47,23 @@ class RoundTrip:
         """On an executor. A sentence that was cut at any step says nothing of its difficulty."""
         forward, backward, bert = self.models
         there = forward.load(Translator).translate(texts, self.decodings[0])
-        pivots = list(dict.fromkeys(found.text for found in there))
+        pivots = list(dict.fromkeys(translation.text for translation in there))
         restored = dict(zip(pivots, backward.load(Translator).translate(pivots, self.decodings[1]), strict=True))
-        back = [restored[found.text] for found in there]
-        scores = bertscore(bert, [found.text for found in back], texts)
+        back = [restored[translation.text] for translation in there]
+        scores = bertscore(bert, [translation.text for translation in back], texts)
         truncated = scores.truncated | [
             one.truncated or other.truncated for one, other in zip(there, back, strict=True)
         ]
         return {
             "text": texts,
-            "pivot_text": [found.text for found in there],
-            "restored": [found.text for found in back],
+            "pivot_text": [translation.text for translation in there],
+            "restored": [translation.text for translation in back],
             "difficulty": pa.array((1 - scores.recall).clip(min=0), mask=truncated),
             "truncated": truncated,
         }
 
 
-def round_trips(lake: Lake, options: RoundTripOptions, pivots: Sequence[str]) -> list[RoundTrip]:
+def round_trips(lake: LakeView, options: RoundTripOptions, pivots: Sequence[str]) -> list[RoundTrip]:
     """Refuses a pivot that either model lacks."""
     systems = [TranslationModel(lake, name, options) for name in options.systems]
     name, kind = options.bert_for(options.language)

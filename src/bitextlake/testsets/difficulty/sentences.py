@@ -2,61 +2,65 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.base.errors import UserError, suggestion
-from bitextlake.base.keys import Key
 from bitextlake.base.languages import Direction
 from bitextlake.corpus.corpora import Corpus, refuse_changed_inputs, require_lake
-from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import SliceRecord
+from bitextlake.corpus.tables import MONOLINGUAL, PAIRS, TESTSETS
+from bitextlake.lake.slices import AnySlice, Table
+from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.testsets.tables import SentencesKey
 
-TABLES = {"mono": "monolingual", "train": "pairs", "test": "testsets"}
+_TABLES: dict[str, Table[Any, Any]] = {"mono": MONOLINGUAL, "train": PAIRS, "test": TESTSETS}
 
 
 @dataclass(frozen=True)
 class Sentences:
-    """`key` is the language, the name and what it names. `texts` gives the column `text`, about `count` times."""
+    """`texts` gives the column `text`, about `count` times. `content` stands for them where `inputs` do not."""
 
-    key: Key
+    key: SentencesKey
     inputs: list[str]
     count: int
-    texts: Callable[[], DataFrame]
+    texts: Callable[[LakeReader], DataFrame]
     content: str = ""
 
 
-def key_of(made: SliceRecord, language: str) -> Key:
-    kind = {"monolingual": "pool", "pairs": f"{made.key[0]} corpus", "testsets": f"{made.key[0]} test set"}
-    return language, made.key[1], kind[made.table]
+def key_of(origin: AnySlice, language: str) -> SentencesKey:
+    languages, name = origin.key
+    kinds = {MONOLINGUAL.name: "pool", PAIRS.name: f"{languages} corpus", TESTSETS.name: f"{languages} test set"}
+    return SentencesKey(language, name, kinds[origin.table.name])
 
 
-def sentences_of(lake: Lake, made: SliceRecord, language: str) -> Sentences:
-    def texts() -> DataFrame:
-        if made.table == "monolingual":
+def sentences_of(origin: AnySlice, language: str) -> Sentences:
+    def texts(lake: LakeReader) -> DataFrame:
+        if origin.table is MONOLINGUAL:
             side = F.col("text")
-        elif made.table == "pairs":
-            side = F.col("src" if made.key[0].split("-")[0] == language else "tgt")
+        elif origin.table is PAIRS:
+            side = F.col("src" if origin.key.lang_pair.startswith(f"{language}-") else "tgt")
         else:
-            side = F.col("src") if made.details["direction"].split("-")[0] == language else F.col("references")[0]
-        return lake.read(made.table, [made.key]).select(side.alias("text"))
+            side = F.col("src") if origin.facts.direction.startswith(f"{language}-") else F.col("references")[0]
+        return lake.read(origin.table, [origin.key]).select(side.alias("text"))
 
-    refuse_changed_inputs([Corpus.of(made)])
-    return Sentences(key_of(made, language), [made.name], Corpus.of(made).lines, texts)
+    refuse_changed_inputs([Corpus.of(origin)])
+    return Sentences(key_of(origin, language), [origin.name], Corpus.of(origin).lines, texts)
 
 
-def find_sentences(lake: Lake, name: str, direction: Direction, role: str | None) -> SliceRecord:
-    """Of several language pairs that have the name, that of the direction is meant."""
+def find_origin(lake: LakeView, name: str, direction: Direction, role: str | None) -> AnySlice:
+    """The pool, corpus or test set. Of several language pairs that have the name, that of the direction is meant."""
     require_lake(lake)
-    held = [made for each in ([role] if role else TABLES) for made in lake.state.of_table(TABLES[each])]
-    held = [made for made in held if direction.source in made.key[0].split("-")]
-    found = [made for made in held if made.key[1] == name]
-    found = [made for made in found if made.key[0] in (direction.lang_pair, direction.source)] or found
-    if not found:
-        known = suggestion(name, sorted({made.key[1] for made in held}))
+    tables = [_TABLES[role]] if role else _TABLES.values()
+    held = {origin: Corpus.of(origin) for table in tables for origin in lake.all(table)}
+    held = {origin: corpus for origin, corpus in held.items() if direction.source in corpus.lang_pair.split("-")}
+    named = [origin for origin, corpus in held.items() if corpus.name == name]
+    named = [origin for origin in named if held[origin].lang_pair in (direction.lang_pair, direction.source)] or named
+    if not named:
+        known = suggestion(name, sorted({corpus.name for corpus in held.values()}))
         raise UserError(f"The lake holds no pool, corpus or test set in {direction.source} named {name}. {known}")
-    if len(found) > 1:
-        kinds = " and a ".join(key_of(made, direction.source)[2] for made in found[:2])
+    if len(named) > 1:
+        kinds = " and a ".join(key_of(origin, direction.source).source for origin in named[:2])
         raise UserError(f"{name} is a {kinds}. Choose with --role and --langs.")
-    return found[0]
+    return named[0]

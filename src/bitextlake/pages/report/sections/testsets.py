@@ -4,11 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from bitextlake.lake.state import SliceRecord
 from bitextlake.pages.report import plots
 from bitextlake.pages.report.section import Section, Subject
 from bitextlake.testsets import summary
-from bitextlake.testsets.tables import CANDIDATES, VALIDATIONS
+from bitextlake.testsets.tables import CANDIDATES, VALIDATIONS, BuiltSet, ValidationRow
 
 DETAILED_SETS = 12
 
@@ -23,25 +22,24 @@ _LABELS = {
 def gather(subject: Subject) -> dict[str, Any] | None:
     sets = [
         {
-            "steps": summary.steps_grid(made),
-            "statistics": summary.statistics_grid(made),
-            "goals": summary.goals_grid(made),
-            "topics": summary.topics_grid(made),
-            "plots": [_distribution(made, name) for name in _LABELS if name in made.details["histograms"]],
+            "steps": summary.steps_grid(built),
+            "statistics": summary.statistics_grid(built),
+            "goals": summary.goals_grid(built),
+            "topics": summary.topics_grid(built),
+            "plots": [_distribution(built, name) for name in _LABELS if name in built.facts.histograms],
         }
-        for made in subject.slices(CANDIDATES)[:DETAILED_SETS]
+        for built in subject.slices(CANDIDATES)[:DETAILED_SETS]
     ]
-    validations = [
-        (summary.validation_grid(made), _curve(made.details["rows"])) for made in subject.slices(VALIDATIONS)
-    ]
+    validations = [(summary.validation_grid(each), _curve(each.facts.rows)) for each in subject.slices(VALIDATIONS)]
     return {"sets": sets, "validations": validations} if sets or validations else None
 
 
-def _distribution(made: SliceRecord, measure: str) -> str:
+def _distribution(built: BuiltSet, measure: str) -> str:
     """The paper's Figure 2. The axis stops where 99% of each series is in."""
-    series = {"the set": made.details["histograms"], "screened pool": made.details["pool_histograms"]}
-    series |= dict([made.details["beside"]]) if made.details["beside"] else {}
-    values = {name: np.array([(int(v), n) for v, n in found[measure].items()]).T for name, found in series.items()}
+    series = {"the set": built.facts.histograms, "screened pool": built.facts.pool_histograms}
+    if built.facts.beside:
+        series.update([built.facts.beside])
+    values = {name: np.array([(int(v), n) for v, n in counts[measure].items()]).T for name, counts in series.items()}
     ends = [np.percentile(v, [0.5, 99.5], weights=n, method="inverted_cdf") for v, n in values.values()]
     low, high = int(np.min(ends)), int(np.max(ends)) + 1
     width = -(-(high - low) // 15)
@@ -50,9 +48,9 @@ def _distribution(made: SliceRecord, measure: str) -> str:
     return plots.outlines((edges - 0.5 * (width == 1)).tolist(), shares, _LABELS[measure])
 
 
-def _curve(rows: list[dict[str, Any]]) -> str:
+def _curve(rows: list[ValidationRow]) -> str:
     def column(name: str) -> list[float]:
-        return [np.nan if row.get(name) is None else row[name] for row in rows]
+        return [np.nan if getattr(row, name) is None else getattr(row, name) for row in rows]
 
     series = {name: column(name) for name in ("hardest", "longest", "random")}
     band = (column("random_low"), column("random_high"))
