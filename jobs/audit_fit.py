@@ -1,5 +1,7 @@
 """`bitextlake audit fit`"""
 
+from itertools import groupby
+
 from pydantic import Field
 
 from bitextlake.app.cli import submit
@@ -7,7 +9,7 @@ from bitextlake.app.job import Job, Outcome
 from bitextlake.audit.audits import select_audits
 from bitextlake.audit.labels import CollectAnswers, labels_given
 from bitextlake.audit.options import AuditScope
-from bitextlake.audit.quality import FitQuality
+from bitextlake.audit.quality import FitQuality, TooFewLabelsError
 from bitextlake.base.options import Label
 from bitextlake.lake.runner import Runner
 from bitextlake.methods.models.options import ModelOptions
@@ -37,12 +39,16 @@ class AuditFit(ModelOptions, AuditScope, Job):
         audits = select_audits(lake, self.audit, self.lang_pair, several=True)
         runner.make(CollectAnswers(audits))
         labelled = [audit for audit in audits if audit.facts.population != "test" and labels_given(lake, audit)]
-        fitted = runner.make(step := FitQuality(labelled or audits, self, self.vectors, self.seed))
-
-        problems = list(step.problems.values())
-        if not (models := [lake.one(QUALITY_MODELS, key) for key in step.audits if key not in step.problems]):
+        models, problems, fitted = [], [], 0
+        for lang_pair, same in groupby(labelled or audits, lambda audit: audit.lang_pair):
+            try:
+                fitted += len(runner.make(FitQuality(lake, list(same), self, self.vectors, self.seed)))
+                models.append(lake.one(QUALITY_MODELS, (lang_pair,)))
+            except TooFewLabelsError as problem:
+                problems.append(problem)
+        if not models:
             raise problems[0]
-        return Outcome("\n".join(map(str, [fit_grid(models), *problems])), {"fitted": len(fitted)}, not fitted)
+        return Outcome("\n".join(map(str, [fit_grid(models), *problems])), {"fitted": fitted}, not fitted)
 
 
 if __name__ == "__main__":

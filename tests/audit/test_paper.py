@@ -8,7 +8,7 @@ from bitextlake.audit.judged import JudgedAudit
 from bitextlake.audit.results import label_shares
 from bitextlake.audit.scheme import load_scheme
 from bitextlake.audit.summary import AuditTables
-from bitextlake.audit.tables import AUDIT_RESULTS, AuditFacts, ResultFacts
+from bitextlake.audit.tables import AUDIT_RESULTS, AuditFacts
 from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.runner import Policy, Runner
 from bitextlake.lake.slices import Target
@@ -43,7 +43,7 @@ class StoreShares(Step):
     def compute(self, due, inputs):
         output = Output()
         for target, labelled in zip(due, self.audits, strict=True):
-            output.add(target, ResultFacts(rows=list(label_shares(labelled, [])), precision=0.9))
+            output.add(target, AUDIT_RESULTS.facts(rows=list(label_shares(labelled, [])), precision=0.9))
         yield output
 
 

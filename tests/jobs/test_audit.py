@@ -195,3 +195,32 @@ def test_a_remark_on_an_unlabelled_row_is_kept_and_displaces_no_label(tmp_path):
         assert send_back((*second, "", "A typo")) == {first[0]: (None, "Unsure"), second[0]: ("RT", "A typo")}
     assert send_back((*first, "MA", "Sure now"))[first[0]] == ("MA", "Sure now")
     assert work.rows("labels", "label") == ["MA", "RT"]
+
+
+def test_a_sample_of_many_corpora_is_one_commit_and_is_drawn_again_until_it_is_handed_out(tmp_path):
+    work = Workspace(tmp_path)
+    for langs, name in (("en-ff", "fine"), ("en-ff", "poor"), ("en-bm", "fine")):
+        work.run(
+            f"ingest --langs {langs} --corpus {name} --score-col 3", work.write(f"{name}.tsv", CORPORA[name][:100])
+        )
+    work.run("bucket --langs en-ff --corpus poor --quantiles 2")
+    work.run("audit sample --size 10")
+    folders, version = set(work.lake.glob("audits/*/*")), work.versions()["audit_items"]
+
+    work.run(command := "audit sample --size 10 --stratify publisher")
+    assert work.versions()["audit_items"] == version + 1
+    assert len(set(work.lake.glob("audits/*/*")) - folders) == len(list(work.lake.glob("audits/*/*"))) == 2
+    assert Counter(work.rows("audit_items", "lang_pair", "corpus", "stratum")) == {
+        **{(langs, "fine", stratum): 2 for langs in ("en-bm", "en-ff") for stratum in range(5)},
+        **{("en-ff", "poor", stratum): 5 for stratum in range(2)},
+    }
+
+    work.run("audit export --out sheets")
+    assert "has other options, and was handed out" in work.refusal("audit sample --size 10")
+    work.run("bucket --langs en-ff --corpus poor --quantiles 4")
+    assert "The lake has changed since paper (en-ff) was handed out" in work.attempt(command).err
+    assert work.versions()["audit_items"] == version + 1
+
+    label(file := work.folder / "sheets/paper.en-ff.first.xlsx", lambda target: "RT")
+    work.run("audit import", file.rename(file.with_name("first.xlsx")))
+    assert set(work.rows("labels", "lang_pair")) == {"en-ff"}

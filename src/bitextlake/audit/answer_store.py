@@ -35,16 +35,17 @@ class AnswerStore:
         self.audit, self.annotator = audit, annotator
         self.items: list[dict[str, str]] = json.loads(audit.batch_file(lake, annotator).read_bytes())
         self._item_ids = {item["item"] for item in self.items}
-        self._journal = Path(audit.journal_file(lake, annotator).path)
+        journal = audit.journal_file(lake, annotator)
+        self._journal = Path(journal.path)
         self._link = self._journal.with_name(f"{annotator}.link")
         self._lock = threading.Lock()
         self._latest: dict[str, Revision] = {}
         self._last_read: tuple[int, ...] = ()
         self.token = _read_or_create_token(self._link)
         self._journal.touch()
-        # A server that was killed may have left a line that is not flushed yet.
-        _flush(self._journal)
-        _flush(self._journal.parent)
+        # The link may be new, and a server that was killed may have left a line that is not flushed yet.
+        for place in (journal.parent / self._link.name, journal, journal.parent):
+            place.make_durable()
 
     def admits(self, token: str) -> bool:
         """A link is withdrawn as soon as its file is deleted."""
@@ -116,16 +117,6 @@ def _append(file: FileIO, line: bytes) -> None:
 def _read_or_create_token(link: Path) -> str:
     """Only the user who serves can read the file."""
     with os.fdopen(os.open(link, os.O_RDWR | os.O_CREAT, 0o600), "r+") as file:
-        if token := file.read().strip():
-            return token
-        file.write(token := secrets.token_urlsafe(24))
-    _flush(link)
-    return token
-
-
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+        if not (token := file.read().strip()):
+            file.write(token := secrets.token_urlsafe(24))
+        return token

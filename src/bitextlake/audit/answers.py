@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
+from typing import Self
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -22,7 +23,7 @@ class Label(BaseModel):
     def has_remark(self) -> bool:
         return bool(self.flags or self.comment.strip())
 
-    def with_remarks_of(self, other: "Label") -> "Label":
+    def with_remarks_of(self, other: Self) -> Self:
         """The label and its time stay."""
         comments = [self.comment, other.comment]
         longer = max(comments, key=len)
@@ -30,9 +31,7 @@ class Label(BaseModel):
         flags = list(dict.fromkeys([*self.flags, *other.flags]))
         return self.model_copy(update={"flags": flags, "comment": comment[:MAX_COMMENT]})
 
-    def says_the_same(self, other: "Label | None") -> bool:
-        if other is None:
-            return False
+    def says_the_same(self, other: Self) -> bool:
         return (self.label, set(self.flags), self.comment) == (other.label, set(other.flags), other.comment)
 
 

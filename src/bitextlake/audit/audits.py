@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from bitextlake.audit.answers import Label, journal_entries
 from bitextlake.audit.scheme import Scheme
@@ -39,7 +39,7 @@ class Audit:
     facts: AuditFacts
 
     @classmethod
-    def of(cls, items: Slice[AuditKey, AuditFacts]) -> "Audit":
+    def of(cls, items: Slice[AuditKey, AuditFacts]) -> Self:
         return cls(*items.key, items.fingerprint, items.facts)
 
     @property

@@ -103,7 +103,9 @@ class ImportLabels(Step[Any, Any]):
                 item: labelled[item].with_remarks_of(answer) if item in labelled and not answer.label else answer
                 for item, answer in answers.items()
             }
-            fresh = {item: answer for item, answer in after.items() if not answer.says_the_same(before.get(item))}
+            fresh = {
+                item: now for item, now in after.items() if not (item in before and now.says_the_same(before[item]))
+            }
             relabelled = sum(item in labelled and labelled[item].label != fresh[item].label for item in fresh)
             if relabelled and not self._replace:
                 raise UserError(

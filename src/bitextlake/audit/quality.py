@@ -1,6 +1,5 @@
-"""The step that learns the quality scorer of each language pair, and measures it."""
+"""The step that learns the quality scorer of a language pair, and measures it."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
@@ -48,31 +47,9 @@ class TooFewLabelsError(UserError):
 
 
 class FitQuality(Step[LangPairKey, QualityFacts]):
-    """Its models are kept, so that one more label does not cost a corpus its scores."""
-
-    keeps_results = True
-
-    def __init__(self, audits: Sequence[Audit], options: ModelOptions, vectors: bool | None, seed: int) -> None:
-        self._choices = (options, vectors, seed)
-        self.audits: dict[LangPairKey, list[Audit]] = defaultdict(list)
-        for audit in audits:
-            self.audits[LangPairKey(audit.lang_pair)].append(audit)
-        self.problems: dict[LangPairKey, TooFewLabelsError] = {}
-
-    def plan(self, lake: LakeView) -> list[Target[LangPairKey, QualityFacts]]:
-        self._learners = {key: _Learner(lake, audits, *self._choices) for key, audits in self.audits.items()}
-        return [learner.target for learner in self._learners.values()]
-
-    def compute(self, due: list[Target[LangPairKey, QualityFacts]], inputs: Inputs) -> Iterator[Output]:
-        for target in due:
-            try:
-                yield self._learners[target.key].learn(inputs)
-            except TooFewLabelsError as problem:
-                self.problems[target.key] = problem
-
-
-class _Learner:
     """For one language pair. It uses the measures, and is compared with the scores, that all its corpora have."""
+
+    keeps_results = True  # So that one more label does not cost a corpus its scores.
 
     def __init__(
         self, lake: LakeView, audits: Sequence[Audit], options: ModelOptions, vectors: bool | None, seed: int
@@ -81,13 +58,13 @@ class _Learner:
         self._corpora = corpora = list({c.key: c for audit in audits for c in audit.corpora(lake)}.values())
         if not corpora:
             raise UserError(f"No corpus of the lake has {self._lang_pair} labels to learn from.")
-        self._sources, inputs = dict[str, str](), []
+        self._sources, self._stored = dict[str, str](), list[str]()
         for name in ("checks", "lexacc"):
             stored = [measures for corpus in corpora if (measures := stored_slice(lake, corpus, name))]
             makers = {getattr(measures.facts, "by", "") for measures in stored}
             if len(stored) == len(corpora) and len(makers) == 1:
                 self._sources[name] = makers.pop()
-                inputs += [measures.name for measures in stored]
+                self._stored += [measures.name for measures in stored]
             elif stored:
                 note(f"{name} is not used, since the labelled corpora do not all have it alike.")
         if vectors is None:
@@ -98,19 +75,17 @@ class _Learner:
         held = [{n: s for n, s in scores_of(lake, c).items() if not (s.stale or s.facts.predicted_by)} for c in corpora]
         shared = sorted(set(held[0]).intersection(*held))
         self._rivals, self._partial = [PUBLISHER, *shared], sorted(set().union(*held) - set(shared))
-        inputs += [scores[name].name for scores in held for name in shared]
-        inputs += [*(PAIRS.at(corpus.key) for corpus in corpora), *(LABELS.under(*audit.key) for audit in audits)]
-        settings = [VERSION, seed, list(map(lake.fingerprint_of, inputs)), self._encoder and self._encoder.checksum]
-        self.target = Target(
-            QUALITY_MODELS,
-            LangPairKey(self._lang_pair),
-            inputs,
-            rows=sum(corpus.pairs for corpus in corpora),
-            also_reads=[AUDIT_ITEMS.at(audit.key) for audit in audits],
-            fingerprint=fingerprint(QUALITY_MODELS.name, {}, settings),
-        )
+        self._stored += [scores[name].name for scores in held for name in shared]
 
-    def learn(self, inputs: Inputs) -> Output:
+    def plan(self, lake: LakeView) -> list[Target[LangPairKey, QualityFacts]]:
+        keys, encoder = [audit.key for audit in self._audits], self._encoder and self._encoder.checksum
+        inputs = [*self._stored, *map(PAIRS.at, keys_of(self._corpora)), *(LABELS.under(*key) for key in keys)]
+        settings = [VERSION, self._seed, list(map(lake.fingerprint_of, inputs)), encoder]
+        key, content = LangPairKey(self._lang_pair), fingerprint(QUALITY_MODELS.name, {}, settings)
+        rows, items = sum(corpus.pairs for corpus in self._corpora), list(map(AUDIT_ITEMS.at, keys))
+        return [Target(QUALITY_MODELS, key, inputs, rows=rows, also_reads=items, fingerprint=content)]
+
+    def compute(self, due: list[Target[LangPairKey, QualityFacts]], inputs: Inputs) -> Iterator[Output]:
         audits = judged_audits(inputs, self._audits, self._seed)
         batch, good, goodness, weights = self._examples(inputs, audits)
         if min(good.sum(), (~good).sum()) < LEAST_OF_EACH:
@@ -144,7 +119,7 @@ class _Learner:
         )
         row = dict(facts) | {"audits": [audit.name for audit in self._audits], "weights": model.to_bytes()}
         row["held_out"] = list(zip(batch["item"].to_pylist(), held_out.tolist(), strict=True))
-        return Output().add(self.target, facts, [row])
+        yield Output().add(due[0], facts, [row])
 
     def _examples(self, inputs: Inputs, audits: Sequence[JudgedAudit]) -> tuple[pa.RecordBatch, Array, Array, Array]:
         """The labelled pairs. For each: whether its picked label is good, the share that are, and its weight."""

@@ -41,13 +41,13 @@ def remarks_of(labelled: JudgedAudit) -> list[Remark]:
     answered = [entry for each in labelled.judged for entry in each.labels.items()]
     for annotator, answer in [*answered, *labelled.unanswered]:
         said[answer.item, annotator].append(answer)
-    pairs = {each.item: (each.corpus, each.item, each.pair_id, each.src, each.tgt) for each in labelled.items}
-    remarks = []
+    audit, items, remarks = labelled.audit, {item.item: item for item in labelled.items}, []
     for (item, annotator), answers in sorted(said.items()):
         if any(answer.has_remark for answer in answers):
             flags = sorted({flag for answer in answers for flag in answer.flags})
             comment = " ".join(dict.fromkeys(answer.comment.strip() for answer in answers)).strip()
-            remarks.append(Remark(*labelled.audit.key, *pairs[item], annotator, answers[0].label, flags, comment))
+            pair = (items[item].corpus, item, items[item].pair_id, items[item].src, items[item].tgt)
+            remarks.append(Remark(audit.lang_pair, audit.name, *pair, annotator, answers[0].label, flags, comment))
     return remarks
 
 

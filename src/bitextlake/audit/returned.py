@@ -1,14 +1,14 @@
 """Takes in the files that annotators send back for a sample."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from bitextlake.audit.answers import count_labels
 from bitextlake.audit.audits import Audit, batch_of, items_of
 from bitextlake.audit.labels import FILE, Answers, ImportLabels, LabelsTarget, labels_target
 from bitextlake.audit.options import ImportOptions
-from bitextlake.audit.sheets import labels_in, overlap, returned_rows
+from bitextlake.audit.sheets import compared, labels_in, returned_rows
 from bitextlake.audit.tables import LabelsKey
 from bitextlake.base.errors import UserError, suggestion
 from bitextlake.base.progress import note
@@ -37,9 +37,14 @@ class ImportReturned(ImportLabels):
         files = [(f.name, returned_rows(f, scheme, {"label": options.label_col}, options.format)) for f in self._files]
         items, answers = items_of(inputs, (a.key for a in self._audits)), defaultdict[LabelsKey, Answers](dict)
         batches = {target.key: batch_of(items[target.key.audit_key], target.key.annotator) for target in due}
+        owners = defaultdict(set)
+        for key, batch in batches.items():
+            for each in batch:
+                owners[compared(each.src, each.tgt)].add(key)
         for name, rows in files:
             annotator = options.annotator or self._annotator_in(name)
-            key = max((k for k in batches if k.annotator == annotator), key=lambda k: overlap(rows, batches[k]))
+            matches = Counter(key for _, row in rows for key in owners[compared(row["source"], row["target"])])
+            key = max((key for key in batches if key.annotator == annotator), key=matches.__getitem__)
             labels = labels_in(rows, name, batches[key], scheme)
             if not count_labels(labels):
                 note(f"{name} has no label yet.")

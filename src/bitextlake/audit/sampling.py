@@ -2,8 +2,9 @@
 
 import json
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pyspark.sql import DataFrame
@@ -16,11 +17,13 @@ from bitextlake.audit.tables import AUDIT_ITEMS, LABELS, AuditFacts, AuditKey, S
 from bitextlake.base.errors import UserError
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.corpus.choosing.pairs import kept_pairs
-from bitextlake.corpus.corpora import Corpus
+from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.files.handouts import was_handed_out
+from bitextlake.corpus.numbering import Numbering
 from bitextlake.corpus.scores import score_inputs, with_score
 from bitextlake.corpus.tables import PAIRS, TESTSETS, VERDICTS
-from bitextlake.engine.rows import to_arrow
+from bitextlake.engine.rows import small_frame, to_arrow
+from bitextlake.engine.storage.location import Location
 from bitextlake.lake.inputs import Inputs
 from bitextlake.lake.slices import Table, Target
 from bitextlake.lake.step import Output, Step
@@ -68,88 +71,105 @@ class DrawSample(Step[AuditKey, AuditFacts]):
         return targets
 
     def compute(self, due: list[Target[AuditKey, AuditFacts]], inputs: Inputs) -> Iterator[Output]:
-        replaced = [audit for target in due if (audit := find_audit(inputs, target.key))]
-        output, batches = Output(), {}
+        options, output, batches = self._options, Output(), dict[Location, list[Item]]()
+        corpora = [corpus for target in due for corpus in self._corpora[target.key.lang_pair]]
+        pairs, edges = self._in_strata(inputs, corpora)
+        items, sizes = self._draw(pairs, corpora)
+        annotators, scopes = options.annotator or ["first", "second"], {c.key: at for at, c in enumerate(corpora)}
         for target in due:
-            items, facts = self._draw(inputs, self._corpora[target.key.lang_pair])
-            output.add(target, facts, map(Item._asdict, items))
+            drawn, sampled, drawn_from, direction = {}, {}, {}, target.key.lang_pair
+            for corpus in self._corpora[target.key.lang_pair]:
+                at, texts = scopes[corpus.key], inputs.one(self._texts, corpus.key)
+                source = inputs.one(self._population, corpus.key)
+                drawn[corpus.name], drawn_from[corpus.name] = items[at], (source.name, source.fingerprint)
+                sampled[corpus.name] = SampledCorpus(fingerprint=texts.fingerprint, sizes=sizes[at], edges=edges[at])
+                direction = texts.facts.direction if options.testset else direction
+            dealt = list(_deal(drawn, annotators, options.shared))
+            own = {name: batch_of(dealt, name) for name in annotators}
+            facts = AuditFacts(
+                scheme=self._scheme,
+                direction=direction,
+                population="test" if options.testset else options.pairs,
+                items=len(dealt),
+                corpora=sampled,
+                annotators={name: len(batch) for name, batch in own.items()},
+                settings=self._settings,
+                drawn_from=drawn_from,
+            )
+            output.add(target, facts, map(Item._asdict, dealt))
             audit = Audit(*target.key, str(target.fingerprint), facts)
-            batches |= {audit.batch_file(inputs, name): batch_of(items, name) for name in facts.annotators}
+            batches |= {audit.batch_file(inputs, name): batch for name, batch in own.items()}
 
         def publish() -> None:
             for file, batch in batches.items():  # With no more than an annotator may see.
                 file.write_bytes(json.dumps([{"item": i.item, "src": i.src, "tgt": i.tgt} for i in batch]).encode())
 
-        output.publish = publish
-        yield output
+        replaced = [before for target in due if (before := find_audit(inputs, target.key))]
+        yield replace(output, publish=publish)
         for audit in replaced:
             audit.folder(inputs).delete()
 
-    def _draw(self, inputs: Inputs, corpora: Sequence[Corpus]) -> tuple[list[Item], AuditFacts]:
-        options, drawn, sampled = self._options, {}, {}
-        for corpus in corpora:
-            pairs, edges = self._in_strata(inputs, corpus)
-            size = options.size or (corpus.lines if options.testset else 200)
-            drawn[corpus.name], sizes = _draw(pairs, corpus.name, size, f"{self.name} {options.seed}")
-            version = inputs.one(self._texts, corpus.key).fingerprint
-            sampled[corpus.name] = SampledCorpus(fingerprint=version, sizes=sizes, edges=edges)
-        annotators = options.annotator or ["first", "second"]
-        items = list(_deal(drawn, annotators, options.shared))
-        sources = {corpus.name: inputs.one(self._population, corpus.key) for corpus in corpora}
-        return items, AuditFacts(
-            scheme=self._scheme,
-            direction=inputs.one(TESTSETS, corpora[0].key).facts.direction if options.testset else corpora[0].lang_pair,
-            population="test" if options.testset else options.pairs,
-            items=len(items),
-            corpora=sampled,
-            annotators={name: sum(name in item.annotators for item in items) for name in annotators},
-            settings=self._settings,
-            drawn_from={name: (source.name, source.fingerprint) for name, source in sources.items()},
-        )
+    def _in_strata(self, inputs: Inputs, corpora: Sequence[Corpus]) -> tuple[DataFrame, dict[int, list[float]]]:
+        """The pairs with their `stratum`, and their corpus's position as `scope`. Also the strata's edges, by scope.
 
-    def _in_strata(self, inputs: Inputs, corpus: Corpus) -> tuple[DataFrame, list[float]]:
-        """The pairs with a `stratum`, and the edges between the strata: the stored buckets', or else quantiles."""
-        options = self._options
-        pairs = kept_pairs(inputs, [corpus]) if options.pairs == "kept" else inputs.read(self._texts, [corpus.key])
+        They are those of the stored buckets, or else of quantiles.
+        """
+        options, scorer, edges = self._options, self._options.stratify, defaultdict[int, list[float]](list)
+        pairs = kept_pairs(inputs, corpora) if options.pairs == "kept" else inputs.read(self._texts, keys_of(corpora))
         if options.testset:
-            pairs = pairs.withColumns({"pair_id": F.col("line"), "tgt": F.col("references")[0]})
-        if not options.stratify:
-            return pairs.withColumn("stratum", F.lit(0)), []
-        pairs = with_score(inputs, pairs, [corpus], options.stratify, "score").withColumn("scope", F.lit(0))
-        if not options.strata and (buckets := inputs.current(BUCKETS, (*corpus.key, options.stratify))):
-            edges = buckets.facts.edges
-        else:
-            scored = pairs.where("score IS NOT NULL").select("scope", F.col("pair_id").alias("id"), "score")
-            scored, count = inputs.checkpoint(scored)
-            if not count:
+            pairs = pairs.withColumns(
+                {"corpus": F.col("testset"), "pair_id": F.col("line"), "tgt": F.col("references")[0]}
+            )
+        pairs = Numbering(corpora).number(pairs).withColumnRenamed("corpus_index", "scope")
+        if not scorer:
+            return pairs.withColumn("stratum", F.lit(0)), edges
+        pairs = with_score(inputs, pairs, corpora, scorer, "score")
+        for at, corpus in enumerate([] if options.strata else corpora):
+            if buckets := inputs.current(BUCKETS, (*corpus.key, scorer)):
+                edges[at] = buckets.facts.edges
+        if others := [at for at in range(len(corpora)) if at not in edges]:
+            is_ranked = F.col("score").isNotNull() & F.col("scope").isin(others)
+            scored, _ = inputs.checkpoint(pairs.where(is_ranked).select("scope", "id", "score"))
+            counts = [count for _, count in sorted(scored.groupBy("scope").count().collect())]
+            if len(counts) < len(others):
                 raise UserError("No pair has that score, so there is nothing to stratify by.")
-            [edges] = quantile_edges(scored, [count], options.strata or 5, inputs.checkpoint)
-        return with_bucket(pairs, {0: edges}).withColumn("stratum", F.coalesce("bucket", F.lit(UNSCORED))), edges
+            edges.update(
+                zip(others, quantile_edges(scored, counts, options.strata or 5, inputs.checkpoint), strict=True)
+            )
+        return with_bucket(pairs, edges).withColumn("stratum", F.coalesce("bucket", F.lit(UNSCORED))), edges
+
+    def _draw(self, pairs: DataFrame, corpora: Sequence[Corpus]) -> tuple[list[list[Item]], list[dict[int, int]]]:
+        """For each corpus: as many items from each stratum, and the strata's sizes.
+
+        Only a few more than are wanted come to the driver.
+        """
+        sizes, items = [dict[int, int]() for _ in corpora], [list[Item]() for _ in corpora]
+        for at, stratum, count in sorted(pairs.groupBy("scope", "stratum").count().collect()):
+            sizes[at][stratum] = count
+        wanted, rates, seed = dict[tuple[int, int], int](), [], f"{self.name} {self._options.seed}"
+        for at, (corpus, strata) in enumerate(zip(corpora, sizes, strict=True)):
+            size = self._options.size or (corpus.lines if self._options.testset else 200)
+            if not strata:
+                raise UserError(f"{corpus.name} has no pair to sample.")
+            if size < len(strata):
+                raise UserError(f"{corpus.name} has {len(strata)} strata, so --size must be at least that.")
+            for name, n in even_quotas({str(stratum): count for stratum, count in strata.items()}, size).items():
+                wanted[at, stratum := int(name)] = n
+                rates.append({"scope": at, "stratum": stratum, "rate": (n + 8 * math.sqrt(n) + 30) / strata[stratum]})
+        rated = F.broadcast(small_frame(rates, "scope INT, stratum INT, rate DOUBLE"))
+        ticket = F.xxhash64(F.lit(seed), "corpus", "pair_id") / 2.0**64 + 0.5
+        drawn = pairs.join(rated, ["scope", "stratum"], "inner").where(ticket <= F.col("rate"))
+        drawn = drawn.select("scope", "corpus", "pair_id", "src", "tgt", "stratum", ticket.alias("ticket"))
+        for row in to_arrow(drawn).sort_by("ticket").drop("ticket").to_pylist():
+            if wanted[at := row.pop("scope"), row["stratum"]]:
+                wanted[at, row["stratum"]] -= 1
+                items[at].append(Item(item_id(seed, row["corpus"], row["pair_id"], row["src"], row["tgt"]), **row))
+        return items, sizes
 
 
 def _is_begun(lake: LakeView, audit: Audit) -> bool:
     was_served = any(file.name.endswith(".link") for file in audit.folder(lake).children())
     return bool(was_served or was_handed_out(lake, lake.one(AUDIT_ITEMS, audit.key)) or lake.all(LABELS, *audit.key))
-
-
-def _draw(pairs: DataFrame, corpus: str, size: int, seed: str) -> tuple[list[Item], dict[int, int]]:
-    """As many from each stratum. Also gives the strata's sizes. Only a few more than are wanted come to the driver."""
-    sizes = dict(sorted(pairs.groupBy("stratum").count().collect()))
-    if not sizes:
-        raise UserError(f"{corpus} has no pair to sample.")
-    if size < len(sizes):
-        raise UserError(f"{corpus} has {len(sizes)} strata, so --size must be at least that.")
-    quotas = {int(s): n for s, n in even_quotas({str(s): n for s, n in sizes.items()}, size).items()}
-    rates = [F.lit(part) for s, n in quotas.items() for part in (s, (n + 8 * math.sqrt(n) + 30) / sizes[s])]
-    ticket = F.xxhash64(F.lit(seed), F.lit(corpus), "pair_id") / 2.0**64 + 0.5
-    drawn = pairs.select("pair_id", "src", "tgt", "stratum", ticket.alias("ticket"))
-    drawn = drawn.where(F.col("ticket") <= F.element_at(F.create_map(*rates), F.col("stratum")))
-    items, taken = [], Counter[int]()
-    for row in to_arrow(drawn).sort_by("ticket").drop("ticket").to_pylist():
-        taken[row["stratum"]] += 1
-        if taken[row["stratum"]] <= quotas[row["stratum"]]:
-            items.append(Item(item_id(seed, corpus, row["pair_id"], row["src"], row["tgt"]), corpus, **row))
-    return items, sizes
 
 
 def _deal(by_corpus: dict[str, list[Item]], annotators: Sequence[str], shared: int) -> Iterator[Item]:

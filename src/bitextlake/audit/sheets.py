@@ -77,23 +77,19 @@ def returned_rows(
     return list(read_fields(file, fields, "csv" if is_quoted else kind))
 
 
-def _texts(source: str, target: str) -> tuple[str, str]:
+def compared(source: str, target: str) -> tuple[str, str]:
+    """What a returned row and its item have in common."""
     return safe(source)[:_COMPARED], safe(target)[:_COMPARED]
-
-
-def overlap(rows: Sequence[FieldRecord], batch: Sequence[Item]) -> int:
-    texts = {_texts(item.src, item.tgt) for item in batch}
-    return sum(_texts(row["source"], row["target"]) in texts for _, row in rows)
 
 
 def labels_in(rows: Sequence[FieldRecord], name: str, batch: Sequence[Item], scheme: Scheme) -> dict[str, Label]:
     """Rows are matched by their text. Of items with the same text, the id or else the order tells which is meant."""
     waiting: dict[tuple[str, str], list[str]] = defaultdict(list)
     for item in batch:
-        waiting[_texts(item.src, item.tgt)].append(item.item)
+        waiting[compared(item.src, item.tgt)].append(item.item)
     labels, ids = {}, {item.item for item in batch}
     for number, row in rows:
-        where, texts, given = f"{name}:{number}", _texts(row["source"], row["target"]), row.get("id", "").strip()
+        where, texts, given = f"{name}:{number}", compared(row["source"], row["target"]), row.get("id", "").strip()
         if not any(texts) and given not in ids:  # Such as a sum or a remark under the table.
             continue
         if texts not in waiting or (given and waiting[texts] and given not in waiting[texts]):

@@ -15,14 +15,16 @@ from bitextlake.audit.tables import (
     AUDIT_REMARKS,
     AUDIT_RESULTS,
     AUDIT_THRESHOLDS,
-    Agreement,
-    RemarkCount,
+    AuditKey,
+    ResultFacts,
+    Row,
     Share,
     Threshold,
 )
 from bitextlake.audit.thresholds import lowest_meeting
 from bitextlake.base.display import Grid
 from bitextlake.base.keys import CorpusKey, ScoresKey
+from bitextlake.lake.slices import Table
 from bitextlake.lake.view import LakeView
 
 _POPULATIONS = {"released": "all pairs, as released", "kept": "the kept pairs", "test": "the test set's translations"}
@@ -41,27 +43,24 @@ class AuditTables:
 
     def __init__(self, lake: LakeView, audits: Sequence[Audit]) -> None:
         self._lake, self._facts = lake, {audit.lang_pair: audit.facts for audit in audits}
-        self._scheme, self.name, self._asked_precision = audits[0].scheme, audits[0].name, 0.0
+        self._scheme, self.name, self._audits = audits[0].scheme, audits[0].name, audits
         self._labels = [*self._scheme.labels, *self._scheme.flag_labels]
         self._shares: dict[CorpusKey, dict[str, Share]] = defaultdict(dict)
-        self._agreements: list[tuple[str, Agreement]] = []
-        self._remark_counts: list[tuple[str, RemarkCount]] = []
-        self.curves: dict[ScoresKey, list[Threshold]] = defaultdict(list)
-        for langs, key in ((audit.lang_pair, audit.key) for audit in audits):
-            if results := lake.current(AUDIT_RESULTS, key):
-                self._asked_precision = self._asked_precision or results.facts.precision
-                for share in results.facts.rows:
-                    self._shares[CorpusKey(langs, share.corpus)][share.label] = share
-            if agreements := lake.current(AUDIT_AGREEMENT, key):
-                self._agreements += [(langs, row) for row in agreements.facts.rows]
-            if remarks := lake.current(AUDIT_REMARKS, key):
-                self._remark_counts += [(langs, row) for row in remarks.facts.rows]
-            for row in thresholds.facts.rows if (thresholds := lake.current(AUDIT_THRESHOLDS, key)) else []:
-                scorer = f"{row.scorer} (predicted)" if row.predicted else row.scorer
-                self.curves[ScoresKey(langs, row.corpus, scorer)].append(row)
+        for langs, share in self._rows(AUDIT_RESULTS):
+            self._shares[CorpusKey(langs, share.corpus)][share.label] = share
         rows = {key: shares["good"] for key, shares in self._shares.items()}
         self.good = {key: Estimate(row.share, row.ci_low, row.ci_high) for key, row in rows.items()}
+        self.curves: dict[ScoresKey, list[Threshold]] = defaultdict(list)
+        for langs, row in self._rows(AUDIT_THRESHOLDS):
+            scorer = f"{row.scorer} (predicted)" if row.predicted else row.scorer
+            self.curves[ScoresKey(langs, row.corpus, scorer)].append(row)
+        self._agreements = self._rows(AUDIT_AGREEMENT)
         self._confusion_table = np.sum([row.confusion for _, row in self._agreements], axis=0)
+
+    def _rows(self, table: Table[AuditKey, ResultFacts[Row]]) -> list[tuple[str, Row]]:
+        """Each with its language pair."""
+        current = filter(None, (self._lake.current(table, audit.key) for audit in self._audits))
+        return [(results.key.lang_pair, row) for results in current for row in results.facts.rows]
 
     def grids(self) -> list[Grid]:
         makers = (self._verdicts, self._counts, self._averages, self._differences, self._agreement, self._confusion)
@@ -99,7 +98,7 @@ class AuditTables:
         flags = self._scheme.flag_labels
         rows = [
             [langs, row.corpus, row.annotator, *(row.flags.get(f, 0) for f in flags), row.comments, row.unanswered]
-            for langs, row in self._remark_counts
+            for langs, row in self._rows(AUDIT_REMARKS)
         ]
         notes = ["Unanswered: pairs that the annotator flagged or commented on, and gave no label."]
         headers = ["languages", "corpus", "annotator", *flags, "comments", "unanswered"]
@@ -153,7 +152,8 @@ class AuditTables:
         return Grid("Confusion", ["", *labels], rows, notes)
 
     def _recommendations(self) -> Grid:
-        rows, precision = list[list[object]](), self._asked_precision
+        current = filter(None, (self._lake.current(AUDIT_RESULTS, audit.key) for audit in self._audits))
+        rows, precision = list[list[object]](), next((results.facts.precision for results in current), 0.0)
         for key, curve in self.curves.items():
             lowest, sure = lowest_meeting(curve, precision), lowest_meeting(curve, precision, is_sure=True)
             cells = [f"{lowest.threshold:g}", _precision(lowest), lowest.pairs] if lowest else ["none", None, None]

@@ -1,12 +1,14 @@
 """The tables of audits, and the facts that the lake records about their slices."""
 
-from typing import Literal, NamedTuple
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel
 
 from bitextlake.audit.answers import Label
 from bitextlake.audit.scheme import Scheme
 from bitextlake.lake.slices import Facts, Table
+
+Row = TypeVar("Row", bound=BaseModel)
 
 
 class AuditKey(NamedTuple):
@@ -69,12 +71,6 @@ class Share(BaseModel):
     population: int
 
 
-class ResultFacts(Facts):
-    rows: list[Share]
-    precision: float
-    """The share of good pairs that a threshold was asked to give."""
-
-
 class Agreement(BaseModel):
     """A row of `audit_agreement`."""
 
@@ -87,10 +83,6 @@ class Agreement(BaseModel):
     kappa_high: float | None
     good_kappa: float | None
     confusion: list[list[int]]
-
-
-class AgreementFacts(Facts):
-    rows: list[Agreement]
 
 
 class Threshold(BaseModel):
@@ -107,10 +99,6 @@ class Threshold(BaseModel):
     pairs: int
 
 
-class ThresholdFacts(Facts):
-    rows: list[Threshold]
-
-
 class RemarkCount(BaseModel):
     corpus: str
     annotator: str
@@ -120,13 +108,15 @@ class RemarkCount(BaseModel):
     """Pairs with a flag or a comment, and no label."""
 
 
-class RemarkFacts(Facts):
-    rows: list[RemarkCount]
+class ResultFacts(Facts, Generic[Row]):
+    rows: list[Row]
+    precision: float = 0.0
+    """The share of good pairs that a threshold was asked to give."""
 
 
 AUDIT_ITEMS = Table("audit_items", AuditKey, AuditFacts)
 LABELS = Table("labels", LabelsKey, LabelFacts)
-AUDIT_RESULTS = Table("audit_results", AuditKey, ResultFacts)
-AUDIT_AGREEMENT = Table("audit_agreement", AuditKey, AgreementFacts)
-AUDIT_THRESHOLDS = Table("audit_thresholds", AuditKey, ThresholdFacts)
-AUDIT_REMARKS = Table("audit_remarks", AuditKey, RemarkFacts)
+AUDIT_RESULTS = Table("audit_results", AuditKey, ResultFacts[Share])
+AUDIT_AGREEMENT = Table("audit_agreement", AuditKey, ResultFacts[Agreement])
+AUDIT_THRESHOLDS = Table("audit_thresholds", AuditKey, ResultFacts[Threshold])
+AUDIT_REMARKS = Table("audit_remarks", AuditKey, ResultFacts[RemarkCount])
