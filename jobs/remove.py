@@ -78,7 +78,7 @@ class Remove(Job):
         if len(set(codes)) > 1:
             raise UserError(f"There is a pool named {self.corpus} in both languages. Give --langs with one.")
         pool = find_pool(lake, (codes or [self.langs.source])[0], str(self.corpus))
-        systems = {m.key[1:] for m in lake.state.of_table("systems") if pool.name in m.details["made_from"]}
+        systems = {m.key[1:] for m in lake.state.of_table("systems") if pool.name in m.made_from}
         built = [
             m for m in lake.state.of_table("candidates") if (m.key[2].split("-")[0], m.details["pool"]) == pool.key
         ]
@@ -98,7 +98,7 @@ class Remove(Job):
         systems = {
             made.key[1:]
             for made in trained
-            if name in made.details["corpora"] or corpus.slice_in("collections") in made.details["made_from"]
+            if name in made.details["corpora"] or corpus.slice_in("collections") in made.made_from
         }
         audits = [a for a in all_audits(lake) if a.lang_pair == lang_pair and (a.facts.population == "test") == is_test]
         for audit in (a for a in audits if name in a.facts.corpora and len(a.facts.corpora) > 1):

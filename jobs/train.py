@@ -1,17 +1,16 @@
 """`bitextlake train`"""
 
-from typing import TYPE_CHECKING, Any
-
 from pydantic import Field
 
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
 from bitextlake.base.options import Label
+from bitextlake.lake.runner import Runner
+from bitextlake.lake.view import LakeView
+from bitextlake.translation.systems import folder_of
+from bitextlake.translation.tables import SYSTEMS, SystemFacts
+from bitextlake.translation.train import TrainSystems
 from bitextlake.translation.training.options import DataOptions, TrainerOptions
-
-if TYPE_CHECKING:
-    from bitextlake.app.runner import Runner
-    from bitextlake.lake.lake import Lake
 
 
 class Train(TrainerOptions, DataOptions, Job):
@@ -27,40 +26,31 @@ class Train(TrainerOptions, DataOptions, Job):
 
     system: Label = Field(description="A name for the system.")
 
-    def preflight(self, lake: "Lake") -> None:
+    def preflight(self, lake: LakeView) -> None:
         self.check_trainer()
 
-    def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.translation.systems import folder_of
-        from bitextlake.translation.training.data import TrainingData
-        from bitextlake.translation.training.kinds import KINDS
-
-        self.check_trainer()
-        data, kind = TrainingData(runner.store, DataOptions(**self.given(DataOptions))), KINDS[self.kind]
-        training = kind.training(runner.store, self.system, data, self)
-        skipped = not kind.train([training], self)
-        made = runner.store.state.slices[training.made.name]
-        found, corpora = made.details, ", ".join(made.details["corpora"])
+    def run(self, runner: Runner) -> Outcome:
+        runner.make(step := TrainSystems([(self.system, DataOptions(**self.given(DataOptions)))], self))
+        system = runner.lake.one(SYSTEMS, (self.langs.lang_pair, self.system, str(self.langs)))
+        facts, folder = system.facts, folder_of(runner.lake, system.fingerprint)
         lines = [
-            f"{self.system} ({self.langs}): {found['pairs']:,} pairs of {corpora} ({found['selection']}).",
-            f"Left out for matching a test set: {found['test_matches']:,}.",
-            *(_neural_lines(found) if self.kind == "neural" else _phrase_lines(found)),
-            f"Training took {found['seconds'] / 60:,.1f} minutes. The model is in {folder_of(runner.store, made)}",
+            f"{self.system} ({self.langs}): {facts.pairs:,} pairs of {', '.join(facts.corpora)} ({facts.selection}).",
+            f"Left out for matching a test set: {facts.test_matches:,}.",
+            *_quality(facts),
+            f"Training took {facts.seconds / 60:,.1f} minutes. The model is in {folder}",
         ]
-        counts: dict[str, int] = {name: found[name] for name in ("pairs", "test_matches", "updates") if name in found}
-        return Outcome("\n".join(lines), counts, skipped)
+        counts = facts.model_dump(include={"pairs", "test_matches", "updates"}, exclude_none=True)
+        return Outcome("\n".join(lines), counts, skipped=not step.trained)
 
 
-def _neural_lines(found: dict[str, Any]) -> list[str]:
-    when = f"after epoch {found['best_epoch']} of {found['epochs']}"
-    return [f"Its greedy BLEU on {found['dev']} is {found['dev_bleu']:.1f}, {when}."]
-
-
-def _phrase_lines(found: dict[str, Any]) -> list[str]:
-    shares = ", ".join(f"{name} {weight:.0%}" for name, weight in found["lm_weights"].items())
+def _quality(facts: SystemFacts) -> list[str]:
+    if not facts.lm_weights:
+        when = f"after epoch {facts.best_epoch} of {facts.epochs}"
+        return [f"Its greedy BLEU on {facts.dev} is {facts.dev_bleu:.1f}, {when}."]
+    shares = ", ".join(f"{name} {weight:.0%}" for name, weight in facts.lm_weights.items())
     return [
-        f"Its language model ({shares}) has a perplexity of {found['perplexity']:.1f} on {found['dev']}.",
-        f"Its BLEU there is {found['dev_bleu']:.1f}, and was {found['history'][0]:.1f} before tuning.",
+        f"Its language model ({shares}) has a perplexity of {facts.perplexity:.1f} on {facts.dev}.",
+        f"Its BLEU there is {facts.dev_bleu:.1f}, and was {facts.history[0]:.1f} before tuning.",
     ]
 
 

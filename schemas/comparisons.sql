@@ -2,7 +2,7 @@ CREATE TABLE comparisons (
   lang_pair STRING NOT NULL COMMENT 'As in pairs',
   testset STRING NOT NULL COMMENT 'As in testsets',
   direction STRING NOT NULL COMMENT 'The source and the target language',
-  metric STRING NOT NULL COMMENT 'bleu, chrf, ter, bertscore or comet',
+  metric STRING NOT NULL COMMENT 'As given to --metric, such as bleu',
   system STRING NOT NULL COMMENT 'The name of a trained system or a model, or of the file of hypotheses',
   baseline STRING NOT NULL COMMENT 'The other system',
   difference DOUBLE NOT NULL COMMENT 'The score of system, less that of baseline',

@@ -9,7 +9,7 @@ CREATE TABLE experiments (
   pairs BIGINT NOT NULL COMMENT 'How many',
   systems ARRAY<STRING> NOT NULL COMMENT 'Its system for each seed',
   testset STRING NOT NULL COMMENT 'As in testsets',
-  metric STRING NOT NULL COMMENT 'bleu, chrf, ter, bertscore or comet',
+  metric STRING NOT NULL COMMENT 'As given to --metric, such as bleu',
   signature STRING NOT NULL COMMENT 'As in metrics',
   score DOUBLE NOT NULL COMMENT 'The mean over the seeds',
   ci_low DOUBLE NOT NULL COMMENT 'The lower end of its 95% interval',

@@ -3,7 +3,7 @@ CREATE TABLE segment_scores (
   testset STRING NOT NULL COMMENT 'As in testsets',
   direction STRING NOT NULL COMMENT 'The source and the target language',
   system STRING NOT NULL COMMENT 'The name of a trained system or a model, or of the file of hypotheses',
-  metric STRING NOT NULL COMMENT 'bleu, chrf, ter, bertscore or comet',
+  metric STRING NOT NULL COMMENT 'As given to --metric, such as bleu',
   line BIGINT NOT NULL COMMENT 'As in testsets',
   score DOUBLE NOT NULL COMMENT 'The score of this line alone',
   statistics ARRAY<DOUBLE> NOT NULL COMMENT 'Their sums over any lines give the score of those'

@@ -15,6 +15,8 @@ from hypothesis import settings
 
 from bitextlake.app.cli import run_command
 from bitextlake.base.schema import FORMAT, schemas
+from bitextlake.engine.storage.locate import locate
+from bitextlake.lake.runner import Policy, Runner
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -93,6 +95,12 @@ class Workspace:
             (column.name, column.comment) for column in schemas()[name].columns
         ]
         assert table.metadata().configuration["bitextlake.format"] == str(FORMAT)
+
+    def reader(self):
+        """The lake as it is now."""
+        runner = Runner(locate(str(self.lake)), Policy())
+        runner.refresh()
+        return runner.reader
 
     def lines(self, name):
         return (self.folder / name).read_bytes().decode().split("\n")[:-1]

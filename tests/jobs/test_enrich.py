@@ -9,6 +9,7 @@ from benchmarks.multi30k import read, write_documents
 from bitextlake.methods.metrics.bootstrap import Difference
 from bitextlake.translation.experiments.cells import Cell
 from bitextlake.translation.experiments.recommendation import verdict, winners
+from bitextlake.translation.tables import Addition
 from tests.conftest import Workspace
 from tests.translation.training import toy
 
@@ -147,8 +148,8 @@ def test_neural_systems_find_that_no_threshold_of_noise_helps(tmp_path):
 @pytest.mark.parametrize(("metric", "expected"), [("bleu", 0.2), ("ter", 0.3)])
 def test_of_equal_thresholds_the_highest_wins(metric, expected):
     scores = {0.1: 30, 0.2: 30, 0.3: 20}
-    cells = [Cell("", "", low, None, "", facts={"kind": "cumulative", "low": low, "extra": "a"}) for low in scores]
-    assert [cell.facts["low"] for cell in winners(cells, scores, metric)] == [expected]
+    cells = [Cell("", "", low, None, "", adds=Addition(kind="cumulative", low=low, extra="a")) for low in scores]
+    assert [cell.adds.low for cell in winners(cells, scores, metric)] == [expected]
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,7 @@ from itertools import chain
 import pytest
 
 from bitextlake.base.languages import Direction
-from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.lake import Lake
+from bitextlake.corpus.tables import MONOLINGUAL
 from bitextlake.translation.training.mono import mono_sentences
 from tests import reference
 from tests.conftest import Workspace
@@ -100,9 +99,8 @@ def test_systems_go_without_test_data_under_either_code_of_a_language(work):
     train = "train --langs en-no --system mine --kind phrase --rounds 0 --dev dev --mono text --pairs released"
     assert "Left out for matching a test set: 1." in work.run(train)
     assert sorted(work.rows("training_pairs", "src", "tgt")) == sorted(pairs)
-    lake = Lake(locate(str(work.lake)))
-    lake.refresh()
-    text = mono_sentences(lake, lake.state.get("monolingual", ("no", "text")), Direction("en", "no"), "tatoeba")
+    lake = work.reader()
+    text = mono_sentences(lake, lake.one(MONOLINGUAL, ("no", "text")), Direction("en", "no"), "tatoeba")
     assert [row.text for row in text.collect()] == [pairs[0][1]]
     assert "mine" in work.run("evaluate --testset dev --system mine")
     assert "Train it again" not in work.run("status")

@@ -9,15 +9,14 @@ import pytest
 
 from benchmarks.multi30k import read
 from benchmarks.phrase import irstlm, perplexity
-from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.lake import Lake
 from bitextlake.methods.phrase import decoder, kneser_ney, language_model, table
 from bitextlake.methods.phrase.moses import tokenised
 from bitextlake.methods.phrase.vocabulary import learn_vocabulary
 from bitextlake.translation.phrase.system import PhraseSystem
-from bitextlake.translation.systems import remove_old_models
+from bitextlake.translation.tables import SYSTEMS
 from tests import invented
 from tests.conftest import Workspace
+from tests.translation.training.toy import models_freed
 
 TRAIN = "train --kind phrase --langs de-en --corpus small,large --method mixture --mono text --dev dev --rounds 2"
 LARGE, SMALL, DEV = invented.pairs(1500, 0), invented.pairs(300, 1), invented.pairs(60, 2)
@@ -140,10 +139,9 @@ def test_refusals(work, command, message):
 
 
 def test_parts_stay_for_as_long_as_a_system_has_them(work):
-    lake = Lake(locate(str(work.lake)))
-    assert remove_old_models(lake, 0) == 2, "the cleaned text and the alignment"
+    assert models_freed(work, 0) == 2, "the cleaned text and the alignment"
     work.run("remove --langs en --role mono --corpus text --cascade")
-    assert remove_old_models(lake, 0) == 3
+    assert models_freed(work, 0) == 3
 
 
 @pytest.mark.slow
@@ -160,9 +158,8 @@ def test_multi30k_reaches_bleu_30_with_a_language_model_as_good_as_irstlms(tmp_p
 
     if not shutil.which("irstlm"):
         pytest.skip("the rest needs irstlm")
-    lake = Lake(locate(str(work.lake)))
-    lake.refresh()
-    vocabulary = PhraseSystem(lake, lake.state.of_table("systems")[0]).model.target
+    lake = work.reader()
+    vocabulary = PhraseSystem(lake, lake.all(SYSTEMS)[0].facts).model.target
     text, dev = (
         [tokenised(vocabulary, line) for line in lines]
         for lines in (work.rows("training_pairs", "tgt"), [b for _, b in read(data / "multi30k", "val")])

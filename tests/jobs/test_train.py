@@ -75,6 +75,15 @@ def test_the_same_pairs_are_not_trained_on_again(trained):
     assert trained.rows("systems") == before
 
 
+def test_a_corpus_that_changes_without_changing_the_text_costs_no_training(trained):
+    before = trained.rows("systems")
+    trained.run("ingest --append --langs en-de --corpus web", trained.write("more.tsv", WEB[-1:]))
+    assert "web (changed since)" in trained.run("status")
+    assert "skipped" in trained.attempt(TRAIN).err
+    assert "changed since" not in trained.run("status")
+    assert (trained.rows("systems"), len(trained.rows("training_pairs"))) == (before, before[0]["pairs"])
+
+
 @pytest.mark.parametrize(
     ("command", "message"),
     [
@@ -90,17 +99,12 @@ def test_refusals(trained, command, message):
 
 
 def test_removing_a_system_frees_its_files(trained):
-    from bitextlake.engine.storage.locate import locate
-    from bitextlake.lake.lake import Lake
-    from bitextlake.translation.systems import remove_old_models
-
-    lake = Lake(locate(str(trained.lake)))
-    assert remove_old_models(lake, 0) == 0
+    assert toy.models_freed(trained, 0) == 0
     assert "base" in trained.run("status")
     trained.run("remove --langs de-en --system base")
     assert not trained.rows("training_pairs")
     assert set(trained.rows("metrics", "system")) == {"outside"}
-    assert (remove_old_models(lake, 3600), remove_old_models(lake, 0)) == (0, 1)
+    assert (toy.models_freed(trained, 1), toy.models_freed(trained, 0)) == (0, 1)
 
 
 @pytest.mark.slow

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bitextlake.base.keys import TestsetKey
 from bitextlake.base.languages import Direction, codes_of, same_languages
@@ -25,6 +25,10 @@ class TestTexts(NamedTuple):
     references: list[list[str]]
     """Those of each line."""
 
+    @property
+    def first_references(self) -> list[str]:
+        return [texts[0] for texts in self.references]
+
 
 @dataclass(eq=False)
 class Test:
@@ -32,7 +36,6 @@ class Test:
 
     registered: Slice[TestsetKey, TestsetFacts]
     direction: Direction
-    lake: Any = None  # TRANSITION
     _texts: TestTexts | None = field(default=None, init=False)
 
     @property
@@ -88,12 +91,12 @@ class Test:
 
 def find_tests(lake: LakeView, name: str, directions: Sequence[Direction] = ()) -> list[Test]:
     """Without `directions`: the registered one of each language pair, and for a multi-way set the reverse as well."""
-    tests = [Test(_registered(lake, name, direction), direction, lake) for direction in dict.fromkeys(directions)]
+    tests = [Test(_registered(lake, name, direction), direction) for direction in dict.fromkeys(directions)]
     for testset in [] if directions else select_testsets(lake, name):
         registered = lake.one(TESTSETS, testset.key)
-        tests.append(Test(registered, direction := Direction.parse(registered.facts.direction), lake))
+        tests.append(Test(registered, direction := Direction.parse(registered.facts.direction)))
         if registered.facts.pivot:
-            tests.append(Test(registered, direction.reversed, lake))
+            tests.append(Test(registered, direction.reversed))
     refuse_changed_inputs([Corpus.of(test.registered) for test in tests])
     return tests
 

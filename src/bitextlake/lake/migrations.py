@@ -62,7 +62,7 @@ def _move_bookkeeping_out_of_facts(state: State, _: Logs) -> None:
     """Format 2 had among a slice's facts the inputs of a kept result, and the checksums of sheets handed out."""
     for table, fact in (("systems", "made_from"), ("lexicons", "inputs")):
         for record in state.members(f"{table}/"):
-            record.made_from = record.details.get(fact, {})  # TRANSITION: pop
+            record.made_from = record.details.pop(fact, {})
     for record in (*state.members("audit_items/"), *state.members("candidates/")):
         if checksums := record.details.pop("exported", None):
             state.files.handouts[record.name] = checksums

@@ -19,7 +19,7 @@ from bitextlake.pages.advice import about_changed_inputs, about_corpora
 from bitextlake.scoring.tables import LEXICONS
 from bitextlake.testsets.tables import CANDIDATES
 from bitextlake.translation.experiments.staleness import stale_experiments
-from bitextlake.translation.systems import is_outdated, unscreened_tests
+from bitextlake.translation.systems import unscreened_tests
 from bitextlake.translation.tables import SYSTEMS, TRANSLATIONS
 
 Rows = Iterator[Sequence[object]]
@@ -109,7 +109,7 @@ class StatusPage:
     def _systems(self) -> Rows:
         for system in self._all(SYSTEMS):
             key, facts = system.key, system.facts
-            origin = _origin(facts.corpora, is_outdated(self.lake.state, system.record))
+            origin = _origin(facts.corpora, self.lake.is_outdated(system))
             yield [key.direction, key.system, facts.preset or facts.kind, facts.pairs, facts.dev_bleu, origin]
 
     def _evaluations(self) -> Rows:

@@ -1,6 +1,6 @@
 """The options of the `testset` commands, and those that they share with `difficulty`."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -17,6 +17,7 @@ from bitextlake.base.options import (
     comma_separated,
 )
 from bitextlake.curation.ingest.options import ColumnName, PoolOptions, TableFormat
+from bitextlake.methods.metrics.metric import MetricName, all_metrics
 from bitextlake.methods.models.options import BertScoreOptions, DecodingOptions
 
 DEFAULT_MODEL = "facebook/m2m100_418M"
@@ -107,7 +108,7 @@ class ValidationOptions(Options):
     human: PathText = Field(
         description="A table of MQM or DA scores, with the columns system, line (from 1) and score."
     )
-    metric: Literal["bleu", "chrf", "ter", "bertscore", "comet"] = Field("bleu", description="The metric that ranks.")
+    metric: MetricName = Field("bleu", description=f"The metric that ranks: {', '.join(all_metrics())}.")
     lower_is_better: bool = Field(False, description="The human scores are penalties.")
     percent: Annotated[list[Annotated[float, Field(gt=0, le=100)]], BeforeValidator(comma_separated), Metavar("X")] = (
         Field([], description="The shares to try. By default 10 to 100, in tens.")

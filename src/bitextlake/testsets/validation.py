@@ -13,8 +13,7 @@ from bitextlake.lake.inputs import Inputs
 from bitextlake.lake.slices import Target
 from bitextlake.lake.step import Output, Step
 from bitextlake.lake.view import LakeView
-from bitextlake.methods.metrics.metric import mean_score
-from bitextlake.methods.metrics.surface import Surface
+from bitextlake.methods.metrics.metric import all_metrics
 from bitextlake.testsets.difficulty.run import difficulty_by_text
 from bitextlake.testsets.difficulty.sentences import key_of
 from bitextlake.testsets.judgements import Judgements
@@ -70,10 +69,10 @@ class Validate(Step[ValidationKey, ValidationFacts]):
         ratings = np.array([[human.scores[name][line] for line in lines] for name in self._scores])
         measures = {"hardest": [known[sources[n - 1]] for n in lines], "longest": [len(sources[n - 1]) for n in lines]}
         orders = {name: np.argsort(-np.array(values), kind="stable") for name, values in measures.items()}
-        total = Surface(options.metric, "13a", 1).score if options.metric in ("bleu", "chrf", "ter") else mean_score
-        sign = -1 if options.lower_is_better != (options.metric == "ter") else 1
+        metric = all_metrics()[options.metric]
+        sign = -1 if options.lower_is_better != metric.lower_is_better else 1
         percents = sorted(set(options.percent)) or list(map(float, range(10, 101, 10)))
-        rows = validate(sign * ratings, statistics, total, orders, percents, options.subsets, options.seed)
+        rows = validate(sign * ratings, statistics, metric.score, orders, percents, options.subsets, options.seed)
         facts = ValidationFacts(systems=len(keys), rows=[ValidationRow(**row) for row in rows])
         yield Output().add(due[0], facts, [row | {"systems": facts.systems} for row in rows])
 

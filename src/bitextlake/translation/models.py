@@ -1,37 +1,36 @@
 """From the name of a translation system to a model: one trained in the lake, a folder, or a hub name."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from bitextlake.base.errors import UserError, require, suggestion
 from bitextlake.base.languages import Direction
-from bitextlake.base.progress import note
-from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import SliceRecord
+from bitextlake.lake.view import LakeView
 from bitextlake.methods.models.conversion import TRANSLATOR, check_available, looks_like_model, manifest
 from bitextlake.methods.models.devices import Placement
 from bitextlake.methods.models.framing import Languages, UnknownDirectionError
 from bitextlake.methods.models.model import Model
 from bitextlake.methods.models.options import DecodingOptions
 from bitextlake.methods.models.translator import Decoding
-from bitextlake.translation.systems import find_system, is_outdated, local_copy, systems_named
+from bitextlake.translation.systems import find_system, local_copy, systems_named, warn_if_outdated
+from bitextlake.translation.tables import SYSTEMS, TrainedSystem
 
 
 class TranslationModel:
     """A name in the lake may stand for a model in each of several directions. Making one does not start Spark."""
 
-    def __init__(self, lake: Lake, name: str, options: DecodingOptions) -> None:
+    def __init__(self, lake: LakeView, name: str, options: DecodingOptions) -> None:
         self._lake, self._options, self.name = lake, options, name
-        self.trained = {made.key[2]: made for made in systems_named(lake.state, name)}
+        self.trained = {system.key.direction: system for system in systems_named(lake, name)}
         self._models: dict[str, Model] = {}
         if self.trained:
-            if any(made.details["kind"] != "phrase" for made in self.trained.values()):
+            if any(system.facts.kind != "phrase" for system in self.trained.values()):
                 require("models", "ctranslate2", "sentencepiece")
         elif looks_like_model(name):
             check_available(name, TRANSLATOR)
         else:
-            known = suggestion(name, sorted({made.key[1] for made in lake.state.of_table("systems")}))
+            known = suggestion(name, sorted({system.key.system for system in lake.all(SYSTEMS)}))
             raise UserError(
                 f"{name} is not a system of the lake, a folder, or a hub name such as google-t5/t5-small. {known}"
             )
@@ -45,28 +44,28 @@ class TranslationModel:
     def _placement(self) -> Placement:
         return Placement.chosen(self._options)
 
-    def trained_for(self, direction: Direction) -> SliceRecord | None:
-        return find_system(self._lake.state, self.name, str(direction))
+    def trained_for(self, direction: Direction) -> TrainedSystem | None:
+        return find_system(self._lake, self.name, str(direction))
 
     def loaded(self, direction: Direction) -> Model:
-        made = self.trained_for(direction)
-        if self.trained and not made:
+        system = self.trained_for(direction)
+        if self.trained and not system:
             raise UnknownDirectionError(
                 f"{self.name} cannot do {direction}: it was trained for {', '.join(self.trained)}."
             )
-        if made and made.details["kind"] == "phrase":
+        if system and system.facts.kind == "phrase":
             raise UserError(f"{self.name} is a phrase-based system, and this takes a neural one.")
-        source = str(local_copy(self._lake, made)) if made else self.name
+        source = str(local_copy(self._lake, system)) if system else self.name
         if source not in self._models:
-            if made and is_outdated(self._lake.state, made):
-                note(f"The corpora that {self.name} ({direction}) was trained on have changed since.")
+            if system:
+                warn_if_outdated(self._lake, system)
             self._models[source] = Model.named(source, self._placement, TRANSLATOR)
         return self._models[source]
 
     def languages(self, direction: Direction) -> Languages:
         return Languages(**manifest(self.loaded(direction).folder)["languages"])
 
-    def decoding(self, direction: Direction, scripts: dict[str, str], codes: Sequence[str] = ()) -> Decoding:
+    def decoding(self, direction: Direction, scripts: Mapping[str, str | None], codes: Sequence[str] = ()) -> Decoding:
         """Raises UnknownDirectionError if the model lacks the direction."""
         languages, options = self.languages(direction), self._options
         # These two options are for the models that they can apply to, among several.
@@ -79,7 +78,4 @@ class TranslationModel:
             raise UnknownDirectionError(f"{self.name} cannot do {direction}: {error}.") from None
 
     def inputs(self, direction: Direction) -> list[str]:
-        return [made.name] if (made := self.trained_for(direction)) else []
-
-    def identity(self, direction: Direction) -> tuple[str, str]:
-        return self.loaded(direction).checksum, self._placement.precision
+        return [system.name] if (system := self.trained_for(direction)) else []

@@ -13,8 +13,8 @@ from bitextlake.engine.ddl import ddl_of
 from bitextlake.engine.reading import read_parquet
 from bitextlake.engine.saved import save_rows, saved_pieces
 from bitextlake.engine.storage.location import Location
-from bitextlake.lake.lake import Lake
-from bitextlake.translation.systems import FOLDER, MANIFEST, UNUSED
+from bitextlake.lake.view import LakeView
+from bitextlake.translation.systems import MANIFEST, UNUSED, folder_of
 
 _FACTS = "facts.json"
 
@@ -24,10 +24,6 @@ class Part:
     """Rows, and some facts about them. The facts are written last, so a part without them is unfinished."""
 
     folder: Location
-
-    @classmethod
-    def named(cls, lake: Lake, name: str) -> "Part":
-        return cls(lake.root / FOLDER / name)
 
     def exists(self) -> bool:
         return (self.folder / _FACTS).exists()
@@ -45,9 +41,9 @@ class Part:
         return read_parquet(save_rows(rows, self.folder / "rows"), ddl_of(rows))
 
 
-def shared_part(lake: Lake, name: str, activity: str, make: Callable[[Part], dict[str, Any]]) -> Part:
+def shared_part(lake: LakeView, name: str, activity: str, make: Callable[[Part], dict[str, Any]]) -> Part:
     """Unless the lake has it, `make` saves its rows and returns its facts. A second run waits for the first."""
-    part = Part.named(lake, name)
+    part = Part(folder_of(lake, name))
     with working(activity), (lake.private / "locks" / name).lock():
         (part.folder / UNUSED).delete()
         if not part.exists():

@@ -1,6 +1,6 @@
 """The systems that were trained in a lake, and their files.
 
-Training costs too much to throw away, so a system never goes stale. It records what it was made from instead.
+Training costs too much to throw away, so a system never goes stale. It is only outdated once its corpora have changed.
 """
 
 import shutil
@@ -11,6 +11,7 @@ from pathlib import Path
 from bitextlake.base.errors import UserError
 from bitextlake.base.keys import TestsetKey
 from bitextlake.base.languages import same_languages
+from bitextlake.base.progress import note
 from bitextlake.corpus.choosing.registered import RegisteredTests, screening_mark
 from bitextlake.corpus.tables import TestsetFacts
 from bitextlake.engine.jars import cache_folder
@@ -18,9 +19,8 @@ from bitextlake.engine.storage.local import LocalLocation
 from bitextlake.engine.storage.location import Location
 from bitextlake.lake.lake import Lake
 from bitextlake.lake.slices import Slice
-from bitextlake.lake.state import SliceRecord, State
 from bitextlake.lake.view import LakeView
-from bitextlake.translation.tables import TrainedSystem
+from bitextlake.translation.tables import SYSTEMS, TrainedSystem
 
 FOLDER = "models"
 MANIFEST = "bitextlake.json"
@@ -28,18 +28,19 @@ MANIFEST = "bitextlake.json"
 UNUSED = "_unused_since"
 
 
-def systems_named(state: State, name: str) -> list[SliceRecord]:
-    return [made for made in state.of_table("systems") if made.key[1] == name]
+def systems_named(lake: LakeView, name: str) -> list[TrainedSystem]:
+    return [system for system in lake.all(SYSTEMS) if system.key.system == name]
 
 
-def find_system(state: State, name: str, direction: str) -> SliceRecord | None:
+def find_system(lake: LakeView, name: str, direction: str) -> TrainedSystem | None:
     """The one trained for that direction, or else under other codes for the same two languages."""
-    found = [made for made in systems_named(state, name) if same_languages(made.key[2], direction)]
-    return min(found, key=lambda made: made.key[2] != direction, default=None)
+    alike = [system for system in systems_named(lake, name) if same_languages(system.key.direction, direction)]
+    return min(alike, key=lambda system: system.key.direction != direction, default=None)
 
 
-def is_outdated(state: State, system: SliceRecord) -> bool:
-    return any(state.fingerprint_of(name) != then for name, then in system.details["made_from"].items())
+def warn_if_outdated(lake: LakeView, system: TrainedSystem) -> None:
+    if lake.is_outdated(system):
+        note(f"The corpora that {system.key.system} ({system.key.direction}) was trained on have changed since.")
 
 
 def unscreened_tests(lake: LakeView, system: TrainedSystem) -> list[Slice[TestsetKey, TestsetFacts]]:
@@ -48,18 +49,18 @@ def unscreened_tests(lake: LakeView, system: TrainedSystem) -> list[Slice[Testse
     return [testset for testset in held if screening_mark(testset) not in system.facts.kept_out]
 
 
-def folder_of(lake: Lake, system: SliceRecord) -> Location:
-    return lake.root / FOLDER / system.fingerprint
+def folder_of(lake: LakeView, fingerprint: str) -> Location:
+    return lake.root / FOLDER / fingerprint
 
 
-def local_copy(lake: Lake, system: SliceRecord) -> Path:
+def local_copy(lake: LakeView, system: TrainedSystem) -> Path:
     """A folder on this machine with the system's model for CTranslate2."""
-    folder = folder_of(lake, system)
+    folder = folder_of(lake, system.fingerprint)
     if not folder.exists():
-        raise UserError(f"{folder}, which held the system {system.key[1]}, is gone. Train it again.")
+        raise UserError(f"{folder}, which held the system {system.key.system}, is gone. Train it again.")
     if isinstance(folder, LocalLocation):
         return Path(folder.path)
-    copy = cache_folder() / "systems" / system.details["checksum"]
+    copy = cache_folder() / "systems" / system.facts.checksum
     if not copy.exists():
         copy.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=copy.parent) as temporary:

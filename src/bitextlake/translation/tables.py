@@ -36,6 +36,10 @@ class MetricKey(NamedTuple):
     def translations(self) -> TranslationKey:
         return TranslationKey(self.lang_pair, self.testset, self.direction, self.system)
 
+    @property
+    def test(self) -> TestKey:
+        return self.translations.test
+
 
 class ExperimentKey(NamedTuple):
     lang_pair: str

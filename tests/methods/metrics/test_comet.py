@@ -5,9 +5,8 @@ import sys
 import pytest
 
 from bitextlake.base.errors import UserError
-from bitextlake.methods.metrics.comet import Comet, read_scores
+from bitextlake.methods.metrics.comet import Comet, CometOptions, read_scores
 from bitextlake.methods.metrics.metric import Segment
-from bitextlake.methods.models.devices import Placement
 
 COMET_SCORE = """
 import argparse, json
@@ -33,6 +32,10 @@ real.main()
 SEGMENTS = [Segment("a\tb", "Grüß", ["Grüß\rdie", "x"]), Segment("c", "", ["four"])]
 
 
+def comet(path, model=None):
+    return Comet(CometOptions(comet=str(path), comet_model=model), "de", 1)
+
+
 def program(work, name, text):
     file = work.write(name, f"#!{sys.executable}{text}")
     file.chmod(0o755)
@@ -43,7 +46,7 @@ def program(work, name, text):
     ("name", "text"), [("comet-score", COMET_SCORE), ("pymarian-eval", PYMARIAN_EVAL)], ids=["a", "b"]
 )
 def test_each_programs_output_is_read(work, name, text):
-    metric = Comet(program(work, name, text), None, Placement(False, "int8"))
+    metric = comet(program(work, name, text))
     statistics = metric.statistics(SEGMENTS)
     assert statistics[:, 0].tolist() == [0.5, 0]
     assert metric.score(statistics.sum(axis=0)) == 0.25
@@ -51,9 +54,9 @@ def test_each_programs_output_is_read(work, name, text):
 
 def test_a_failure_gives_the_programs_last_words(work):
     with pytest.raises(UserError, match=r"failed: .*no such model"):
-        Comet(program(work, "comet-score", COMET_SCORE), "other", Placement(False, "int8")).statistics(SEGMENTS)
+        comet(program(work, "comet-score", COMET_SCORE), "other").statistics(SEGMENTS)
     with pytest.raises(UserError, match="cannot be run"):
-        Comet(str(work.folder / "gone/comet-score"), None, Placement(False, "int8")).statistics(SEGMENTS)
+        comet(work.folder / "gone/comet-score").statistics(SEGMENTS)
 
 
 def test_error_spans_are_passed_over():

@@ -42,3 +42,10 @@ def marian_decodes(folder, sources):
     return subprocess.run(
         command, input=text, cwd=folder / "marian", capture_output=True, text=True, check=True
     ).stdout.splitlines()
+
+
+def models_freed(work, hours):
+    """How many folders of systems and their parts `maintain` deletes."""
+    before = set(work.lake.glob("models/*"))
+    work.run(f"maintain --retain-hours {hours}")
+    return len(before - set(work.lake.glob("models/*")))

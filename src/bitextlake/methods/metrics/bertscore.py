@@ -4,19 +4,35 @@ import numpy as np
 
 from bitextlake.methods.metrics.metric import Metric, Segment
 from bitextlake.methods.models.bertscore import bertscore
+from bitextlake.methods.models.conversion import check_available
 from bitextlake.methods.models.devices import Placement
 from bitextlake.methods.models.model import Model, freeing_gpus
+from bitextlake.methods.models.options import BertScoreOptions, RuntimeOptions
 from bitextlake.text.buffers import Array
 
 
-class BertScore(Metric):
-    name = "bertscore"
-    segments_per_task = 1000
+class _Options(BertScoreOptions, RuntimeOptions):
+    pass
 
-    def __init__(self, name: str, kind: str, placement: Placement, references: int) -> None:
+
+class BertScore(Metric):
+    name, title, place, decimals = "bertscore", "BERTScore", 4, 4
+    options = _Options
+
+    def __init__(self, options: _Options, language: str, references: int) -> None:
+        (name, kind), placement = options.bert_for(language), Placement.chosen(options)
         self._model, self.local_gpus = Model.named(name, placement, kind), placement.local_gpus
         model = f"{name.rstrip('/').rpartition('/')[2]}@{self._model.checksum[:8]}"
         self.signature = f"nrefs:{references}|model:{model}|layer:{kind.partition(':')[2]}|idf:no|{placement.precision}"
+
+    @classmethod
+    def validate(cls, options: _Options, is_chosen: bool) -> None:
+        if (options.bertscore_model or options.bertscore_layer) and not is_chosen:
+            raise ValueError("--bertscore-model and --bertscore-layer go with --metric bertscore")
+
+    @classmethod
+    def check_installed(cls, options: _Options, language: str) -> None:
+        check_available(*options.bert_for(language))
 
     def ship(self) -> None:
         self._model = self._model.shipped()

@@ -5,32 +5,54 @@ import os
 import subprocess
 import tempfile
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 
 from bitextlake.base.errors import UserError
+from bitextlake.base.options import Metavar
 from bitextlake.engine.task import current_task
 from bitextlake.methods.metrics.metric import Metric, Segment
 from bitextlake.methods.models.devices import Placement
+from bitextlake.methods.models.options import RuntimeOptions
 from bitextlake.text.buffers import Array
 
 _DEFAULT_MODELS = {"comet-score": "Unbabel/wmt22-comet-da", "pymarian-eval": "wmt22-comet-da"}
 _OUR_ENVIRONMENT = ("PYTHONPATH", "PYTHONHOME")
 
 
+class CometOptions(RuntimeOptions):
+    comet: Annotated[str, Metavar("PROGRAM")] | None = Field(
+        None, description="The path of comet-score or pymarian-eval on the executors. It adds comet to the metrics."
+    )
+    comet_model: Annotated[str, Metavar("NAME")] | None = Field(None, description="By default, wmt22-comet-da.")
+
+
 class Comet(Metric):
     """It takes one reference, which is the first."""
 
-    name = "comet"
+    name, title, place, decimals = "comet", "COMET", 5, 4
+    options = CometOptions
     segments_per_task = 20_000  # The program loads its model for each task.
 
-    def __init__(self, program: str, model: str | None, placement: Placement) -> None:
+    def __init__(self, options: CometOptions, language: str, references: int) -> None:
+        program, placement = str(options.comet), Placement.chosen(options)
         self._program = str(Path(program).expanduser().absolute()) if "/" in program else program
-        self._model = model or _DEFAULT_MODELS[Path(program).name]
+        self._model = options.comet_model or _DEFAULT_MODELS[Path(program).name]
         self._placement, self.local_gpus = placement, placement.local_gpus
         self.signature = f"nrefs:1|model:{self._model}|program:{Path(program).name}"
         if Path(self._model).is_file():
             self._model = str(Path(self._model).absolute())
+
+    @classmethod
+    def is_implied(cls, options: CometOptions) -> bool:
+        return bool(options.comet)
+
+    @classmethod
+    def validate(cls, options: CometOptions, is_chosen: bool) -> None:
+        if (is_chosen or options.comet_model) and Path(options.comet or "").name not in _DEFAULT_MODELS:
+            raise ValueError("COMET needs --comet, with the path of comet-score or pymarian-eval")
 
     def statistics(self, segments: list[Segment]) -> Array:
         with tempfile.TemporaryDirectory() as temporary:

@@ -2,12 +2,13 @@
 
 import threading
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
-from sacrebleu.metrics import BLEU, CHRF, TER
+from pydantic import Field
 
 from bitextlake.base.errors import require
+from bitextlake.base.options import Options
 from bitextlake.methods.metrics.metric import Metric, Segment
 from bitextlake.text.buffers import Array
 
@@ -19,46 +20,80 @@ _TOKENISERS = {
     **dict.fromkeys(["th", "lo", "my", "km", "bo", "dz"], "char"),
 }
 _HALF_WIDTH = {0x3000: 0x20} | {point: point - 0xFEE0 for point in range(0xFF01, 0xFF5F)}
-
-
-def tokeniser_for(language: str) -> str:
-    return _TOKENISERS.get(language, "13a")
-
-
-def check_tokeniser(tokeniser: str) -> None:
-    if tokeniser.endswith("mecab"):
-        require("mecab", "MeCab" if tokeniser == "ja-mecab" else "mecab_ko")
-
-
 _tokenising = threading.Lock()  # MeCab's tagger serves one thread at a time.
 
 
+class SurfaceOptions(Options):
+    lowercase: bool = Field(False, description="Ignore case in BLEU, chrF and TER.")
+    half_width: bool = Field(False, description="For Chinese: turn full-width forms into ASCII before those three.")
+    tokenize: Literal["auto", "13a", "intl", "zh", "ja-mecab", "ko-mecab", "char", "none"] = Field(
+        "auto", description="BLEU's tokeniser. auto goes by the target language."
+    )
+
+    def tokeniser(self, language: str) -> str:
+        return _TOKENISERS.get(language, "13a") if self.tokenize == "auto" else self.tokenize
+
+
 @cache  # MeCab cannot be pickled, so each process makes its own.
-def _scorer(name: str, tokeniser: str, lowercase: bool, for_segments: bool = False) -> Any:
-    if name == "bleu":
+def _scorer(name: str, tokeniser: str = "13a", lowercase: bool = False, for_segments: bool = False) -> Any:
+    from sacrebleu.metrics import BLEU, CHRF, TER  # noqa: PLC0415
+
+    if name == Bleu.name:
         return BLEU(lowercase, force=True, tokenize=tokeniser, effective_order=for_segments)
     is_asian = tokeniser in ("zh", "ja-mecab")
-    return CHRF(lowercase=lowercase) if name == "chrf" else TER(is_asian, False, is_asian, not lowercase)
+    return CHRF(lowercase=lowercase) if name == Chrf.name else TER(is_asian, False, is_asian, not lowercase)
 
 
-class Surface(Metric):
-    def __init__(self, name: str, tokeniser: str, references: int, lowercase: bool = False, half_width: bool = False):
-        self.name, self._settings, self._half_width = name, (name, tokeniser, lowercase), half_width
-        self.segments_per_task = 200 if name == "ter" else 1000
+class _Surface(Metric):
+    options = SurfaceOptions
+
+    def __init__(self, options: SurfaceOptions, language: str, references: int) -> None:
+        self._settings = self.name, options.tokeniser(language), options.lowercase
+        self._widths = _HALF_WIDTH if options.half_width and _TOKENISERS.get(language) == "zh" else {}
         scorer = _scorer(*self._settings)
         scorer.num_refs = references
-        self.signature = str(scorer.get_signature()) + "|width:half" * half_width
+        self.signature = str(scorer.get_signature()) + ("|width:half" if self._widths else "")
 
     def statistics(self, segments: list[Segment]) -> Array:
-        widths = _HALF_WIDTH if self._half_width else {}
-        hypotheses = [segment.hypothesis.translate(widths) for segment in segments]
-        references = [[text.translate(widths) for text in segment.references] for segment in segments]
+        hypotheses = [segment.hypothesis.translate(self._widths) for segment in segments]
+        references = [[text.translate(self._widths) for text in segment.references] for segment in segments]
         with _tokenising:
-            found = _scorer(*self._settings)._extract_corpus_statistics(hypotheses, list(zip(*references, strict=True)))
-        return np.array(found, np.float64)
+            rows = _scorer(*self._settings)._extract_corpus_statistics(hypotheses, list(zip(*references, strict=True)))
+        return np.array(rows, np.float64)
 
-    def score(self, totals: Array) -> float:
-        return float(_scorer(*self._settings)._compute_score_from_stats(totals.tolist()).score)
+    @classmethod
+    def score(cls, totals: Array) -> float:
+        return float(_scorer(cls.name)._compute_score_from_stats(totals.tolist()).score)
 
     def segment_score(self, statistics: Array) -> float:
-        return float(_scorer(*self._settings, True)._compute_score_from_stats(statistics.tolist()).score)
+        return float(_scorer(self.name, for_segments=True)._compute_score_from_stats(statistics.tolist()).score)
+
+
+class Bleu(_Surface):
+    name, title, place, is_default = "bleu", "BLEU", 1, True
+
+    def __init__(self, options: SurfaceOptions, language: str, references: int) -> None:
+        super().__init__(options, language, references)
+        self.minds_tokenised = options.tokenize != "none"
+
+    @classmethod
+    def check_installed(cls, options: SurfaceOptions, language: str) -> None:
+        if (tokeniser := options.tokeniser(language)).endswith("mecab"):
+            require("mecab", "MeCab" if tokeniser == "ja-mecab" else "mecab_ko")
+
+
+class Chrf(_Surface):
+    name, title, place, is_default = "chrf", "chrF", 2, True
+
+
+class Ter(_Surface):
+    name, title, place, lower_is_better = "ter", "TER", 3, True
+    segments_per_task = 200
+
+
+def plain_bleu(outputs: list[str], references: list[list[str]], language: str) -> float:
+    """With the default options, as systems are tuned by."""
+    statistics = Bleu(SurfaceOptions(), language, len(references[0])).statistics(
+        list(map(Segment, outputs, outputs, references))
+    )
+    return Bleu.score(statistics.sum(axis=0))

@@ -90,7 +90,7 @@ def _source(name: str) -> Path:
         require("models", "ctranslate2", "sentencepiece")
         return Path(name).expanduser()
     require("convert", "ctranslate2", "huggingface_hub", "sentencepiece", "torch", "transformers")
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import snapshot_download  # noqa: PLC0415
 
     if Path(name).expanduser().is_dir():
         return Path(name).expanduser()

@@ -78,6 +78,6 @@ def _cuda_number(address: str) -> int:
 
 
 def _visible_gpus() -> int:
-    import ctranslate2
+    import ctranslate2  # noqa: PLC0415
 
     return int(ctranslate2.get_cuda_device_count())

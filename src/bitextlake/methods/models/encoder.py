@@ -33,8 +33,8 @@ def cosines(vectors: Array, others: Array) -> Array:
 
 class Encoder:
     def __init__(self, folder: Path, arguments: dict[str, Any]) -> None:
-        import ctranslate2
-        from tokenizers import Tokenizer
+        import ctranslate2  # noqa: PLC0415
+        from tokenizers import Tokenizer  # noqa: PLC0415
 
         self._settings: dict[str, Any] = manifest(folder)
         self._transformer = ctranslate2.Encoder(str(folder), **arguments)
@@ -49,7 +49,7 @@ class Encoder:
 
     def states(self, batch: list[list[int]]) -> Array:
         """A vector for each token."""
-        import ctranslate2
+        import ctranslate2  # noqa: PLC0415
 
         states = self._transformer.forward_batch(batch).last_hidden_state
         return np.array(states if states.device == "cpu" else states.to_device(ctranslate2.Device.cpu))

@@ -39,7 +39,11 @@ class Languages(BaseModel):
         return [token for codes in (self.sources, self.targets) for token in (codes or {}).values() if token]
 
     def framing(
-        self, direction: Direction, scripts: Mapping[str, str], chosen: Sequence[str] = (), prompt: str | None = None
+        self,
+        direction: Direction,
+        scripts: Mapping[str, str | None],
+        chosen: Sequence[str] = (),
+        prompt: str | None = None,
     ) -> Framing:
         """Of several codes for a language, one that was `chosen` wins, and then the one for its script."""
         if prompt is not None:
@@ -62,7 +66,7 @@ def target_tokens(vocabulary: Iterable[str]) -> dict[str, str]:
 
 
 def _token(
-    codes: Mapping[str, str] | None, wanted: str, scripts: Mapping[str, str], chosen: Sequence[str], way: str
+    codes: Mapping[str, str] | None, wanted: str, scripts: Mapping[str, str | None], chosen: Sequence[str], way: str
 ) -> tuple[str, ...]:
     if codes is None:
         return ()

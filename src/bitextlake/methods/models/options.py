@@ -6,6 +6,7 @@ from pydantic import Field
 
 from bitextlake.base.errors import UserError
 from bitextlake.base.options import Metavar, Names, Options
+from bitextlake.methods.models.conversion import ENCODER, check_available
 
 DEFAULT_ENCODER = "sentence-transformers/LaBSE"
 
@@ -30,8 +31,6 @@ class ModelOptions(RuntimeOptions):
     )
 
     def check_model(self) -> None:
-        from bitextlake.methods.models.conversion import ENCODER, check_available
-
         check_available(self.model or DEFAULT_ENCODER, ENCODER)
 
 

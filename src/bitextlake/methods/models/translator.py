@@ -38,7 +38,7 @@ class Translator:
     """A loader for `Model.load`."""
 
     def __init__(self, folder: Path, arguments: dict[str, Any]) -> None:
-        import ctranslate2
+        import ctranslate2  # noqa: PLC0415
 
         self._settings = manifest(folder)
         self._hidden = frozenset(self._settings["hidden"])
@@ -91,7 +91,7 @@ class Translator:
 
 class _SentencePiece:
     def __init__(self, folder: Path) -> None:
-        from sentencepiece import SentencePieceProcessor
+        from sentencepiece import SentencePieceProcessor  # noqa: PLC0415
 
         self._source, self._target = (SentencePieceProcessor(str(folder / f"{s}.spm")) for s in ("source", "target"))
 
@@ -105,7 +105,7 @@ class _SentencePiece:
 
 class _Tokenizer:
     def __init__(self, folder: Path) -> None:
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer  # noqa: PLC0415
 
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()

@@ -1,12 +1,12 @@
 """Minimum error rate training (Och 2003): the weights under which the best candidates have the highest BLEU."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 
+from bitextlake.engine.machine import usable_cores
 from bitextlake.methods.phrase.bleu import bleu
 from bitextlake.methods.phrase.sequences import groups
 from bitextlake.text.buffers import Array, compiled
@@ -85,7 +85,7 @@ def optimise(candidates: Array, weights: Array, chance: np.random.RandomState) -
         return point, best
 
     points = [weights, *(weights * chance.uniform(0, 2, (RANDOM_STARTS, len(weights))))]
-    with ThreadPoolExecutor(min(len(points), os.cpu_count() or 1)) as pool:
+    with ThreadPoolExecutor(min(len(points), usable_cores())) as pool:
         ways = list(pool.map(along, directions))
         return max(pool.map(climb, points), key=lambda found: found[1])
 

@@ -50,7 +50,7 @@ def _pieces(chunk: str, han_has_words: bool) -> list[str]:
 
 
 def _segmented(han: str) -> list[str]:
-    import rjieba
+    import rjieba  # noqa: PLC0415
 
     return list(rjieba.cut(han))
 

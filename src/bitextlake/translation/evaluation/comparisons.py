@@ -1,51 +1,54 @@
 """Paired bootstrap between every two systems that were scored alike on one test set."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import permutations
 
 import numpy as np
 
-from bitextlake.base.keys import Key
-from bitextlake.lake.lake import Lake
-from bitextlake.lake.pending import Pending
-from bitextlake.lake.state import SliceRecord, State, slice_name
+from bitextlake.corpus.testsets import TestKey
+from bitextlake.lake.inputs import Inputs
+from bitextlake.lake.slices import Facts, Target
+from bitextlake.lake.step import Output, Step
+from bitextlake.lake.view import LakeReader, LakeView
 from bitextlake.methods.metrics.bootstrap import compare
 from bitextlake.text.buffers import Array
+from bitextlake.translation.evaluation.batches import Result, in_batches
+from bitextlake.translation.tables import COMPARISONS, METRICS, MetricKey, Score
 
 VERSION = 1
 
 
-def metrics_of(state: State, test: Key) -> list[SliceRecord]:
-    return [made for made in state.of_table("metrics") if made.key[:3] == test and not made.stale]
+def metrics_of(lake: LakeView, test: TestKey) -> list[Score]:
+    return [score for score in lake.all(METRICS, *test) if not score.stale]
 
 
-def resamples_of(lake: Lake, metrics: Sequence[SliceRecord]) -> dict[Key, Array]:
-    columns = lake.table("metrics").schema.partition_columns
-    rows = lake.read("metrics", [made.key for made in metrics]).select(*columns, "resamples").collect()
-    return {tuple(row[:-1]): np.array(row.resamples) for row in rows}
+def resamples_of(lake: LakeReader, scores: Sequence[Score]) -> dict[MetricKey, Array]:
+    rows = lake.read(METRICS, [score.key for score in scores]).select(*MetricKey._fields, "resamples").collect()
+    return {MetricKey(*key): np.array(resamples) for *key, resamples in rows}
 
 
-def are_comparable(one: SliceRecord, other: SliceRecord) -> bool:
-    return bool((one.key[4], one.details["signature"]) == (other.key[4], other.details["signature"]))
+def are_comparable(one: Score, other: Score) -> bool:
+    return (one.key.metric, one.facts.signature) == (other.key.metric, other.facts.signature)
 
 
-def compare_systems(lake: Lake, tests: Sequence[Key]) -> None:
-    planned = [lake.state.plan("comparisons", test, [f"{slice_name('metrics', test)}/"], VERSION) for test in tests]
-    wanted = [
-        (made, pairs)
-        for made in planned
-        if not lake.state.holds(made)
-        and (pairs := [pair for pair in permutations(metrics_of(lake.state, made.key), 2) if are_comparable(*pair)])
-    ]
-    if not wanted:
-        return
-    resamples = resamples_of(lake, [one for made, _ in wanted for one in metrics_of(lake.state, made.key)])
-    pending = Pending(lake)
-    for made, pairs in wanted:
-        rows = []
-        for one, other in pairs:
-            found = compare(one.details["score"] - other.details["score"], resamples[one.key], resamples[other.key])
-            rows.append({"metric": one.key[4], "system": one.key[3], "baseline": other.key[3], **found._asdict()})
-        pending.add(made, rows)
-        pending.commit_if_due()
-    pending.commit()
+class Compare(Step[TestKey, Facts]):
+    def __init__(self, tests: Sequence[TestKey]) -> None:
+        self._tests = tests
+
+    def plan(self, lake: LakeView) -> list[Target[TestKey, Facts]]:
+        tests = (test for test in self._tests if any(_comparable_pairs(lake, test)))
+        return [Target(COMPARISONS, test, [METRICS.under(*test)], [VERSION]) for test in tests]
+
+    def compute(self, due: list[Target[TestKey, Facts]], inputs: Inputs) -> Iterator[Output]:
+        pairs = {target.key: list(_comparable_pairs(inputs, target.key)) for target in due}
+        resamples = resamples_of(inputs, [score for test in pairs for score in metrics_of(inputs, test)])
+
+        def row(one: Score, other: Score) -> dict[str, object]:
+            difference = compare(one.facts.score - other.facts.score, resamples[one.key], resamples[other.key])
+            return one.key._asdict() | {"baseline": other.key.system} | difference._asdict()
+
+        return in_batches(Result(target, Facts(), [row(*pair) for pair in pairs[target.key]]) for target in due)
+
+
+def _comparable_pairs(lake: LakeView, test: TestKey) -> Iterator[tuple[Score, Score]]:
+    return (pair for pair in permutations(metrics_of(lake, test), 2) if are_comparable(*pair))

@@ -1,7 +1,6 @@
 """The lines of a test set that a system's training data has too."""
 
-from collections.abc import Mapping, Sequence
-from functools import reduce
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -11,57 +10,71 @@ from pyspark.sql import functions as F
 from bitextlake.base.languages import Direction
 from bitextlake.corpus.choosing.registered import MATCHING_VERSION, screening_mark
 from bitextlake.corpus.corpora import keys_of, profiles_of, select_corpora
+from bitextlake.corpus.tables import PAIRS
 from bitextlake.corpus.testsets import Test
-from bitextlake.engine.session import size_session
-from bitextlake.lake.lake import Lake
-from bitextlake.lake.pending import Pending
-from bitextlake.lake.state import SliceRecord
+from bitextlake.lake.inputs import Inputs
+from bitextlake.lake.slices import Target
+from bitextlake.lake.step import Output, Step
+from bitextlake.lake.view import LakeReader, LakeView
 from bitextlake.methods.dedup.matching import LeakIndex, Side, matched_lines
 from bitextlake.text.keys import keys
+from bitextlake.translation.evaluation.batches import Result, by_test, in_batches
+from bitextlake.translation.evaluation.run import Lineup
 from bitextlake.translation.systems import find_system
+from bitextlake.translation.tables import SEEN_LINES, TRAINING_PAIRS, SeenFacts, TrainedSystem, TranslationKey
+from bitextlake.translation.training.mono import all_mono, mono_rows
 
 VERSION = 1
 
 _COLUMNS = ("corpus", "pair_id", "src", "tgt")
 
 
-def record_overlap(lake: Lake, grid: Mapping[Test, Sequence[str]], trained_on: Sequence[str] = ()) -> int:
-    """An outside system is taken to know the corpora `trained_on`. Returns how many results are new."""
-    pending, count = Pending(lake), 0
-    for test, systems in grid.items():
-        for name in systems:
-            trained = find_system(lake.state, name, test.key[2])
-            corpora = select_corpora(lake, test.key[0], trained_on) if trained_on and not trained else []
-            inputs = [trained.name] if trained else [corpus.slice_in("pairs") for corpus in corpora]
-            made = lake.state.plan(
-                "seen_lines", (*test.key, name), [test.registered.name, *inputs], VERSION, MATCHING_VERSION
-            )
-            if not inputs or lake.state.holds(made):
-                continue
-            size_session(trained.details["pairs"] if trained else sum(corpus.pairs for corpus in corpora))
-            pairs = lake.read("training_pairs", [trained.key]) if trained else lake.read("pairs", keys_of(corpora))
-            pairs = reduce(DataFrame.union, _unscreened_text(test, trained), pairs.select(*_COLUMNS))
-            rows = seen_lines(test, pairs, [trained.details["profile"]] if trained else profiles_of(corpora))
-            made.details["lines"], count = len(rows), count + 1
-            pending.add(made, rows)
-        test.forget_texts()
-    pending.commit()
-    return count
+class FindSeenLines(Step[TranslationKey, SeenFacts]):
+    """An outside system is taken to know the corpora `trained_on`."""
+
+    def __init__(self, lake: LakeView, lineup: Lineup, trained_on: Sequence[str]) -> None:
+        self._lineup = lineup
+        self._corpora = {test: select_corpora(lake, test.key.lang_pair, trained_on) for test in lineup if trained_on}
+
+    def plan(self, lake: LakeView) -> list[Target[TranslationKey, SeenFacts]]:
+        targets, settings = [], [VERSION, MATCHING_VERSION]
+        for test, systems in self._lineup.items():
+            for name in systems:
+                inputs, texts = [PAIRS.at(corpus.key) for corpus in self._corpora.get(test, [])], []
+                if trained := find_system(lake, name, test.key.direction):
+                    inputs, texts = [trained.name], [TRAINING_PAIRS.at(trained.key), *trained.facts.mono]
+                if inputs:
+                    key = TranslationKey(*test.key, name)
+                    targets.append(Target(SEEN_LINES, key, [test.registered.name, *inputs], settings, also_reads=texts))
+        return targets
+
+    def compute(self, due: list[Target[TranslationKey, SeenFacts]], inputs: Inputs) -> Iterator[Output]:
+        return in_batches(by_test(self._lineup, due, lambda test, own: (self._seen(test, t, inputs) for t in own)))
+
+    def _seen(self, test: Test, target: Target[TranslationKey, SeenFacts], inputs: Inputs) -> Result:
+        if trained := find_system(inputs, target.key.system, test.key.direction):
+            inputs.resize(trained.facts.pairs)
+            text, profiles = _text_of(inputs, trained, test), [trained.facts.profile]
+        else:
+            corpora = self._corpora[test]
+            inputs.resize(sum(corpus.pairs for corpus in corpora))
+            text, profiles = inputs.read(PAIRS, keys_of(corpora)).select(*_COLUMNS), profiles_of(corpora)
+        rows = _seen_lines(inputs, test, text, profiles)
+        return Result(target, SeenFacts(lines=len(rows)), rows)
 
 
-def _unscreened_text(test: Test, trained: SliceRecord | None) -> list[DataFrame]:
-    """A system's monolingual text, if the test set came too late to be kept out of it."""
-    if not trained or screening_mark(test.registered) in trained.details["kept_out"]:
-        return []
-    language = Direction.parse(trained.key[2]).target
-    held = filter(None, map(test.lake.state.slices.get, trained.details["mono"]))
-    texts = (test.lake.read(made.table, [made.key]).where(F.col("language") == language) for made in held)
-    return [rows.select("corpus", "line", F.lit(""), "text") for rows in texts]
+def _text_of(lake: LakeReader, system: TrainedSystem, test: Test) -> DataFrame:
+    """Its pairs, and its monolingual text if the test set came too late to be kept out of that."""
+    text, direction = lake.read(TRAINING_PAIRS, [system.key]).select(*_COLUMNS), Direction.parse(system.key.direction)
+    if screening_mark(test.registered) not in system.facts.kept_out:
+        for mono in (mono for mono in all_mono(lake, direction) if mono.name in system.facts.mono):
+            text = text.union(mono_rows(lake, mono, direction).select("corpus", "line", F.lit(""), "text"))
+    return text
 
 
-def seen_lines(test: Test, pairs: DataFrame, profiles: Sequence[str]) -> list[dict[str, Any]]:
+def _seen_lines(lake: LakeReader, test: Test, pairs: DataFrame, profiles: Sequence[str]) -> list[dict[str, Any]]:
     """Each line of which a side matches a side of a pair, by the rule that keeps test data out of exports."""
-    sources, references = test.texts(test.lake)
+    sources, references = test.texts(lake)
     sides = [Side(test.direction.source, sources)]
     sides += [Side(test.direction.target, lines) for lines in zip(*references, strict=True)]
     matches = matched_lines(pairs, ["src", "tgt"], LeakIndex(sides, profiles))
@@ -69,5 +82,5 @@ def seen_lines(test: Test, pairs: DataFrame, profiles: Sequence[str]) -> list[di
     # The index names one of the lines that share a key.
     key_of = keys(pa.array([line for side in sides for line in side.lines], pa.string())).to_pylist()
     by_key = {key_of[line]: match for line, match in sorted(best, key=lambda row: row[1])}
-    found = sorted((by_key[key], at % len(sources) + 1) for at, key in enumerate(key_of) if key in by_key)
-    return [{"line": line, **match.asDict()} for line, match in {line: match for match, line in found}.items()]
+    ranked = sorted((by_key[key], at % len(sources) + 1) for at, key in enumerate(key_of) if key in by_key)
+    return [{"line": line, **match.asDict()} for line, match in {line: match for match, line in ranked}.items()]

@@ -4,17 +4,17 @@ from bitextlake.base.errors import UserError
 from bitextlake.base.languages import Direction
 from bitextlake.base.progress import note
 from bitextlake.corpus.corpora import all_corpora, select_corpora
-from bitextlake.lake.lake import Lake
+from bitextlake.lake.view import LakeView
 from bitextlake.translation.experiments.cells import Cell, SizeOf, data_of
 from bitextlake.translation.experiments.options import ExperimentOptions
 
 
-def compare(lake: Lake, options: ExperimentOptions, direction: Direction, size_of: SizeOf) -> list[Cell]:
+def compare(lake: LakeView, options: ExperimentOptions, direction: Direction, size_of: SizeOf) -> list[Cell]:
     """Its section 5.2. As there, a corpus may lack some of the language pairs."""
     named = list(dict.fromkeys([*options.corpus, *filter(None, [options.reference])]))
     select_corpora(lake, direction.lang_pair if len(options.langs) == 1 else None, named)
     select_corpora(lake, direction.lang_pair, [options.reference] if options.reference else [])
-    held = [corpus.name for corpus in all_corpora(lake) if corpus.lang_pair == direction.lang_pair]
+    held = [corpus.name for corpus in all_corpora(lake, direction.lang_pair)]
     names = [name for name in named if name in held] if options.corpus else held
     if not names:
         raise UserError(f"None of the corpora has {direction}.")

@@ -44,8 +44,8 @@ class ExperimentOptions(EvaluationOptions, TrainerOptions, EdgeOptions, FilterOp
     @model_validator(mode="after")
     def _suit_the_design(self) -> Self:
         for names, designs in _ONLY_FOR.items():
-            for name in set() if self.design in designs else self.model_fields_set.intersection(names):
-                raise ValueError(f"--{name.replace('_', '-')} goes with --design {' or '.join(designs)}")
+            if self.design not in designs and (given := self.model_fields_set.intersection(names)):
+                raise ValueError(f"--{min(given).replace('_', '-')} goes with --design {' or '.join(designs)}")
         if self.design != "compare" and not self.baseline:
             raise ValueError(f"--design {self.design} needs --baseline")
         if both := set(self.baseline) & set(self.corpus):

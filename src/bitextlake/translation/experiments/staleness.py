@@ -1,12 +1,12 @@
 """Which experiments rest on scores or corpora that have changed."""
 
-from bitextlake.lake.state import State
+from bitextlake.lake.view import LakeView
+from bitextlake.translation.tables import EXPERIMENTS
 
 
-def stale_experiments(state: State) -> list[str]:
+def stale_experiments(lake: LakeView) -> list[str]:
     """A sentence about each."""
-    stale = [made for made in state.of_table("experiments") if made.stale]
     return [
-        f"The scores or corpora behind the experiment {m.key[1]} ({m.key[2]}) have changed. Run it again."
-        for m in stale
+        f"The scores or corpora behind the experiment {key.experiment} ({key.direction}) have changed. Run it again."
+        for key in (experiment.key for experiment in lake.all(EXPERIMENTS) if experiment.stale)
     ]

@@ -1,99 +1,108 @@
 """An experiment's results as the papers lay them out, in a table for each metric."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 from bitextlake.base.display import Grid
-from bitextlake.lake.state import State
-from bitextlake.translation.evaluation.options import TITLES, shown
+from bitextlake.lake.slices import Table
+from bitextlake.lake.view import LakeView
+from bitextlake.methods.metrics.metric import all_metrics
 from bitextlake.translation.evaluation.results import p_text, punctuation_warning, with_interval
+from bitextlake.translation.tables import EXPERIMENTS, RECOMMENDATIONS, ExperimentKey, ExperimentRow, Recommendation
 
 _ONE_SEED = "The 95% intervals and p-values resample the test set's lines. They do not show the noise of training."
 
 
-def experiment_rows(state: State, name: str, table: str = "experiments") -> list[dict[str, Any]]:
-    held = [made for made in state.of_table(table) if made.key[1] == name and not made.stale]
-    return [row | {"direction": made.key[2]} for made in held for row in made.details["rows"]]
+def experiment_rows(lake: LakeView, name: str) -> list[ExperimentRow]:
+    return _rows(lake, EXPERIMENTS, name)
 
 
-def experiment_advice(state: State, name: str) -> list[list[str]]:
+def recommendations_of(lake: LakeView, name: str) -> list[Recommendation]:
+    return _rows(lake, RECOMMENDATIONS, name)
+
+
+def _rows(lake: LakeView, table: Table[ExperimentKey, Any], name: str) -> list[Any]:
+    held = [each for each in lake.all(table) if each.key.experiment == name and not each.stale]
+    return [row.model_copy(update={"direction": each.key.direction}) for each in held for row in each.facts.rows]
+
+
+def experiment_advice(lake: LakeView, name: str) -> list[list[str]]:
     """The sentences of each recommendation."""
-    return [_advice(row) for row in experiment_rows(state, name, "recommendations")]
+    return [list(_advice(row)) for row in recommendations_of(lake, name)]
 
 
-def experiment_grids(state: State, name: str) -> list[Grid]:
-    rows = experiment_rows(state, name)
-    by_metric = [_having(rows, "metric", metric) for metric in _distinct(rows, "metric")]
-    compared = [_grid(name, part) for found in by_metric if (part := _having(found, "design", "compare"))]
-    added = [[row for row in found if row["design"] != "compare"] for found in by_metric]
-    return compared + [
-        _gains_grid(name, _having(found, "direction", direction), has_rates=not at)
-        for at, found in enumerate(added)
-        for direction in _distinct(found, "direction")
-    ]
+def experiment_grids(lake: LakeView, name: str) -> list[Grid]:
+    compared, added = [], []
+    for at, rows in enumerate(_by("metric", experiment_rows(lake, name)).values()):
+        if alone := [row for row in rows if row.design == "compare"]:
+            compared.append(_grid(name, alone))
+        directions = _by("direction", [row for row in rows if row.design != "compare"])
+        added += [_gains_grid(name, part, has_rates=not at) for part in directions.values()]
+    return compared + added
 
 
-def _having(rows: list[dict[str, Any]], column: str, value: object) -> list[dict[str, Any]]:
-    return [row for row in rows if row[column] == value]
+def _by(field: str, rows: list[ExperimentRow]) -> dict[str, list[ExperimentRow]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[getattr(row, field)].append(row)
+    return groups
 
 
-def _distinct(rows: list[dict[str, Any]], column: str) -> list[Any]:
-    return list(dict.fromkeys(row[column] for row in rows))
-
-
-def _grid(name: str, rows: list[dict[str, Any]]) -> Grid:
-    directions, metric = _distinct(rows, "direction"), rows[0]["metric"]
+def _grid(name: str, rows: list[ExperimentRow]) -> Grid:
+    directions = _by("direction", rows)
     lines: list[list[object]] = []
-    for section in _distinct(rows, "section"):
-        part = [row for row in rows if row["section"] == section]
-        cells = {(row["label"], row["direction"]): row for row in part}
+    for section, part in _by("section", rows).items():
         lines.append([f"{section}:", *[""] * (3 * len(directions))])
-        for label in _distinct(part, "label"):
-            lines.append([label, *(text for each in directions for text in _cell(cells.get((label, each))))])
-    selections = _distinct(rows, "selection")
+        for label, own in _by("label", part).items():
+            cells = {row.direction: _cell(row) for row in own}
+            lines.append([label, *(text for each in directions for text in cells.get(each, [None] * 3))])
+    selections = list(_by("selection", rows))
     if len(selections) > 1:
-        selections = list(dict.fromkeys(f"{row['label']}: {row['selection']}" for row in rows))
-    seeds, baselines = max(len(row["systems"]) for row in rows), {row["baseline"] for row in rows if "baseline" in row}
-    notes = [
-        f"Training pairs: {'; '.join(selections)}.",
-        f"Scores are means of {seeds} seeds. The 95% intervals and p-values cover both lines and seeds."
-        if seeds > 1
-        else _ONE_SEED,
-        *[f"Signed differences and p-values are against {', '.join(sorted(baselines))}."] * bool(baselines),
-        *punctuation_warning("Each system", max(row["unreachable"] for row in rows)),
-        *_distinct(rows, "signature"),
-    ]
+        selections = list(dict.fromkeys(f"{row.label}: {row.selection}" for row in rows))
+    seeds = max(len(row.systems) for row in rows)
+    over_seeds = f"Scores are means of {seeds} seeds. The 95% intervals and p-values cover both lines and seeds."
+    notes = [f"Training pairs: {'; '.join(selections)}.", over_seeds if seeds > 1 else _ONE_SEED]
+    if baselines := {row.baseline for row in rows if row.baseline}:
+        notes.append(f"Signed differences and p-values are against {', '.join(sorted(baselines))}.")
     headers = ["", *(header for each in directions for header in ("pairs", each, "p"))]
-    return Grid(f"{name}: {TITLES[metric]} on {', '.join(_distinct(rows, 'testset'))}", headers, lines, notes)
+    title = f"{name}: {all_metrics()[rows[0].metric].title} on {', '.join(_by('testset', rows))}"
+    return Grid(title, headers, lines, notes + _last_notes(rows))
 
 
-def _cell(row: dict[str, Any] | None) -> list[object]:
-    if not row:
-        return [None] * 3
-    metric = row["metric"]
-    if row["is_relative"]:
-        text = with_interval(metric, row["difference"], row["difference_low"], row["difference_high"], "+")
-    else:
-        text = with_interval(metric, row["score"], row["ci_low"], row["ci_high"])
-    spread = "" if row["seed_sd"] is None else f" sd {shown(metric, row['seed_sd'])}"
-    return [row["pairs"], text + spread, p_text(row["p_value"]) if "p_value" in row else None]
+def _last_notes(rows: list[ExperimentRow]) -> list[str]:
+    return [*punctuation_warning("Each system", max(row.unreachable for row in rows)), *_by("signature", rows)]
 
 
-def _gains_grid(name: str, rows: list[dict[str, Any]], has_rates: bool) -> Grid:
+def _cell(row: ExperimentRow) -> list[object]:
+    text = _gain(row) if row.is_relative else with_interval(row.metric, row.score, row.ci_low, row.ci_high)
+    spread = "" if row.seed_sd is None else f" sd {all_metrics()[row.metric].shown(row.seed_sd)}"
+    return [row.pairs, text + spread, None if row.p_value is None else p_text(row.p_value)]
+
+
+def _gain(row: ExperimentRow) -> str:
+    return with_interval(row.metric, row.difference, row.difference_low, row.difference_high, sign="+")
+
+
+def _gains_grid(name: str, rows: list[ExperimentRow], has_rates: bool) -> Grid:
     """Tables 8, 9, 12 and 13 of the ACCURAT report, for one direction."""
-    metric, has_held_out = rows[0]["metric"], any("held_out_score" in row for row in rows)
-    headers = ["", "pairs", TITLES[metric], "gain", "p", *["held out"] * has_held_out]
-    headers += ["OOV source", "OOV reference"] * has_rates
+    metric, has_held_out = all_metrics()[rows[0].metric], any(row.held_out_score is not None for row in rows)
+    headers = ["", "pairs", metric.title, "gain", "p"]
+    headers += ["held out"] if has_held_out else []
+    headers += ["OOV source", "OOV reference"] if has_rates else []
     lines: list[list[object]] = []
-    for section in _distinct(rows, "section"):
+    for section, part in _by("section", rows).items():
         lines.append([f"{section}:", *[""] * (len(headers) - 1)])
-        for row in _having(rows, "section", section):
+        for row in part:
             pairs, score, p_value = _cell(row)
-            gain = _cell(row | {"is_relative": True, "seed_sd": None})[1] if p_value else None
-            held_out = [shown(metric, row["held_out_score"]) if "held_out_score" in row else None] * has_held_out
-            rates = [f"{row[f'oov_{s}_tokens']:.1f} / {row[f'oov_{s}_types']:.1f}" for s in ("source", "reference")]
-            lines.append([row["label"], pairs, score, gain, p_value, *held_out, *rates * has_rates])
-    is_staggered, seeds = rows[0]["design"] == "staggered", max(len(row["systems"]) for row in rows)
-    has_control = is_staggered and any(row["kind"] == "language_model" for row in rows)
+            lines.append(line := [row.label, pairs, score, _gain(row) if p_value else None, p_value])
+            if has_held_out:
+                line.append(None if row.held_out_score is None else metric.shown(row.held_out_score))
+            if has_rates:
+                line.append(f"{row.oov_source_tokens:.1f} / {row.oov_source_types:.1f}")
+                line.append(f"{row.oov_reference_tokens:.1f} / {row.oov_reference_types:.1f}")
+    has_control = rows[0].design == "staggered" and any(row.kind == "language_model" for row in rows)
+    seeds = max(len(row.systems) for row in rows)
     notes = [
         "A bucket's gain is over the language model alone, if there is one."
         if has_control
@@ -101,41 +110,36 @@ def _gains_grid(name: str, rows: list[dict[str, Any]], has_rates: bool) -> Grid:
         f"A score with an sd is the mean of {seeds} seeds. Only its interval and p-value show the noise of training."
         if seeds > 1
         else _ONE_SEED,
-        *["OOV: the test set's running / distinct words that the pairs lack, in percent."] * has_rates,
-        *punctuation_warning("Each system", max(row["unreachable"] for row in rows)),
-        *_distinct(rows, "signature"),
     ]
-    return Grid(f"{name}: {TITLES[metric]} on {rows[0]['testset']} ({rows[0]['direction']})", headers, lines, notes)
+    if has_rates:
+        notes.append("OOV: the test set's running / distinct words that the pairs lack, in percent.")
+    title = f"{name}: {metric.title} on {rows[0].testset} ({rows[0].direction})"
+    return Grid(title, headers, lines, notes + _last_notes(rows))
 
 
-def _advice(found: dict[str, Any]) -> list[str]:
-    """A recommendation in sentences. The last is its command, if it has one to give."""
-    metric, title, best_f1 = found["metric"], TITLES[found["metric"]], found["best_f1_threshold"]
-    choice = f"{found['scorer']} ≥ {found['threshold']:g}"
-    gain, total = (
-        with_interval(metric, found[n], found[f"{n}_low"], found[f"{n}_high"], "+") for n in ("gain", "total_gain")
+def _advice(row: Recommendation) -> Iterator[str]:
+    """The last sentence is its command, if it has one to give."""
+    title, choice = all_metrics()[row.metric].title, f"{row.scorer} ≥ {row.threshold:g}"
+    gain = with_interval(row.metric, row.gain, row.gain_low, row.gain_high, sign="+")
+    total = with_interval(row.metric, row.total_gain, row.total_gain_low, row.total_gain_high, sign="+")
+    yield (
+        f"On held-out data, {row.extra} ({row.direction}) does best from {choice}, by {row.method}. "
+        f"That is the system {row.system}."
     )
-    against = "the baseline with the language model alone" if found["has_control"] else "the baseline"
-    lines = [
-        f"On held-out data, {found['extra']} ({found['direction']}) does best from {choice}, by {found['method']}. "
-        f"That is the system {found['system']}.",
-        f"On the test set, that is {gain} {title} against {against} (p = {p_text(found['p_value'])})"
-        + f", and {total} against the baseline" * found["has_control"]
-        + ".",
-    ]
-    if found["correlations"]:
-        listed = "; ".join(f"{name}: {value:+.2f}" for name, value in found["correlations"].items())
-        lines.append(f"Pearson's correlation of a bucket's lower edge with {title}: {listed}.")
-    lines += [] if best_f1 is None else [f"Mining has its best F1 from {best_f1:g}."]
-    lines += ["No lower threshold was tried, so a corpus with lower scores might gain more."] * (
-        found["is_lowest"] and found["verdict"] == "better"
-    )
-    endings = {
-        "better": [
-            f"Recommendation: take the pairs with {choice}. This writes them, after the baseline's:",
-            found["command"],
-        ],
-        "language_model_only": ["No threshold beats the language model alone beyond noise. The gain may all be its."],
-        "not_better": ["No threshold beats the baseline beyond noise."],
-    }
-    return lines + endings[found["verdict"]]
+    against = "the baseline with the language model alone" if row.has_control else "the baseline"
+    in_all = f", and {total} against the baseline" if row.has_control else ""
+    yield f"On the test set, that is {gain} {title} against {against} (p = {p_text(row.p_value)}){in_all}."
+    if row.correlations:
+        listed = "; ".join(f"{name}: {value:+.2f}" for name, value in row.correlations.items())
+        yield f"Pearson's correlation of a bucket's lower edge with {title}: {listed}."
+    if row.best_f1_threshold is not None:
+        yield f"Mining has its best F1 from {row.best_f1_threshold:g}."
+    if row.verdict == "better":
+        if row.is_lowest:
+            yield "No lower threshold was tried, so a corpus with lower scores might gain more."
+        yield f"Recommendation: take the pairs with {choice}. This writes them, after the baseline's:"
+        yield row.command
+    elif row.verdict == "language_model_only":
+        yield "No threshold beats the language model alone beyond noise. The gain may all be its."
+    else:
+        yield "No threshold beats the baseline beyond noise."

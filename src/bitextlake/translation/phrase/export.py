@@ -9,19 +9,36 @@ import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from bitextlake.corpus.testsets import Test
+from bitextlake.corpus.files.guard import FileGuard
+from bitextlake.corpus.files.staging import staging_folder
+from bitextlake.corpus.testsets import Test, TestTexts
 from bitextlake.engine.base import Order
 from bitextlake.engine.pieces import stream
 from bitextlake.engine.ranking import in_ranges
 from bitextlake.engine.storage.location import Location
 from bitextlake.formats.compression import Checksummed, compressed
 from bitextlake.lake.scratch import Scratch
+from bitextlake.lake.view import LakeReader
 from bitextlake.methods.phrase import moses
 from bitextlake.translation.phrase.system import PhraseSystem
 
 
-def write_moses(system: PhraseSystem, tests: list[Test], folder: Location, scratch: Scratch) -> dict[str, int]:
-    """Returns how many phrase pairs and n-grams it has."""
+def export_moses(lake: LakeReader, system: PhraseSystem, tests: list[Test], folder: Location) -> dict[str, int]:
+    """Returns how many phrase pairs and n-grams it has. moses.ini comes last, so a folder with it is whole."""
+    lake.resize(3 * system.model.tokens)
+    with lake.scratch_space() as scratch, staging_folder(folder) as staging:
+        counts = _write_model(system, staging / "new", scratch)
+        for test in tests:
+            _write_test(system, test.key.testset, test.texts(lake), staging / "new")
+        files, guard = sorted((staging / "new").children(), key=lambda file: file.name == moses.INI), FileGuard(lake)
+        for file in files:
+            guard.check(folder / file.name)
+        for file in files:
+            file.move_to(folder / file.name)
+    return counts
+
+
+def _write_model(system: PhraseSystem, folder: Location, scratch: Scratch) -> dict[str, int]:
     model = system.model
     rows, count = scratch.checkpoint(moses.table_lines(model))
     with _created(folder / moses.PHRASE_TABLE) as phrases, _created(folder / moses.REORDERING_TABLE) as reordering:
@@ -36,18 +53,21 @@ def write_moses(system: PhraseSystem, tests: list[Test], folder: Location, scrat
         begun = 0
         for batch in _sorted(ngrams, lines, ["order", "words"], scratch):
             for order in batch["order"].unique().to_pylist():
-                arpa.write(f"\n\\{order}-grams:\n".encode() * (order > begun))
+                if order > begun:
+                    arpa.write(f"\n\\{order}-grams:\n".encode())
                 arpa.write(_lines(batch["line"].filter(pc.equal(batch["order"], order))))
                 begun = order
         arpa.write(b"\n\\end\\\n")
 
-    for test in tests:
-        sides = test.texts(test.lake)[0], [texts[0] for texts in test.texts(test.lake)[1]]
-        for vocabulary, texts in zip((model.source, model.target), sides, strict=True):
-            content = "".join(f"{moses.tokenised(vocabulary, text)}\n" for text in system.normalised(texts))
-            (folder / f"{test.key[1]}.tokens.{vocabulary.language}").write_bytes(content.encode())
-    (folder / moses.INI).write_bytes(moses.ini(list(system.made.details["weights"].values()), max(counts)).encode())
+    (folder / moses.INI).write_bytes(moses.ini(system.weights, max(counts)).encode())
     return {"phrase_pairs": count, "ngrams": sum(counts.values())}
+
+
+def _write_test(system: PhraseSystem, name: str, test: TestTexts, folder: Location) -> None:
+    sides = test.sources, test.first_references
+    for vocabulary, texts in zip((system.model.source, system.model.target), sides, strict=True):
+        content = "".join(f"{moses.tokenised(vocabulary, text)}\n" for text in system.normalised(texts))
+        (folder / f"{name}.tokens.{vocabulary.language}").write_bytes(content.encode())
 
 
 def _sorted(rows: DataFrame, count: int, order: Order, scratch: Scratch) -> Iterator[pa.RecordBatch]:

@@ -7,43 +7,44 @@ import numpy as np
 import pyarrow as pa
 
 from bitextlake.engine import records
-from bitextlake.lake.lake import Lake
-from bitextlake.lake.scratch import scratch_space
-from bitextlake.lake.state import SliceRecord
+from bitextlake.lake.view import LakeReader, LakeView
 from bitextlake.methods.models.translator import Translation
 from bitextlake.methods.phrase.decoder import Decoder, PhraseModel
 from bitextlake.methods.phrase.vocabulary import Vocabulary
 from bitextlake.text.normalise import PROFILES
 from bitextlake.translation.parts import Part
+from bitextlake.translation.systems import folder_of
+from bitextlake.translation.tables import SystemFacts
 
 _SENTENCES_AT_ONCE = 10_000
 
 
 class PhraseSystem:
-    def __init__(self, lake: Lake, made: SliceRecord) -> None:
-        self._lake, self.made = lake, made
+    def __init__(self, lake: LakeView, facts: SystemFacts) -> None:
+        self._lake, self._facts = lake, facts
+        self.weights = list((facts.weights or {}).values())
 
     @cached_property
     def model(self) -> PhraseModel:
-        table, language_model = (Part.named(self._lake, name) for name in self.made.details["parts"])
+        table, language_model = (Part(folder_of(self._lake, name)) for name in self._facts.parts)
         facts = language_model.facts()
         return PhraseModel(
             source=Vocabulary(**table.facts()["vocabulary"]),
             target=Vocabulary(**facts["vocabulary"]),
             entries=table.rows(records.DDL),
             ngrams=language_model.rows(records.DDL),
-            origins=len(self.made.details["origins"]),
+            origins=len(self._facts.origins),
             tokens=facts["tokens"],
         )
 
     def normalised(self, texts: Sequence[str]) -> list[str]:
-        return list(PROFILES[self.made.details["profile"]].apply(pa.array(texts, pa.string())).to_pylist())
+        return list(PROFILES[self._facts.profile].apply(pa.array(texts, pa.string())).to_pylist())
 
-    def translate(self, texts: Sequence[str]) -> list[Translation]:
-        weights, found = np.array(list(self.made.details["weights"].values())), list[Translation]()
+    def translate(self, texts: Sequence[str], lake: LakeReader) -> list[Translation]:
+        translations: list[Translation] = []
         for first in range(0, len(texts), _SENTENCES_AT_ONCE):
             sources = self.normalised(texts[first : first + _SENTENCES_AT_ONCE])
-            with scratch_space(self._lake) as scratch:
+            with lake.scratch_space() as scratch:
                 decoder = Decoder(self.model, sources, [], scratch.checkpoint)
-                found += map(Translation, decoder.run(weights).texts, decoder.is_cut)
-        return found
+                translations += map(Translation, decoder.run(np.array(self.weights)).texts, decoder.is_cut)
+        return translations

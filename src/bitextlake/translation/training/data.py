@@ -1,5 +1,7 @@
 """The pairs that a system is trained on."""
 
+from collections.abc import Iterable
+
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -12,18 +14,19 @@ from bitextlake.corpus.choosing.registered import RegisteredTests
 from bitextlake.corpus.conditions import Condition
 from bitextlake.corpus.corpora import profiles_of, refuse_changed_inputs, select_corpora
 from bitextlake.corpus.numbering import Numbering
+from bitextlake.corpus.tables import PAIRS, VERDICTS
 from bitextlake.corpus.unfinished import refuse_unfinished
-from bitextlake.corpus.verdicts import refuse_stale, settle
+from bitextlake.corpus.verdicts import refuse_stale
 from bitextlake.engine.batches import Columns, map_batches
 from bitextlake.engine.ddl import ddl_of
-from bitextlake.engine.session import size_session
 from bitextlake.engine.users_sql import users_sql
-from bitextlake.lake.lake import Lake
 from bitextlake.lake.scratch import Scratch
+from bitextlake.lake.view import LakeReader, LakeView
 from bitextlake.methods.dedup import options as dedup
 from bitextlake.methods.sampling import sample
 from bitextlake.text.keys import key_hashes, token_counts
 from bitextlake.text.normalise import PROFILES
+from bitextlake.translation.tables import TrainedSystem
 from bitextlake.translation.training.mono import find_mono
 from bitextlake.translation.training.options import DataOptions
 
@@ -31,40 +34,43 @@ VERSION = 1
 
 
 class TrainingData:
-    """`made_from` has the fingerprints of the slices that it reads.
+    """`inputs` are the slices that the text comes from.
 
-    While `pairs_plan` is the same, so are the pairs, and while `plan` is, so is the monolingual text too.
+    `pairs_plan` is the fingerprint of all that chooses the pairs, and `plan` also covers the monolingual text.
     """
 
-    def __init__(self, lake: Lake, options: DataOptions) -> None:
-        self._lake, self.options, self._is_kept = lake, options, options.pairs == "kept"
+    def __init__(self, lake: LakeView, options: DataOptions) -> None:
+        self.options, self._is_kept = options, options.pairs == "kept"
         self.corpora = corpora = select_corpora(lake, options.langs.lang_pair, options.corpus)
         refuse_changed_inputs(corpora)
         refuse_unfinished(lake.state, corpora)
         self.tests = RegisteredTests(lake, options.langs.lang_pair)
         self.tests.refuse_changed()
         self._condition = Condition(lake, corpora, options.where)
-        if self._is_kept or self._condition.uses_verdicts:
-            refuse_stale(lake.state, corpora)
-            settle(lake, corpora)
+        if self._is_kept:
+            refuse_stale(lake, corpora)
         self._by_score = ScoreSelection(lake, corpora, options)
-        inputs = [corpus.slice_in("verdicts" if self._is_kept else "pairs") for corpus in corpora]
-        inputs += [*self._condition.inputs, *self._by_score.inputs]
-        self.made_from = {name: lake.state.fingerprint_of(name) for name in inputs}
+        self.inputs = [(VERDICTS if self._is_kept else PAIRS).at(corpus.key) for corpus in corpora]
+        self.inputs += [*self._condition.inputs, *self._by_score.inputs]
         self.profile = profiles_of(corpora)[0] if self._is_kept else "tatoeba"
         settings = options.model_dump(mode="json", include=set(DataOptions.model_fields) - {"method", "mono"})
         settings["seed"] = options.sample and options.seed
-        self.pairs_plan = fingerprint(VERSION, dedup.VERSION, settings, self.made_from, self.tests.fingerprint)
+        contents = {name: lake.fingerprint_of(name) for name in self.inputs}
+        self.pairs_plan = fingerprint(VERSION, dedup.VERSION, settings, contents, self.tests.fingerprint)
         self.mono = [find_mono(lake, options.langs, name) for name in options.mono]
-        self.made_from |= {made.name: made.fingerprint for made in self.mono}
-        self.plan = fingerprint(self.pairs_plan, [(made.name, made.fingerprint) for made in self.mono])
+        self.inputs += [mono.name for mono in self.mono]
+        self.plan = fingerprint(self.pairs_plan, [(mono.name, mono.fingerprint) for mono in self.mono])
 
-    def select(self, scratch: Scratch) -> tuple[DataFrame, int]:
+    def twin_among(self, systems: Iterable[TrainedSystem]) -> TrainedSystem | None:
+        """One that was trained on these very pairs."""
+        return next((system for system in systems if system.facts.pairs_plan == self.pairs_plan), None)
+
+    def select(self, lake: LakeReader, scratch: Scratch) -> tuple[DataFrame, int]:
         """Rows of `training_pairs` without the system, and the number left out for matching a test set."""
-        lake, corpora, options = self._lake, self.corpora, self.options
-        size_session(sum(corpus.pairs for corpus in corpora))
+        corpora, options = self.corpora, self.options
+        lake.resize(sum(corpus.pairs for corpus in corpora))
         with users_sql("--where failed" if options.where else None):
-            pairs = kept_pairs(lake, corpora, options.where) if self._is_kept else self._released(scratch)
+            pairs = kept_pairs(lake, corpora, options.where) if self._is_kept else self._released(lake, scratch)
             pairs, _ = self._by_score.within_thresholds(lake, pairs)
             exclusions = Exclusions(lake, pairs, corpora, scratch.checkpoint, None if self._is_kept else self.profile)
             exclusions.leave_out_test_matches()
@@ -76,10 +82,10 @@ class TrainingData:
         rows = pairs.select("corpus", "pair_id", "id", *sides).toDF("corpus", "pair_id", "position", "src", "tgt")
         return rows, exclusions.found["test_matches"][1] if self.tests.slices else 0
 
-    def _released(self, scratch: Scratch) -> DataFrame:
+    def _released(self, lake: LakeReader, scratch: Scratch) -> DataFrame:
         """The text as it was read, normalised as in the paper. Of pairs with the same keys, the first stays."""
         others = ["id", "lang_pair", "corpus", "pair_id", "publisher_score"]
-        pairs = Numbering(self.corpora).number(self._condition.pairs(self._lake))
+        pairs = Numbering(self.corpora).number(self._condition.pairs(lake))
         raw = pairs.select(*others, *(F.coalesce(f"raw_{side}", side).alias(side) for side in ("src", "tgt")))
 
         def normalise(batch: pa.RecordBatch) -> Columns:

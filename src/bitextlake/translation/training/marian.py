@@ -19,8 +19,7 @@ from pydantic import BaseModel
 from bitextlake.base.errors import UserError
 from bitextlake.base.languages import Direction
 from bitextlake.engine.task import kill_if_cancelled
-from bitextlake.methods.metrics.metric import Segment
-from bitextlake.methods.metrics.surface import Surface, tokeniser_for
+from bitextlake.methods.metrics.surface import plain_bleu
 from bitextlake.methods.models.conversion import TRANSLATOR, manifest, write_manifest
 from bitextlake.methods.models.converters.marian import convert_marian
 from bitextlake.methods.models.framing import Framing, Languages
@@ -55,8 +54,10 @@ class History(BaseModel):
 
 
 def progress_in(log: str) -> str:
-    found = _UPDATE.findall(log)
-    return f"epoch {found[-1][0]}, update {int(found[-1][1]):,}, loss {float(found[-1][2]):.2f}" if found else ""
+    if not (reports := _UPDATE.findall(log)):
+        return ""
+    epoch, update, loss = reports[-1]
+    return f"epoch {epoch}, update {int(update):,}, loss {float(loss):.2f}"
 
 
 @dataclass(frozen=True)
@@ -94,11 +95,9 @@ class Trainer:
     def _run(self, folder: Path, gpus: list[int], until: str) -> None:
         command = [sys.executable, "-c", _LAUNCH, "train", *self.recipe.arguments(gpus, self.threads), "--after", until]
         command += ["--model", f"{STATE}/model.npz", "--train-sets", CORPUS, "--tsv", "--tempdir", ".", "--overwrite"]
-        command += [
-            "--vocabs",
-            *[f"{STATE}/vocab.spm"] * 2,
-            *["--disp-freq", "100u"] * ("disp-freq" not in self.recipe.marian),
-        ]
+        command += ["--vocabs", *[f"{STATE}/vocab.spm"] * 2]
+        if "disp-freq" not in self.recipe.marian:
+            command += ["--disp-freq", "100u"]
         errors = []
         with (
             subprocess.Popen(
@@ -131,10 +130,7 @@ class Trainer:
         )
         translator = Translator(model, {"device": "cpu", "compute_type": "int8", "intra_threads": 1})
         outputs = [output.text for output in translator.translate(self.dev[0], Decoding(Framing(), beam=1))]
-        bleu = Surface("bleu", tokeniser_for(self.direction.target), len(self.dev[1][0]))
-        history.bleu.append(
-            bleu.score(bleu.statistics(list(map(Segment, self.dev[0], outputs, self.dev[1]))).sum(axis=0))
-        )
+        history.bleu.append(plain_bleu(outputs, self.dev[1], self.direction.target))
         if history.best_epoch == len(history.bleu):
             history.checksum = manifest(model)["checksum"]
             (model / "marian").mkdir()

@@ -6,46 +6,52 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.base.errors import UserError, suggestion
+from bitextlake.base.keys import CorpusKey, PoolKey
 from bitextlake.base.languages import Direction
 from bitextlake.corpus.choosing.registered import RegisteredTests
 from bitextlake.corpus.corpora import Corpus, refuse_changed_inputs
+from bitextlake.corpus.tables import MONOLINGUAL, PAIRS, SourceFacts
 from bitextlake.engine.batches import Columns, map_batches
 from bitextlake.engine.shipping import broadcast
-from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import SliceRecord, State
+from bitextlake.lake.slices import Slice
+from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.scoring.tables import COLLECTIONS, CollectionFacts
 from bitextlake.text.normalise import PROFILES
 
-
-def collection_of(state: State, direction: Direction, corpus: str) -> SliceRecord | None:
-    made = state.get("collections", (direction.lang_pair, corpus))
-    return made if made and not made.stale else None
+Mono = Slice[PoolKey, SourceFacts] | Slice[CorpusKey, CollectionFacts]
 
 
-def find_mono(lake: Lake, direction: Direction, name: str) -> SliceRecord:
-    """In the target language."""
-    state = lake.state
-    pool, collection = state.get("monolingual", (direction.target, name)), collection_of(state, direction, name)
+def all_mono(lake: LakeView, direction: Direction) -> list[Mono]:
+    """Those that have the target language."""
+    return [*lake.all(MONOLINGUAL, direction.target), *lake.all(COLLECTIONS, direction.lang_pair)]
+
+
+def find_mono(lake: LakeView, direction: Direction, name: str) -> Mono:
+    pool = lake.get(MONOLINGUAL, (direction.target, name))
+    collection = lake.current(COLLECTIONS, (direction.lang_pair, name))
     if pool and collection:
         raise UserError(f"{name} is both a pool and a mined corpus. Ingest the pool under another name.")
-    if not (made := pool or collection):
-        held = [m for m in state.of_table("monolingual") if m.key[0] == direction.target]
-        held += [m for m in state.of_table("collections") if m.key[0] == direction.lang_pair]
+    if not (mono := pool or collection):
+        known = suggestion(name, [mono.key.corpus for mono in all_mono(lake, direction)])
         raise UserError(
-            f"The lake holds no {direction.target} text named {name}. {suggestion(name, [m.key[1] for m in held])} "
+            f"The lake holds no {direction.target} text named {name}. {known} "
             "--mono takes a mined corpus, or what `ingest --role mono` has read."
         )
-    refuse_changed_inputs([Corpus.of(origin_of(state, made))])
-    return made
+    refuse_changed_inputs([Corpus.of(pool) if pool else Corpus.of(lake.one(PAIRS, mono.key))])
+    return mono
 
 
-def origin_of(state: State, mono: SliceRecord) -> SliceRecord:
-    """The slice that knows its files."""
-    return state.get("pairs", mono.key) or mono
+def lines_in(mono: Mono) -> int:
+    return mono.facts.sentences if isinstance(mono.facts, CollectionFacts) else Corpus.of(mono).lines
 
 
-def mono_sentences(lake: Lake, made: SliceRecord, direction: Direction, profile: str) -> DataFrame:
+def mono_rows(lake: LakeReader, mono: Mono, direction: Direction) -> DataFrame:
+    return lake.read(mono.table, [mono.key]).where(F.col("language") == direction.target)
+
+
+def mono_sentences(lake: LakeReader, mono: Mono, direction: Direction, profile: str) -> DataFrame:
     """The column `text`: its distinct sentences, but for those that match a side of a test set."""
-    rows = lake.read(made.table, [made.key]).where(F.col("language") == direction.target).select("text")
+    rows = mono_rows(lake, mono, direction).select("text")
     index = broadcast(RegisteredTests(lake, direction.lang_pair).index(lake, [profile])[0])
 
     def clean(batch: pa.RecordBatch) -> Columns:

@@ -1,21 +1,23 @@
 """Trains systems with Marian, side by side where there is room, and registers each as it ends."""
 
 import queue
-import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import asdict
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
+from pyspark.sql import DataFrame
+
+from bitextlake.base.errors import ConflictError
 from bitextlake.base.progress import note, working
+from bitextlake.corpus.testsets import TestTexts
 from bitextlake.engine import folders
 from bitextlake.engine.session import cancel_tasks, core_count, engine
 from bitextlake.engine.storage.local import LocalLocation
 from bitextlake.engine.storage.location import Location
-from bitextlake.lake.resume import resumable
+from bitextlake.lake.step import Output
 from bitextlake.methods.models.devices import Placement
-from bitextlake.translation.systems import folder_of
 from bitextlake.translation.training.marian import BEST, History, Trainer, progress_in
 from bitextlake.translation.training.options import TrainerOptions
 from bitextlake.translation.training.recipe import Recipe
@@ -38,43 +40,38 @@ class NeuralTraining(Training):
     def _identity(self) -> object:
         return VERSION, asdict(self._recipe)
 
-    def run(self, placement: Placement, threads: int, lane: int, lanes: int, guard: threading.Lock) -> None:
-        """`guard` keeps the threads from using the lake's state at once."""
-        lake, label = self._lake, f"{self.name} ({self._dev.direction})"
-        with resumable(lake, self.made.name, self.made.fingerprint) as rounds:
-            self.live_log = (rounds.folder / "marian.log").path if isinstance(lake.root, LocalLocation) else None
-            with guard:
-                pairs, dev = self._pairs(), self._dev_texts()
-            trainer = Trainer(
-                self._recipe, self._dev.direction, self.made.details["pairs"], dev, threads, self.live_log
-            )
-            checkpoint, history = train_in_rounds(label, trainer, pairs, rounds, placement, lane, lanes)
-            with guard:
-                self._finish(checkpoint, history)
+    def train(
+        self, pairs: DataFrame, dev: TestTexts, placement: Placement, threads: int, lane: int, lanes: int
+    ) -> tuple[Location, History]:
+        """On a thread of its own. The rounds stay, since nothing is committed yet."""
+        direction = self._dev.direction
+        with self._inputs.rounds(self.target.name, self.fingerprint, keep=True) as rounds:
+            self.live_log = (rounds.folder / "marian.log").path if isinstance(rounds.folder, LocalLocation) else None
+            trainer = Trainer(self._recipe, direction, self.facts.pairs, dev, threads, self.live_log)
+            label = f"{self.name} ({direction})"
+            return train_in_rounds(label, trainer, pairs, rounds, placement, lane, lanes)
 
     def progress(self) -> str:
         try:
-            found = progress_in(Path(self.live_log).read_text("utf-8", "replace")[-4096:]) if self.live_log else ""
+            latest = progress_in(Path(self.live_log).read_text("utf-8", "replace")[-4096:]) if self.live_log else ""
         except OSError:
             return ""
-        return found and f"{self.name}: {found}"
+        return latest and f"{self.name}: {latest}"
 
-    def _finish(self, checkpoint: Location, history: History) -> None:
-        made, folder = self.made, folder_of(self._lake, self.made)
-        made.details |= {"dev_bleu": max(history.bleu), "best_epoch": history.best_epoch, "epochs": len(history.bleu)}
-        made.details |= history.model_dump(include={"updates", "seconds", "checksum"})
-        made.details["preset"] = self._options.preset
-        self._register(
-            {"history": history.bleu, "marian": self._recipe.marian},
-            lambda: folders.unpack(folders.stored_files(checkpoint, f"{BEST}/"), folder),
-        )
+    def register(self, checkpoint: Location, history: History) -> Iterator[Output]:
+        """The rounds are deleted once the output is committed."""
+        self._record(history=history.bleu, dev_bleu=max(history.bleu), best_epoch=history.best_epoch)
+        self._record(epochs=len(history.bleu), preset=self._options.preset, **history.model_dump(exclude={"bleu"}))
+        with self._inputs.rounds(self.target.name, self.fingerprint) as rounds:
+            if not rounds.latest():
+                raise ConflictError(f"Another run changed {self.target.name} at the same time.")
+            best = folders.stored_files(checkpoint, f"{BEST}/")
+            yield self._output(partial(folders.unpack, best), marian=self._recipe.marian)
 
 
-def train_side_by_side(trainings: Sequence[NeuralTraining], options: TrainerOptions) -> int:
-    """Returns how many had to be trained. If one fails, the others still finish."""
-    waiting = sorted((each for each in trainings if each.prepare()), key=lambda each: -each.made.details["pairs"])
-    if not waiting:
-        return 0
+def train_side_by_side(trainings: Sequence[NeuralTraining], options: TrainerOptions) -> Iterator[Output]:
+    """An output for each as it ends. If one fails, the others still finish."""
+    waiting = sorted(trainings, key=lambda training: -training.facts.pairs)
     is_local, placement = engine().is_local, Placement.chosen(options)
     if options.preset == "paper" and not placement.on_gpu:
         note("The paper preset would take weeks on a CPU. --device gpu uses a GPU, and --preset tiny needs none.")
@@ -86,12 +83,11 @@ def train_side_by_side(trainings: Sequence[NeuralTraining], options: TrainerOpti
     free: queue.SimpleQueue[int] = queue.SimpleQueue()
     for lane in range(lanes):
         free.put(lane)
-    guard = threading.Lock()
 
-    def run(training: NeuralTraining) -> None:
+    def train(training: NeuralTraining, pairs: DataFrame, dev: TestTexts) -> tuple[Location, History]:
         lane = free.get()
         try:
-            training.run(placement, threads, lane, lanes, guard)
+            return training.train(pairs, dev, placement, threads, lane, lanes)
         finally:
             free.put(lane)
 
@@ -99,13 +95,18 @@ def train_side_by_side(trainings: Sequence[NeuralTraining], options: TrainerOpti
         working("training", lambda: "; ".join(filter(None, map(NeuralTraining.progress, waiting)))),
         ThreadPoolExecutor(lanes) as pool,
     ):
-        futures = [pool.submit(run, training) for training in waiting]
+        # The tables are read here, so that no thread reads one during a commit.
+        futures = {pool.submit(train, each, each.pairs.read(), each.dev_texts()): each for each in waiting}
+        errors = []
         try:
-            errors = [error for future in as_completed(futures) if (error := future.exception())]
-        except KeyboardInterrupt:
+            for future in as_completed(futures):
+                if error := future.exception():
+                    errors.append(error)
+                else:
+                    yield from futures[future].register(*future.result())
+        except BaseException:  # Ctrl-C, or a commit that failed. The next attempt resumes the others.
             pool.shutdown(wait=False, cancel_futures=True)
             cancel_tasks()
             raise
-    for error in errors:
-        raise error
-    return len(waiting)
+    if errors:
+        raise errors[0]

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
+from bitextlake.base.errors import require
 from bitextlake.base.options import CorpusName, CorpusNames, Metavar, Texts
 from bitextlake.corpus.choosing.options import FilterOptions, SelectionOptions
 from bitextlake.methods.models.options import DeviceOptions
@@ -83,7 +84,5 @@ class TrainerOptions(DeviceOptions):
         return self
 
     def check_trainer(self) -> None:
-        from bitextlake.base.errors import require
-
         if self.kind == "neural":
             require("train", "pymarian", "ctranslate2", "sentencepiece")

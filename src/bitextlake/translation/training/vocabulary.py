@@ -12,7 +12,7 @@ _RESERVED = 258  # The 256 bytes, which spell any rare character, the end, and t
 
 def learn_vocabulary(corpus: Path, pairs: int, pieces: int, target: Path) -> None:
     """From evenly spaced pairs. A large alphabet, such as that of Chinese, comes on top of `pieces`."""
-    from sentencepiece import SentencePieceTrainer
+    from sentencepiece import SentencePieceTrainer  # noqa: PLC0415
 
     with corpus.open(encoding="utf-8", newline="\n") as lines:
         texts = [text for line in islice(lines, 0, None, pairs // _MOST_PAIRS + 1) for text in line[:-1].split("\t")]

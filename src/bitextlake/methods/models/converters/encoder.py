@@ -12,8 +12,8 @@ _ACTIVATIONS = ("Tanh", "Identity")
 
 
 def convert_encoder(source: Path, target: Path, precision: str) -> dict[str, Any]:
-    import ctranslate2
-    from transformers import AutoTokenizer
+    import ctranslate2  # noqa: PLC0415
+    from transformers import AutoTokenizer  # noqa: PLC0415
 
     settings, config = _json(source / "sentence_bert_config.json", {}), _json(source / "config.json", {})
     steps, weights = _steps(source)
@@ -30,7 +30,7 @@ def convert_encoder(source: Path, target: Path, precision: str) -> dict[str, Any
 
 def convert_bert(source: Path, target: Path, precision: str, layer: int) -> dict[str, Any]:
     """CTranslate2 gives only the last layer's states, so the layers after the wanted one are left out."""
-    from transformers import AutoConfig, AutoModel, AutoTokenizer
+    from transformers import AutoConfig, AutoModel, AutoTokenizer  # noqa: PLC0415
 
     config = AutoConfig.from_pretrained(source)
     if config.model_type != "bert" or layer > config.num_hidden_layers:
@@ -69,8 +69,8 @@ def _steps(source: Path) -> tuple[list[str], dict[str, Any]]:
 
 
 def _dense(folder: Path) -> dict[str, Any]:
-    import torch
-    from safetensors.torch import load_file
+    import torch  # noqa: PLC0415
+    from safetensors.torch import load_file  # noqa: PLC0415
 
     file = folder / "model.safetensors"
     tensors = load_file(file) if file.exists() else torch.load(folder / "pytorch_model.bin", "cpu", weights_only=True)

@@ -57,7 +57,7 @@ FAMILIES = {
 
 
 def convert_translator(source: Path, target: Path, precision: str) -> dict[str, Any]:
-    from transformers import AutoTokenizer
+    from transformers import AutoTokenizer  # noqa: PLC0415
 
     tokenizer, config = AutoTokenizer.from_pretrained(source), json.loads((source / "config.json").read_bytes())
     if type(tokenizer).__name__ not in FAMILIES:
@@ -83,7 +83,7 @@ def convert_translator(source: Path, target: Path, precision: str) -> dict[str, 
 
 def _converter(source: Path, family: str, tokenizer: Any) -> Any:
     """CTranslate2's, told what it would otherwise take from settings that Transformers no longer saves."""
-    from ctranslate2.converters import TransformersConverter
+    from ctranslate2.converters import TransformersConverter  # noqa: PLC0415
 
     if family == "M2M-100":
         vocabulary = tokenizer.get_vocab() | tokenizer.lang_token_to_id

@@ -32,8 +32,8 @@ def convert_marian(
     checkpoint: Path, pieces: list[Path], vocabularies: list[Path], target: Path, precision: str
 ) -> dict[str, Any]:
     """`pieces` are each side's SentencePiece model. Without `vocabularies`, they number the tokens too."""
-    import ctranslate2
-    from sentencepiece import SentencePieceProcessor
+    import ctranslate2  # noqa: PLC0415
+    from sentencepiece import SentencePieceProcessor  # noqa: PLC0415
 
     weights = dict(np.load(checkpoint))
     # The converter drops exactly one NUL, and takes the positions for those of the Transformer paper.
