@@ -18,7 +18,7 @@ def test_the_kernel_agrees_with_its_twin(lines, others, data):
     pieces = [running[data.draw(cuts) : data.draw(cuts)] for _ in range(4)]
     texts = [*others, *pieces, *(others[0] + piece + others[-1] for piece in (*pieces, *lines))]
     held = pa.array(lines, pa.string())
-    found = PassageIndex(held, held, np.arange(len(lines)), SHORTEST, PASSAGE).find(pa.array(texts))
+    found = PassageIndex.of(held, held, np.arange(len(lines)), SHORTEST, PASSAGE).find(pa.array(texts))
     for row, text in enumerate(texts):
         kinds = {KINDS[kind] for kind in found.kind[found.row == row]}
         assert kinds == reference.shared_text_kinds(text, lines, lines, SHORTEST, PASSAGE)

@@ -1,6 +1,6 @@
 """A word alignment model: translation probabilities under a diagonal prior. Its two directions share counts."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -30,12 +30,12 @@ class Model(NamedTuple):
     target_shares: Array
 
     @classmethod
-    def of(cls, keys: Array, units: Array, frequencies: list[Array]) -> "Model":
+    def of(cls, keys: Array, units: Array, frequencies: list[Array]) -> Self:
         """From sums of `expected_links`, and how often each word of each side occurs."""
         order = np.argsort(keys)
         words, counts = [keys[order] >> 32, keys[order] & 0xFFFFFFFF], units[order] / UNIT
-        links = [np.bincount(ids, counts, len(found)) + 0.0 for ids, found in zip(words, frequencies, strict=True)]
-        shares = [(found + 1) / (found + 1).sum() for found in frequencies]
+        links = [np.bincount(ids, counts, len(side)) + 0.0 for ids, side in zip(words, frequencies, strict=True)]
+        shares = [(side + 1) / (side + 1).sum() for side in frequencies]
         starts = starts_of(words[0], len(frequencies[0]))
         return cls(
             starts, words[1].astype(np.int32), counts.astype(np.float32), links[0], links[1], shares[0], shares[1]

@@ -78,8 +78,8 @@ def count_words(pairs: DataFrame, languages: Sequence[str]) -> tuple[list[pa.Arr
 
     counted = map_batches(pairs, count, "side INT, word STRING, count BIGINT")
     totals = counted.groupBy("side", "word").agg(F.sum("count").alias("count")).where(F.col("count") > 0)
-    found = to_arrow(totals.orderBy(F.desc("count"), "word", "side").limit(2 * MAX_WORDS))
-    sides = [found.filter(pc.field("side") == side).slice(0, MAX_WORDS) for side in (0, 1)]
+    ranked = to_arrow(totals.orderBy(F.desc("count"), "word", "side").limit(2 * MAX_WORDS))
+    sides = [ranked.filter(pc.field("side") == side).slice(0, MAX_WORDS) for side in (0, 1)]
     words = [side["word"].combine_chunks().cast(pa.large_string()) for side in sides]
     return words, [np.append(side["count"].to_numpy(), 0) for side in sides]
 
@@ -89,19 +89,18 @@ def _count_links(encoded: DataFrame, model: Model) -> tuple[Array, Array]:
 
     def count(batch: pa.RecordBatch) -> Columns:
         keys, units = expected_links(shipped.value, Ragged.of(batch["src"]), Ragged.of(batch["tgt"]))
-        summed = (
-            pa.table({"key": keys, "units": units}).group_by("key", use_threads=False).aggregate([("units", "sum")])
-        )
+        by_key = pa.table({"key": keys, "units": units}).group_by("key", use_threads=False)
+        summed = by_key.aggregate([("units", "sum")])
         return {"key": summed["key"].combine_chunks(), "units": summed["units_sum"].combine_chunks()}
 
-    found = commonest(encoded, count, int(LEAST_COUNT * UNIT))
+    links = commonest(encoded, count, int(LEAST_COUNT * UNIT))
     release(shipped)
-    return found
+    return links
 
 
 def commonest(rows: DataFrame, count: Callable[[pa.RecordBatch], Columns], least: int) -> tuple[Array, Array]:
     """Each `key` whose `units` sum to the least or more, and that sum. The least rises until they fit the driver."""
     sums = map_batches(rows, count, "key BIGINT, units BIGINT").groupBy("key").agg(F.sum("units").alias("units"))
-    while len(found := to_arrow(sums.where(F.col("units") >= least).limit(MAX_LINKS + 1))) > MAX_LINKS:
+    while len(kept := to_arrow(sums.where(F.col("units") >= least).limit(MAX_LINKS + 1))) > MAX_LINKS:
         least *= 3
-    return found["key"].to_numpy(), found["units"].to_numpy()
+    return kept["key"].to_numpy(), kept["units"].to_numpy()

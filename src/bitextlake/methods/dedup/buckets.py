@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from bitextlake.engine.batches import gathered
 from bitextlake.text.buffers import Array
 
 ENTRY = np.dtype([("bucket", np.uint64), ("id", np.int64), ("rank", np.float64)])
@@ -35,7 +36,9 @@ def send(batches: Iterable[Array], partitions: int) -> Iterator[dict[str, Any]]:
     Of a bucket that is already crowded here, the owner gets just enough members to see that. The rest are
     marked, and spread over all partitions, so that no bucket makes one hot.
     """
-    for entries in _gathered(batches):
+    for held in gathered(batches, len, _ENTRIES_PER_SORT):
+        entries = np.concatenate(held)
+        held.clear()
         entries = entries.take(np.argsort(entries["bucket"]))
         surplus = np.zeros(len(entries), np.bool_)
         surplus[SMALL_BUCKET + 1 :] = entries["bucket"][SMALL_BUCKET + 1 :] == entries["bucket"][: -SMALL_BUCKET - 1]
@@ -69,17 +72,6 @@ def receive(batches: Iterable[pa.RecordBatch]) -> Iterator[dict[str, Any]]:
         better = np.flatnonzero(small["bucket"][:-distance] == small["bucket"][distance:])
         nothing = pa.nulls(len(better))
         yield {"id": small["id"][better + distance], "other": small["id"][better], "bucket": nothing, "rank": nothing}
-
-
-def _gathered(batches: Iterable[Array]) -> Iterator[Array]:
-    held: list[Array] = []
-    for batch in batches:
-        held.append(batch)
-        if sum(map(len, held)) >= _ENTRIES_PER_SORT:
-            yield np.concatenate(held)
-            held = []
-    if held:
-        yield np.concatenate(held)
 
 
 def _run_lengths(ordered: Array) -> Array:

@@ -45,14 +45,14 @@ def share_buckets(pairs: DataFrame, count: int, rule: MatchOptions) -> DataFrame
     partitions = max(core_count(), count * per_pair // _ENTRIES_PER_PARTITION + 1)
 
     def entries(batch: pa.RecordBatch) -> Array:
-        found = []
+        columns = []
         for number, sides in enumerate(groups):
             if banding:
                 salts = batch["scope"].to_numpy() * len(groups) + number
-                found.append(banding.buckets([keys(batch[side]) for side in sides], salts) & ~_KEY_BIT)
+                columns.append(banding.buckets([keys(batch[side]) for side in sides], salts) & ~_KEY_BIT)
             if either:
-                found.append(batch[f"{sides[0]}_bucket"].to_numpy().view(np.uint64)[:, None] | _KEY_BIT)
-        return buckets.make_entries(np.hstack(found), batch["id"].to_numpy(), batch["rank"].to_numpy())
+                columns.append(batch[f"{sides[0]}_bucket"].to_numpy().view(np.uint64)[:, None] | _KEY_BIT)
+        return buckets.make_entries(np.hstack(columns), batch["id"].to_numpy(), batch["rank"].to_numpy())
 
     def send(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
         return buckets.send(map(entries, batches), partitions)
@@ -107,8 +107,7 @@ def verify(candidates: DataFrame, pairs: DataFrame, rule: MatchOptions, between:
     def matches(batch: pa.RecordBatch) -> Columns:
         by_side = [jaccard(keys(batch[side]), keys(batch[f"other_{side}"])) for side in rule.sides]
         similarity = np.max(by_side, axis=0) if rule.by == "either" else np.min(by_side, axis=0)
-        found = batch.append_column("similarity", pa.array(similarity)).filter(similarity >= rule.threshold)
-        return dict(zip(found.schema.names, found.columns, strict=True))
+        return batch.append_column("similarity", pa.array(similarity)).filter(similarity >= rule.threshold)
 
     return map_batches(joined, matches, MATCHES_DDL)
 

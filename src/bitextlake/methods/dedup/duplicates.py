@@ -51,10 +51,10 @@ class DuplicateSearch:
         # A copy whose original went is a duplicate of the pair kept in its place.
         heirs = removed.select(F.col("id").alias("original"), "kept_id", "similarity")
         orphans = copies.select("id", F.col("kept_id").alias("original")).join(heirs, "original", "inner")
-        found = removed.unionByName(orphans.drop("original"))
-        facts = self._involved(pairs.select(*self._facts()), found, "id", "kept_id")
+        duplicates = removed.unionByName(orphans.drop("original"))
+        facts = self._involved(pairs.select(*self._facts()), duplicates, "id", "kept_id")
         kept = facts.toDF(*(f"kept_{name}" for name in facts.columns))
-        described = found.join(facts, "id", "inner").join(kept, "kept_id", "inner")
+        described = duplicates.join(facts, "id", "inner").join(kept, "kept_id", "inner")
         others = copies.join(heirs.select(F.col("original").alias("kept_id")), "kept_id", "anti")
         return self._with_kinds(described).unionByName(self._with_kinds(others))
 

@@ -25,6 +25,15 @@ class Similar(NamedTuple):
     similarity: Array
 
 
+class _Grams(NamedTuple):
+    """The indexed grams in order, each with the sentence that owns it. `starts` locates them by their top bits."""
+
+    values: Array
+    owners: Array
+    starts: Array
+    shift: np.uint64
+
+
 class SentenceIndex:
     """Sentences and texts are normalised. Empty sentences match nothing."""
 
@@ -47,24 +56,13 @@ class SentenceIndex:
         chosen = order[place < np.repeat(indexed, self._sizes)]
 
         chosen = chosen[np.argsort(grams[chosen], kind="stable")]
-        self._grams, self._owners = grams[chosen], owners[chosen]
-        self._shift = np.uint64(62 - len(chosen).bit_length())
-        self._starts = np.searchsorted(
-            self._grams >> self._shift, np.arange(2 ** (64 - int(self._shift)) + 1, dtype=np.uint64)
-        ).astype(np.int32)
+        shift = 62 - len(chosen).bit_length()
+        starts = np.searchsorted(grams[chosen] >> np.uint64(shift), np.arange(2 ** (64 - shift) + 1, dtype=np.uint64))
+        self._grams = _Grams(grams[chosen], owners[chosen], starts.astype(np.int32), np.uint64(shift))
 
     def find(self, texts: pa.Array, text_keys: pa.Array) -> Similar:
         """`text_keys` has the keys of the texts. Of sentences that are the same, the first is named."""
-        rows, owners = _candidates(
-            *unpack(text_keys),
-            self._grams,
-            self._owners,
-            self._starts,
-            self._shift,
-            self._needed,
-            self._sizes,
-            self._threshold,
-        )
+        rows, owners = _candidates(*unpack(text_keys), self._grams, self._needed, self._sizes, self._threshold)
         sentences = self._positions[owners]
         ours, theirs = text_keys.take(rows), self._keys.take(sentences)
         similarity = jaccard(ours, theirs)
@@ -77,33 +75,26 @@ class SentenceIndex:
 @compiled
 def _distinct_grams(data: Array, offsets: Array) -> tuple[Array, Array]:
     points, grams = np.empty(longest(offsets), np.uint64), np.empty(longest(offsets), np.uint64)
-    owners, found = np.empty(offsets[-1] - offsets[0], np.int32), np.empty(offsets[-1] - offsets[0], np.uint64)
+    owners, distinct = np.empty(offsets[-1] - offsets[0], np.int32), np.empty(offsets[-1] - offsets[0], np.uint64)
     end = 0
     for row in range(len(offsets) - 1):
         ordered = grams[: hash_grams(data, offsets[row], offsets[row + 1], points, grams)]
         ordered.sort()
         for at in range(len(ordered)):
             if not at or ordered[at] != ordered[at - 1]:
-                owners[end], found[end] = row, ordered[at]
+                owners[end], distinct[end] = row, ordered[at]
                 end += 1
-    return owners[:end], found[:end]
+    return owners[:end], distinct[:end]
 
 
 @compiled
 def _candidates(
-    data: Array,
-    offsets: Array,
-    known: Array,
-    owners: Array,
-    starts: Array,
-    shift: np.uint64,
-    needed: Array,
-    sizes: Array,
-    threshold: float,
+    data: Array, offsets: Array, index: _Grams, needed: Array, sizes: Array, threshold: float
 ) -> tuple[Array, Array]:
+    known, owners, starts, shift = index
     points, grams = np.empty(longest(offsets), np.uint64), np.empty(longest(offsets), np.uint64)
     hits, last_row = np.zeros(len(needed), np.int64), np.full(len(needed), -1, np.int64)
-    rows, found = [np.int64(0)][:0], [np.int64(0)][:0]
+    rows, sentences = [np.int64(0)][:0], [np.int64(0)][:0]
     for row in range(len(offsets) - 1):
         count = hash_grams(data, offsets[row], offsets[row + 1], points, grams)
         for gram in grams[:count]:
@@ -115,5 +106,5 @@ def _candidates(
                     last_row[owner] = row
                     if hits[owner] == needed[owner] and count + 1 > threshold * sizes[owner]:
                         rows.append(np.int64(row))
-                        found.append(np.int64(owner))
-    return np.array(rows, np.int64), np.array(found, np.int64)
+                        sentences.append(np.int64(owner))
+    return np.array(rows, np.int64), np.array(sentences, np.int64)

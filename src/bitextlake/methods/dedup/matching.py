@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -53,19 +53,19 @@ class Matches(NamedTuple):
     similarity: Array
 
     @classmethod
-    def joined(cls, parts: Iterable["Matches"]) -> "Matches":
+    def joined(cls, parts: Iterable[Self]) -> Self:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def placed_at(self, rows: Array) -> "Matches":
+    def placed_at(self, rows: Array) -> Self:
         """For texts that were taken from those rows of a longer array."""
         return self._replace(row=rows[self.row])
 
-    def best_by(self, groups: Array) -> "Matches":
+    def best_by(self, groups: Array) -> Self:
         """The best match of each group: one of whole lines before any other, then the most similar, then the first."""
         is_partial = self.kind >= len(options.KINDS)
         order = np.lexsort((self.line, self.kind, -self.similarity, is_partial, groups))
         best = order[np.unique(groups[order], return_index=True)[1]]
-        return Matches(*(column[best] for column in self))
+        return self._make(column[best] for column in self)
 
     def kinds(self) -> pa.Array:
         return pa.array(KINDS).take(self.kind)
@@ -91,37 +91,39 @@ class LeakIndex:
         self._similar = SentenceIndex(sentences, TEST_THRESHOLD)
         # A line without letters is its own key, but adds nothing to the key of a text that contains it.
         lettered = keys(pc.if_else(pc.match_substring_regex(sentences, r"\pL"), sentences, ""))
-        self._passages = PassageIndex(lettered[: len(lines)], lettered, self._line_of, LEAST_LETTERS, PASSAGE_LETTERS)
+        self._passages = PassageIndex.of(
+            lettered[: len(lines)], lettered, self._line_of, LEAST_LETTERS, PASSAGE_LETTERS
+        )
 
     def matches(self, texts: pa.Array) -> Matches:
         """All of them. A text may match several lines, and one line in several ways."""
-        found, repaired = [self._matches(texts)], texts
+        parts, repaired = [self._matches(texts)], texts
         if self._profiles != ["safe"]:
             # The other profile repairs nothing, so an entity or a decomposed accent would hide a test sentence.
             repaired = PROFILES["safe"].apply(texts)
             rows = np.flatnonzero(mask(pc.not_equal(repaired, texts)))
-            found.append(self._matches(repaired.take(rows)).placed_at(rows))
+            parts.append(self._matches(repaired.take(rows)).placed_at(rows))
         if (rows := _rows_with_markup(repaired)).size:
-            found.append(self._matches(_without_markup(repaired.take(rows))).placed_at(rows))
-        return Matches.joined(found)
+            parts.append(self._matches(_without_markup(repaired.take(rows))).placed_at(rows))
+        return Matches.joined(parts)
 
     def best_matches(self, *sides: pa.Array) -> Matches:
         """One for each row in which any side has a match, in the order of the rows."""
-        found = Matches.joined(map(self.matches, sides))
-        return found.best_by(found.row)
+        matches = Matches.joined(map(self.matches, sides))
+        return matches.best_by(matches.row)
 
     def _matches(self, texts: pa.Array) -> Matches:
         text_keys = keys(texts)
         similar, shared = self._similar.find(texts, text_keys), self._passages.find(text_keys)
         is_whole_line = similar.sentence < self._line_count * self._form_count
         kinds = np.where(is_whole_line, similar.kind, _PART)
-        found = Matches.joined(
+        matches = Matches.joined(
             [
                 Matches(similar.row, self._line_of[similar.sentence], kinds, similar.similarity),
                 Matches(shared.row, shared.line, shared.kind + len(options.KINDS), shared.share),
             ]
         )
-        return found._replace(line=found.line % max(1, self._line_count))
+        return matches._replace(line=matches.line % max(1, self._line_count))
 
     def _in_every_form(self, texts: pa.Array) -> pa.Array:
         forms = {name: PROFILES[name].apply(texts) for name in self._profiles}
@@ -130,14 +132,14 @@ class LeakIndex:
 
     def _inner_sentences(self, sides: Sequence[Side]) -> tuple[pa.Array, Array]:
         """Those of lines that have several, if they are long enough, and the line of each."""
-        found = [
+        inner = [
             (sentence, number)
             for side, first in zip(sides, accumulate((len(side.lines) for side in sides), initial=0), strict=False)
             for number, line in enumerate(side.lines, first)
             for sentence in _sentences_within(line, side.language)
         ]
-        sentences = self._in_every_form(pa.array([sentence for sentence, _ in found], pa.large_string()))
-        lines = np.tile(np.array([number for _, number in found], np.int64), self._form_count)
+        sentences = self._in_every_form(pa.array([sentence for sentence, _ in inner], pa.large_string()))
+        lines = np.tile(np.array([number for _, number in inner], np.int64), self._form_count)
         is_long = (letter_counts(keys(sentences)) >= LEAST_LETTERS) & mask(pc.match_substring_regex(sentences, r"\pL"))
         return sentences.filter(is_long), lines[is_long]
 
@@ -152,8 +154,8 @@ def _without_markup(texts: pa.Array) -> pa.Array:
 
 def _sentences_within(line: str, language: str) -> list[str]:
     """The splitter knows abbreviations, but cuts neither quotations nor text in lower case. The pattern does."""
-    found = dict.fromkeys(piece.strip() for piece in (*segment(language, line), *_SENTENCE_END.split(line)))
-    return [sentence for sentence in found if sentence not in ("", line.strip())]
+    pieces = dict.fromkeys(piece.strip() for piece in (*segment(language, line), *_SENTENCE_END.split(line)))
+    return [sentence for sentence in pieces if sentence not in ("", line.strip())]
 
 
 def matched_lines(rows: DataFrame, sides: Sequence[str], index: LeakIndex) -> DataFrame:
@@ -162,8 +164,8 @@ def matched_lines(rows: DataFrame, sides: Sequence[str], index: LeakIndex) -> Da
     ddl = ", ".join(filter(None, ["test_line BIGINT, similarity DOUBLE", ddl_of(rows.drop(*sides))]))
 
     def look_up(batch: pa.RecordBatch) -> Columns:
-        found = Matches.joined(shipped.value.matches(batch[side]) for side in sides)
-        columns = {name: batch[name].take(found.row) for name in batch.column_names if name not in sides}
-        return columns | {"test_line": found.line, "similarity": found.similarity}
+        matches = Matches.joined(shipped.value.matches(batch[side]) for side in sides)
+        columns = {name: batch[name].take(matches.row) for name in batch.column_names if name not in sides}
+        return columns | {"test_line": matches.line, "similarity": matches.similarity}
 
     return map_batches(rows, look_up, ddl)

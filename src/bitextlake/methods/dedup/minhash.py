@@ -6,6 +6,7 @@ longer than deduplicating a small corpus.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -27,7 +28,7 @@ class Banding:
     permutations: Array
 
     @classmethod
-    def for_threshold(cls, threshold: float) -> "Banding":
+    def for_threshold(cls, threshold: float) -> Self:
         generator = np.random.RandomState(1)
         odd_factors = generator.randint(0, 2**31, PERMUTATIONS, np.uint32) * 2 + 1
         addends = generator.randint(0, 2**32, PERMUTATIONS, np.uint32)

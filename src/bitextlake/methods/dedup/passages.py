@@ -5,7 +5,7 @@ windows are. It matches if it is the whole text, if it holds a whole test senten
 The cost of a text does not depend on how often the test text repeats itself.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -37,7 +37,7 @@ class _Hashes(NamedTuple):
     lines: Array
 
     @classmethod
-    def of(cls, values: Array, lines: Array) -> "_Hashes":
+    def of(cls, values: Array, lines: Array) -> Self:
         order = np.argsort(values)
         values, lines = values[order], lines[order].astype(np.int32, copy=False)
         del order  # It is as large as the result.
@@ -45,38 +45,32 @@ class _Hashes(NamedTuple):
         return cls(values[firsts], np.minimum.reduceat(lines, firsts))
 
 
-class PassageIndex:
-    """All the texts are keys. `lines` are read as one running text, and `sentence_lines` places each sentence."""
+class PassageIndex(NamedTuple):
+    """`powers` are those of the rolling hash's base."""
 
-    def __init__(
-        self, lines: pa.Array, sentences: pa.Array, sentence_lines: Array, shortest: int, passage: int
-    ) -> None:
-        self._shortest, self._passage = shortest, passage
-        self._powers = np.array([pow(int(_BASE), exponent, 2**64) for exponent in range(passage)], np.uint64)
-        self._windows = _Hashes.of(*_hash_windows(*unpack(lines), shortest, self._powers))
+    windows: _Hashes
+    sentences: _Hashes
+    bloom: Array
+    shortest: int
+    passage: int
+    powers: Array
+
+    @classmethod
+    def of(cls, lines: pa.Array, sentences: pa.Array, sentence_lines: Array, shortest: int, passage: int) -> Self:
+        """All the texts are keys. `lines` are read as one running text, and `sentence_lines` places each sentence."""
+        powers = np.array([pow(int(_BASE), exponent, 2**64) for exponent in range(passage)], np.uint64)
+        windows = _Hashes.of(*_hash_windows(*unpack(lines), shortest, powers))
         hashes, lengths = _hash_whole(*unpack(sentences))
         is_wanted = (lengths >= shortest) & (lengths < passage)  # A longer one is found as a passage.
-        self._sentences = _Hashes.of(hashes[is_wanted], sentence_lines[is_wanted])
+        whole = _Hashes.of(hashes[is_wanted], sentence_lines[is_wanted])
         # Nearly every window of a corpus is unknown, and a Bloom filter says so more quickly than a search.
-        known = np.concatenate([self._windows.values, self._sentences.values])
-        self._filter = _bloom_filter(known, 2 ** (len(known) * _BITS_PER_HASH // 64).bit_length())
+        known = np.concatenate([windows.values, whole.values])
+        bloom = _bloom_filter(known, 2 ** (len(known) * _BITS_PER_HASH // 64).bit_length())
+        return cls(windows, whole, bloom, shortest, passage, powers)
 
     def find(self, texts: pa.Array) -> SharedText:
-        data, offsets = unpack(texts)
-        windows, sentences = self._windows, self._sentences
-        found = _find(
-            data,
-            offsets,
-            self._filter,
-            windows.values,
-            windows.lines,
-            sentences.values,
-            sentences.lines,
-            self._shortest,
-            self._passage,
-            self._powers,
-        ).reshape(-1, 5)
-        return SharedText(found[:, 0], found[:, 1], found[:, 2], found[:, 3] / found[:, 4])
+        row, line, kind, known_letters, letters = _find(*unpack(texts), self).reshape(-1, 5).T
+        return SharedText(row, line, kind, known_letters / letters)
 
 
 def letter_counts(keys: pa.Array) -> Array:
@@ -152,28 +146,17 @@ def _bloom_filter(hashes: Array, words: int) -> Array:
 
 
 @compiled
-def _line_of(value: Any, hashes: Array, lines: Array) -> int:
-    at = np.searchsorted(hashes, value)
-    return int(lines[at]) if at < len(hashes) and hashes[at] == value else -1
+def _line_of(value: Any, hashes: _Hashes) -> int:
+    at = np.searchsorted(hashes.values, value)
+    return int(hashes.lines[at]) if at < len(hashes.values) and hashes.values[at] == value else -1
 
 
 @compiled
-def _find(
-    data: Array,
-    offsets: Array,
-    bloom: Array,
-    windows: Array,
-    window_lines: Array,
-    sentences: Array,
-    sentence_lines: Array,
-    shortest: int,
-    passage: int,
-    powers: Array,
-) -> Array:
+def _find(data: Array, offsets: Array, index: PassageIndex) -> Array:
     """Five numbers for each find: the row, the line, the kind, the letters of the stretch and those of the row."""
     prefixes, lines = np.zeros(longest(offsets) + 1, np.uint64), np.empty(longest(offsets) + 1, np.int64)
-    found: list[Any] = [np.int64(0)][:0]
-    power = powers[shortest]
+    numbers: list[Any] = [np.int64(0)][:0]
+    bloom, shortest, passage, power = index.bloom, index.shortest, index.passage, index.powers[index.shortest]
     for row in range(len(offsets) - 1):
         length = _hash_prefixes(data, offsets[row], offsets[row + 1], prefixes, 0)
         count, first = length - shortest + 1, 0
@@ -182,40 +165,32 @@ def _find(
                 value = mix(prefixes[np.uint64(at + shortest)] - prefixes[np.uint64(at)] * power)
                 word, bits = _filter_place(value, len(bloom))
                 if bloom[word] & bits == bits:
-                    lines[at] = _line_of(value, windows, window_lines)
+                    lines[at] = _line_of(value, index.windows)
                     if lines[at] >= 0:
                         continue
             if at > first:  # The windows from `first` up to this one are known.
                 end = at + shortest - 1
-                stretch = prefixes[first : end + 1]
-                finds = _sentences_in(stretch, bloom, sentences, sentence_lines, shortest, min(passage, length), powers)
+                finds = _sentences_in(prefixes[first : end + 1], min(passage, length), index)
                 if end - first == length or end - first >= passage:
                     kind, step = PART if end - first == length else PASSAGE, passage - shortest + 1
                     # A window names the first line that has it, so the last line named is the one that has them all.
                     finds += [(lines[part : min(part + step, at)].max(), kind) for part in range(first, at, step)]
                 for line, kind in finds:
-                    found += [np.int64(row), line, kind, end - first, length]
+                    numbers += [np.int64(row), line, kind, end - first, length]
             first = at + 1
-    return np.array(found, np.int64)
+    return np.array(numbers, np.int64)
 
 
 @compiled
-def _sentences_in(
-    prefixes: Array,
-    bloom: Array,
-    sentences: Array,
-    sentence_lines: Array,
-    shortest: int,
-    limit: int,
-    powers: Array,
-) -> list[tuple[Any, Any]]:
+def _sentences_in(prefixes: Array, limit: int, index: PassageIndex) -> list[tuple[Any, Any]]:
     """The line and the kind for each sentence that has fewer letters than `limit`."""
-    found = [(np.int64(0), np.int64(0))][:0]
+    contained = [(np.int64(0), np.int64(0))][:0]
+    bloom, shortest, powers = index.bloom, index.shortest, index.powers
     for start in range(len(prefixes) - shortest):
         for size in range(shortest, min(limit, len(prefixes) - start)):
             value = mix(prefixes[start + size] - prefixes[start] * powers[size])
             word, bits = _filter_place(value, len(bloom))
-            line = _line_of(value, sentences, sentence_lines) if bloom[word] & bits == bits else -1
+            line = _line_of(value, index.sentences) if bloom[word] & bits == bits else -1
             if line >= 0:
-                found.append((np.int64(line), np.int64(CONTAINS)))
-    return found
+                contained.append((np.int64(line), np.int64(CONTAINS)))
+    return contained

@@ -1,6 +1,7 @@
 """From verified matches to decisions: a pair goes if, and only if, it matches a better pair that stays."""
 
 from collections.abc import Iterator
+from functools import reduce
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
@@ -28,10 +29,7 @@ def resolve(matches: DataFrame, count: int, checkpoint: Checkpoint) -> DataFrame
         matches, count = checkpoint(matches.join(gone, "id", "anti").join(gone.toDF("other"), "other", "anti"))
     if count <= MATCHES_PER_TASK:
         layers.append(map_in_order(matches, ["rank", "id", "other_rank", "other"], _in_order, REMOVED_DDL))
-    removed = layers.pop()
-    for layer in layers:
-        removed = removed.unionByName(layer)
-    return removed
+    return reduce(DataFrame.unionByName, layers)
 
 
 def _matching_a_kept_pair(matches: DataFrame) -> DataFrame:
@@ -52,5 +50,5 @@ def _in_order(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
             if pair not in removed and other not in removed:
                 removed.add(pair)
                 deciding.append(row)
-        found = batch.take(pa.array(deciding, pa.int64()))
-        yield {"id": found["id"], "kept_id": found["other"], "similarity": found["similarity"]}
+        decided = batch.take(pa.array(deciding, pa.int64()))
+        yield {"id": decided["id"], "kept_id": decided["other"], "similarity": decided["similarity"]}

@@ -33,8 +33,8 @@ class Stemmer:
     def stems(self, words: Ragged) -> Ragged:
         hashes, starts = self._hashes(words)
         places = np.searchsorted(self.known, hashes)
-        found = self.known.take(places, mode="clip") == hashes if len(self.known) else np.zeros(len(hashes), np.bool_)
-        return Ragged(places[found].astype(np.int32), starts_of(row_numbers(starts)[found], len(starts) - 1))
+        is_known = self.known.take(places, mode="clip") == hashes if len(self.known) else np.zeros(len(hashes), bool)
+        return Ragged(places[is_known].astype(np.int32), starts_of(row_numbers(starts)[is_known], len(starts) - 1))
 
     def _hashes(self, words: Ragged) -> tuple[Array, Array]:
         return stem_hashes(*words, self.is_function_word(word_hashes(*words)), self._endings, *self._limits)
@@ -42,16 +42,16 @@ class Stemmer:
 
 def stemmed_table(words: Sequence[pa.Array], values: Array, stemmers: Sequence[Stemmer]) -> Table:
     """Each entry under every stem of its word and every stem of its translation. The largest value wins."""
-    entries, found = np.arange(len(values)), list[Array]()
+    entries, ends = np.arange(len(values)), list[Array]()
     for side, stemmer in zip(words, stemmers, strict=True):
         encoded = side.dictionary_encode()
         stems, starts = stemmer.stems(code_points(encoded.dictionary))
         word = encoded.indices.to_numpy()[entries]
         counts = np.diff(starts)[word]
         nth = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-        found = [*(np.repeat(earlier, counts) for earlier in found), stems[np.repeat(starts[word], counts) + nth]]
+        ends = [*(np.repeat(earlier, counts) for earlier in ends), stems[np.repeat(starts[word], counts) + nth]]
         entries = np.repeat(entries, counts)
-    keys, values = found[0].astype(np.int64) << 32 | found[1], values[entries]
+    keys, values = ends[0].astype(np.int64) << 32 | ends[1], values[entries]
     order = np.lexsort((-values, keys))
     order = order[np.diff(keys[order], prepend=-1) != 0]
-    return Table(starts_of(found[0][order], len(stemmers[0].known)), found[1][order], values[order].astype(np.float32))
+    return Table(starts_of(ends[0][order], len(stemmers[0].known)), ends[1][order], values[order].astype(np.float32))

@@ -47,7 +47,7 @@ class OriginalLexacc:
         self._languages = [side.language for side in lexicon]
         self.weights = np.array([side.original_weights or DEFAULT_WEIGHTS for side in lexicon], np.float32)
         rows = [side.translations.filter(pc.field("probability") >= LEAST_PROBABILITY) for side in lexicon]
-        entries = [[_listed(found[name].combine_chunks()) for name in ("word", "translation")] for found in rows]
+        entries = [[_listed(side[name].combine_chunks()) for name in ("word", "translation")] for side in rows]
         self._stemmers = [
             Stemmer(
                 pa.concat_arrays([entries[at][0], entries[1 - at][1]]),

@@ -44,11 +44,11 @@ def original_features(
 @compiled
 def _has_all_numbers(ours: Ragged, s: Array, theirs: Ragged, t: Array, room: Room) -> bool:
     for word in t:
-        wanted, found = theirs.values[theirs.starts[word] : theirs.starts[word + 1]][:MAX_LETTERS], False
+        wanted, has_it = theirs.values[theirs.starts[word] : theirs.starts[word + 1]][:MAX_LETTERS], False
         for other in s:
             offered = ours.values[ours.starts[other] : ours.starts[other + 1]][:MAX_LETTERS]
-            found |= 2 * edit_distance(offered, wanted, room.distances) <= max(len(offered), len(wanted))
-        if not found:
+            has_it |= 2 * edit_distance(offered, wanted, room.distances) <= max(len(offered), len(wanted))
+        if not has_it:
             return False
     return True
 

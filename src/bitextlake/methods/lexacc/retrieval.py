@@ -44,8 +44,8 @@ def search(
     places = np.searchsorted(index.spellings, spellings)
     is_there = np.isin(spellings, index.spellings)
     spelt = np.where(is_there, places + len(index.starts) - 1 - len(index.spellings), -1)
-    found = _search(queries, rows, spans, spelt, table, index, wanted, budget)
-    return np.repeat(rows, (found >= 0).sum(axis=1)), found[found >= 0]
+    hits = _search(queries, rows, spans, spelt, table, index, wanted, budget)
+    return np.repeat(rows, (hits >= 0).sum(axis=1)), hits[hits >= 0]
 
 
 def _spellings(sentences: Sentences) -> Array:

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
@@ -10,17 +12,20 @@ from bitextlake.engine.batches import Checkpoint
 from bitextlake.engine.rows import to_arrow
 from bitextlake.engine.session import core_count
 from bitextlake.methods.align.model import MAX_TOKENS
-from bitextlake.methods.align.training import count_words, train_aligner
-from bitextlake.methods.lexacc.lexicon import Lexicon, Side
+from bitextlake.methods.align.training import Aligner, count_words, train_aligner
+from bitextlake.methods.lexacc.lexicon import TRANSLATIONS, Lexicon, Side
 from bitextlake.methods.lexacc.measure import Lexacc
 from bitextlake.methods.lexicon.morphology import endings, function_words, likely_function_words
-from bitextlake.methods.lexicon.tables import translation_table
 from bitextlake.methods.lexicon.weights import Fit, fit_weights
 from bitextlake.methods.sampling import sample, seeded_hash
+from bitextlake.text.ragged import row_numbers
 
 LEAST_PAIRS = 1000
 HELD_OUT = 3000
 """At most so many pairs, and at most a tenth, are kept from the aligner to fit the weights on."""
+DISCOUNT = 1.0
+"""Taken from every count, so that no pair is its own evidence when the corpus that was learned from is scored."""
+LEAST_PROBABILITY = 0.01
 
 
 def training_sample(pairs: DataFrame, size: int, seed: int, checkpoint: Checkpoint) -> tuple[DataFrame, int]:
@@ -42,9 +47,9 @@ def learn_lexicon(
     pairs: DataFrame, count: int, languages: list[str], seed: int, imported: Lexicon | None, checkpoint: Checkpoint
 ) -> tuple[Lexicon, Fit]:
     """Also gives what the held-out pairs show of it."""
-    ticketed = pairs.withColumn("ticket", seeded_hash(seed, "held out"))
-    held = to_arrow(ticketed.orderBy("ticket").limit(min(HELD_OUT, count // 10)))
-    rest = ticketed.where(F.col("ticket") > held["ticket"][-1].as_py()).select("src", "tgt")
+    hashed = pairs.withColumn("hash", seeded_hash(seed, "held out"))
+    held = to_arrow(hashed.orderBy("hash").limit(min(HELD_OUT, count // 10)))
+    rest = hashed.where(F.col("hash") > held["hash"][-1].as_py()).select("src", "tgt")
     rest = rest.repartition(core_count())
     if imported:
         words, frequencies = count_words(rest, languages)
@@ -55,6 +60,18 @@ def learn_lexicon(
     first, second = completed(imported, list(map(function_words, words, frequencies)))
     fit = fit_weights(Lexacc((first, second)), *(held[side].combine_chunks() for side in ("src", "tgt")))
     return (replace(first, weights=fit.weights[0]), replace(second, weights=fit.weights[1])), fit
+
+
+def translation_table(aligner: Aligner, side: int) -> pa.Table:
+    """For the words of one side, by falling frequency and probability."""
+    model = aligner.model
+    ours, theirs = [row_numbers(model.starts), model.targets][:: 1 - 2 * side]
+    words, translations = aligner.words[:: 1 - 2 * side]
+    chances = (model.counts - DISCOUNT) / np.maximum(aligner.frequencies[side][ours], 1)
+    rows = np.flatnonzero((chances >= LEAST_PROBABILITY) & (ours < len(words)) & (theirs < len(translations)))
+    rows = rows[np.lexsort((theirs[rows], -chances[rows], ours[rows]))]
+    columns = [words.take(ours[rows]), translations.take(theirs[rows]), np.minimum(chances[rows], 1).round(5)]
+    return pa.table(columns, names=TRANSLATIONS.names).cast(TRANSLATIONS)
 
 
 def completed(lexicon: Lexicon, commonest: list[list[str]] | None = None) -> Lexicon:

@@ -44,12 +44,12 @@ def endings(translations: pa.Table) -> list[str]:
     ):
         if word.isalpha() or not word.isascii():
             forms[translation, word[:SHORTEST_STEM]].add(word)
-    found = set()
+    splits = set()
     for group in forms.values():
         for words in combinations(sorted(group)[:_MAX_FORMS], 2):
             stem = commonprefix(words)  # noqa: RUF071
             if max(map(len, words)) - len(stem) <= LONGEST_ENDING:
-                found |= {(stem, word[len(stem) :]) for word in words if word != stem}
-    counts = Counter(ending for _, ending in sorted(found))
+                splits |= {(stem, word[len(stem) :]) for word in words if word != stem}
+    counts = Counter(ending for _, ending in sorted(splits))
     least = max(_LEAST_STEMS, counts.total() // 400)
     return [ending for ending, stems in counts.most_common(MAX_ENDINGS) if stems >= least]

@@ -38,8 +38,8 @@ def fit_weights(lexacc: Lexacc, sources: pa.Array, targets: pa.Array) -> Fit:
         [lexacc.features_of(ours, by_length, theirs, np.roll(by_length, step + 1)) for step in range(_SHUFFLES)]
     )
     index = index_of(theirs, lexacc.stem_count(1))
-    asked, found = search(ours, rows, np.tile([0, len(rows)], (len(rows), 1)), lexacc.tables[0], index, 3, 10**5)
-    similar = lexacc.features_of(ours, asked[asked != found], theirs, found[asked != found])
+    asked, hits = search(ours, rows, np.tile([0, len(rows)], (len(rows), 1)), lexacc.tables[0], index, 3, 10**5)
+    similar = lexacc.features_of(ours, asked[asked != hits], theirs, hits[asked != hits])
     texts = targets.to_pylist()
     halved = [
         text[: len(text) // 2] + other[len(other) // 2 :]

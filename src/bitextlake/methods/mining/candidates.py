@@ -50,9 +50,9 @@ def candidates(members: DataFrame, sizes: Sequence[int], is_aligned: bool, lexac
         if all(map(len, sides)):
             yield from _search_unit(lexacc.value, sides, limits, task % shares, shares)
 
-    found = map_parts(rows, F.col("unit") * shares + F.col("share"), units * shares, run, _DDL)
+    scored = map_parts(rows, F.col("unit") * shares + F.col("share"), units * shares, run, _DDL)
     firsts = [F.min_by(name, "group").alias(name) for name in ("src_place", "tgt_place")]
-    return found.groupBy("src_key", "tgt_key").agg(*firsts, F.max("score").alias("score"))
+    return scored.groupBy("src_key", "tgt_key").agg(*firsts, F.max("score").alias("score"))
 
 
 def _units(blocks: Sequence[int]) -> Column:
@@ -73,8 +73,8 @@ def _search_unit(
         index, mine = index_of(sentences[theirs], lexacc.stem_count(theirs)), np.arange(share, len(texts[ours]), shares)
         for rows in np.array_split(mine, len(mine) // _QUERIES_PER_STEP + 1):
             spans = np.stack([np.searchsorted(groups[theirs], groups[ours][rows], end) for end in _ENDS], axis=1)
-            found = search(sentences[ours], rows, spans, lexacc.tables[ours], index, *limits[theirs])
-            s, t = found[ours], found[theirs]
+            hits = search(sentences[ours], rows, spans, lexacc.tables[ours], index, *limits[theirs])
+            s, t = hits[ours], hits[theirs]
             scores = weighted(lexacc.features_of(sentences[0], s, sentences[1], t), lexacc.weights)
             viable = jaccard(folded[0].take(s), folded[1].take(t)) < COPY_FROM
             columns = {"group": groups[0][s[viable]], "score": np.round(scores[viable] * UNIT).astype(np.int64)}

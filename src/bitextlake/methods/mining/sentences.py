@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
+from sentencex import segment
 
 from bitextlake.engine.batches import Columns, map_partitions
 from bitextlake.text.normalise import PROFILES
@@ -24,8 +25,6 @@ def split_sentences(pieces: DataFrame, languages: Sequence[str], one_per_line: b
     """Rows of `side`, `place`, `doc`, `line` and `text`. Places are unique, and in the order of the input."""
 
     def run(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
-        from sentencex import segment
-
         for batch in batches:
             rows = []
             for side, piece, doc, first, text in zip(*batch.to_pydict().values(), strict=True):
@@ -35,9 +34,8 @@ def split_sentences(pieces: DataFrame, languages: Sequence[str], one_per_line: b
                     for sentence in [line] if one_per_line else segment(languages[side], line):
                         rows.append((side, place := place + 1, doc, number, sentence.strip(" ")))
             if rows:
-                found = pa.record_batch(list(zip(*rows, strict=True)), ["side", "place", "doc", "line", "text"])
-                found = found.filter(pc.match_substring_regex(found["text"], r"\pL"))
-                yield dict(zip(found.column_names, found.columns, strict=True))
+                split = pa.record_batch(list(zip(*rows, strict=True)), ["side", "place", "doc", "line", "text"])
+                yield split.filter(pc.match_substring_regex(split["text"], r"\pL"))
 
     return map_partitions(pieces, run, "side INT, place BIGINT, doc STRING, line BIGINT, text STRING")
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -38,17 +39,17 @@ class Resources:
     is_original: bool
 
     @classmethod
-    def find(cls, langs: Direction, folder: str | None, given: list[str], res: str | None) -> "Resources":
+    def find(cls, langs: Direction, folder: str | None, given: list[str], res: str | None) -> Self:
         """From the 2012 program's `dict` folder, or else a forward and a backward file."""
         files = {}
         for at, (ours, theirs) in enumerate([(langs.source, langs.target), (langs.target, langs.source)]):
-            found = _named(folder, f"{ours}_{theirs}") if folder else named_file(given[at], None)
-            if not found:
+            file = _named(folder, f"{ours}_{theirs}") if folder else named_file(given[at], None)
+            if not file:
                 raise UserError(f"{folder} has no dictionary named {ours}_{theirs}.")
-            files[ours, "dictionary"] = found
+            files[ours, "dictionary"] = file
             for kind, ending in (("stopwords", ours), ("endings", ours), ("weights", f"{ours}-{theirs}")):
-                if res and (found := _named(res, f"{kind}_{ending}")):
-                    files[ours, kind] = found
+                if res and (file := _named(res, f"{kind}_{ending}")):
+                    files[ours, kind] = file
         if res and len(files) == 2:
             raise UserError(f"{res} has no file such as stopwords_{langs.target}.txt or endings_{langs.target}.txt.")
         return cls(langs, files, bool(folder))
@@ -96,10 +97,10 @@ def _named(folder: str, stem: str) -> InputFile | None:
     stat = locate(folder).stat()
     if not stat or not stat.is_folder:
         raise UserError(f"{folder} is not a folder.")
-    found = [
-        file for file in locate(folder).children() if names.unpacked(file.name).lower().removesuffix(".txt") == stem
-    ]
-    return named_file(found[0].path, None) if found else None
+    for file in locate(folder).children():
+        if names.unpacked(file.name).lower().removesuffix(".txt") == stem:
+            return named_file(file.path, None)
+    return None
 
 
 def _words(file: InputFile | None) -> list[str]:
@@ -126,7 +127,7 @@ def _dictionary(file: InputFile, langs: Direction, is_original: bool) -> pa.Tabl
     lower = pa.table([pc.utf8_lower(table[0]), pc.utf8_lower(table[1]), table[2]], ["a", "b", "p"])
     lower = lower.group_by(["a", "b"]).aggregate([("p", "max")])
     sums = [lower.group_by(name).aggregate([("p_max", "sum")])["p_max_sum"].to_numpy() for name in ("a", "b")]
-    excess = [np.maximum(found - 1.01, 0).sum() for found in sums]
+    excess = [np.maximum(of_words - 1.01, 0).sum() for of_words in sums]
     is_telling = min(excess) < max(excess) / 4 and len(table["probability"].unique()) > 1
     is_turned = excess[0] > excess[1] if is_telling else _looks_turned(table, langs)  # A glossary has no real sums.
     say_layout(file.name, layout.format(*str(langs.reversed if is_turned else langs).split("-")))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from typing import Self
 
 from bitextlake.base.errors import UserError
 from bitextlake.corpus.files.finding import MAX_FILES, InputFile, expand, named_file
@@ -29,7 +30,7 @@ class Collections:
     alignment: InputFile | None
 
     @classmethod
-    def find(cls, options: MiningOptions) -> "Collections":
+    def find(cls, options: MiningOptions) -> Self:
         alignment = named_file(options.alignment, None) if options.alignment else None
         sides, lists = [], []
         for at, path in enumerate((options.src, options.tgt)):
@@ -45,12 +46,9 @@ class Collections:
                 lists.append(files[0])
             else:
                 sides.append(_by_name(files, path))
-        if shared := {(f.location, f.part) for f in sides[0].values()} & {
-            (f.location, f.part) for f in sides[1].values()
-        }:
-            raise UserError(
-                f"{min(str(place) for place, _ in shared)} is in both collections. Each must hold one language."
-            )
+        first, second = ({(file.location, file.part) for file in side.values()} for side in sides)
+        if shared := [str(place) for place, _ in first & second]:
+            raise UserError(f"{min(shared)} is in both collections. Each must hold one language.")
         return cls(sides, lists, alignment)
 
     @property
@@ -136,13 +134,13 @@ def _listed(listing: InputFile, paths: Iterator[tuple[int, str]], options: Minin
 
 def _by_name(files: list[InputFile], path: str) -> dict[str, InputFile]:
     """A name is the file's path below the folder that was given."""
-    found = files
+    listed = files
     data = [file for file in files if not names.is_companion(file.member or file.name)]
     if any(map(table_format, data)):  # A data set comes with a README and the like.
         files = data
     files = [file for file in files if "__MACOSX/" not in file.member and not _NOT_DOCUMENTS.fullmatch(file.name)]
     documents = set(files)
-    announce_all(tuple(LeftOut(file.path, COMPANION) for file in found if file not in documents))
+    announce_all(tuple(LeftOut(file.path, COMPANION) for file in listed if file not in documents))
     if not files:
         raise UserError(f"{path} holds no document.")
     root = locate(path)

@@ -11,6 +11,7 @@ from pyspark.sql import DataFrame
 
 from bitextlake.base.errors import UserError, suggestion
 from bitextlake.corpus.files.finding import InputFile
+from bitextlake.engine.batches import gathered
 from bitextlake.engine.ddl import arrow_schema
 from bitextlake.formats import parquet
 from bitextlake.formats.field_reader import say_layouts_of
@@ -118,7 +119,8 @@ def _json_rows(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
 
 def _spooled(rows: Iterable[tuple[Any, ...]], ddl: str, scratch: Scratch) -> DataFrame:
     """Writes them as small Parquet files, in constant memory. The last value of a row is its longest text."""
-    groups, schema, folder = _groups(rows), arrow_schema(ddl), scratch.folder()
+    groups = gathered(rows, lambda row: len(row[-1]) + 50, _GROUP_CHARACTERS)
+    schema, folder = arrow_schema(ddl), scratch.folder()
     for number, first in enumerate(groups):
         with (
             (folder / f"{number}.parquet").create() as sink,
@@ -127,15 +129,3 @@ def _spooled(rows: Iterable[tuple[Any, ...]], ddl: str, scratch: Scratch) -> Dat
             for group in chain([first], islice(groups, _GROUPS_PER_FILE - 1)):
                 writer.write_table(pa.table(list(zip(*group, strict=True)), schema=schema))
     return read_folder(folder, ddl)
-
-
-def _groups(rows: Iterable[tuple[Any, ...]]) -> Iterator[list[tuple[Any, ...]]]:
-    held, size = [], 0
-    for row in rows:
-        held.append(row)
-        size += len(row[-1]) + 50
-        if size >= _GROUP_CHARACTERS:
-            yield held
-            held, size = [], 0
-    if held:
-        yield held
