@@ -1,18 +1,17 @@
 """`bitextlake export`"""
 
-from typing import TYPE_CHECKING
-
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
+from bitextlake.base.display import some_of
 from bitextlake.base.progress import note
 from bitextlake.corpus.choosing.options import ExportOptions
-from bitextlake.methods.dedup import options as dedup
-
-if TYPE_CHECKING:
-    from bitextlake.app.runner import Runner
-    from bitextlake.lake.lake import Lake
-
-VERSION = 3
+from bitextlake.corpus.corpora import refuse_changed_inputs, select_corpora
+from bitextlake.corpus.tables import EXCLUSIONS, FAILURES
+from bitextlake.corpus.verdicts import refuse_stale
+from bitextlake.curation.export.destination import Destination
+from bitextlake.curation.export.writing import WriteExport
+from bitextlake.lake.runner import Runner
+from bitextlake.lake.view import LakeView
 
 
 class Export(ExportOptions, Job):
@@ -27,64 +26,38 @@ class Export(ExportOptions, Job):
     reads = ("pairs", "checks", "verdicts", "scores", "testsets")
     writes = ("exports", "exclusions")
 
-    def preflight(self, lake: "Lake") -> None:
-        from bitextlake.curation.export.destination import Destination
-
+    def preflight(self, lake: LakeView) -> None:
         Destination(self).check(lake)
 
-    def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.base.fingerprints import fingerprint
-        from bitextlake.corpus.choosing.by_score import ScoreSelection
-        from bitextlake.corpus.choosing.registered import RegisteredTests
-        from bitextlake.corpus.conditions import Condition
-        from bitextlake.corpus.corpora import refuse_changed_inputs, select_corpora
-        from bitextlake.corpus.verdicts import refuse_stale
-        from bitextlake.curation.export.destination import Destination
-        from bitextlake.curation.export.writing import ExportRun
-
-        lake, destination, lang_pair = runner.store, Destination(self), self.langs.lang_pair
-        corpora = select_corpora(lake, lang_pair, self.corpus)
-        tests = RegisteredTests(lake, lang_pair)
-        destination.check(lake)
+    def run(self, runner: Runner) -> Outcome:
+        lake = runner.lake
+        corpora = select_corpora(lake, self.langs.lang_pair, self.corpus)
+        self.preflight(lake)
         refuse_changed_inputs(corpora)
-        tests.refuse_changed()
-        refuse_stale(lake.state, corpora)
-        runner.settle(corpora)
-        for corpus in corpora:
-            if corpus.is_trial:
-                note(f"{corpus} was read with --limit, so it holds only the first lines of its input.")
-            if not lake.state.get("failures", corpus.key) and corpus.made_by == "ingest":
-                note(f"{corpus} was never checked, so no rule has dropped any of its pairs.")
+        refuse_stale(lake, corpora)  # Before the options are held against scores that an unfinished corpus still lacks.
+        if trials := some_of(str(corpus) for corpus in corpora if corpus.is_trial):
+            note(f"{trials} was read with --limit, so it holds only the first lines of its input.")
+        if unchecked := some_of(str(c) for c in corpora if c.made_by == "ingest" and not lake.get(FAILURES, c.key)):
+            note(f"{unchecked} was never checked, so no rule has dropped any of its pairs.")
 
-        key = (lang_pair, fingerprint(destination.name)[:12])
-        settings = self.model_dump(mode="json", exclude={"lake", "out", "corpus"})
-        inputs = [*(corpus.slice_in("verdicts") for corpus in corpora), *tests.inputs]
-        inputs += [] if self.corpus else [f"pairs/{lang_pair}/"]
-        by_score = ScoreSelection(lake, corpora, self)
-        inputs += [*Condition(lake, corpora, self.where).inputs, *by_score.inputs]
-        made = lake.state.plan("exclusions", key, inputs, VERSION, dedup.VERSION, tests.fingerprint, settings, inputs)
-        skipped = lake.state.holds(made) and lake.state.slices[made.name].details["stamps"] == destination.stamps()
-        if not skipped:
-            try:
-                ExportRun(lake, corpora, self, made).write(destination)
-            finally:
-                destination.discard()
-
-        counts = (lake.state.slices[made.name] if skipped else made).details["counts"]
-        lines = [f"{counts['pairs']:,} pairs are in {', '.join(map(str, destination.targets))}."]
+        written = runner.make(step := WriteExport(corpora, self))
+        if written and not lake.is_writable:
+            note("The lake is read-only, so it has no record of this export.")
+        counts = (written[0] if written else lake.one(EXCLUSIONS, step.key)).facts.counts
+        lines = [f"{counts['pairs']:,} pairs are in {', '.join(map(str, step.destination.targets))}."]
         if self.held_out:
             lines.append(
                 "Splits: " + ", ".join(f"{split} {counts[split]:,}" for split in ("train", *self.held_out)) + "."
             )
         if counts["unscored"]:
-            lines.append(f"Left out for having no {by_score.scorer} score: {counts['unscored']:,}.")
-        if tests.slices:
+            lines.append(f"Left out for having no {step.by_score.scorer} score: {counts['unscored']:,}.")
+        if step.tests.slices:
             lines.append(f"Left out for matching a test set: {counts['test_matches']:,}.")
         if self.held_out:
             lines.append(f"Left out for matching a held-out pair: {counts['split_matches']:,}.")
         if len(corpora) > 1 and self.cross_dedup:
             lines.append(f"Left out as duplicates of an earlier corpus: {counts['other_corpus']:,}.")
-        return Outcome("\n".join(lines), counts, skipped)
+        return Outcome("\n".join(lines), counts, skipped=not written)
 
 
 if __name__ == "__main__":

@@ -48,7 +48,7 @@ def read_into(work, table, name):
 
 def exported(work, out, *names):
     files = [locate(str(work.write(name, f"exported to {name}\n"))) for name in names]
-    details = {"out": str(work.folder / out), "stamps": {file.path: file.stat().stamp for file in files}}
+    details = {"out": str(work.folder / out), "stamps": {file.path: file.stat().stamp for file in files}, "counts": {}}
     hold(work, SliceRecord(table="exclusions", key=("en-de", out.replace("/", "")), fingerprint="f", details=details))
     return {file.path: file.sha256() for file in files}
 

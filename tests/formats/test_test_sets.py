@@ -20,7 +20,7 @@ REGISTER = "ingest --role test --langs en-de --corpus news"
 def check(work, sources, references, langs="en-de"):
     sides = {"src": work.write("a.txt", "\n".join(sources)), "tgt": work.write("b.txt", "\n".join(references))}
     inputs = find_inputs(InputOptions(langs=langs, **{side: str(file) for side, file in sides.items()}))
-    [reading] = plan_ingest((langs, "news"), None, inputs.sources, "same").readings
+    [reading] = plan_ingest(CorpusKey(langs, "news"), None, inputs.sources, "same").readings
     check_sides(reading, read_whole(reading, SourceStream(reading)))
 
 

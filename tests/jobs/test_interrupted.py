@@ -11,7 +11,7 @@ import pytest
 from bitextlake.app.discovery import jobs
 from bitextlake.base.errors import UserError
 from bitextlake.corpus.unfinished import Underway
-from bitextlake.curation.export.writing import ExportRun
+from bitextlake.curation.export.writing import WriteExport
 from bitextlake.engine.storage.locate import locate
 from tests.conftest import Workspace
 from tests.faults.driver import at_each_moment
@@ -98,7 +98,7 @@ def test_after_a_kill_at_any_moment_no_duplicate_is_exported_and_curate_can_run_
         at_each_moment(lambda: copies.append(shutil.copytree(work.folder, tmp_path / str(len(copies)))), patch.setattr)
         work.run(CURATE)
     # Stopping where the export would begin to write keeps this quick.
-    stop(monkeypatch, ExportRun, "write", UserError("It would be written."))
+    stop(monkeypatch, WriteExport, "compute", UserError("It would be written."))
     seen = []
     for killed in map(Workspace, copies):
         message = killed.refusal("export --langs en-de --out clean.{lang}")

@@ -120,7 +120,7 @@ class StatusPage:
         verdicts = {VERDICTS.at(corpus.key) for corpus in self.corpora}
         for export in self.lake.all(EXCLUSIONS):
             if not verdicts.isdisjoint(export.inputs):
-                is_intact = len(intact_files(export.record)) == len(export.facts.stamps)
+                is_intact = len(intact_files(export)) == len(export.facts.stamps)
                 state = _freshness(export) if is_intact else "changed or gone"
                 yield [export.key.lang_pair, export.facts.out, export.facts.counts["pairs"], state]
 

@@ -108,8 +108,8 @@ class ImportScores(Step[ScoresKey, ScoreFacts]):
         options = self._options.model_dump(include={"src_col", "tgt_col", "score_col"})
         options |= {
             "files": self._options.file,
-            "langs": self._langs or settings["langs"],
-            "profile": settings["profile"],
+            "langs": self._langs or settings.langs,
+            "profile": settings.profile,
         }
         return scores_by_text(InputOptions(**options), corpus, pairs, scratch)
 

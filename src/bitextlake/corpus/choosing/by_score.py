@@ -1,8 +1,6 @@
 """Chooses pairs by a score: between thresholds, or the best up to a number of pairs or tokens."""
 
 from collections.abc import Mapping, Sequence
-from functools import reduce
-from operator import and_
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
@@ -12,6 +10,7 @@ from bitextlake.corpus.choosing.options import ALL, FilterOptions
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.scores import PUBLISHER, choose_scorer, score_inputs, with_score
 from bitextlake.engine.batches import Checkpoint
+from bitextlake.engine.columns import index_in
 from bitextlake.engine.ranking import with_running_total
 from bitextlake.lake.view import LakeReader, LakeView
 
@@ -23,10 +22,10 @@ class ScoreSelection:
         self._options = options
         limits: list[Mapping[str, float]] = [options.min_score, options.max_score, options.top, options.top_tokens]
         names, named = [corpus.name for corpus in corpora], {name for limit in limits for name in limit}
-        for name in named - {ALL, *names}:
-            raise UserError(f"{name} is not one of the chosen corpora. {suggestion(name, names)}")
-        self._limited = [corpus for corpus in corpora if named & {ALL, corpus.name}]
-        self.corpora = corpora if options.writes_scores else self._limited
+        if unknown := named - {ALL, *names}:
+            raise UserError(f"{min(unknown)} is not one of the chosen corpora. {suggestion(min(unknown), names)}")
+        self._names = names
+        self.corpora = [corpus for corpus in corpora if options.writes_scores or named & {ALL, corpus.name}]
         self.scorer = choose_scorer(lake, self.corpora, options.scorer)
         self.inputs = score_inputs(lake, self.corpora, self.scorer)
         for budget in (options.top, options.top_tokens):
@@ -41,15 +40,18 @@ class ScoreSelection:
             return pairs, 0
         pairs = with_score(lake, pairs, self.corpora, self.scorer, "score")
         unscored = F.col("corpus").isin([corpus.name for corpus in self.corpora]) & F.col("score").isNull()
-        conditions = [~unscored]
-        for corpus in self._limited:
-            low, high = (
-                limit.get(corpus.name, limit.get(ALL)) for limit in (self._options.min_score, self._options.max_score)
-            )
-            is_other = F.col("corpus") != corpus.name
-            conditions += [] if low is None else [is_other | (F.col("score") >= low)]
-            conditions += [] if high is None else [is_other | (F.col("score") < high)]
-        return pairs.where(reduce(and_, conditions)), pairs.where(unscored).count()
+        low, high = self._limit(self._options.min_score), self._limit(self._options.max_score)
+        is_within = (low.isNull() | (F.col("score") >= low)) & (high.isNull() | (F.col("score") < high))
+        return pairs.where(~unscored & is_within), pairs.where(unscored).count()
+
+    def _limit(self, limits: Mapping[str, float]) -> Column:
+        """That of a pair's corpus, or null."""
+        by_corpus = [limits.get(name, limits.get(ALL)) for name in self._names]
+        if len(set(by_corpus)) == 1:
+            return F.lit(by_corpus[0]).cast("double")
+        return F.get(
+            F.array(*(F.lit(limit).cast("double") for limit in by_corpus)), index_in(self._names, F.col("corpus"))
+        )
 
     def best(self, pairs: DataFrame, checkpoint: Checkpoint) -> DataFrame:
         """Of equal scores, the earlier pair is taken."""
@@ -63,7 +65,9 @@ class ScoreSelection:
 def _fits(pairs: DataFrame, weight: Column, budget: int, checkpoint: Checkpoint) -> Column:
     rows = pairs.select("id", "score", weight.alias("size"))
     ranked = with_running_total(rows, ["-score", "id"], F.col("size"), checkpoint)
-    for last in ranked.where(F.col("reached") <= budget).orderBy(F.desc("reached")).take(1):
-        least = F.lit(last.score)
-        return (F.col("score") > least) | (F.col("score") == least) & (F.col("id") <= F.lit(last.id))
-    return F.lit(False)
+    last = ranked.where(F.col("reached") <= budget).orderBy(F.desc("reached")).first()
+    if not last:
+        return F.lit(False)
+    return (F.col("score") > F.lit(last.score)) | (F.col("score") == F.lit(last.score)) & (
+        F.col("id") <= F.lit(last.id)
+    )

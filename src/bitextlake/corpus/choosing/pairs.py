@@ -10,9 +10,7 @@ from bitextlake.corpus.choosing.options import ExportOptions
 from bitextlake.corpus.conditions import Condition
 from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.numbering import Numbering
-from bitextlake.corpus.tables import (
-    VERDICTS,
-)
+from bitextlake.corpus.tables import VERDICTS
 from bitextlake.corpus.verdicts import dropped_pairs
 from bitextlake.engine.pieces import stream
 from bitextlake.engine.rows import join_side

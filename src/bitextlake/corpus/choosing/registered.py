@@ -27,14 +27,14 @@ class RegisteredTests:
 
     def __init__(self, lake: LakeView, lang_pair: str) -> None:
         self._lang_pair = lang_pair
-        self.inputs = [slices_with_language("testsets", code) for code in lang_pair.split("-")]
+        self.inputs = [slices_with_language(TESTSETS.name, code) for code in lang_pair.split("-")]
         """Names whose fingerprints change when such a test set is added, changed or removed."""
         self.slices = [testset for testset in lake.all(TESTSETS) if self._sides_of(testset)]
         self.fingerprint = fingerprint(MATCHING_VERSION, list(map(lake.fingerprint_of, self.inputs)))
 
     def paths(self) -> set[str]:
         """Those of the files that they were read from."""
-        return {file.path for testset in self.slices for source in Corpus.of(testset).sources for file in source.files}
+        return {file.path for testset in self.slices for source in testset.facts.sources for file in source.files}
 
     def refuse_changed(self) -> None:
         """The new lines of a file that was edited are not in the lake, so nothing would keep them out."""

@@ -4,22 +4,21 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+
+import pyarrow as pa
 
 from bitextlake.base.errors import UserError
 from bitextlake.corpus.choosing.options import SPLIT_MARK, ExportOptions
 from bitextlake.corpus.choosing.registered import RegisteredTests
 from bitextlake.corpus.files.guard import FileGuard
 from bitextlake.corpus.files.staging import remove_abandoned, staging_folder
+from bitextlake.corpus.tables import EXCLUSIONS, ExportFacts, ExportKey
 from bitextlake.engine.storage.locate import locate
 from bitextlake.engine.storage.location import Location
 from bitextlake.formats.compression import Checksummed, compressed
 from bitextlake.formats.writers import Output, Writer, outputs
-from bitextlake.lake.lake import Lake
-from bitextlake.lake.state import SliceRecord
-
-if TYPE_CHECKING:
-    import pyarrow as pa
+from bitextlake.lake.slices import Slice
+from bitextlake.lake.view import LakeView
 
 _SHARD = re.compile(r"part-\d{5}\.[\w.]+")
 
@@ -44,7 +43,7 @@ class Destination:
         self._staging: dict[Location, Location] = {}
         self._cleanup = ExitStack()
 
-    def check(self, lake: Lake) -> None:
+    def check(self, lake: LakeView) -> None:
         """Refuses to harm a user's file or the lake. Also removes the temporary files of killed exports."""
         guard = FileGuard(lake)
         for target in self.targets:
@@ -58,8 +57,8 @@ class Destination:
 
         # A split that has been registered as a test set stays out of the new files, so it may stay beside them.
         tests = RegisteredTests(lake, self._direction.lang_pair).paths()
-        for earlier in lake.state.of_table("exclusions"):
-            files = [locate(path) for path in earlier.details["stamps"] if path not in tests]
+        for earlier in lake.all(EXCLUSIONS):
+            files = [locate(path) for path in earlier.facts.stamps if path not in tests]
             if any(map(self._replaces, files)) and not all(map(self._replaces, files)):
                 self._check_replaces_all([file for file in files if guard.wrote(file, earlier)])
         for folder in {target.parent for target in self.targets}:
@@ -93,7 +92,7 @@ class Destination:
         files = [file for target in self.targets for file in (target.children() if self._shards else [target])]
         return {file.path: stat.stamp if (stat := file.stat()) else None for file in files}
 
-    def write(self, split: str, batches: Iterator["pa.RecordBatch"], total: int) -> None:
+    def write(self, split: str, batches: Iterator[pa.RecordBatch], total: int) -> None:
         """Writes `total` rows under temporary names. Shards are consecutive, and as equal as can be."""
         shards, rest = (self._shards or 1) if split == "train" else 1, None
         for shard in range(shards):
@@ -139,7 +138,7 @@ class Destination:
         self.checksums[final.path] = summed.hash.hexdigest()
 
 
-def intact_files(export: SliceRecord) -> list[Location]:
+def intact_files(export: Slice[ExportKey, ExportFacts]) -> list[Location]:
     """The files of an earlier export that are still as it wrote them."""
-    files = {locate(path): stamp for path, stamp in export.details["stamps"].items()}
+    files = {locate(path): stamp for path, stamp in export.facts.stamps.items()}
     return [file for file, stamp in files.items() if (stat := file.stat()) and stat.stamp == stamp]

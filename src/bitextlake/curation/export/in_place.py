@@ -9,12 +9,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from bitextlake.base.errors import ConflictError
+from bitextlake.base.keys import CorpusKey
 from bitextlake.corpus.choosing.pairs import BATCH_ROWS
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.numbering import Numbering
+from bitextlake.corpus.tables import PAIRS
 from bitextlake.engine.pieces import without_views
 from bitextlake.engine.storage.location import Location
-from bitextlake.lake.lake import Lake
+from bitextlake.lake.view import LakeReader
 
 _CHANGED = "Another run changed the pairs of this export."
 
@@ -28,18 +30,17 @@ class PairFile:
     base: int
 
 
-def files_in_order(lake: Lake, corpora: Sequence[Corpus]) -> list[PairFile] | None:
+def files_in_order(lake: LakeReader, corpora: Sequence[Corpus]) -> list[PairFile] | None:
     """The corpora's files, if reading them one after another gives input order. Merging files can undo that."""
-    table, spans = lake.table("pairs"), []
-    for index, (corpus, base) in enumerate(zip(corpora, Numbering(corpora).bases, strict=True)):
-        for file in table.files([corpus.key]):
-            location = table.location(file)
-            with location.open() as stream:
-                ids = pq.ParquetFile(stream).read(["pair_id"], use_threads=False)["pair_id"].to_numpy() + base
-            if (np.diff(ids) < 0).any():
-                return None
-            if len(ids):
-                spans.append((ids[0], ids[-1], PairFile(location, index, base)))
+    indexes, bases, spans = {corpus.key: at for at, corpus in enumerate(corpora)}, Numbering(corpora).bases, []
+    for piece in lake.pieces(PAIRS, indexes):
+        index = indexes[CorpusKey(**dict(piece.constants))]
+        with piece.location.open() as stream:
+            ids = pq.ParquetFile(stream).read(["pair_id"], use_threads=False)["pair_id"].to_numpy() + bases[index]
+        if (np.diff(ids) < 0).any():
+            return None
+        if len(ids):
+            spans.append((ids[0], ids[-1], PairFile(piece.location, index, bases[index])))
     spans.sort(key=lambda span: span[0])
     return None if any(one[1] > other[0] for one, other in pairwise(spans)) else [span[2] for span in spans]
 

@@ -19,7 +19,7 @@ from bitextlake.text.normalise import PROFILES
 MAX_SIDE_BYTES = 100_000
 JUDGED_FROM_LINES = 100
 
-_REASONS = pa.array([reason.name.lower() for reason in Reason])
+_REASONS = [reason.name.lower() for reason in Reason]
 _NOT_MEANT_AS_PAIRS = ("header", "blank", *(reason.name.lower() for reason in UNFINISHED))
 _CAUSES = {
     "too_long": f"hold over {MAX_SIDE_BYTES:,} bytes on a side. Does it hold documents, not sentences?",
@@ -56,7 +56,7 @@ def reject_rows(reading: Reading, block: Block) -> dict[str, pa.Array]:
     records, _ = _normalised(reading, block)
     unusable = ~records.faults.usable & _within_limit(reading, block)
     return _located(reading, block, unusable, records.faults.files[unusable]) | {
-        "reason": _REASONS.take(records.faults.reasons[unusable]),
+        "reason": pa.array(_REASONS).take(records.faults.reasons[unusable]),
         "raw": pc.binary_slice(records.raw.filter(unusable), 0, MAX_LINE_BYTES),
     }
 
