@@ -1,6 +1,6 @@
 """`bitextlake ingest`"""
 
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
@@ -16,7 +16,7 @@ from bitextlake.corpus.tables import MONOLINGUAL, PAIRS, TESTSETS
 from bitextlake.curation.ingest.held_out import RegisterSplits
 from bitextlake.curation.ingest.inputs import FoundInputs, Input, find_inputs, say_layouts
 from bitextlake.curation.ingest.load import LoadCorpora
-from bitextlake.curation.ingest.options import InputOptions, PoolOptions
+from bitextlake.curation.ingest.options import InputOptions, PoolFormat, PoolOptions
 from bitextlake.curation.ingest.pool import ReadPool, check_language
 from bitextlake.curation.ingest.testsets import RegisterTestsets, Registration
 from bitextlake.curation.summary import rejects_phrase
@@ -110,7 +110,7 @@ class Ingest(InputOptions, Job):
         return Outcome(f"{pool}: {pool.lines:,} sentences.", {"read": pool.lines}, skipped)
 
     def _pool_options(self) -> PoolOptions:
-        if self.format in ("tmx", "xliff", "po", "lexacc", "wmt"):
+        if self.format not in (None, *get_args(PoolFormat)):
             raise ValueError(f"--format {self.format} holds pairs, and does not apply to --role mono")
         return PoolOptions.model_validate(self.given(PoolOptions) | {"text_col": self.tgt_col})
 

@@ -55,10 +55,6 @@ class ZipDirectory:
         return UserError(f"{self._name} is damaged or truncated, and cannot be unpacked: {cause}.")
 
 
-def zip_members(stream: BinaryIO, name: str) -> list[zipfile.ZipInfo]:
-    return ZipDirectory(stream, name).members
-
-
 def _declared_count(stream: BinaryIO, size: int) -> int:
     stream.seek(max(0, size - _END_RECORD.size - _MOST_IN_END_RECORD))
     tail = stream.read()

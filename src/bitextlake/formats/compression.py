@@ -122,11 +122,6 @@ def checked_encoding(declared: str, name: str) -> str:
     return "utf-8" if codecs.lookup(declared).name.startswith(("utf", "ascii")) else declared
 
 
-def whole_text(stream: BinaryIO, name: str, encoding: str | None, declared: str) -> BinaryIO:
-    """A file's own bytes as UTF-8."""
-    return transcoded(text_stream(Checksummed(stream), name, encoding), declared, name)
-
-
 def _chunks(stream: BinaryIO) -> Iterator[bytes]:
     return iter(lambda: stream.read(_CHUNK_BYTES), b"")
 

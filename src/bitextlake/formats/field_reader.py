@@ -6,23 +6,23 @@ from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from bitextlake.base.display import printable, some_of
 from bitextlake.base.errors import UserError
 from bitextlake.base.progress import note
-from bitextlake.formats import headers, lines, parquet, tsv
+from bitextlake.formats import headers
 from bitextlake.formats.columns import Rows, Sample, column_title
 from bitextlake.formats.fields import Fields, NoHeaderError
+from bitextlake.formats.grid import GridReader
 from bitextlake.formats.markup import is_blank_or_fence
-from bitextlake.formats.objects import BinaryCell, ListCell, first_objects, json_blocks, json_fields, sample_of
+from bitextlake.formats.objects import BinaryCell, ListCell, ObjectReader, sample_of
 from bitextlake.formats.plain import open_text, problem
-from bitextlake.formats.reader import Readable, Reason
+from bitextlake.formats.reader import Readable, Reason, readers
 from bitextlake.formats.recognition import format_of
-from bitextlake.formats.spreadsheets import SEPARATORS, CsvTable, XlsxTable, csv_first_rows
+from bitextlake.formats.spreadsheets import SEPARATORS, CsvReader, csv_first_rows
 from bitextlake.formats.table import TITLE_ROWS, Table, filled, padded
-
-TABLE_FORMATS = ("tsv", "csv", "xlsx", "jsonl", "parquet")
+from bitextlake.formats.tsv import TsvReader
 
 FieldRecord = tuple[int, dict[str, str]]
 """A row's number, and its text by field. A field without a column is missing."""
@@ -35,20 +35,33 @@ class FieldRow(NamedTuple):
     raw: bytes = b""
 
 
+def table_formats() -> dict[str, type[GridReader | ObjectReader]]:
+    """The formats that have named fields, by name."""
+    return {name: kind for name, kind in readers().items() if issubclass(kind, GridReader | ObjectReader)}
+
+
 @dataclass(frozen=True)
 class FieldReader(ABC):
     file: Readable
 
     @staticmethod
-    def for_file(file: Readable, fields: Fields, kind: str | None = None) -> "FieldReader":
-        """`kind` is the format that the user gave. Refuses what can be told from the first rows."""
-        found = None if file.is_table else kind or format_of(file)
-        if found not in TABLE_FORMATS:
-            raise UserError(f"{file.name} is not TSV, CSV, xlsx, JSON Lines or Parquet.")
-        if found in ("jsonl", "parquet"):
-            return _ObjectFields.choose(file, fields, is_json=found == "jsonl")
+    def for_file(file: Readable, fields: Fields, asked: str | None = None) -> "FieldReader":
+        """`asked` is the format that the user gave. Refuses what can be told from the first rows."""
+        if file.is_table or not (kind := table_formats().get(asked or format_of(file))):
+            *others, last = (kind.title for kind in table_formats().values())
+            raise UserError(f"{file.name} is not {', '.join(others)} or {last}.")
+        if issubclass(kind, ObjectReader):
+            sample = sample_of(kind.first_objects(file), file.name, sides=1)
+            columns = {field: sample.names[at] for field, at in fields.choose(sample).items()}
+            return _ObjectFields(file, kind, columns, fields.required)
+
+        def fields_named(rows: Rows) -> int:
+            return max((len(fields.places(row) or {}) for row in rows[:TITLE_ROWS]), default=0)
+
+        if kind is TsvReader and not asked and looks_like_csv(file, fields):
+            kind = CsvReader
         parts, refusals = [], []
-        for table, rows in _tables(file, fields, found, bool(kind)).items():
+        for table, rows in kind.table_kind.in_file(file, fields_named, bool(asked)).items():
             try:
                 parts.append(_Part.choose(table, rows, fields, file.name))
             except NoHeaderError as refusal:
@@ -107,22 +120,6 @@ def looks_like_csv(file: Readable, fields: Fields) -> bool:
     return False
 
 
-def _tables(file: Readable, fields: Fields, kind: str, is_given: bool) -> Mapping[Table, Rows]:
-    if kind == "xlsx":
-        return dict(XlsxTable.for_workbook(file).items())
-    if kind == "tsv":
-        rows = tsv.first_rows(file)
-        if is_given or not looks_like_csv(file, fields):
-            tsv.refuse_markup_lines(rows, file.name)
-            return {tsv.TsvTable(quotes_are_text=is_given): rows}
-
-    def fields_named(rows: Rows) -> int:
-        return max((len(fields.places(row) or {}) for row in rows[:TITLE_ROWS]), default=0)
-
-    table, rows = CsvTable.for_file(file, fields_named)
-    return {table: rows}
-
-
 def _describe(kind: str, columns: Mapping[str, str]) -> str:
     *others, last = (f"the {field} in {column_title(name)}" for field, name in columns.items())
     return f"{kind}, with {', '.join(others)}{' and ' if others else ''}{last}"
@@ -139,7 +136,7 @@ class _Part:
     places: Mapping[str, int]
 
     @classmethod
-    def choose(cls, table: Table, rows: Rows, fields: Fields, name: str) -> "_Part":
+    def choose(cls, table: Table, rows: Rows, fields: Fields, name: str) -> Self:
         searched = rows[: TITLE_ROWS if fields.needs_header else 1]
         skipped = next((number for number, row in enumerate(searched, 1) if fields.places(row)), 0)
         if not skipped and fields.needs_header:
@@ -200,34 +197,20 @@ class _TableFields(FieldReader):
 class _ObjectFields(FieldReader):
     """`columns` has each field's name in the file."""
 
-    is_json: bool
+    kind: type[ObjectReader]
     columns: Mapping[str, str]
     required: Sequence[str]
 
-    @classmethod
-    def choose(cls, file: Readable, fields: Fields, is_json: bool) -> "_ObjectFields":
-        sample = sample_of(first_objects(file) if is_json else parquet.first_objects(file), file.name, sides=1)
-        columns = {field: sample.names[at] for field, at in fields.choose(sample).items()}
-        return cls(file, is_json, columns, fields.required)
-
     def describe(self) -> str:
-        return _describe("JSON Lines" if self.is_json else "a table", self.columns)
+        return _describe(self.kind.described_as, self.columns)
 
     def rows(self) -> Iterator[FieldRow]:
-        for number, (found, raw) in enumerate(self._objects(), 1):
+        for number, (found, raw) in enumerate(self.kind.objects(self.file), 1):
             cells = found if isinstance(found, Reason) else self._cells(found)
             if not isinstance(cells, Reason):
                 yield FieldRow(number, cells)
             elif cells != Reason.BLANK:
                 yield FieldRow(number, {}, cells, raw)
-
-    def _objects(self) -> Iterator[tuple[dict[str, str] | Reason, bytes]]:
-        if not self.is_json:
-            yield from ((found, b"") for found in parquet.objects(self.file))
-            return
-        with open_text(self.file) as stream:
-            for block in json_blocks(stream, self.file.name):
-                yield from ((json_fields(line), line) for line in lines.split(block.parts[0]).to_pylist())
 
     def _cells(self, found: Mapping[str, str]) -> dict[str, str] | Reason:
         cells = {field: found[name] for field, name in self.columns.items() if name in found}

@@ -4,7 +4,7 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import BinaryIO
+from typing import BinaryIO, ClassVar
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,7 @@ from bitextlake.base.languages import Direction
 from bitextlake.formats import headers
 from bitextlake.formats.columns import Rows, Sample
 from bitextlake.formats.layout import Layout, choose_layout, is_turned
-from bitextlake.formats.reader import Block, Faults, Hints, Reader, Reason, Records
+from bitextlake.formats.reader import COLUMN_OPTIONS, Block, Faults, Hints, Reader, Reason, Records
 from bitextlake.formats.scores import parse_scores
 from bitextlake.formats.table import TITLE_ROWS, Table, filled, padded
 from bitextlake.text.buffers import mask
@@ -121,6 +121,9 @@ class GridReader(Reader):
     table: Table
     grid: Grid
     langs: Direction
+
+    table_kind: ClassVar[type[Table]]
+    options = COLUMN_OPTIONS
 
     @property
     def picks_languages(self) -> bool:

@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
-from typing import BinaryIO
+from typing import BinaryIO, Self
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from bitextlake.base.errors import UserError
 from bitextlake.formats import lines
-from bitextlake.formats.items import item_blocks, unpack
+from bitextlake.formats.items import row_blocks, unpack
 from bitextlake.formats.reader import Block, Faults, Hints, Readable, Reader, Records
 from bitextlake.formats.scores import NUMBER, parse_scores
 from bitextlake.text.lid.guess import looks_swapped
@@ -19,31 +17,29 @@ from bitextlake.text.lid.guess import looks_swapped
 _SCORE = re.compile(NUMBER.encode())
 
 
-def looks_like_lexacc(head: bytes) -> bool:
-    first = [line.strip() for line in head.split(b"\n", 4)[:4]]
-    return len(first) > 2 and all(first[:2]) and bool(_SCORE.match(first[2])) and not any(first[3:])
-
-
-@dataclass(frozen=True)
 class LexaccReader(Reader):
     """A pair's `line` is its number in the file."""
 
+    name, title, extensions = "lexacc", "LEXACC's output", ("lexacc",)
+
     @classmethod
-    def for_file(cls, file: Readable, hints: Hints) -> "LexaccReader":
+    def recognises(cls, head: bytes) -> bool:
+        first = [line.strip() for line in head[:4096].split(b"\n", 4)[:4]]
+        is_entry = len(first) > 2 and all(first[:2]) and bool(_SCORE.match(first[2])) and not any(first[3:])
+        return is_entry and b"\t" not in head[:4096]
+
+    @classmethod
+    def for_file(cls, file: Readable, hints: Hints) -> Self:
         head = lines.head_lines(file)
-        if hints.src_col or hints.tgt_col or hints.score_col:
-            raise UserError(f"{file.name} is LEXACC's output, which has no columns to choose.")
         if looks_swapped(head[::4], head[1::4], hints.langs):
-            raise UserError(
-                f"The sides of {file.name} look swapped. Give --langs {hints.langs.target}-{hints.langs.source}."
-            )
+            raise UserError(f"The sides of {file.name} look swapped. Give --langs {hints.langs.reversed}.")
         return cls()
 
     def describe(self) -> str:
         return "LEXACC's output, with four lines to a pair"
 
     def blocks(self, streams: Sequence[BinaryIO], names: Sequence[str]) -> Iterator[Block]:
-        return item_blocks(_entries(streams[0], names[0]), pa.list_(pa.binary()), lambda entry: sum(map(len, entry)))
+        return row_blocks(_entries(streams[0], names[0]))
 
     def parse(self, block: Block) -> Records:
         faults, entries = Faults(block.lines), unpack(block)["item"]
@@ -54,7 +50,7 @@ class LexaccReader(Reader):
 
 def _entries(stream: BinaryIO, name: str) -> Iterator[list[bytes]]:
     """A missing line would shift all the rest, so it stops the reading."""
-    numbered = enumerate((line for chunk in lines.chunks(stream) for line in lines.split(chunk).to_pylist()), 1)
+    numbered = enumerate(lines.one_by_one(stream), 1)
     for number, first in numbered:
         if first.strip():
             entry = [first, *(line for _, line in islice(numbered, 3))]

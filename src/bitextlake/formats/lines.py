@@ -69,6 +69,10 @@ def split(chunk: bytes) -> pa.Array:
     return pc.split_pattern(pa.array([chunk[:-1]], pa.binary()), b"\n").flatten()
 
 
+def one_by_one(stream: BinaryIO) -> Iterator[bytes]:
+    return (line for chunk in chunks(stream) for line in split(chunk).to_pylist())
+
+
 def decode(lines: pa.Array, faults: Faults, file: int = 0) -> pa.Array:
     """The lines as text. Those that are too long or not UTF-8 are marked."""
     faults.mark(mask(pc.greater(pc.binary_length(lines), MAX_LINE_BYTES)), Reason.TOO_LONG, file)

@@ -1,17 +1,11 @@
 """What the name of a file says about it."""
 
 import re
+from functools import cache
 
 from bitextlake.base.languages import Direction, language
+from bitextlake.formats.reader import Reader, readers
 
-FORMATS = {
-    **{kind: kind for kind in ("tsv", "csv", "xlsx", "tmx", "jsonl", "parquet", "lexacc", "xliff", "po")},
-    **dict.fromkeys(("xlf", "sdlxliff", "mqxliff", "mxliff"), "xliff"),
-    **dict.fromkeys(("sgm", "sgml"), "wmt"),
-    **{"tab": "tsv", "xlsm": "xlsx", "ndjson": "jsonl", "json": "jsonl", "pq": "parquet"},
-}
-
-_SIDE_FORMATS = ("jsonl", "parquet", "wmt")
 _PACKING = re.compile(r"(\.(gz|bz2|xz|zst|zstd|zip))+$", re.IGNORECASE)
 _CODE = r"[a-z]{2,3}(?:_[A-Za-z]{2,4})?"
 # It only looks ahead, so that `web-en` does not hide the pair in `web-en-de`.
@@ -36,11 +30,22 @@ def extension(name: str) -> str:
     return ending.lower() if dot else ""
 
 
+@cache
+def formats_by_extension() -> dict[str, type[Reader]]:
+    return {ending: kind for kind in readers().values() for ending in kind.extensions}
+
+
+def format_named(name: str) -> str | None:
+    """The format that a file's extension stands for."""
+    kind = formats_by_extension().get(extension(name))
+    return kind.name if kind else None
+
+
 def is_companion(path: str) -> bool:
     """Whether a file that lies beside the data is a licence, an index or the like."""
     name = unpacked(path)
     pair = _pair_in(name, even_words=True)
-    if extension(name) in FORMATS.keys() - {"json"}:  # `license.tsv` may well be about licences.
+    if format_named(name) and extension(name) != "json":  # `license.tsv` may well be about licences.
         return "__MACOSX/" in path or name.startswith((".", "~"))
     if pair and extension(name) in pair.groups() and not name.startswith("."):  # `.sh` is Serbo-Croatian here.
         return "__MACOSX/" in path
@@ -76,20 +81,23 @@ def named_direction(name: str, even_words: bool = False) -> Direction | None:
 def side_of(name: str) -> tuple[str, str] | None:
     """The stem and the language of a name such as `train.de.gz` or `de.txt`."""
     stem, _, ending = unpacked(name).removesuffix(".txt").rpartition(".")
-    found = None if ending.lower() in FORMATS else language(ending)
+    found = None if ending.lower() in formats_by_extension() else language(ending)
     return (stem, found) if found else None
 
 
 def tagged_side_of(name: str) -> tuple[str, str] | None:
     """Like `side_of`, for `eng_Latn.jsonl` or `news-ref.de.sgm`. Only its content shows if such a file is a side."""
-    side = side_of(_bare_side(name)) if FORMATS.get(extension(name)) in _SIDE_FORMATS else None
+    side = side_of(_bare_side(name)) if _may_be_tagged_side(name) else None
     return (re.sub(r"-(src|ref)\b", "", side[0]), side[1]) if side else None
+
+
+def _may_be_tagged_side(name: str) -> bool:
+    return formats_by_extension().get(extension(name), Reader).may_hold_one_side
 
 
 def _bare_side(name: str) -> str:
     """A side's name up to its language."""
-    is_tagged = FORMATS.get(extension(name)) in _SIDE_FORMATS
-    return unpacked(name).rpartition(".")[0] if is_tagged else unpacked(name).removesuffix(".txt")
+    return unpacked(name).rpartition(".")[0] if _may_be_tagged_side(name) else unpacked(name).removesuffix(".txt")
 
 
 def side_code(name: str) -> str:

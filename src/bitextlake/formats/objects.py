@@ -1,9 +1,12 @@
 """JSON Lines, and what it shares with Parquet: rows with named, perhaps nested, fields, as `translation.en`."""
 
 import json
+import re
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, BinaryIO
+from itertools import islice
+from typing import Any, BinaryIO, ClassVar, Self
 
 from bitextlake.base.errors import UserError
 from bitextlake.base.languages import Direction
@@ -11,7 +14,8 @@ from bitextlake.formats import lines
 from bitextlake.formats.columns import SAMPLE_ROWS, Kind, Sample
 from bitextlake.formats.items import Record, collect
 from bitextlake.formats.layout import Layout, choose_layout, is_turned
-from bitextlake.formats.reader import Block, Hints, Readable, Reader, Reason, Records
+from bitextlake.formats.plain import open_text
+from bitextlake.formats.reader import COLUMN_OPTIONS, Block, Hints, Readable, Reader, Reason, Records
 
 MAX_DEPTH = 32
 MAX_FIELDS = 1000
@@ -30,9 +34,24 @@ class ObjectReader(Reader):
     layout: Layout
     langs: Direction
 
+    options, may_hold_one_side = COLUMN_OPTIONS, True
+    described_as: ClassVar[str]
+
+    @staticmethod
+    @abstractmethod
+    def objects(file: Readable) -> Iterator[tuple[dict[str, str] | Reason, bytes]]:
+        """On the driver: the fields of each row, and its bytes if it has any of its own."""
+
+    @classmethod
+    def first_objects(cls, file: Readable) -> list[dict[str, str]]:
+        return [fields for fields, _ in islice(cls.objects(file), SAMPLE_ROWS) if isinstance(fields, dict)]
+
     @property
     def picks_languages(self) -> bool:
         return bool(self.layout.languages)
+
+    def describe(self) -> str:
+        return self.layout.describe(self.described_as, self.langs)
 
     def _record(self, fields: dict[str, str] | Reason) -> Record | Reason:
         if isinstance(fields, Reason):
@@ -72,17 +91,22 @@ def choose_fields(rows: Sequence[Mapping[str, str]], name: str, hints: Hints) ->
     return choose_layout(sample, hints)
 
 
-def flattened(row: Mapping[Any, Any], prefix: str = "", depth: int = 1) -> dict[str, str]:
+def flattened(row: Mapping[Any, Any]) -> dict[str, str] | Reason:
     """Nested objects give dotted names. Lists stay as JSON."""
+    try:
+        return dict(_named_cells(row, "", 1))
+    except RecursionError:
+        return Reason.SYNTAX
+
+
+def _named_cells(row: Mapping[Any, Any], prefix: str, depth: int) -> Iterator[tuple[str, str]]:
     if depth > MAX_DEPTH:
         raise RecursionError
-    fields: dict[str, str] = {}
     for key, value in row.items():
         if isinstance(value, dict):
-            fields |= flattened(value, f"{prefix}{key}.", depth + 1)
+            yield from _named_cells(value, f"{prefix}{key}.", depth + 1)
         else:
-            fields[f"{prefix}{key}"] = _as_text(value)
-    return fields
+            yield f"{prefix}{key}", _as_text(value)
 
 
 def _as_text(value: Any) -> str:
@@ -97,34 +121,44 @@ def _as_text(value: Any) -> str:
 
 
 class JsonLinesReader(ObjectReader):
-    @classmethod
-    def for_file(cls, file: Readable, hints: Hints) -> "JsonLinesReader":
-        return cls(choose_fields(first_objects(file), file.name, hints), hints.langs)
+    name, title, extensions = "jsonl", "JSON Lines", ("jsonl", "ndjson", "json")
+    described_as = title
 
-    def describe(self) -> str:
-        return self.layout.describe("JSON Lines", self.langs)
+    @classmethod
+    def recognises(cls, head: bytes) -> bool:
+        return bool(re.match(rb'\{\s*"[^\t\n]*\}\s*(\n|$)', head[:4096]))
+
+    @classmethod
+    def for_file(cls, file: Readable, hints: Hints) -> Self:
+        return cls(choose_fields(cls.first_objects(file), file.name, hints), hints.langs)
+
+    @staticmethod
+    def objects(file: Readable) -> Iterator[tuple[dict[str, str] | Reason, bytes]]:
+        with open_text(file) as stream:
+            for block in _json_blocks(stream, file.name):
+                yield from ((_json_fields(line), line) for line in lines.split(block.parts[0]).to_pylist())
+
+    @classmethod
+    def first_objects(cls, file: Readable) -> list[dict[str, str]]:
+        first = [line.encode() for line in lines.head_lines(file)]
+        rows = [fields for fields in map(_json_fields, first) if isinstance(fields, dict)]
+        if not rows or b"".join(first).lstrip().startswith(b"["):
+            raise UserError(
+                f"{file.name} is not JSON Lines, which has one object on each line. `jq -c '.[]'` converts an array."
+            )
+        return rows
 
     def blocks(self, streams: Sequence[BinaryIO], names: Sequence[str]) -> Iterator[Block]:
-        return json_blocks(streams[0], names[0])
+        return _json_blocks(streams[0], names[0])
 
     def parse(self, block: Block) -> Records:
         raw = lines.split(block.parts[0])
-        return collect((self._record(json_fields(line)) for line in raw.to_pylist()), raw)
+        return collect((self._record(_json_fields(line)) for line in raw.to_pylist()), raw)
 
 
-def first_objects(file: Readable) -> list[dict[str, str]]:
-    first = [line.encode() for line in lines.head_lines(file)]
-    rows = [fields for fields in map(json_fields, first) if isinstance(fields, dict)]
-    if not rows or b"".join(first).lstrip().startswith(b"["):
-        raise UserError(
-            f"{file.name} is not JSON Lines, which has one object on each line. `jq -c '.[]'` converts an array."
-        )
-    return rows
-
-
-def json_blocks(stream: BinaryIO, name: str) -> Iterator[Block]:
+def _json_blocks(stream: BinaryIO, name: str) -> Iterator[Block]:
     def check_unended(line: bytes) -> None:
-        if json_fields(line) is Reason.SYNTAX:
+        if _json_fields(line) is Reason.SYNTAX:
             raise UserError(f"{name} is truncated: its last line stops in the middle.")
 
     done = 0
@@ -133,14 +167,11 @@ def json_blocks(stream: BinaryIO, name: str) -> Iterator[Block]:
         done += count
 
 
-def json_fields(line: bytes) -> dict[str, str] | Reason:
+def _json_fields(line: bytes) -> dict[str, str] | Reason:
     if len(line) > lines.MAX_LINE_BYTES:
         return Reason.TOO_LONG
     row = json_object(line)
-    try:
-        return row if isinstance(row, Reason) else flattened(row)
-    except RecursionError:
-        return Reason.SYNTAX
+    return row if isinstance(row, Reason) else flattened(row)
 
 
 def json_object(line: bytes, number: Callable[[str], Any] = str) -> dict[str, Any] | Reason:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from bitextlake.base.errors import UserError
 from bitextlake.formats import lines
 from bitextlake.formats.columns import FIGURES, SAMPLE_ROWS, kind_of
-from bitextlake.formats.items import item_blocks, unpack
+from bitextlake.formats.items import row_blocks, unpack
 from bitextlake.formats.markup import JUDGED_LINES, refuse_markup
 from bitextlake.formats.reader import Block, Faults, Readable, Reader, Reason, Records
 from bitextlake.formats.scores import NUMBER, parse_scores
@@ -53,7 +53,7 @@ class ParallelReader(Reader):
     has_scores: bool
 
     def describe(self) -> str:
-        return "line-parallel files" + " with scores" * self.has_scores
+        return "line-parallel files with scores" if self.has_scores else "line-parallel files"
 
     def blocks(self, streams: Sequence[BinaryIO], names: Sequence[str]) -> Iterator[Block]:
         return lines.blocks_in_step(streams, names)
@@ -70,13 +70,10 @@ class ParallelReader(Reader):
 class NumberedReader(Reader):
     """Lines of number, score and text. Either file may lack some, so they are matched by number."""
 
-    def describe(self) -> str:
-        return "CCMatrix's layout, with lines matched by their numbers"
+    title = "CCMatrix's layout, with lines matched by their numbers"
 
     def blocks(self, streams: Sequence[BinaryIO], names: Sequence[str]) -> Iterator[Block]:
-        return item_blocks(
-            _merged(*map(_numbered, streams, names)), pa.list_(pa.binary()), lambda pair: sum(map(len, pair))
-        )
+        return row_blocks(_merged(*map(_numbered, streams, names)))
 
     def parse(self, block: Block) -> Records:
         faults, pairs = Faults(block.lines), unpack(block)["item"]
@@ -88,22 +85,20 @@ class NumberedReader(Reader):
         (number, score, src), (_, _, tgt) = ([part.fill_null("") for part in side.flatten()] for side in sides)
         for file, text in enumerate((src, tgt)):  # Two lines that have run together.
             faults.mark(mask(pc.match_substring_regex(text, r"[0-9]\t")), Reason.COLUMNS, file)
-        meta = pa.MapArray.from_arrays(
-            np.arange(block.lines + 1, dtype=np.int32), pa.repeat("number", block.lines), number
-        )
+        offsets = np.arange(block.lines + 1, dtype=np.int32)
+        meta = pa.MapArray.from_arrays(offsets, pa.repeat("number", block.lines), number)
         return Records(src, tgt, pc.binary_join_element_wise(*raw, b"\n"), faults, parse_scores(score, faults), meta)
 
 
 def _numbered(stream: BinaryIO, name: str) -> Iterator[tuple[float, bytes]]:
     """Each line with its number, or with NaN if it has none, which matches nothing."""
     last = -1
-    for chunk in lines.chunks(stream):
-        for line in lines.split(chunk).to_pylist():
-            match = _NUMBER.match(line)
-            if match and int(match[1]) < last:
-                raise UserError(f"{name} has number {int(match[1])} after {last}. Sort it with `sort -n`.")
-            last = int(match[1]) if match else last
-            yield last if match else float("nan"), line
+    for line in lines.one_by_one(stream):
+        match = _NUMBER.match(line)
+        if match and int(match[1]) < last:
+            raise UserError(f"{name} has number {int(match[1])} after {last}. Sort it with `sort -n`.")
+        last = int(match[1]) if match else last
+        yield last if match else float("nan"), line
 
 
 def _merged(

@@ -1,11 +1,10 @@
 """Parquet: rows with named, perhaps nested, fields."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import islice
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -31,10 +30,11 @@ class ParquetReader(ObjectReader):
 
     unread: tuple[str, ...] = ()
 
-    random_access = True
+    name, title, extensions, signature = "parquet", "Parquet", ("parquet", "pq"), b"PAR1\x15"
+    described_as, random_access = "a table", True
 
     @classmethod
-    def for_file(cls, file: Readable, hints: Hints) -> "ParquetReader":
+    def for_file(cls, file: Readable, hints: Hints) -> Self:
         with file.open() as stream, _naming_damage(file.name):
             table = _opened(stream)
             if not (table.metadata.num_rows or any(group.num_rows for group in _row_groups(table))):
@@ -51,13 +51,18 @@ class ParquetReader(ObjectReader):
         return replace(reader, unread=unread)
 
     @classmethod
-    def for_rows(cls, rows: pa.RecordBatch | pa.Table, name: str, hints: Hints) -> "ParquetReader":
-        fields = map(_parquet_fields, _python_rows(rows))
+    def for_rows(cls, rows: pa.RecordBatch | pa.Table, name: str, hints: Hints) -> Self:
+        fields = map(flattened, _python_rows(rows))
         return cls(choose_fields([row for row in fields if isinstance(row, dict)], name, hints), hints.langs)
+
+    @staticmethod
+    def objects(file: Readable) -> Iterator[tuple[dict[str, str] | Reason, bytes]]:
+        """Without the heavy fields."""
+        return ((flattened(row), b"") for row in _rows(file, _heavy_fields))
 
     def describe(self) -> str:
         unread = f" (not reading {', '.join(map(repr, self.unread))}: large, and not text)" if self.unread else ""
-        return self.layout.describe("a table", self.langs) + unread
+        return super().describe() + unread
 
     def blocks(self, streams: Sequence[BinaryIO], names: Sequence[str]) -> Iterator[Block]:
         """The streams are read one after the other."""
@@ -69,33 +74,25 @@ class ParquetReader(ObjectReader):
 
     def parse(self, block: Block) -> Records:
         rows = _python_rows(unpack(block))
-        records = [self._record(_parquet_fields(row)) for row in rows]
+        records = [self._record(flattened(row)) for row in rows]
         raw = [json.dumps(row, ensure_ascii=False, default=repr, skipkeys=True).encode() for row in rows]
         return collect(records, pa.array(raw, pa.binary()))
 
 
-def objects(file: Readable) -> Iterator[dict[str, str] | Reason]:
-    """Each row's fields, but for the heavy ones."""
-    with file.open() as stream:
-        with _naming_damage(file.name):
-            unread = _heavy_fields(_opened(stream))
-        for batch in _batches(stream, file.name, unread):
-            yield from map(_parquet_fields, _python_rows(batch))
-
-
 def rows_with(file: Readable, wanted: Sequence[str], optional: Sequence[str]) -> Iterator[dict[str, Any]]:
     """Each row's values in those columns. If a wanted one is missing all are read, so that a message can name them."""
-    with file.open() as stream:
-        with _naming_damage(file.name):
-            schema = _opened(stream).schema_arrow
-        has_wanted = set(wanted) <= set(schema.names)
-        unread = _fields(field for field in schema if has_wanted and field.name not in (*wanted, *optional))
-        for batch in _batches(stream, file.name, list(unread)):
+
+    def unread(table: pq.ParquetFile) -> list[str]:
+        has_wanted = set(wanted) <= set(table.schema_arrow.names)
+        return list(_fields(f for f in table.schema_arrow if has_wanted and f.name not in (*wanted, *optional)))
+
+    return _rows(file, unread)
+
+
+def _rows(file: Readable, unread: Callable[[pq.ParquetFile], Sequence[str]]) -> Iterator[dict[str, Any]]:
+    with file.open() as stream, _naming_damage(file.name):
+        for batch in _batches(stream, file.name, unread(_opened(stream))):
             yield from _python_rows(batch)
-
-
-def first_objects(file: Readable) -> list[dict[str, str]]:
-    return [row for row in islice(objects(file), SAMPLE_ROWS) if isinstance(row, dict)]
 
 
 def _python_rows(rows: pa.RecordBatch | pa.Table) -> list[dict[str, Any]]:
@@ -104,13 +101,6 @@ def _python_rows(rows: pa.RecordBatch | pa.Table) -> list[dict[str, Any]]:
         if pa.types.is_timestamp(field.type) or pa.types.is_date(field.type):
             rows = rows.set_column(at, field.name, rows.column(at).cast(pa.string()))
     return list(rows.to_pylist(maps_as_pydicts="lossy"))
-
-
-def _parquet_fields(row: Mapping[str, Any]) -> dict[str, str] | Reason:
-    try:
-        return flattened(row)
-    except RecursionError:
-        return Reason.SYNTAX
 
 
 def _opened(stream: BinaryIO) -> pq.ParquetFile:

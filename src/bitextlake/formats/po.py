@@ -9,18 +9,18 @@ import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Self
 
 from babel.messages.catalog import Catalog, Message
 from babel.messages.pofile import PoFileError, PoFileParser
 
 from bitextlake.base.errors import UserError
 from bitextlake.formats import lines, names
-from bitextlake.formats.compression import checked_encoding, transcoded, whole_text
-from bitextlake.formats.items import Record
-from bitextlake.formats.localisation import Line, LocalisationReader
+from bitextlake.formats.compression import checked_encoding, transcoded
+from bitextlake.formats.items import Entry
+from bitextlake.formats.localisation import LocalisationReader
 from bitextlake.formats.reader import Hints, NoPairsError, Readable, Reason
-from bitextlake.formats.variants import OTHER_LANGUAGES, Variants, refuse_columns, variant_of
+from bitextlake.formats.variants import OTHER_LANGUAGES, Variants, variant_of
 from bitextlake.text.lid.guess import clear_language
 
 MAX_ENTRY_BYTES = 16 * 2**20
@@ -38,10 +38,6 @@ _START = re.compile(rb'(?:\s*+#.*+\n)*+\s*+(?:msgctxt|msgid)[ \t]*"')
 _CHARSET = re.compile(rb'"Content-Type:[^"\n]*charset=([\w-]+)', re.IGNORECASE)
 
 
-def looks_like_po(head: bytes) -> bool:
-    return bool(_START.match(head)) and b"\nmsgstr" in head
-
-
 @dataclass(frozen=True)
 class PoReader(LocalisationReader):
     """`singular` is the plural form that is used for the number 1, if the language has one."""
@@ -49,11 +45,16 @@ class PoReader(LocalisationReader):
     msgid_is_source: bool = True
     singular: int | None = 0
 
+    name, title, extensions = "po", "PO", ("po",)
+
     @classmethod
-    def for_file(cls, file: Readable, hints: Hints) -> "PoReader":
+    def recognises(cls, head: bytes) -> bool:
+        return bool(_START.match(head)) and b"\nmsgstr" in head
+
+    @classmethod
+    def for_file(cls, file: Readable, hints: Hints) -> Self:
         lines.head_lines(file)  # Refuses what is not lines of text.
         head = file.head()
-        refuse_columns(file.name, "PO", hints)
         if b"msgid" not in head:
             raise UserError(f"{file.name} is not a gettext PO file: it has no msgid.")
         charset = None if hints.encoding else _CHARSET.search(head)
@@ -63,8 +64,7 @@ class PoReader(LocalisationReader):
         messages = _first_messages(sample, file.name)
         header = _header(messages)
         reader = cls(Variants.among([], hints), encoding, singular=_singular(header.get("plural-forms", "")))
-        with file.open() as stream:
-            reader.require_a_translation(whole_text(stream, file.name, hints.encoding, encoding), file.name)
+        reader.require_a_translation(file)
         codes = _languages(header, messages, file.name, hints)
         variants = Variants.among(codes, hints)
         if not (order := variants.choose(codes)):
@@ -75,12 +75,12 @@ class PoReader(LocalisationReader):
         order = "msgid and msgstr" if self.msgid_is_source else "msgstr and msgid"
         return f"gettext PO, with {self.variants.describe()} in {order}"
 
-    def lines(self, text: BinaryIO, name: str) -> Iterator[Line]:
+    def entries_in(self, text: BinaryIO, name: str) -> Iterator[Entry]:
         parser = _EntryParser()
         for raw in _entries(text, name):
             message = parser.parse(raw)
             if isinstance(message, Reason) or not (message.id or message.context):
-                yield raw, message if isinstance(message, Reason) else Reason.HEADER
+                yield Entry(raw, reason=message if isinstance(message, Reason) else Reason.HEADER)
                 continue
             facts = {
                 "context": message.context or "",
@@ -92,10 +92,8 @@ class PoReader(LocalisationReader):
                 meta = {key: value for key, value in facts.items() if value}
                 meta |= {"plural_form": str(form)} if message.pluralizable else {}
                 src, tgt = (msgid, msgstr) if self.msgid_is_source else (msgstr, msgid)
-                if not msgstr:
-                    yield raw, Reason.UNTRANSLATED
-                else:
-                    yield raw, Reason.FUZZY if message.fuzzy else Record(src, tgt, "", meta)
+                reason = Reason.UNTRANSLATED if not msgstr else Reason.FUZZY if message.fuzzy else Reason.NONE
+                yield Entry(raw, src, tgt, meta or None, reason)
 
     def _forms(self, message: Message) -> list[tuple[str, str]]:
         if isinstance(message.id, str):
@@ -191,9 +189,8 @@ def _languages(header: dict[str, str], messages: list[Message], name: str, hints
     if not variant_of(target):
         named = variant_of(in_name)
         # `app` and `web` are each the code of some language too.
-        target = (
-            in_name if named and len(named.language) == 2 else clear_language([str(m.string) for m in texts], langs)
-        )
+        is_named = named and len(named.language) == 2
+        target = in_name if is_named else clear_language([str(m.string) for m in texts], langs)
     if not variant_of(source := header.get("x-source-language", "")):
         is_english = (found := variant_of(target)) is not None and found.language == "en"
         source = "en" if "en" in langs and not is_english else clear_language([str(m.id) for m in texts], langs)

@@ -1,18 +1,23 @@
 """What every reader does: cut a stream into blocks on the driver, and parse blocks on the executors."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import BinaryIO, ClassVar, Protocol
+from functools import cache
+from typing import BinaryIO, ClassVar, Protocol, Self
 
 import numpy as np
 import pyarrow as pa
 
+from bitextlake.base.discovery import defined_in
 from bitextlake.base.errors import UserError
 from bitextlake.base.languages import Direction
 from bitextlake.text.buffers import Array
+
+COLUMN_OPTIONS = ("src_col", "tgt_col", "score_col")
+VARIANT_OPTIONS = ("variants", "mix_variants")
 
 
 class Reason(IntEnum):
@@ -131,23 +136,52 @@ class Records:
 
 
 class Reader(ABC):
-    """Reads one source. It is sent to the executors, so it holds only plain settings."""
+    """Reads one source. It is sent to the executors, so it holds only plain settings.
 
+    A subclass in this folder that has a `name` is a format of `ingest`.
+    """
+
+    name: ClassVar[str] = ""
+    """Its value of --format."""
+    title: ClassVar[str] = ""
+    """What messages call the format."""
+    extensions: ClassVar[tuple[str, ...]] = ()
+    signature: ClassVar[bytes] = b""
+    """How a file's own bytes start, if they always do so."""
+    options: ClassVar[tuple[str, ...]] = ()
+    """Those of `COLUMN_OPTIONS` and `VARIANT_OPTIONS` that it heeds."""
+    may_hold_one_side: ClassVar[bool] = False
+    """Whether a file such as `eng_Latn.jsonl` may be one side of a corpus."""
     random_access: ClassVar[bool] = False
     """Whether `blocks` gets each file's own bytes, and not its text."""
+
+    @classmethod
+    def recognises(cls, head: bytes) -> bool:
+        """By the start of the text, past any white space. It is asked if the file's name tells no format."""
+        return False
+
+    @classmethod
+    def for_file(cls, file: Readable, hints: Hints) -> Self:
+        """Chooses its settings, and refuses what the start of the file shows to be wrong."""
+        return cls()
+
+    @classmethod
+    def for_sheets(cls, file: Readable, hints: Hints) -> tuple[Mapping[str, Self], list[str]]:
+        """A reader for each sheet that holds pairs, and the names of the others. Most files are one unnamed sheet."""
+        return {"": cls.for_file(file, hints)}, []
 
     @property
     def picks_languages(self) -> bool:
         """Whether each row says which languages it has, so that rows of others are no sign of damage."""
         return False
 
-    def further_references(self) -> list["Reader"]:
+    def further_references(self) -> list[Self]:
         """For a file with several translations of each source: a reader of each but the first."""
         return []
 
-    @abstractmethod
     def describe(self) -> str:
         """The layout that was chosen, for the user to check."""
+        return self.title
 
     @abstractmethod
     def blocks(self, streams: Sequence[BinaryIO], names: Sequence[str]) -> Iterator[Block]:
@@ -155,3 +189,10 @@ class Reader(ABC):
 
     @abstractmethod
     def parse(self, block: Block) -> Records: ...
+
+
+@cache
+def readers() -> dict[str, type[Reader]]:
+    """The formats, by name."""
+    kinds = defined_in("bitextlake.formats", Reader)  # type: ignore[type-abstract]
+    return {kind.name: kind for kind in sorted(kinds, key=lambda kind: kind.name) if kind.name}

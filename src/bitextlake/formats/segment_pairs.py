@@ -1,23 +1,19 @@
 """Pairs from two sides that are not both plain lines: FLORES+, WMT's SGML, or the two texts of WMT's XML."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, BinaryIO
-
-import pyarrow as pa
+from typing import BinaryIO, Self
 
 from bitextlake.base.errors import UserError
-from bitextlake.formats.items import item_blocks, unpack
+from bitextlake.formats.items import Entry, EntryReader
 from bitextlake.formats.parallel import reader_for_lines
-from bitextlake.formats.reader import Block, Faults, Hints, Readable, Reader, Reason, Records
+from bitextlake.formats.reader import Hints, Readable, Reader, Reason
 from bitextlake.formats.segments import Segment, Side, in_order_of, lined_up
 from bitextlake.formats.sides import is_lines, side_in
 from bitextlake.formats.wmt import AS_REFERENCE, AS_SOURCE, WmtSide
 
-_ITEM = pa.struct(
-    {"src": pa.string(), "tgt": pa.string(), "raw": pa.binary(), "reason": pa.int8(), "file": pa.int8()}
-    | {"meta": pa.map_(pa.string(), pa.string())}
-)
+_WMT_START = re.compile(rb"(?i)(<[?!][^>]*>\s*)*+<(dataset|mteval|srcset|refset|tstset|doc|seg)[\s>]")
 
 
 def reader_for_sides(files: Sequence[Readable], hints: Hints) -> Reader:
@@ -31,7 +27,7 @@ def reader_for_sides(files: Sequence[Readable], hints: Hints) -> Reader:
 
 
 @dataclass(frozen=True)
-class SegmentReader(Reader):
+class SegmentReader(EntryReader):
     """A pair's `line` is its number among the source's segments. The sides open their own files."""
 
     source: Side
@@ -43,17 +39,17 @@ class SegmentReader(Reader):
         source, target = self.source.describe(), self.target.describe()
         return f"a file for each side: {source}" + (f"; and {target}" if target != source else "")
 
-    def further_references(self) -> list[Reader]:
+    def further_references(self) -> list[Self]:
         return [replace(self, target=side) for side in self.target.further_references()]
 
-    def blocks(self, streams: Sequence[BinaryIO], names: Sequence[str]) -> Iterator[Block]:
-        items = (_item(src, tgt, len(names) > 1) for src, tgt in self._pairs())
-        return item_blocks(items, _ITEM, lambda item: 2 * len(item["raw"]))
-
-    def parse(self, block: Block) -> Records:
-        items, faults = unpack(block)["item"], Faults(block.lines)
-        faults.reasons[:], faults.files[:] = items.field("reason"), items.field("file")
-        return Records(items.field("src"), items.field("tgt"), items.field("raw"), faults, None, items.field("meta"))
+    def entries(self, streams: Sequence[BinaryIO], names: Sequence[str]) -> Iterator[Entry]:
+        has_two_files = len(names) > 1
+        for src, tgt in self._pairs():
+            is_blank = has_two_files and not (src.text or tgt.text)
+            reason = src.fault or tgt.fault or (Reason.BLANK if is_blank else Reason.NONE)
+            raw = b"\n".join(side.raw or side.text.encode() for side in (src, tgt))
+            file = int(has_two_files and not src.fault and bool(tgt.fault))
+            yield Entry(raw, src.text, tgt.text, {**tgt.meta, **src.meta} or None, reason, file)
 
     def _pairs(self) -> Iterator[tuple[Segment, Segment]]:
         return lined_up(self.source, self.target)
@@ -66,19 +62,20 @@ class WmtReader(SegmentReader):
     source: WmtSide
     target: WmtSide
 
+    name, title, extensions = "wmt", "in WMT's format", ("sgm", "sgml")
+    may_hold_one_side = picks_languages = True
+
     @classmethod
-    def for_file(cls, file: Readable, hints: Hints) -> "WmtReader":
-        if hints.src_col or hints.tgt_col or hints.score_col:
-            raise UserError(f"{file.name} is in WMT's format, which has no columns to choose.")
+    def recognises(cls, head: bytes) -> bool:
+        return bool(_WMT_START.match(head) and re.search(rb"(?i)<seg[\s>]", head))
+
+    @classmethod
+    def for_file(cls, file: Readable, hints: Hints) -> Self:
         source = WmtSide.for_file(file, hints.langs.source, ("source", "reference"))
         target = WmtSide.for_file(file, hints.langs.target, ("reference", "source"))
         if source.versions == target.versions:
             raise UserError(f"{file.name} holds one side only. Give it and the other side as --src and --tgt.")
         return cls(source, target)
-
-    @property
-    def picks_languages(self) -> bool:
-        return True
 
     def describe(self) -> str:
         return f"{self.source.format}, with {self.source.title} and {self.target.title}"
@@ -96,11 +93,3 @@ class WmtReader(SegmentReader):
         for segment, partner in zip(originals, partners, strict=True):
             found = partner if partner and partner.text else Segment(0, "", fault=Reason.LANGUAGE)
             yield (found, segment) if is_reversed else (segment, found)
-
-
-def _item(src: Segment, tgt: Segment, has_two_files: bool) -> dict[str, Any]:
-    reason = src.fault or tgt.fault or (Reason.NONE if src.text or tgt.text or not has_two_files else Reason.BLANK)
-    raw = b"\n".join(side.raw or side.text.encode() for side in (src, tgt))
-    file = int(has_two_files and not src.fault and bool(tgt.fault))
-    meta = {**tgt.meta, **src.meta} or None
-    return {"src": src.text, "tgt": tgt.text, "raw": raw, "reason": int(reason), "file": file, "meta": meta}

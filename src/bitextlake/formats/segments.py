@@ -3,12 +3,13 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import chain, islice
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from bitextlake.base.errors import UserError
-from bitextlake.formats.reader import Reason
+from bitextlake.formats.reader import Readable, Reason
 
 MAX_REORDERED = 1_000_000
 """Segments whose ids are in another order are matched in memory."""
@@ -36,12 +37,15 @@ def segment_id(document: str, segment: str) -> str:
     return f"{segment} of {document}" if document and segment else segment
 
 
+@dataclass(frozen=True)
 class Side(ABC):
     """One language's texts in a file. It may be sent to the executors, so it holds only plain settings."""
 
+    file: Readable
+
     @property
-    @abstractmethod
-    def name(self) -> str: ...
+    def name(self) -> str:
+        return self.file.name
 
     @abstractmethod
     def describe(self) -> str: ...
@@ -49,7 +53,7 @@ class Side(ABC):
     @abstractmethod
     def segments(self) -> Iterator[Segment]: ...
 
-    def further_references(self) -> list["Side"]:
+    def further_references(self) -> list[Self]:
         return []
 
 

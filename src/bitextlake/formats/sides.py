@@ -7,13 +7,13 @@ from functools import lru_cache
 
 from bitextlake.base.errors import UserError
 from bitextlake.base.languages import Direction
-from bitextlake.formats import headers, lines, parquet, tsv
+from bitextlake.formats import headers, lines, tsv
 from bitextlake.formats.field_reader import FieldReader, looks_like_csv
 from bitextlake.formats.fields import Fields, NoHeaderError, TextField
 from bitextlake.formats.markup import markup_in
-from bitextlake.formats.objects import first_objects
+from bitextlake.formats.objects import ObjectReader
 from bitextlake.formats.plain import decoded_runs, problem
-from bitextlake.formats.reader import Readable, Reason
+from bitextlake.formats.reader import Readable, Reason, readers
 from bitextlake.formats.recognition import format_of
 from bitextlake.formats.segments import DOCUMENT, SEGMENT, Segment, Side
 from bitextlake.formats.wmt import AS_OUTPUT, AS_SOURCE, WmtSide
@@ -26,12 +26,7 @@ _OUTPUT_NAMES = ["hypothesis", "hyp", "mt", "prediction", "output", "translation
 
 @dataclass(frozen=True)
 class PlainSide(Side):
-    file: Readable
     may_be_markup: bool = False
-
-    @property
-    def name(self) -> str:
-        return self.file.name
 
     def describe(self) -> str:
         return "plain text"
@@ -47,10 +42,6 @@ class PlainSide(Side):
 @dataclass(frozen=True)
 class FieldSide(Side):
     reader: FieldReader
-
-    @property
-    def name(self) -> str:
-        return self.reader.file.name
 
     def describe(self) -> str:
         return self.reader.describe()
@@ -95,7 +86,7 @@ def side_in(file: Readable, language: str, roles: Sequence[str]) -> Side:
     # `source` often names the publisher, so it is the last guess.
     by_role = [*plain, "src", "source"] if roles == AS_SOURCE else ["reference", "translation", "target", "tgt", *plain]
     wanted = {"text": [language, *by_role], **_IDS, **_ABOUT}
-    return FieldSide(FieldReader.for_file(file, Fields(wanted, ["text"], text=TextField("text", language))))
+    return FieldSide(file, FieldReader.for_file(file, Fields(wanted, ["text"], text=TextField("text", language))))
 
 
 def outputs_in(file: Readable, direction: Direction) -> dict[str, Side]:
@@ -110,7 +101,7 @@ def outputs_in(file: Readable, direction: Direction) -> dict[str, Side]:
     if is_one_column(file, fields):
         return {"": PlainSide(file)}
     try:
-        return {"": FieldSide(FieldReader.for_file(file, fields))}
+        return {"": FieldSide(file, FieldReader.for_file(file, fields))}
     except NoHeaderError as error:
         raise UserError(f"{error} Name the column of translations, or give them alone as plain text.") from None
 
@@ -118,11 +109,11 @@ def outputs_in(file: Readable, direction: Direction) -> dict[str, Side]:
 @lru_cache(1024)
 def holds_one_side(file: Readable, langs: Direction) -> bool:
     """Whether a file that is named like `eng_Latn.jsonl` or `news.en.sgm` has one text in each row, and not pairs."""
-    kind = format_of(file)
-    if kind not in ("jsonl", "parquet"):
-        return kind == "wmt"
+    kind = readers()[format_of(file)]
+    if not issubclass(kind, ObjectReader):
+        return kind.may_hold_one_side
     try:
-        fields = list((first_objects if kind == "jsonl" else parquet.first_objects)(file)[0])
+        fields = list(kind.first_objects(file)[0])
     except (UserError, IndexError):  # Its reader will say what is wrong.
         return False
     named = [field for field in fields if field != "id"]  # It is also the code of Indonesian.

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Self
 
 import numpy as np
 import pyarrow as pa
@@ -17,10 +17,10 @@ import pyarrow.compute as pc
 
 from bitextlake.base.errors import UserError
 from bitextlake.formats import lines
-from bitextlake.formats.archives import zip_members
+from bitextlake.formats.archives import ZipDirectory
 from bitextlake.formats.columns import SAMPLE_ROWS, Rows
 from bitextlake.formats.grid import Grid, GridReader, find_header
-from bitextlake.formats.items import item_blocks, unpack
+from bitextlake.formats.items import row_blocks, unpack
 from bitextlake.formats.markup import refuse_markup
 from bitextlake.formats.reader import Block, Faults, Hints, Readable
 from bitextlake.formats.table import Cells, Table, filled, padded, usual_width
@@ -43,8 +43,7 @@ class _SheetTable(Table):
 
     def blocks(self, stream: BinaryIO, name: str, width: int) -> Iterator[Block]:
         rows = (padded(row, width) for row in self.rows(stream, name))
-        cells = ([cell.encode(errors="surrogateescape") for cell in row] for row in rows)
-        return item_blocks(cells, pa.list_(pa.binary()), lambda row: sum(map(len, row)) + len(row))
+        return row_blocks([cell.encode(errors="surrogateescape") for cell in row] for row in rows)
 
     def cells(self, block: Block) -> Cells:
         faults, rows = Faults(block.lines), unpack(block)["item"]
@@ -60,8 +59,8 @@ class CsvTable(_SheetTable):
     separator: str
 
     @classmethod
-    def for_file(cls, file: Readable, header_merit: Callable[[Rows], int]) -> tuple["CsvTable", Rows]:
-        """With its first rows. The separator is the one that shows the best header, or else the most even rows."""
+    def in_file(cls, file: Readable, header_merit: Callable[[Rows], int], is_asked: bool) -> dict[Self, Rows]:
+        """The separator is the one that shows the best header, or else the most even rows."""
         head = file.head()
         lines.refuse_binary(head, file.name)
         declared = _SEPARATOR_LINE.match(head[:12].decode("utf-8-sig", "replace"))
@@ -74,7 +73,7 @@ class CsvTable(_SheetTable):
         separator = max(candidates, key=merit)
         if not header_merit(candidates[separator]):
             refuse_markup(head[: 2**16].decode("utf-8-sig", "replace").split("\n"), file.name)
-        return cls(separator), candidates[separator]
+        return {cls(separator): candidates[separator]}
 
     def describe(self) -> str:
         return f"CSV separated by {self.separator!r}"
@@ -84,10 +83,14 @@ class CsvTable(_SheetTable):
 
 
 class CsvReader(GridReader):
+    name, title, extensions = "csv", "CSV", ("csv",)
+    table_kind = CsvTable
+
     @classmethod
-    def for_file(cls, file: Readable, hints: Hints) -> "CsvReader":
+    def for_file(cls, file: Readable, hints: Hints) -> Self:
         by_names = Hints(hints.langs, hints.src_col, hints.tgt_col)
-        table, rows = CsvTable.for_file(file, lambda rows: find_header(rows, by_names, expected=True) is not None)
+        tables = CsvTable.in_file(file, lambda rows: find_header(rows, by_names, True) is not None, bool(hints.format))
+        [(table, rows)] = tables.items()
         return cls(table, Grid.for_sheet(rows, file.name, hints), hints.langs)
 
 
@@ -126,15 +129,12 @@ class XlsxTable(_SheetTable):
     random_access = True
 
     @classmethod
-    def for_workbook(cls, file: Readable) -> dict["XlsxTable", Rows]:
-        """Each sheet, with its first rows."""
+    def in_file(cls, file: Readable, header_merit: Callable[[Rows], int], is_asked: bool) -> dict[Self, Rows]:
         with file.open() as stream, _open_workbook(stream, file.name) as book:
-            sheets: dict[XlsxTable, Rows] = {
-                cls(sheet.title): list(islice(_sheet_rows(sheet), SAMPLE_ROWS)) for sheet in book.worksheets
-            }
+            sheets = {cls(sheet.title): list(islice(_sheet_rows(sheet), SAMPLE_ROWS)) for sheet in book.worksheets}
         if not sheets:
             raise UserError(f"{file.name} has no sheet that can be read.")
-        return sheets
+        return dict(sheets)
 
     def describe(self) -> str:
         return f"the sheet {self.sheet!r}"
@@ -144,20 +144,18 @@ class XlsxTable(_SheetTable):
             yield from _sheet_rows(book[self.sheet])
 
 
-@dataclass(frozen=True)
 class XlsxReader(GridReader):
-    sheet: str
-
-    random_access = True
+    name, title, extensions, signature = "xlsx", "xlsx", ("xlsx", "xlsm"), b"PK\x03\x04"
+    table_kind, random_access = XlsxTable, True
 
     @classmethod
-    def for_workbook(cls, file: Readable, hints: Hints) -> tuple[list["XlsxReader"], list[str]]:
-        """A reader for each sheet that has a header for the two texts, and the names of the other filled ones."""
-        sheets = XlsxTable.for_workbook(file)
-        readers, refusals = [], {}
+    def for_sheets(cls, file: Readable, hints: Hints) -> tuple[dict[str, Self], list[str]]:
+        """A sheet holds pairs if it has a header for the two texts. Empty ones are not named."""
+        sheets = XlsxTable.in_file(file, len, bool(hints.format))
+        readers, refusals = {}, {}
         for table, rows in sheets.items():
             try:
-                readers.append(cls(table, Grid.for_sheet(rows, file.name, hints), hints.langs, table.sheet))
+                readers[table.sheet] = cls(table, Grid.for_sheet(rows, file.name, hints), hints.langs)
             except UserError as refusal:
                 refusals[table] = refusal
         if not readers:
@@ -167,9 +165,9 @@ class XlsxReader(GridReader):
 
 @contextmanager
 def _open_workbook(stream: BinaryIO, name: str) -> Iterator[Any]:
-    from openpyxl import load_workbook  # It parses through defusedxml, which refuses entities.
+    from openpyxl import load_workbook  # noqa: PLC0415  It parses through defusedxml, which refuses entities.
 
-    if sum(member.file_size for member in zip_members(stream, name)) > MAX_WORKBOOK_BYTES:
+    if sum(member.file_size for member in ZipDirectory(stream, name).members) > MAX_WORKBOOK_BYTES:
         raise UserError(f"{name} unpacks to over {MAX_WORKBOOK_BYTES >> 30} GiB. Save it as CSV.")
     try:
         yield load_workbook(stream, read_only=True, data_only=True, keep_links=False)
@@ -178,7 +176,7 @@ def _open_workbook(stream: BinaryIO, name: str) -> Iterator[Any]:
 
 
 def _sheet_rows(sheet: Any) -> Iterator[list[str]]:
-    from openpyxl.utils.escape import unescape
+    from openpyxl.utils.escape import unescape  # noqa: PLC0415
 
     sheet.reset_dimensions()  # Some writers state them wrongly, which would cut rows off.
     for number, row in enumerate(sheet.iter_rows(values_only=True)):

@@ -2,13 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import BinaryIO, ClassVar, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import BinaryIO, ClassVar, NamedTuple, Self
 
 import pyarrow as pa
 
 from bitextlake.formats.columns import Rows
-from bitextlake.formats.reader import Block, Faults
+from bitextlake.formats.reader import Block, Faults, Readable
 
 TITLE_ROWS = 30
 """A header is looked for in this many rows."""
@@ -26,6 +26,11 @@ class Table(ABC):
     """It is sent to the executors with its reader, so it holds only plain settings."""
 
     random_access: ClassVar[bool] = False
+
+    @classmethod
+    @abstractmethod
+    def in_file(cls, file: Readable, header_merit: Callable[[Rows], int], is_asked: bool) -> dict[Self, Rows]:
+        """Each sheet, with its first rows. `is_asked` says whether the user named the format."""
 
     @abstractmethod
     def describe(self) -> str: ...

@@ -3,9 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import BinaryIO
+from typing import BinaryIO, Self
 from xml.etree.ElementTree import Element
 
 import pyarrow as pa
@@ -16,8 +15,8 @@ from bitextlake.formats.inline import TooDeepError, segment_text
 from bitextlake.formats.items import Record, collect, item_blocks, unpack
 from bitextlake.formats.lines import BLOCK_BYTES, refuse_binary
 from bitextlake.formats.reader import Block, Hints, Readable, Reason, Records
-from bitextlake.formats.variants import TaggedReader, Variants, refuse_columns, variant_of
-from bitextlake.formats.xml_units import Grammar, UnitCutter, declared_encoding, hides_a_text_end, parse_unit
+from bitextlake.formats.variants import TaggedReader, Variants, variant_of
+from bitextlake.formats.xml_units import Grammar, UnitCutter, declared_encoding, hides_a_text_end, parse_unit, root_tag
 
 GRAMMAR = Grammar(root="tmx", unit="tu", part="tuv|seg")
 
@@ -25,24 +24,27 @@ _CODE = re.compile(rb"""<tuv\s(?:xml:|[^<>]*?(?<=[\s:]))lang\s*=\s*["']([\w@.-]{
 _SCORES = ("score-bicleaner-ai", "score-bicleaner", "score", "score-aligner")
 
 
-@dataclass(frozen=True)
 class TmxReader(TaggedReader):
+    name, title, extensions = "tmx", "TMX", ("tmx",)
+
     @classmethod
-    def for_file(cls, file: Readable, hints: Hints) -> "TmxReader":
+    def recognises(cls, head: bytes) -> bool:
+        """Even under a broken first line."""
+        is_near_the_start = head.startswith(b"<") and re.search(rb"<tmx[\s>]", head[:4096])
+        return bool(is_near_the_start) or root_tag(head) == "tmx"
+
+    @classmethod
+    def for_file(cls, file: Readable, hints: Hints) -> Self:
         head = file.head()
         refuse_binary(head, file.name)
         if not re.search(rb"<tmx[\s>]", head):
             raise UserError(f"{file.name} is not TMX: it has no <tmx> element.")
-        refuse_columns(file.name, "TMX", hints)
         variants = Variants.among(_codes_in(head), hints)
         variants.refuse_several(variants.codes, file.name)
         is_whole = len(head) < BLOCK_BYTES and head.rstrip().endswith(b"</tmx>")
         if is_whole and variants.codes and not variants.has_both():
             raise variants.other_languages(file.name)
-        return cls(variants, declared_encoding(file, head, hints))
-
-    def describe(self) -> str:
-        return f"TMX, with {self.variants.describe()} chosen by language"
+        return cls(variants, declared_encoding(file, head))
 
     def blocks(self, streams: Sequence[BinaryIO], names: Sequence[str]) -> Iterator[Block]:
         units = UnitCutter(transcoded(streams[0], self.encoding, names[0]), names[0], GRAMMAR)

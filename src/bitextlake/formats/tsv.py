@@ -1,8 +1,8 @@
 """Tab-separated lines, without quoting."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import BinaryIO
+from typing import BinaryIO, Self
 
 import pyarrow.compute as pc
 
@@ -21,6 +21,14 @@ class TsvTable(Table):
     """Unless the user has said that `quotes_are_text`, a file that a spreadsheet has quoted is refused."""
 
     quotes_are_text: bool
+
+    @classmethod
+    def in_file(cls, file: Readable, header_merit: Callable[[Rows], int], is_asked: bool) -> dict[Self, Rows]:
+        rows = first_rows(file)
+        judged = rows[:JUDGED_LINES]
+        if 2 * sum(filled(row) > 1 for row in judged) <= len(judged):  # Or else each column is judged by itself.
+            refuse_markup(["\t".join(row) for row in judged], file.name)
+        return {cls(quotes_are_text=is_asked): rows}
 
     def describe(self) -> str:
         return "TSV"
@@ -46,23 +54,19 @@ def is_mostly_columns(rows: Rows) -> bool:
     return 2 * sum(len(row) > 1 for row in rows) > len(rows)
 
 
-def refuse_markup_lines(rows: Rows, name: str) -> None:
-    """Where the rows have several cells, each column is judged by itself."""
-    if 2 * sum(filled(row) > 1 for row in rows[:JUDGED_LINES]) <= len(rows[:JUDGED_LINES]):
-        refuse_markup(["\t".join(row) for row in rows[:JUDGED_LINES]], name)
-
-
 def starts_quoted(rows: Rows) -> bool:
     """Whether a file's first rows already show a spreadsheet's quotes."""
     return QuoteWatch(usual_width(rows)).is_from_spreadsheet("".join("\t".join(row) + "\n" for row in rows).encode())
 
 
 class TsvReader(GridReader):
+    name, title, extensions = "tsv", "TSV", ("tsv", "tab")
+    table_kind = TsvTable
+
     @classmethod
-    def for_file(cls, file: Readable, hints: Hints) -> "TsvReader":
+    def for_file(cls, file: Readable, hints: Hints) -> Self:
         """Takes the usual number of columns from the first lines."""
-        rows = first_rows(file)
-        refuse_markup_lines(rows, file.name)
+        [(table, rows)] = TsvTable.in_file(file, len, is_asked=bool(hints.format)).items()
         header = find_header(rows, hints, expected=False)
         width = usual_width(rows if header is None else rows[header + 1 :] or rows)
         if not width:
@@ -74,4 +78,4 @@ class TsvReader(GridReader):
             )
         if not hints.format and starts_quoted(rows):
             raise quoting_refusal(file.name)
-        return cls(TsvTable(bool(hints.format)), Grid.for_rows(rows, header, width, file.name, hints), hints.langs)
+        return cls(table, Grid.for_rows(rows, header, width, file.name, hints), hints.langs)

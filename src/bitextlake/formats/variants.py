@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import langcodes
 
 from bitextlake.base.errors import UserError
 from bitextlake.base.languages import Direction, language, likely_script, usual_code
-from bitextlake.formats.reader import Hints, NoPairsError, Reader
+from bitextlake.formats.reader import VARIANT_OPTIONS, Hints, NoPairsError, Reader
 
 OTHER_LANGUAGES = "not pairs of these two languages"
 
@@ -27,7 +27,7 @@ class Variant(NamedTuple):
     region: str | None
     is_marked: bool
 
-    def differs_from(self, other: "Variant") -> bool:
+    def differs_from(self, other: Self) -> bool:
         return self.script != other.script or bool(self.region and other.region and self.region != other.region)
 
 
@@ -80,16 +80,15 @@ class Variants:
     sides: tuple[_Side, ...]
 
     @classmethod
-    def among(cls, codes: Iterable[str], hints: Hints) -> "Variants":
+    def among(cls, codes: Iterable[str], hints: Hints) -> Self:
         codes, sides = tuple(sorted(set(codes))), []
         for code, typed in zip((hints.langs.source, hints.langs.target), hints.variants, strict=True):
             bare = variant_of(code) or _bare(code)
             asked = variant_of(typed) or bare
             # Beside `zh-TW`, a bare `zh` is the other variant. Alone, it may be any.
             is_usual = not asked.differs_from(bare)
-            sides.append(
-                _Side(hints.langs, asked, is_usual or not any(map(_Side(hints.langs, asked, False).fits, codes)))
-            )
+            has_marked = any(map(_Side(hints.langs, asked, takes_bare_code=False).fits, codes))
+            sides.append(_Side(hints.langs, asked, takes_bare_code=is_usual or not has_marked))
         return cls(hints, codes, tuple(sides))
 
     def choose(self, codes: Sequence[str]) -> tuple[int, int] | None:
@@ -154,7 +153,7 @@ class TaggedReader(Reader):
     variants: Variants
     encoding: str
 
+    options = VARIANT_OPTIONS
 
-def refuse_columns(name: str, kind: str, hints: Hints) -> None:
-    if hints.src_col or hints.tgt_col or hints.score_col:
-        raise UserError(f"{name} is {kind}, which has no columns to choose. --langs chooses the texts.")
+    def describe(self) -> str:
+        return f"{self.title}, with {self.variants.describe()} chosen by language"

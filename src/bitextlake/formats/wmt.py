@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 from bitextlake.base.errors import UserError
 from bitextlake.base.languages import language, same_language
@@ -23,12 +24,11 @@ class WmtSide(Side):
     others repeats its first, which adds nothing for an output to match.
     """
 
-    file: Readable
     versions: tuple[Version, ...]
     nth: int = 0
 
     @classmethod
-    def for_file(cls, file: Readable, code: str, roles: Sequence[str]) -> "WmtSide":
+    def for_file(cls, file: Readable, code: str, roles: Sequence[str]) -> Self:
         """The first of the `roles` that is in the language."""
         kind, held = parse_wmt(file)
         # The languages that SGML's headers state are often `any`, or those of the set that a file was copied from.
@@ -40,10 +40,6 @@ class WmtSide(Side):
                 return cls(file, tuple(sorted(found)))
         has = ", ".join(sorted({f"{version.role} in {version.language or 'no stated language'}" for version in held}))
         raise UserError(f"{file.name} has no {roles[0]} in {code}. It has: {has}.")
-
-    @property
-    def name(self) -> str:
-        return self.file.name
 
     @property
     def format(self) -> str:
@@ -63,7 +59,7 @@ class WmtSide(Side):
             others = {f"reference {at}": other.text for at, other in enumerate(found[1:], 2)}
             yield chosen._replace(number=number, meta={**chosen.meta, **others})
 
-    def further_references(self) -> list[Side]:
+    def further_references(self) -> list[Self]:
         return [replace(self, nth=nth) for nth in range(1, max(map(len, self._by_id())))]
 
     def by_system(self) -> dict[str, Side]:

@@ -6,84 +6,77 @@ import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from importlib.metadata import version
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO, ClassVar
 
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from bitextlake.base.discovery import defined_in
 from bitextlake.base.languages import Direction
-
-if TYPE_CHECKING:
-    import pyarrow as pa
+from bitextlake.text.buffers import unpack
 
 LANGUAGE_MARK = "{lang}"
 
 
 class Writer(ABC):
-    """Writes batches that have the columns `src` and `tgt` to one file."""
+    """Writes batches that have the columns `src` and `tgt` to one file.
+
+    A subclass in this folder that has a `suffix` is a format of `export`.
+    """
+
+    suffix: ClassVar[str] = ""
+    needs_scores: ClassVar[bool] = False
+    """Whether its batches must also have `score`."""
+    is_compressed_inside: ClassVar[bool] = False
 
     def __init__(self, stream: BinaryIO, direction: Direction) -> None:
-        self.stream = stream
-        self.direction = direction
+        self.stream, self.direction = stream, direction
+        self.start()
+
+    def start(self) -> None:  # noqa: B027
+        """Writes whatever comes before the first pair."""
 
     @abstractmethod
-    def write(self, pairs: "pa.RecordBatch") -> None: ...
+    def write(self, pairs: pa.RecordBatch) -> None: ...
 
     def finish(self) -> None:  # noqa: B027
         """Writes whatever follows the last pair."""
 
-    def write_joined(self, *parts: "pa.Array | str") -> None:
+    def write_joined(self, *parts: pa.Array | str) -> None:
         """Writes the parts of each row one after the other."""
-        import pyarrow.compute as pc
-
-        from bitextlake.text.buffers import unpack
-
         data, offsets = unpack(pc.binary_join_element_wise(*parts, ""))
         self.stream.write(data[offsets[0] : offsets[-1]].data)
 
 
 class TsvWriter(Writer):
-    def write(self, pairs: "pa.RecordBatch") -> None:
+    suffix = ".tsv"
+
+    def write(self, pairs: pa.RecordBatch) -> None:
         self.write_joined(pairs["src"], "\t", pairs["tgt"], "\n")
 
 
 class SourceWriter(Writer):
-    def write(self, pairs: "pa.RecordBatch") -> None:
+    def write(self, pairs: pa.RecordBatch) -> None:
         self.write_joined(pairs["src"], "\n")
 
 
 class TargetWriter(Writer):
-    def write(self, pairs: "pa.RecordBatch") -> None:
+    def write(self, pairs: pa.RecordBatch) -> None:
         self.write_joined(pairs["tgt"], "\n")
 
 
-class LexaccWriter(Writer):
-    """The 2012 program's output. Its batches also have `score`."""
-
-    def __init__(self, stream: BinaryIO, direction: Direction) -> None:
-        super().__init__(stream, direction)
-        stream.write(codecs.BOM_UTF8)
-
-    def write(self, pairs: "pa.RecordBatch") -> None:
-        self.write_joined(pairs["src"], "\n", pairs["tgt"], "\n", pairs["score"].cast("string"), "\n\n")
-
-
-class JsonLinesWriter(Writer):
-    """Hugging Face's layout. Normalised text has no control characters, so only two characters need escapes."""
-
-    def write(self, pairs: "pa.RecordBatch") -> None:
-        src, tgt = (_escaped(pairs[side], {"\\": "\\\\", '"': '\\"'}) for side in ("src", "tgt"))
-        source, target = self.direction.source, self.direction.target
-        self.write_joined(f'{{"translation": {{"{source}": "', src, f'", "{target}": "', tgt, '"}}\n')
-
-
 class TmxWriter(Writer):
-    def __init__(self, stream: BinaryIO, direction: Direction) -> None:
-        super().__init__(stream, direction)
-        stream.write(
+    suffix = ".tmx"
+
+    def start(self) -> None:
+        self.stream.write(
             f'<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n<header creationtool="bitextlake" '
             f'creationtoolversion="{version("bitextlake")}" segtype="sentence" o-tmf="bitextlake" adminlang="en" '
-            f'srclang="{direction.source}" datatype="plaintext"/>\n<body>\n'.encode()
+            f'srclang="{self.direction.source}" datatype="plaintext"/>\n<body>\n'.encode()
         )
 
-    def write(self, pairs: "pa.RecordBatch") -> None:
+    def write(self, pairs: pa.RecordBatch) -> None:
         src, tgt = (_escaped(pairs[side], {"&": "&amp;", "<": "&lt;", ">": "&gt;"}) for side in ("src", "tgt"))
         source, target = (f'<tuv xml:lang="{code}"><seg>' for code in (self.direction.source, self.direction.target))
         self.write_joined(f"<tu>{source}", src, f"</seg></tuv>{target}", tgt, "</seg></tuv></tu>\n")
@@ -92,25 +85,31 @@ class TmxWriter(Writer):
         self.stream.write(b"</body>\n</tmx>\n")
 
 
+class JsonLinesWriter(Writer):
+    """Hugging Face's layout. Normalised text has no control characters, so only two characters need escapes."""
+
+    suffix = ".jsonl"
+
+    def write(self, pairs: pa.RecordBatch) -> None:
+        src, tgt = (_escaped(pairs[side], {"\\": "\\\\", '"': '\\"'}) for side in ("src", "tgt"))
+        source, target = self.direction.source, self.direction.target
+        self.write_joined(f'{{"translation": {{"{source}": "', src, f'", "{target}": "', tgt, '"}}\n')
+
+
 class ParquetWriter(Writer):
     """Hugging Face's layout. Row groups have a fixed size, so the bytes do not depend on how batches arrive."""
 
+    suffix, is_compressed_inside = ".parquet", True
     ROW_GROUP = 100_000
 
-    def __init__(self, stream: BinaryIO, direction: Direction) -> None:
-        import pyarrow as pa
-        import pyarrow.parquet as pq
-
-        super().__init__(stream, direction)
-        languages = [direction.source, direction.target]
+    def start(self) -> None:
+        languages = [self.direction.source, self.direction.target]
         features = {"info": {"features": {"translation": {"languages": languages, "_type": "Translation"}}}}
         translation = pa.struct({code: pa.string() for code in languages})
         self._held = pa.schema({"translation": translation}, {"huggingface": json.dumps(features)}).empty_table()
-        self._file = pq.ParquetWriter(stream, self._held.schema, use_dictionary=False)
+        self._file = pq.ParquetWriter(self.stream, self._held.schema, use_dictionary=False)
 
-    def write(self, pairs: "pa.RecordBatch") -> None:
-        import pyarrow as pa
-
+    def write(self, pairs: pa.RecordBatch) -> None:
         schema = self._held.schema
         rows = pa.StructArray.from_arrays([pairs["src"], pairs["tgt"]], type=schema.types[0])
         self._held = pa.concat_tables([self._held, pa.table([rows], schema=schema)])
@@ -127,21 +126,28 @@ class ParquetWriter(Writer):
         self._held = self._held.slice(min(self.ROW_GROUP, self._held.num_rows))
 
 
-def _escaped(texts: "pa.Array", escapes: dict[str, str]) -> "pa.Array":
-    import pyarrow.compute as pc
+class LexaccWriter(Writer):
+    """The 2012 program's output."""
 
+    suffix, needs_scores = ".lexacc", True
+
+    def start(self) -> None:
+        self.stream.write(codecs.BOM_UTF8)
+
+    def write(self, pairs: pa.RecordBatch) -> None:
+        self.write_joined(pairs["src"], "\n", pairs["tgt"], "\n", pairs["score"].cast("string"), "\n\n")
+
+
+def _escaped(texts: pa.Array, escapes: dict[str, str]) -> pa.Array:
     for character, escape in escapes.items():
         texts = pc.replace_substring(texts, character, escape)
     return texts
 
 
-WRITERS: dict[str, type[Writer]] = {
-    ".tsv": TsvWriter,
-    ".tmx": TmxWriter,
-    ".jsonl": JsonLinesWriter,
-    ".parquet": ParquetWriter,
-    ".lexacc": LexaccWriter,
-}
+def writers() -> dict[str, type[Writer]]:
+    """The formats, by suffix."""
+    kinds = defined_in("bitextlake.formats", Writer)  # type: ignore[type-abstract]
+    return {kind.suffix: kind for kind in kinds if kind.suffix}
 
 
 @dataclass(frozen=True)
@@ -164,11 +170,11 @@ def outputs(out: str, direction: Direction, sharded: bool) -> list[Output]:
         return [Output(out.replace(LANGUAGE_MARK, lang), kind, f".{lang}{ending}", compression) for lang, kind in sides]
     _, dot, extension = name.removesuffix(ending).rpartition(".")
     suffix = dot + extension if dot else ".tsv" if sharded else ""
-    if suffix not in WRITERS:
+    if not (writer := writers().get(suffix)):
         raise ValueError(
-            f"the name {out!r} does not tell the format. End it in {', '.join(WRITERS)}, or put "
+            f"the name {out!r} does not tell the format. End it in {', '.join(writers())}, or put "
             f"{LANGUAGE_MARK} in it for line-parallel files. Add .gz to compress"
         )
-    if compression and suffix == ".parquet":
-        raise ValueError(f"Parquet is compressed inside. Leave {ending} off the name")
-    return [Output(out, WRITERS[suffix], suffix + ending, compression)]
+    if compression and writer.is_compressed_inside:
+        raise ValueError(f"{extension.title()} is compressed inside. Leave {ending} off the name")
+    return [Output(out, writer, suffix + ending, compression)]

@@ -3,24 +3,19 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, Self
 from xml.etree.ElementTree import Element
 
 from bitextlake.base.errors import UserError
-from bitextlake.formats.compression import whole_text
+from bitextlake.formats.compression import transcoded
 from bitextlake.formats.inline import TooDeepError, joined, local_name, segment_text
-from bitextlake.formats.items import Record
+from bitextlake.formats.items import Entry
 from bitextlake.formats.lines import refuse_binary
-from bitextlake.formats.localisation import Line, LocalisationReader
+from bitextlake.formats.localisation import LocalisationReader
+from bitextlake.formats.plain import open_text
 from bitextlake.formats.reader import Hints, Readable, Reason
-from bitextlake.formats.variants import Variants, refuse_columns, variant_of
-from bitextlake.formats.xml_units import (
-    Grammar,
-    UnitCutter,
-    declared_encoding,
-    hides_a_text_end,
-    parse_unit,
-)
+from bitextlake.formats.variants import Variants, variant_of
+from bitextlake.formats.xml_units import Grammar, UnitCutter, declared_encoding, hides_a_text_end, parse_unit, root_tag
 
 _ROOT = re.compile(rb"<((?:[\w.-]+:)?)xliff[\s>]")
 _CODE = re.compile(rb"""\s(?:source-language|target-language|srcLang|trgLang)\s*=\s*["']([\w@.-]{1,40})["']""")
@@ -48,10 +43,10 @@ class Unit:
     segments: tuple[Segment, ...] = ()
 
 
-def read_units(file: Readable, hints: Hints) -> Iterator[Unit]:
+def read_units(file: Readable) -> Iterator[Unit]:
     head = file.head()
-    with file.open() as stream:
-        text = whole_text(stream, file.name, hints.encoding, declared_encoding(file, head, hints))
+    with open_text(file) as stream:
+        text = transcoded(stream, declared_encoding(file, head), file.name)
         yield from _units(text, file.name, _prefix(head, file.name))
 
 
@@ -59,22 +54,23 @@ def read_units(file: Readable, hints: Hints) -> Iterator[Unit]:
 class XliffReader(LocalisationReader):
     prefix: str
 
+    name, title, extensions = "xliff", "XLIFF", ("xliff", "xlf", "sdlxliff", "mqxliff", "mxliff")
+
     @classmethod
-    def for_file(cls, file: Readable, hints: Hints) -> "XliffReader":
+    def recognises(cls, head: bytes) -> bool:
+        return root_tag(head) == "xliff"
+
+    @classmethod
+    def for_file(cls, file: Readable, hints: Hints) -> Self:
         head = file.head()
         refuse_binary(head, file.name)
-        refuse_columns(file.name, "XLIFF", hints)
         variants = Variants.among((code.decode() for code in _CODE.findall(head)), hints)
         variants.refuse_several(variants.codes, file.name)
-        reader = cls(variants, declared_encoding(file, head, hints), _prefix(head, file.name))
-        with file.open() as stream:
-            reader.require_a_translation(whole_text(stream, file.name, hints.encoding, reader.encoding), file.name)
+        reader = cls(variants, declared_encoding(file, head), _prefix(head, file.name))
+        reader.require_a_translation(file)
         return reader
 
-    def describe(self) -> str:
-        return f"XLIFF, with {self.variants.describe()} chosen by language"
-
-    def lines(self, text: BinaryIO, name: str) -> Iterator[Line]:
+    def entries_in(self, text: BinaryIO, name: str) -> Iterator[Entry]:
         orders: dict[tuple[str, str], tuple[int, int] | None] = {}
         seen = set(self.variants.codes)
         for unit in _units(text, name, self.prefix):
@@ -84,14 +80,14 @@ class XliffReader(LocalisationReader):
                     seen.update(unit.codes)
                     self.variants.refuse_several(seen, name)
             if unit.fault:
-                yield unit.raw, unit.fault
+                yield Entry(unit.raw, reason=unit.fault)
             for segment in unit.segments:
                 texts, order = (segment.source, segment.target), orders[unit.codes]
                 raw = unit.raw if len(unit.segments) == 1 else "\n".join(texts).encode()
                 if not order:
-                    yield raw, Reason.LANGUAGE
+                    yield Entry(raw, reason=Reason.LANGUAGE)
                 else:
-                    yield raw, _why_unfinished(segment) or Record(texts[order[0]], texts[order[1]], "", segment.facts)
+                    yield Entry(raw, texts[order[0]], texts[order[1]], segment.facts or None, _why_unfinished(segment))
 
     def _completed(self, codes: tuple[str, str]) -> tuple[str, str]:
         """A language that the file does not give is the one of --langs that it lacks."""

@@ -19,10 +19,10 @@ def workbook(
     instructions: Sequence[Sequence[str]] = (),
 ) -> bytes:
     """Every cell is text, and stays text when it is edited. A column with `choices` gets a list to pick from."""
-    from openpyxl import Workbook
-    from openpyxl.styles import Alignment, Font
-    from openpyxl.utils import get_column_letter
-    from openpyxl.worksheet.datavalidation import DataValidation
+    from openpyxl import Workbook  # noqa: PLC0415
+    from openpyxl.styles import Alignment, Font  # noqa: PLC0415
+    from openpyxl.utils import get_column_letter  # noqa: PLC0415
+    from openpyxl.worksheet.datavalidation import DataValidation  # noqa: PLC0415
 
     book, wrapped = Workbook(), Alignment(wrap_text=True, vertical="top")
     sheets = [(book.active, [list(widths), *rows], list(widths.values()))]

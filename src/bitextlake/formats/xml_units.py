@@ -4,7 +4,6 @@ Each unit is parsed alone and without the document's DTD, so a broken unit costs
 ever expanded, and nothing is fetched. A parser of the whole document would stop at the first bare `&`.
 """
 
-import codecs
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from xml.parsers import expat
 from bitextlake.base.errors import UserError
 from bitextlake.formats.compression import checked_encoding
 from bitextlake.formats.lines import BLOCK_BYTES
-from bitextlake.formats.reader import Hints, Readable, Reason
+from bitextlake.formats.reader import Readable, Reason
 
 MAX_UNIT_BYTES = 16 * 2**20
 
@@ -26,15 +25,14 @@ _PROLOG = re.compile(rb"(?:\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s
 
 
 def root_tag(head: bytes) -> str:
-    """The name of a document's first element, with its prefix. Empty if the bytes do not start like XML."""
-    found = _PROLOG.match(head.removeprefix(codecs.BOM_UTF8))
-    return found[1].decode() if found else ""
+    """The name of a document's first element, without its prefix. Empty if the bytes do not start like XML."""
+    return root[1].decode().rpartition(":")[2] if (root := _PROLOG.match(head)) else ""
 
 
-def declared_encoding(file: Readable, head: bytes, hints: Hints) -> str:
+def declared_encoding(file: Readable, head: bytes) -> str:
     """The encoding that is still to be undone. UTF-16 and --encoding have been converted by now."""
     declared = _DECLARATION.match(head)
-    return checked_encoding(declared[1].decode(), file.name) if declared and not hints.encoding else "utf-8"
+    return checked_encoding(declared[1].decode(), file.name) if declared and not file.encoding else "utf-8"
 
 
 @dataclass(frozen=True)

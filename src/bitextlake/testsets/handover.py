@@ -16,7 +16,6 @@ from bitextlake.formats import names
 from bitextlake.formats.field_reader import read_fields, say_layout
 from bitextlake.formats.fields import Fields, TextField
 from bitextlake.formats.inline import joined
-from bitextlake.formats.reader import Hints
 from bitextlake.formats.recognition import format_of
 from bitextlake.formats.sides import PlainSide, is_one_column, whole
 from bitextlake.formats.variants import variant_of
@@ -59,7 +58,7 @@ def files_for(out: Location, key: BuiltKey, lines: Callable[[], list[Line]]) -> 
     kind = out.name.rpartition(".")[2].lower()
     if kind == "xlsx":
         return {out: lambda: _xlsx(lines())}
-    if names.FORMATS.get(kind) == "xliff":
+    if names.format_named(f".{kind}") == "xliff":
         return {out: lambda: _xliff(key, lines())}
     metadata = out.parent / f"{out.name.rpartition('.')[0]}.meta.jsonl"
     return {
@@ -95,7 +94,7 @@ def read_returned(file: InputFile, direction: Direction, size: int, kind: str | 
     if format_of(file) == "xliff":
         say_layout(file.name, "XLIFF")
         yield from _read_xliff(file, direction)
-    elif kind or names.extension(file.name) in names.FORMATS or not is_one_column(file, fields):
+    elif kind or names.format_named(file.name) or not is_one_column(file, fields):
         for number, row in read_fields(file, fields, kind):
             yield Returned(
                 f"{file.name}:{number}", row["id"].strip().removesuffix(".0"), row["source"], row["translation"]
@@ -112,7 +111,7 @@ def read_returned(file: InputFile, direction: Direction, size: int, kind: str | 
 
 def _read_xliff(file: InputFile, direction: Direction) -> Iterator[Returned]:
     """A unit's state does not count: a translator who types into the file leaves it at `needs-translation`."""
-    for number, unit in enumerate(read_units(file, Hints(direction, encoding=file.encoding)), 1):
+    for number, unit in enumerate(read_units(file), 1):
         if unit.fault:
             raise UserError(
                 f"{file.name} is not readable XLIFF: unit {number} has a fault of {unit.fault.name.lower()}."

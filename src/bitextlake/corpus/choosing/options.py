@@ -5,14 +5,14 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, Field, FiniteFloat, PositiveInt, model_validator
 
 from bitextlake.base.options import CorpusNames, Langs, Metavar, Options, PathText, ScorerName
-from bitextlake.formats.writers import LexaccWriter, outputs
+from bitextlake.formats.writers import outputs, writers
 
 ALL = ""
 """In an option that can be set for each corpus, the key for all those that are not named."""
 SPLIT_MARK = "{split}"
 MAX_HELD_OUT = 100_000
 OUT_HELP = (
-    "The name sets the format: .tsv, .tmx, .jsonl, .parquet or .lexacc, or {lang} for two line-parallel files. "
+    f"The name sets the format: {', '.join(writers())}, or {{lang}} for two line-parallel files. "
     "Add .gz, .bz2, .xz or .zst to compress."
 )
 
@@ -89,7 +89,7 @@ class ExportOptions(SelectionOptions):
 
     @property
     def writes_scores(self) -> bool:
-        return outputs(self.out, self.langs, bool(self.shards))[0].writer is LexaccWriter
+        return outputs(self.out, self.langs, bool(self.shards))[0].writer.needs_scores
 
     @property
     def held_out(self) -> dict[str, int]:

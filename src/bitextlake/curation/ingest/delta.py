@@ -6,8 +6,6 @@ from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from deltalake import DeltaTable
-from deltalake.exceptions import DeltaError
 
 from bitextlake.base.errors import UserError
 from bitextlake.engine.storage.location import Location
@@ -30,12 +28,14 @@ def parquet_streams(table: Location) -> Iterator[BinaryIO]:
 
 
 def _rows(location: Location) -> Iterator[pa.Table]:
+    from deltalake import DeltaTable, exceptions  # noqa: PLC0415
+
     try:
         table = DeltaTable(location.delta_uri, storage_options=location.delta_options())
         schema = pa.schema(table.schema().to_arrow())
         for batch in pa.RecordBatchReader.from_stream(table.scan(session_config=_IN_ORDER)):
             if batch.num_rows:
                 yield pa.table(batch).select(schema.names).cast(schema)
-    except (DeltaError, pa.ArrowException) as error:
+    except (exceptions.DeltaError, pa.ArrowException) as error:
         cause = location.redacted(str(error).partition("\n")[0])
         raise UserError(f"The Delta table {location} cannot be read: {cause}") from None

@@ -157,11 +157,8 @@ def _by_side(folder: Location, _: Stat | None) -> dict[tuple[str, str], list[Loc
     found = defaultdict(list)
     for place in folder.children():
         stem, _dot, ending = names.unpacked(place.name).rpartition(".")
-        if (
-            side := (stem, ending)
-            if ending == "scores"
-            else names.side_of(place.name) or names.tagged_side_of(place.name)
-        ):
+        side = names.side_of(place.name) or names.tagged_side_of(place.name)
+        if side := (stem, ending) if ending == "scores" else side:
             found[side].append(place)
     return found
 

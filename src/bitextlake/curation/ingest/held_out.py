@@ -85,19 +85,15 @@ def _dataset_name(folder: str) -> str:
 def _is_renewed_by(sources: Sequence[Source], shards: Sequence[Input], keeps_earlier: bool) -> bool:
     """A test set from other files is never replaced, since its lines would be exported again."""
     return all(
-        any(_has_content_of(each, source) or (_is_at_place_of(each, source) and not keeps_earlier) for each in shards)
+        any(same_content(each, source) or (_is_at_place_of(each, source) and not keeps_earlier) for each in shards)
         for source in sources
     )
 
 
 def _marked(source: Source, shards: Sequence[Input]) -> Source:
-    is_superseded = any(_is_at_place_of(shard, source) and not _has_content_of(shard, source) for shard in shards)
+    is_superseded = any(_is_at_place_of(shard, source) and not same_content(shard, source) for shard in shards)
     return source.model_copy(update={"superseded": True}) if is_superseded else source
 
 
 def _is_at_place_of(shard: Input, source: Source) -> bool:
     return not source.superseded and shard.places == source.places
-
-
-def _has_content_of(shard: Input, source: Source) -> bool:
-    return [file.part for file in shard.files] == [file.part for file in source.files] and same_content(shard, source)

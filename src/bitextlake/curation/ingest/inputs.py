@@ -10,38 +10,21 @@ from bitextlake.base.errors import UserError
 from bitextlake.corpus.files.finding import named_file
 from bitextlake.corpus.files.left_out import LeftOut, summary
 from bitextlake.corpus.tables import SourceSettings
+from bitextlake.curation.ingest.delta import first_rows
 from bitextlake.curation.ingest.grouping import Group, Grouped, group_files
 from bitextlake.curation.ingest.options import InputOptions
 from bitextlake.curation.ingest.splits import Split, held_out_splits
 from bitextlake.formats import names
 from bitextlake.formats.field_reader import say_layouts_of
-from bitextlake.formats.lexacc import LexaccReader
-from bitextlake.formats.objects import JsonLinesReader
 from bitextlake.formats.parquet import ParquetReader
-from bitextlake.formats.po import PoReader
-from bitextlake.formats.reader import Hints, NoPairsError, Reader
+from bitextlake.formats.reader import COLUMN_OPTIONS, VARIANT_OPTIONS, Hints, NoPairsError, Reader, readers
 from bitextlake.formats.recognition import format_of
-from bitextlake.formats.segment_pairs import SegmentReader, WmtReader, reader_for_sides
-from bitextlake.formats.spreadsheets import CsvReader, XlsxReader
-from bitextlake.formats.tmx import TmxReader
-from bitextlake.formats.tsv import TsvReader
+from bitextlake.formats.segment_pairs import SegmentReader, reader_for_sides
 from bitextlake.formats.variants import OTHER_LANGUAGES, TaggedReader, Variants
-from bitextlake.formats.xliff import XliffReader
 
 VERSION = 2
 """Raised when some file would give other pairs. A source of an earlier version is read again when it is next given."""
 
-_READERS = {
-    "tsv": TsvReader.for_file,
-    "csv": CsvReader.for_file,
-    "tmx": TmxReader.for_file,
-    "xliff": XliffReader.for_file,
-    "po": PoReader.for_file,
-    "jsonl": JsonLinesReader.for_file,
-    "parquet": ParquetReader.for_file,
-    "wmt": WmtReader.for_file,
-    "lexacc": LexaccReader.for_file,
-}
 _NOT_SETTINGS = {"files", "src", "tgt", "mix_variants", "corpus_per_file", "splits", "append", "replace", "sync"}
 
 
@@ -76,13 +59,10 @@ class FoundInputs:
         uses, corpora = Counter(short), {}
         for name, source in zip(short, self.training, strict=True):
             if not name or uses[name] > 1:
-                folders = (
-                    names.cleaned(part.removesuffix(".zip").removesuffix(".txt"))
-                    for part in source.files[0].folder.split("/")[::-1]
-                )
-                name = "-".join(filter(None, [next((part for part in folders if part and part != name), ""), name]))[
-                    :64
-                ]
+                parts = reversed(source.files[0].folder.split("/"))
+                folders = (names.cleaned(part.removesuffix(".zip").removesuffix(".txt")) for part in parts)
+                folder = next((folder for folder in folders if folder and folder != name), "")
+                name = "-".join(filter(None, [folder, name]))[:64]
             if not name or name in corpora:
                 raise UserError(f"{source.files[0].location} gives no name of its own to a corpus. Rename it.")
             corpora[name] = [source]
@@ -108,13 +88,13 @@ def find_inputs(options: InputOptions) -> FoundInputs:
     sources = []
     for group in groups:
         try:
-            readers, other_sheets = _readers(group, hints)
+            sheets, other_sheets = _readers(group, hints)
         except NoPairsError as error:
             if is_one_file:
                 raise
             left_out += [LeftOut(file.path, error.why) for file in group]
             continue
-        for files, reader in readers:
+        for files, reader in sheets:
             sources.append(Input(files, reader, SourceSettings(**settings, **own_settings(reader, hints))))
         left_out += [LeftOut(f"{group[0].path}#{title}", OTHER_LANGUAGES) for title in other_sheets]
     if not sources and not options.sync:
@@ -130,11 +110,8 @@ def find_inputs(options: InputOptions) -> FoundInputs:
 
 def own_settings(reader: Reader, hints: Hints) -> dict[str, Any]:
     """What only some formats depend on, so that the others are not read again for it."""
-    if isinstance(reader, SegmentReader):
-        return {"segments": True}
-    if not isinstance(reader, TaggedReader):
-        return {}
-    return {"variants": list(hints.variants), "mix_variants": hints.mix_variants}
+    settings = {option: getattr(hints, option) for option in VARIANT_OPTIONS if option in reader.options}
+    return settings | ({"segments": True} if isinstance(reader, SegmentReader) else {})
 
 
 def _in_one_variant(sources: list[Input], hints: Hints, name: str) -> tuple[list[Input], list[LeftOut]]:
@@ -166,15 +143,13 @@ def _readers(files: Group, hints: Hints) -> tuple[list[tuple[Group, Reader]], li
     if len(files) > 1:
         return [(files, reader_for_sides(files, hints))], []
     if file.is_table:
-        from bitextlake.curation.ingest.delta import first_rows
-
         return [(files, ParquetReader.for_rows(first_rows(file.location), file.name, hints))], []
-    kind = hints.format or format_of(file)
-    if kind == "text":
+    if hints.format == "text":
         raise UserError("--format text is for --src and --tgt, and for --role mono.")
-    if kind != "xlsx":
-        return [(files, _READERS[kind](file, hints))], []
-    readers, others = XlsxReader.for_workbook(file, hints)
-    labels = [f"{file.name}#{reader.sheet}" if len(readers) > 1 else file.name for reader in readers]
-    sheets = [(replace(file, name=label, sheet=reader.sheet),) for label, reader in zip(labels, readers, strict=True)]
-    return list(zip(sheets, readers, strict=True)), list(others)
+    kind = readers()[hints.format or format_of(file)]
+    if any(getattr(hints, option) for option in COLUMN_OPTIONS if option not in kind.options):
+        advice = " --langs chooses the texts." if issubclass(kind, TaggedReader) else ""
+        raise UserError(f"{file.name} is {kind.title}, which has no columns to choose.{advice}")
+    by_sheet, others = kind.for_sheets(file, hints)
+    labels = {sheet: f"{file.name}#{sheet}" if len(by_sheet) > 1 else file.name for sheet in by_sheet}
+    return [((replace(file, name=label, sheet=sheet),), by_sheet[sheet]) for sheet, label in labels.items()], others

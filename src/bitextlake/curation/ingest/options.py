@@ -1,15 +1,26 @@
 """The options that say what to read and how: pairs, or a pool of sentences."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PlainSerializer, PositiveInt, field_validator, model_validator
+from pydantic import AfterValidator, Field, PlainSerializer, PositiveInt, model_validator
 
 from bitextlake.base.languages import Direction
 from bitextlake.base.options import Encoding, Langs, Metavar, Options, Paths, PathText, Positional
+from bitextlake.formats.field_reader import table_formats
+from bitextlake.formats.reader import readers
+
+
+def _counts_from_one(column: str) -> str:
+    if not column or (column.lstrip("-").isdecimal() and int(column[:20]) < 1):
+        raise ValueError("columns count from 1")
+    return column
+
 
 Mode = Literal["same", "append", "replace", "sync"]
-ColumnName = Annotated[str, Metavar("COLUMN")]
-TableFormat = Literal["tsv", "csv", "xlsx", "jsonl", "parquet"]
+ColumnName = Annotated[str, AfterValidator(_counts_from_one), Metavar("COLUMN")]
+InputFormat: Any = Literal[*readers(), "text"]
+TableFormat: Any = Literal[*table_formats()]
+PoolFormat: Any = Literal[*table_formats(), "text"]
 
 
 def _with_variants(langs: Direction) -> str:
@@ -30,9 +41,7 @@ class InputOptions(Options):
     tgt_col: ColumnName | None = Field(None, description="The target column.")
     score_col: ColumnName | None = Field(None, description="The column of the publisher's score.")
     header: bool | None = Field(None, description="Whether the first full row names the columns.")
-    format: Literal["tsv", "csv", "xlsx", "tmx", "xliff", "po", "jsonl", "parquet", "lexacc", "wmt", "text"] | None = (
-        Field(None, description="The format, where neither the name nor the content tells it.")
-    )
+    format: InputFormat | None = Field(None, description="The format, where neither the name nor the content tells it.")
     encoding: Encoding | None = Field(None, description="The encoding of text that is not Unicode, such as cp1252.")
     limit: PositiveInt | None = Field(None, description="Read only this many lines of each input, for a trial.")
     corpus_per_file: bool = Field(False, description="Make each input a corpus of its own, named after it.")
@@ -41,13 +50,6 @@ class InputOptions(Options):
     append: bool = Field(False, description="Add these files to a corpus that has others.")
     replace: bool = Field(False, description="Make these files the whole corpus, in place of what it holds.")
     sync: bool = Field(False, description="For a landing folder: add new files, and read changed ones again.")
-
-    @field_validator("src_col", "tgt_col", "score_col")
-    @classmethod
-    def _counts_from_one(cls, column: str | None) -> str | None:
-        if column is not None and (not column or (column.lstrip("-").isdecimal() and int(column[:20]) < 1)):
-            raise ValueError("columns count from 1")
-        return column
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -81,15 +83,6 @@ class PoolOptions(Options):
     url_col: ColumnName | None = Field(None, description="That of its URL.")
     date_col: ColumnName | None = Field(None, description="That of its date.")
     domain_per_file: bool = Field(False, description="Take each file's name as the domain of its sentences.")
-    format: Literal[TableFormat, "text"] | None = Field(
-        None, description="The format, where the name does not tell it."
-    )
+    format: PoolFormat | None = Field(None, description="The format, where the name does not tell it.")
     encoding: Encoding | None = Field(None, description="The encoding of text that is not Unicode, such as gb18030.")
     replace: bool = Field(False, description="Replace a pool of that name from other files.")
-
-    @model_validator(mode="after")
-    def _count_from_one(self) -> Self:
-        columns = (self.text_col, self.domain_col, self.topic_col, self.url_col, self.date_col)
-        if any(column and column.isdecimal() and not column.strip("0") for column in columns):
-            raise ValueError("columns count from 1")
-        return self

@@ -169,7 +169,7 @@ def record(file: InputFile, name: str, digest: str) -> SourceFile:
 
 
 def same_content(new: Input, old: Source) -> bool:
-    return len(new.files) == len(old.files) and all(
+    return [file.part for file in new.files] == [file.part for file in old.files] and all(
         (now.location.path, now.stat.stamp) == (then.path, then.stamp)
         or (now.stat.size == then.size and now.digest == then.digest)
         for now, then in zip(new.files, old.files, strict=True)
@@ -189,7 +189,7 @@ def _refuse_gone(corpus: Corpus | None, others: Sequence[Source], inputs: Sequen
 
 def _was_moved(new: Input, old: Source) -> bool:
     """Moved or copied under the same name, or renamed."""
-    if [(file.part, file.stat.size) for file in new.files] != [(file.part, file.size) for file in old.files]:
+    if [file.stat.size for file in new.files] != [file.size for file in old.files]:
         return False
     same_names = [file.name for file in new.files] == [file.name.rpartition("/")[2] for file in old.files]
     return (same_names or not any(locate(file.path).exists() for file in old.files)) and same_content(new, old)
@@ -204,9 +204,8 @@ def _follow_contents(known: list[Source], inputs: Sequence[Input], matches: list
     displaced = {at: old for at in changed if (old := matches[at])}
     free = {source.ordinal: source for source in (*displaced.values(), *(each for each in known if each.superseded))}
     for at in changed:
-        parts = [file.part for file in inputs[at].files]
-        alike = (old for old in free.values() if [f.part for f in old.files] == parts and same_content(inputs[at], old))
-        matches[at] = free.pop(found.ordinal) if (found := next(alike, None)) else None
+        alike = next((old for old in free.values() if same_content(inputs[at], old)), None)
+        matches[at] = free.pop(alike.ordinal) if alike else None
     for at, old in displaced.items():
         if not matches[at]:
             matches[at] = free.pop(old.ordinal, None)

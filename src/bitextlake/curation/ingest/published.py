@@ -47,9 +47,8 @@ def _by_code(files: list[InputFile]) -> dict[str, list[InputFile]]:
     """A file's language is the last part of its name that is a code, and that not every name has."""
     # FLORES-101 has codes of its own for Chinese.
     parts = [names.unpacked(f.name).replace("_simpl", "_Hans").replace("_trad", "_Hant").split(".") for f in files]
-    usual = {"txt", "src", "ref", "dev", *names.FORMATS} | (
-        set.intersection(*map(set, parts)) if len(parts) > 1 else set()
-    )
+    usual = {"txt", "src", "ref", "dev", *names.formats_by_extension()}
+    usual |= set.intersection(*map(set, parts)) if len(parts) > 1 else set()
     found = defaultdict(list)
     for file, words in sorted(zip(files, parts, strict=True), key=lambda pair: (len(pair[0].name), pair[0].name)):
         if code := next((word for word in reversed(words) if word not in usual and _language(word)), None):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from os.path import commonprefix
 from typing import NamedTuple
 
 from bitextlake.corpus.files.finding import InputFile
@@ -44,7 +45,8 @@ def held_out_splits(files: Sequence[InputFile], paths: Sequence[str]) -> list[Sp
     `test.tsv` is always a split. `blood-test.tsv` or the folder `dev` is one only beside `train`, or beside a name
     that differs in just that word. A user who asks for nothing but test files by name means them as a corpus.
     """
-    shared = len(_shared_folders(files))
+    # The folders above all the files say nothing about splits: /home/dev/corpora.
+    shared = len(commonprefix([file.folder.split("/") for file in files]))  # noqa: RUF071
     marks = [_mark(file, file.folder.split("/")[shared:]) for file in files]
     beside = {mark.rest for mark in marks if mark and mark.word in _TRAINING}
     splits = [
@@ -64,16 +66,6 @@ def _names_a_split(path: str) -> bool:
 
 def _is_plain(mark: _Mark, file: InputFile) -> bool:
     return not mark.rest and mark.place == file.folder
-
-
-def _shared_folders(files: Sequence[InputFile]) -> list[str]:
-    """Those above all the files, which say nothing about splits: /home/dev/corpora."""
-    shared = []
-    for level in zip(*(file.folder.split("/") for file in files), strict=False):
-        if len(set(level)) > 1:
-            break
-        shared.append(level[0])
-    return shared
 
 
 def _mark(file: InputFile, folders: list[str]) -> _Mark | None:

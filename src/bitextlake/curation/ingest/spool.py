@@ -16,16 +16,15 @@ from bitextlake.base.progress import working
 from bitextlake.corpus.tables import Source
 from bitextlake.curation.ingest.plan import Reading
 from bitextlake.curation.ingest.stream import SourceStream
+from bitextlake.engine.ddl import arrow_schema
 from bitextlake.engine.machine import usable_cores
 from bitextlake.engine.storage.location import Location
 from bitextlake.formats.reader import Block
 
 BLOCKS_PER_FILE = 32
 SPOOL_DDL = "reading INT, first_line BIGINT, lines BIGINT, parts ARRAY<BINARY>"
+SPOOL_SCHEMA = arrow_schema(SPOOL_DDL)
 
-SPOOL_SCHEMA = pa.schema(
-    {"reading": pa.int32(), "first_line": pa.int64(), "lines": pa.int64(), "parts": pa.list_(pa.binary())}
-)
 _PLAIN = {"use_dictionary": False, "write_statistics": False}
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from bitextlake.base.errors import UserError
 from bitextlake.corpus.tables import Source
+from bitextlake.curation.ingest.delta import parquet_streams
 from bitextlake.curation.ingest.plan import Reading, record
 from bitextlake.curation.ingest.rows import check_usable, count_rejects
 from bitextlake.engine.storage.content import content_of
@@ -53,8 +54,6 @@ class SourceStream:
     def _open(self, stack: ExitStack) -> Any:
         source = self._reading.input
         if source.files[0].is_table:
-            from bitextlake.curation.ingest.delta import parquet_streams
-
             return parquet_streams(source.files[0].location)
         if source.reader.random_access:
             return [stack.enter_context(source.files[0].open())]

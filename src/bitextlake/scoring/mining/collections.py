@@ -70,7 +70,7 @@ class Collections:
 
 def table_format(file: InputFile) -> str | None:
     """`jsonl` or `parquet`, or None for plain text."""
-    kind = names.FORMATS.get(names.extension(file.name))
+    kind = names.format_named(file.name)
     if file.is_table or kind not in (None, "jsonl", "parquet"):
         raise UserError(
             f"{file.location} is a table that `mine` does not read. Give text files, JSON Lines or Parquet."
