@@ -6,6 +6,7 @@ import random
 
 import pytest
 
+from bitextlake.base.keys import CorpusKey
 from bitextlake.base.languages import language
 from bitextlake.curation.ingest.inputs import find_inputs
 from bitextlake.curation.ingest.options import InputOptions

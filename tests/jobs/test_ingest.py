@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from bitextlake.curation.ingest import spool
-from tests.samples import unlike_pairs
+from tests.samples import PAIRS, unlike_pairs
 
 INGEST = "ingest --langs en-de --corpus web"
 
@@ -154,3 +154,19 @@ def test_mistakes(work, arguments, message):
     work.write("a.tsv", "a\tb\n")
     assert message in work.refusal(f"{INGEST} {arguments}")
     assert not work.lake.exists()
+
+
+def test_many_corpora_take_a_few_lines_to_read_and_to_export(work):
+    for number in range(25):
+        work.write(f"in/c{number}.tsv", [(f"{en} {number}", f"{de} {number}") for en, de in PAIRS])
+    command, lines = "ingest in --langs en-de --corpus-per-file", 25 * len(PAIRS)
+    first = work.attempt(command)
+    assert first.out == f"25 corpora (en-de): {lines} lines read, {lines} pairs, 0 set aside.\n"
+    assert first.err.count("Reading") == 1
+
+    for number in range(25):
+        work.write(f"in/c{number}.tsv", [(f"{en} {number}!", f"{de} {number}!", f"0.{number:02}") for en, de in PAIRS])
+    assert work.attempt(command).err.count("read again") == 1
+    export = work.attempt("export --langs en-de --no-cross-dedup --min-score 0.2 --min-score c3=0 --out out.tsv")
+    assert export.err.count("never checked") == 1
+    assert {line.split()[-1] for line in work.lines("out.tsv")} == {f"{n}!" for n in (3, 20, 21, 22, 23, 24)}

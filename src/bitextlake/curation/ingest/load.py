@@ -123,8 +123,3 @@ def _retained_rows(inputs: Inputs, table: Table[CorpusKey, F], plans: Sequence[P
         stays = source_id_column().isin([source_id(p.key, source.ordinal) for p in in_part for source in p.retained])
         retained.append(inputs.store(table, inputs.read(table, [plan.key for plan in in_part]).where(stays)))
     return retained
-
-
-def load(lake, plans) -> None:  # type: ignore[no-untyped-def]  # TRANSITION
-    inputs = {CorpusKey(*plan.key): [reading.input for reading in plan.readings] for plan in plans}
-    lake.runner.make(LoadCorpora(lake, inputs))
