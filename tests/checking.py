@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from bitextlake.checks.measure import measure
 from bitextlake.checks.options import CheckOptions
-from bitextlake.checks.ratio import BINS_PER_UNIT, usual_ratio
+from bitextlake.checks.transforms import BINS_PER_UNIT, usual_ratio
 from bitextlake.methods.lid.choice import identifier_named
 from bitextlake.text.lid.identifier import close_languages
 

@@ -4,7 +4,7 @@ import pytest
 from bitextlake.base.errors import UserError
 from bitextlake.checks.custom import TextRules
 from bitextlake.checks.numbers import numbers_differ
-from bitextlake.checks.ratio import usual_ratio
+from bitextlake.checks.transforms import usual_ratio
 from bitextlake.text.scripts import census
 from tests.checking import measured, reasons
 from tests.samples import PAIRS, unlike_pairs

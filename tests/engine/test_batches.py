@@ -74,6 +74,11 @@ def test_running_totals_over_many_ranges(monkeypatch):
     assert {row.id: row.reached for row in found.collect()} == dict(expected)
 
 
+def test_a_table_that_was_filtered_to_nothing_is_a_frame():
+    nothing = pa.table({"id": [1], "text": ["a"]}).filter([False])
+    assert from_arrow(nothing, "id BIGINT").union(small_frame([], "id BIGINT")).count() == 0
+
+
 def test_values_and_files_reach_the_tasks(tmp_path):
     (tmp_path / "model.bin").write_text("weights")
     small, large, file = broadcast("a"), broadcast(pa.array(range(10**5))), ship_file(tmp_path / "model.bin", "sum")

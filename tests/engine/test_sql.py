@@ -5,7 +5,7 @@ import pytest
 from bitextlake.base.errors import UserError
 from bitextlake.engine.rows import small_frame
 from bitextlake.engine.sail_sql import for_sail
-from bitextlake.engine.users_sql import condition_on
+from bitextlake.engine.users_sql import condition_on, without_strings
 
 SCORES = [1e-17, 0.45000000000000007, 0.6999999999999999, 0.7, -0.5, 1e20]
 TEXTS = ["Room 12", "Raum ١٢", "Größe", "a+b", "„so“", "a\u00a0b", "0.45", "a\\d"]
@@ -64,3 +64,15 @@ def test_regular_expressions(condition, expected):
 def test_what_sail_cannot_mean_is_refused(condition, message):
     with pytest.raises(UserError, match=message):
         for_sail(condition)
+
+
+@pytest.mark.parametrize(
+    ("sql", "words"),
+    [
+        (r"""b = "kept" OR a = 'it\'s kept' """, "b = OR a ="),
+        ("a /* it's */ AND kept -- isn't", "a AND kept"),
+        (r"a = r'\' OR kept OR b = 'c'", "a = OR kept OR b ="),
+    ],
+)
+def test_only_names_and_keywords_are_searched(sql, words):
+    assert without_strings(sql).split() == words.split()

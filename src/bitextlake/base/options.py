@@ -110,9 +110,9 @@ def one_language_for_mono(options: Any) -> Any:
 
 
 def _language(code: str) -> str:
-    if not (found := language(code)):
+    if not (standard := language(code)):
         raise ValueError(f"{code!r} is not a known language code, such as de or deu_Latn")
-    return found
+    return standard
 
 
 def _listed(value: object) -> object:

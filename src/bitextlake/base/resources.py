@@ -9,8 +9,8 @@ import yaml
 
 def shipped(folder: str, suffix: str) -> dict[str, str]:
     """The text of each file in `conf`, `pipelines` or `schemas`, by its name without the suffix."""
-    found = sorted(files(f"bitextlake.{folder}").iterdir(), key=lambda file: file.name)
-    return {f.name.removesuffix(suffix): f.read_text("utf-8") for f in found if f.name.endswith(suffix)}
+    entries = sorted(files(f"bitextlake.{folder}").iterdir(), key=lambda file: file.name)
+    return {f.name.removesuffix(suffix): f.read_text("utf-8") for f in entries if f.name.endswith(suffix)}
 
 
 @cache

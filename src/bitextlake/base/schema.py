@@ -65,8 +65,8 @@ def schemas() -> dict[str, Schema]:
     return {name: Schema(name, statement) for name, statement in shipped("schemas", ".sql").items()}
 
 
-def check_format(found: int, where: object) -> None:
-    if found > FORMAT:
+def check_format(number: int, where: object) -> None:
+    if number > FORMAT:
         raise UserError(
-            f"{where} has lake format {found}, and this bitextlake reads up to format {FORMAT}. Upgrade bitextlake."
+            f"{where} has lake format {number}, and this bitextlake reads up to format {FORMAT}. Upgrade bitextlake."
         )

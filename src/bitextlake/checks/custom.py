@@ -40,12 +40,12 @@ class TextRules:
     def read(cls, block_lists: Sequence[str], plugins: Sequence[str]) -> "TextRules":
         lines = [safe(line) for path in block_lists for line in text_of(path).splitlines()]
         terms = _words(pa.array([line for line in lines if not line.startswith("#")], pa.string()))
-        found = cls(tuple(sorted(set(terms) - {" "})), tuple(map(Plugin.read, plugins)))
-        if block_lists and not found.terms:
+        rules = cls(tuple(sorted(set(terms) - {" "})), tuple(map(Plugin.read, plugins)))
+        if block_lists and not rules.terms:
             raise UserError(f"The block list {block_lists[0]} has no words.")
-        if len(set(found.names)) < len(found.names):
+        if len(set(rules.names)) < len(rules.names):
             raise UserError("Two plug-in rules have the same name.")
-        return found
+        return rules
 
     @property
     def names(self) -> list[str]:

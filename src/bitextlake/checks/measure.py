@@ -35,22 +35,22 @@ def check_rows(identifiers: dict[str, Identifier], batches: Iterable[pa.RecordBa
 def measure(sources: pa.Array, targets: pa.Array, lang_pair: str, identifiers: dict[str, Identifier]) -> dict[str, Any]:
     """The columns of `checks`. A language that `identifiers` lacks is left unchecked."""
     columns: dict[str, Any] = {}
-    counts = [census(sources), census(targets)]
-    for side, texts, found, code in zip(("src", "tgt"), (sources, targets), counts, lang_pair.split("-"), strict=True):
-        outcomes, langs, shares = identify(texts, found.letters, code, identifiers.get(code))
+    both = [census(sources), census(targets)]
+    for side, texts, counts, code in zip(("src", "tgt"), (sources, targets), both, lang_pair.split("-"), strict=True):
+        outcomes, langs, shares = identify(texts, counts.letters, code, identifiers.get(code))
         columns |= {f"{side}_language": outcomes, f"{side}_lang": langs, f"{side}_share": shares}
-        columns |= {f"{side}_{name}": getattr(found, name) for name in ("script", "chars", "letters", "length")}
+        columns |= {f"{side}_{name}": getattr(counts, name) for name in ("script", "chars", "letters", "length")}
 
     grams = compare(keys(sources), keys(targets))
     boilerplate, url_share = web_signs(sources, targets)
-    listed = [np.where(found.items >= _LIST_ITEMS, found.items / np.maximum(found.letters, 1), 0) for found in counts]
+    listed = [np.where(side.items >= _LIST_ITEMS, side.items / np.maximum(side.letters, 1), 0) for side in both]
     return columns | {
         "copied": 2 * grams.shared / grams.distinct.sum(axis=1),
         "repeated": (1 - grams.distinct / grams.total).max(axis=1),
         "numbers_differ": numbers_differ(sources, targets),
         "boilerplate": boilerplate,
         "url_share": url_share,
-        "letter_share": np.minimum(*(found.letter_share for found in counts)),
+        "letter_share": np.minimum(*(side.letter_share for side in both)),
         "list_density": np.minimum(*listed),
     }
 

@@ -71,11 +71,11 @@ def _differ(src: str, tgt: str, rescaled: bool) -> bool:
 
 def _numbers(text: str, rescaled: bool) -> list[Number]:
     """Each number's readings as a whole (1,500.50 is 1500 and 5), and its pieces as numbers of their own."""
-    found: list[Number] = []
+    numbers: list[Number] = []
     has_clock = bool(_CLOCK.search(text))
     for number in _NUMBER.findall(text):
         if number.isascii() and number.isdigit() and number[0] != "0" and not (rescaled or has_clock):
-            found.append(({(number,)}, set()))
+            numbers.append(({(number,)}, set()))
             continue
         if not number.isascii():
             number = "".join(str(unicodedata.decimal(c)) if c.isdecimal() else c for c in number)
@@ -91,8 +91,8 @@ def _numbers(text: str, rescaled: bool) -> list[Number]:
             readings.append((str(int(whole) + 12), *readings[0][1:]))
         # 7.5. may be the 7th of May, and 7:30 may be 7 h 30.
         pieces: set[Parts] = {(part.lstrip("0"),) for part in _DIGITS.findall(number)} if whole != "0" else set()
-        found.append((set(readings), pieces))
-    return found
+        numbers.append((set(readings), pieces))
+    return numbers
 
 
 def _any_missing(ours: list[Number], theirs: list[Number]) -> bool:

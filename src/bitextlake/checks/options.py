@@ -11,7 +11,8 @@ from bitextlake.base.options import Metavar, Names, Options, Paths, PathText
 from bitextlake.checks.rule import BLOCK_LIST_RULE, Rule
 
 RULE_NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
-RULES = {rule.name: rule for rule in sorted(defined_in("bitextlake.checks.rules", Rule), key=lambda rule: rule.place)}
+_DEFINED = defined_in("bitextlake.checks.rules", Rule)  # type: ignore[type-abstract]
+RULES = {rule.name: rule for rule in sorted(_DEFINED, key=lambda rule: rule.place)}
 
 
 def _with_thresholds(options: type[Options]) -> type[Options]:

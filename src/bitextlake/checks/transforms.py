@@ -1,5 +1,6 @@
 """Deciding on measured pairs: DataFrame in, DataFrame out."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -14,11 +15,24 @@ from bitextlake.base.keys import Key
 from bitextlake.base.schema import PAIR_KEY
 from bitextlake.checks.custom import TextRules
 from bitextlake.checks.options import CheckOptions
-from bitextlake.checks.ratio import BINS_PER_UNIT, usual_ratio
 from bitextlake.engine.batches import Columns, map_batches
 from bitextlake.engine.rows import small_frame
 from bitextlake.engine.users_sql import condition_on
 from bitextlake.text.lid.identifier import close_languages
+
+BINS_PER_UNIT = 100
+"""Ratios are counted in bins of their natural logarithm."""
+PRIOR_PAIRS = 10
+
+
+def usual_ratio(histogram: Mapping[int, int]) -> float:
+    """The median, drawn toward 1 while there are few pairs. Lengths are weighted by script, so 1 is a fair guess."""
+    total, reached = sum(histogram.values()), 0
+    for number, count in sorted(histogram.items()):
+        reached += count
+        if 2 * reached >= total:
+            return math.exp(number / BINS_PER_UNIT * total / (total + PRIOR_PAIRS))
+    return 1.0
 
 
 @dataclass

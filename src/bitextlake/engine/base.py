@@ -40,14 +40,11 @@ class Inline(Generic[Value]):
 
 class Engine(ABC):
     name: str
+    session: SparkSession
     is_local: bool
     """Whether the tasks run on this machine."""
     partitions = 1
     """How many parts a shuffle of the current job has."""
-
-    @property
-    @abstractmethod
-    def session(self) -> SparkSession: ...
 
     @property
     @abstractmethod

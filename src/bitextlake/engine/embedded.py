@@ -124,7 +124,7 @@ class Embedded(Engine):
         os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"  # pyspark.sql.functions goes by this.
 
     @cached_property
-    def session(self) -> SparkSession:
+    def session(self) -> SparkSession:  # type: ignore[override]
         return cast(SparkSession, start_session(self.cores))
 
     @property

@@ -11,13 +11,10 @@ from bitextlake.base.errors import UserError
 # SQLSTATE classes for faults in the query or in the values it computes, and not in the cluster.
 _QUERY_STATES = ("0A", "21", "22", "38", "42", "P0")
 # Spark Connect often has no SQLSTATE, only one of these classes.
-_QUERY_ERRORS = {
-    f"{kind}Exception"
-    for kind in (
-        *("Analysis", "Parse", "IllegalArgument", "UnsupportedOperation", "Python", "SparkRuntime"),
-        *("Arithmetic", "NumberFormat", "DateTime", "ArrayIndexOutOfBounds"),
-    )
-}
+_QUERY_ERRORS = re.compile(
+    "(Analysis|Parse|IllegalArgument|UnsupportedOperation|Python|SparkRuntime"
+    "|Arithmetic|NumberFormat|DateTime|ArrayIndexOutOfBounds)Exception"
+)
 _SAILS_UNKNOWN_COLUMN = re.compile(r"attribute ObjectName\((.*)\) is missing from the schema")
 _REFUSAL = re.compile(rf"^{UserError.__module__}\.UserError: (.*)", re.MULTILINE)
 
@@ -41,7 +38,7 @@ def complaint_about_query(error: BaseException) -> str | None:
         # A broadcast is computed in another thread, which wraps what went wrong.
         error = convert_exception(java_error.getCause() or java_error)
     state = error.getSqlState() if hasattr(error, "getSqlState") else None
-    if not (state.startswith(_QUERY_STATES) if state else type(error).__name__ in _QUERY_ERRORS):
+    if not (state.startswith(_QUERY_STATES) if state else _QUERY_ERRORS.fullmatch(type(error).__name__)):
         return None
     complaint = _gist(str(error)).removeprefix("RuntimeError: Arrow error: ")
     if unknown := _SAILS_UNKNOWN_COLUMN.search(complaint):

@@ -37,10 +37,10 @@ def check_java() -> None:
         raise UserError(f"{java} is Java {release[1]}, which is too old for Spark. {_INSTALL_JAVA}")
 
 
-def check_spark(found: str, where: str) -> None:
-    if [int(number) for number in found.split(".")[:2]] < list(OLDEST_SPARK):
+def check_spark(version: str, where: str) -> None:
+    if [int(number) for number in version.split(".")[:2]] < list(OLDEST_SPARK):
         raise UserError(
-            f"{where} is Spark {found}, but bitextlake needs Spark 3.5 or later. Unset SPARK_HOME to use the "
+            f"{where} is Spark {version}, but bitextlake needs Spark 3.5 or later. Unset SPARK_HOME to use the "
             "installed PySpark, or point it at a later Spark."
         )
 

@@ -23,8 +23,8 @@ class Found(NamedTuple):
 def look_up(files: Sequence[Piece], column: str, value: int) -> Found:
     tasks = deal_out(files, core_count()) if files else []
     results = on_executors(lambda pieces: [_search(piece, column, value) for piece in pieces], tasks)
-    found = [each for result in results for each in result]
-    return Found([row for each in found for row in each.rows][:MOST_ROWS], sum(each.total for each in found))
+    parts = [each for result in results for each in result]
+    return Found([row for each in parts for row in each.rows][:MOST_ROWS], sum(each.total for each in parts))
 
 
 def _search(piece: Piece, column: str, value: int) -> Found:

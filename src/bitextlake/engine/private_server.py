@@ -79,14 +79,14 @@ def _sockets() -> Iterator[tuple[int, int, int | None]]:
     """The descriptor of each TCP socket of this process, its port, and the port of its peer."""
     for descriptor in map(int, os.listdir("/dev/fd")):  # noqa: PTH208
         try:
-            found = socket.socket(fileno=descriptor)
+            each = socket.socket(fileno=descriptor)
         except OSError:
             continue
         try:
-            if found.family in (socket.AF_INET, socket.AF_INET6) and found.type == socket.SOCK_STREAM:
+            if each.family in (socket.AF_INET, socket.AF_INET6) and each.type == socket.SOCK_STREAM:
                 peer = None
                 with suppress(OSError):
-                    peer = found.getpeername()[1]
-                yield descriptor, found.getsockname()[1], peer
+                    peer = each.getpeername()[1]
+                yield descriptor, each.getsockname()[1], peer
         finally:
-            found.detach()
+            each.detach()

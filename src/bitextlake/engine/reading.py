@@ -8,14 +8,14 @@ from pyspark.sql import DataFrame
 from bitextlake.engine.batches import map_partitions
 from bitextlake.engine.ddl import arrow_schema
 from bitextlake.engine.pieces import Piece, deal_out, stream
-from bitextlake.engine.rows import no_rows
+from bitextlake.engine.rows import small_frame
 from bitextlake.engine.session import engine
 
 
 def read_parquet(files: Sequence[Piece], ddl: str) -> DataFrame:
     """The engine's own reader skips the columns that a query does not use. Where it cannot serve, workers read."""
     if not files:
-        return no_rows(ddl)
+        return small_frame([], ddl)
     if engine().can_read(files):
         return engine().read_parquet(files, ddl)
     dealt, columns = deal_out(files, engine().cores), arrow_schema(ddl).names

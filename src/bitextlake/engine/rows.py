@@ -20,10 +20,6 @@ def join_side(rows: DataFrame, count: int, row_bytes: int = ID_BYTES) -> DataFra
     return rows.hint("broadcast" if count * row_bytes <= BROADCAST_BYTES else "shuffle_hash")
 
 
-def no_rows(ddl: str) -> DataFrame:
-    return from_arrow(arrow_schema(ddl).empty_table(), ddl)
-
-
 def small_frame(rows: Sequence[Mapping[str, Any]], ddl: str) -> DataFrame:
     """Missing values are null."""
     return from_arrow(arrow_table(rows, ddl), ddl)

@@ -70,17 +70,17 @@ def _rust_pattern(literal: str) -> str:
     if "i" in flags and "u" not in flags.lower() and not literal.isascii():
         raise UserError(f"In Spark's regular expressions, (?i) covers only ASCII letters. Write (?iu) in {literal}.")
 
-    def translated(found: re.Match[str]) -> str:
-        if found["unsupported"]:
+    def translated(match: re.Match[str]) -> str:
+        if match["unsupported"]:
             raise UserError(
                 f"The embedded engine has no look-around or back-reference, as in {literal}. Give --engine spark."
             )
-        if found["flags"]:  # U makes Java's classes take all scripts, and Rust's repetitions lazy.
-            return found[0].replace("U", "" if "u" in found[0] else "u")
-        if "U" in flags or not found["letter"]:
-            return found[0]
-        name = found["posix"] or _ASCII_CLASSES[found["letter"].lower()]
-        return f"[[:{'^' * found['letter'].isupper()}{name.lower()}:]]"
+        if match["flags"]:  # U makes Java's classes take all scripts, and Rust's repetitions lazy.
+            return match[0].replace("U", "" if "u" in match[0] else "u")
+        if "U" in flags or not match["letter"]:
+            return match[0]
+        name = match["posix"] or _ASCII_CLASSES[match["letter"].lower()]
+        return f"[[:{'^' if match['letter'].isupper() else ''}{name.lower()}:]]"
 
     return re.sub(
         rf"(?P<unsupported>\(\?<?[=!]|{backslash}[1-9k])|(?P<flags>\(\?[a-zA-Z]+)"

@@ -45,12 +45,8 @@ class Spark(Engine):
     name = "spark"
 
     def __init__(self, session: SparkSession, keeps_partitions: bool) -> None:
-        self._session, self._keeps_partitions = session, keeps_partitions
+        self.session, self._keeps_partitions = session, keeps_partitions
         self._shipped: set[str] = set()
-
-    @property
-    def session(self) -> SparkSession:
-        return self._session
 
     def ship_file(self, path: Path, checksum: str) -> ShippedFile:
         """Spark knows a file by its name alone, and many models are called model.bin, hence the link."""

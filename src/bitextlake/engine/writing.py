@@ -9,7 +9,7 @@ import re
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -132,17 +132,12 @@ def _by_partition(batch: pa.RecordBatch, columns: Sequence[str]) -> Iterator[tup
         first += count
 
 
-@dataclass
 class _NewFile:
     """It is created when its first row group is full."""
 
-    target: Target
-    key: tuple[str, ...]
-    held: list[pa.RecordBatch] = field(default_factory=list)
-    stack: ExitStack = field(default_factory=ExitStack)
-
-    def __post_init__(self) -> None:
-        self._constants = dict(zip(self.target.partition_by, self.key, strict=True))
+    def __init__(self, target: Target, key: tuple[str, ...]) -> None:
+        self.target, self.held, self.stack = target, list[pa.RecordBatch](), ExitStack()
+        self._constants = dict(zip(target.partition_by, key, strict=True))
         self._location = self.target.folder
         for name, value in self._constants.items():
             self._location /= f"{name}={_escaped(value)}"
@@ -188,4 +183,4 @@ class _NewFile:
 
 def _escaped(value: str) -> str:
     """As Hive and Spark write a value in the name of a folder."""
-    return re.sub(r"""[\x00-\x1f"#%'*/:=?\\\x7f{\[\]^]""", lambda found: f"%{ord(found[0]):02X}", value)
+    return re.sub(r"""[\x00-\x1f"#%'*/:=?\\\x7f{\[\]^]""", lambda match: f"%{ord(match[0]):02X}", value)

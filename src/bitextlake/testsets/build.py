@@ -212,7 +212,7 @@ class DrawSets(Step[BuiltKey, BuiltFacts]):
             with_url=sum(map(bool, chosen["url"].to_pylist())),
             domains=Counter(chosen["domain"].to_pylist()),
             topics=Counter(filter(None, chosen["topic"].to_pylist())),
-            histograms={name: _histogram(chosen[name]) for name in MEASURES if not chosen[name].null_count},
+            histograms=histograms(from_arrow(chosen, "length INT, frequency DOUBLE, depth INT, svo INT")),
             pool_histograms=draw.pool_histograms,
         )
         return replace(target, fingerprint=fingerprint(list(lines))), facts, rows
@@ -223,10 +223,6 @@ def _share_check(chosen: pa.Table, usable: pa.Table, aim: float) -> GoalCheck:
     most = max(100 * count / offered[domain] for domain, count in taken.items())
     reached = f"{most:.0f}% of a domain's candidates at most, aiming at {aim:g}%"
     return GoalCheck("the hardest", reached, most <= 1.1 * aim)
-
-
-def _histogram(values: pa.ChunkedArray) -> dict[str, int]:
-    return Counter(str(int(value)) for value in np.floor(values.to_numpy()))
 
 
 class MeasureBeside(Step[BuiltKey, BuiltFacts]):

@@ -41,7 +41,7 @@ class Goals:
         cumulative = {"frequency": {int(values[at]): float(shares[: at + 1].sum()) for at in deciles}}
         if "depth" in pool:
             values, shares = _distribution(pool["depth"])
-            mean = values @ shares
+            mean = float(values @ shares)
             curve = NormalDist(mean, max(float(np.sqrt((values - mean) ** 2 @ shares)), 0.1))
             cumulative["depth"] = {int(value): curve.cdf(value + 0.5) for value in values[:-1]}
         domains, topics = (sorted(set(names)) for names in zip(*groups, strict=True))

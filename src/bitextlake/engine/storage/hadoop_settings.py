@@ -12,11 +12,11 @@ _PREFIX = "spark.hadoop."
 
 def hadoop_settings() -> dict[str, str]:
     """Those of core-site.xml, and over them Spark's `spark.hadoop.*`, without that prefix."""
-    found: dict[str, str] = {}
+    settings: dict[str, str] = {}
     for variable in ("HADOOP_CONF_DIR", "SPARK_CONF_DIR"):
         if (folder := os.environ.get(variable)) and (file := Path(folder, "core-site.xml")).is_file():
-            found |= _read_site(file)
-    return found | with_prefix(spark_settings(), _PREFIX)
+            settings |= _read_site(file)
+    return settings | with_prefix(spark_settings(), _PREFIX)
 
 
 def with_prefix(settings: dict[str, str], prefix: str) -> dict[str, str]:
@@ -29,4 +29,4 @@ def _read_site(file: Path) -> dict[str, str]:
         properties = ElementTree.parse(file).iter("property")
     except ElementTree.ParseError as error:
         raise UserError(f"{file} is not valid XML: {error}") from None
-    return {found.findtext("name", "").strip(): found.findtext("value", "").strip() for found in properties}
+    return {each.findtext("name", "").strip(): each.findtext("value", "").strip() for each in properties}

@@ -52,22 +52,22 @@ class HdfsLocation(RemoteLocation):
 
     def stat(self) -> Stat | None:
         with suppress(FileNotFoundError), self.as_os_errors():
-            found = self._client.get_file_info(f"/{self.key}")
-            return Stat(found.length, f"{found.length}:{found.modification_time}", found.isdir, not found.isdir)
+            status = self._client.get_file_info(f"/{self.key}")
+            return Stat(status.length, f"{status.length}:{status.modification_time}", status.isdir, not status.isdir)
         return None
 
     def children(self) -> list[Self]:
         with suppress(FileNotFoundError), self.as_os_errors():
-            paths = {found.path.strip("/") for found in self._client.list_status(f"/{self.key}")}
+            paths = {status.path.strip("/") for status in self._client.list_status(f"/{self.key}")}
             # A file lists itself.
             return [self / path.rpartition("/")[2] for path in sorted(paths - {self.key})]
         return []
 
     def files(self) -> Iterator[StoredFile[Self]]:
         with suppress(FileNotFoundError), self.as_os_errors():
-            for found in self._client.list_status(f"/{self.key}", recursive=True):
-                if not found.isdir and (name := found.path.removeprefix(f"/{self.key}").lstrip("/")):
-                    yield StoredFile(self / name, found.length, found.modification_time / 1000)
+            for status in self._client.list_status(f"/{self.key}", recursive=True):
+                if not status.isdir and (name := status.path.removeprefix(f"/{self.key}").lstrip("/")):
+                    yield StoredFile(self / name, status.length, status.modification_time / 1000)
 
     def open(self) -> BinaryIO:
         with self.as_os_errors():

@@ -30,7 +30,7 @@ class Lease(Lock):
         self._folder = folder
 
     def acquire(self) -> None:
-        if not self._tickets() and (found := self._folder.stat()) and found.is_regular:
+        if not self._tickets() and (stat := self._folder.stat()) and stat.is_regular:
             self._folder.delete()  # A lake that was copied from a disk has the system's lock file here.
         while True:
             with working("waiting for another run's lock"):

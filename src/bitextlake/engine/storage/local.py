@@ -37,12 +37,12 @@ class LocalLocation(Location):
 
     def stat(self) -> Stat | None:
         try:
-            found = Path(self.path).stat()
+            status = Path(self.path).stat()
         except (FileNotFoundError, NotADirectoryError):
             return None
         # Unlike the modification time, the change time cannot be copied from another file.
-        stamp = f"{found.st_size}:{found.st_mtime_ns}:{found.st_ctime_ns}"
-        return Stat(found.st_size, stamp, stat.S_ISDIR(found.st_mode), stat.S_ISREG(found.st_mode))
+        stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+        return Stat(status.st_size, stamp, stat.S_ISDIR(status.st_mode), stat.S_ISREG(status.st_mode))
 
     def is_writable(self) -> bool:
         return os.access(self._nearest(), os.W_OK)
@@ -55,8 +55,8 @@ class LocalLocation(Location):
         for folder, _, names in os.walk(self.path):
             for name in names:
                 with suppress(FileNotFoundError):
-                    found = Path(folder, name).stat()
-                    yield StoredFile(type(self)(f"{folder}/{name}"), found.st_size, found.st_mtime)
+                    status = Path(folder, name).stat()
+                    yield StoredFile(type(self)(f"{folder}/{name}"), status.st_size, status.st_mtime)
 
     def open(self) -> BinaryIO:
         return Path(self.path).open("rb")

@@ -63,16 +63,16 @@ class ObjectLocation(RemoteLocation):
     def stat(self) -> Stat | None:
         if self.key:
             with suppress(FileNotFoundError), self.as_os_errors():
-                found = self._store.head(self.key)
-                stamp = f"{found['size']}:{int(found['last_modified'].timestamp() * 1000)}:{found['e_tag']}"
-                return Stat(found["size"], stamp, is_folder=False, is_regular=True)
+                head = self._store.head(self.key)
+                stamp = f"{head['size']}:{int(head['last_modified'].timestamp() * 1000)}:{head['e_tag']}"
+                return Stat(head["size"], stamp, is_folder=False, is_regular=True)
         is_folder = next(self.files(), None) is not None or not self.key
         return Stat(0, "", is_folder=True, is_regular=False) if is_folder else None
 
     def children(self) -> list[Self]:
         with self.as_os_errors():
-            found = self._store.list_with_delimiter(self.key or None)
-        keys = {*found["common_prefixes"], *(file["path"] for file in found["objects"])}
+            listing = self._store.list_with_delimiter(self.key or None)
+        keys = {*listing["common_prefixes"], *(file["path"] for file in listing["objects"])}
         # Hadoop and web consoles mark a folder with an empty object of its own name.
         return [self / key.rpartition("/")[2] for key in sorted(keys - {self.key})]
 
@@ -89,14 +89,14 @@ class ObjectLocation(RemoteLocation):
 
     def open(self) -> BinaryIO:
         with self.as_os_errors():
-            found = self._store.head(self.key)
+            head = self._store.head(self.key)
 
         def read_range(start: int, length: int) -> Any:
             # A file that is replaced meanwhile fails, and does not come as a mix of both versions.
-            wanted: Any = {"range": (start, start + length), "if_match": found["e_tag"]}
+            wanted: Any = {"range": (start, start + length), "if_match": head["e_tag"]}
             return self._store.get(self.key, options=wanted).bytes()
 
-        return self._reader(found["size"], read_range)
+        return self._reader(head["size"], read_range)
 
     def create(self) -> BinaryIO:
         with self.as_os_errors():
@@ -121,14 +121,14 @@ class ObjectLocation(RemoteLocation):
         return True
 
     def move_to(self, target: Self) -> None:
-        found = self.stat()
-        if not found:
+        stat = self.stat()
+        if not stat:
             raise FileNotFoundError(f"{self} does not exist")
-        if found.is_folder:
+        if stat.is_folder:
             for file in list(self.files()):
                 file.location._move_file(target / file.location.path.removeprefix(f"{self.path}/"), file.size)
         else:
-            self._move_file(target, found.size)
+            self._move_file(target, stat.size)
 
     def _move_file(self, target: Self, size: int) -> None:
         if size <= _LARGEST_COPY_BYTES and target._bucket_url == self._bucket_url:

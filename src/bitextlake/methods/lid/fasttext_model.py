@@ -97,7 +97,7 @@ class FastText(Identifier):
         """Whether one half is surely in the expected language, and the other surely in another."""
         cuts = [max(text.rfind(" ", 0, len(text) // 2 + 1), len(text) // 3) for text in texts]
         halves = [half for text, cut in zip(texts, cuts, strict=True) for half in (text[:cut], text[cut:])]
-        _, best, share = (found.reshape(-1, 2) for found in self._predict(pa.array(halves, pa.string()), expected))
+        _, best, share = (values.reshape(-1, 2) for values in self._predict(pa.array(halves, pa.string()), expected))
         is_foreign = (best >= SURE_FROM) & (share < PLAUSIBLE_FROM)
         return np.asarray(is_foreign.any(axis=1) & (share >= SURE_FROM).any(axis=1))
 

@@ -68,10 +68,10 @@ class Predictor:
 
     def _ask_library(self, texts: pa.Array) -> Array:
         columns = {label: column for column, label in enumerate(self.labels)}
-        found = np.zeros((len(texts), len(columns)), np.float32)
+        table = np.zeros((len(texts), len(columns)), np.float32)
         for row, (labels, chances) in enumerate(zip(*self._model.predict(texts.to_pylist(), k=20), strict=True)):
-            found[row, [columns[label] for label in labels]] = chances
-        return found
+            table[row, [columns[label] for label in labels]] = chances
+        return table
 
 
 def _huffman_tree(counts: Array) -> Array:

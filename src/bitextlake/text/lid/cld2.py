@@ -24,7 +24,7 @@ _DOUBTS = conf("languages")["cld2_doubts"]
 def _codes() -> dict[str, str]:
     """Ours, by CLD2's, for the languages that it can detect."""
     codes = [code for name, code in pycld2.LANGUAGES if name in pycld2.DETECTED_LANGUAGES]
-    return {code: found for code in codes if (found := language(code))}
+    return {code: standard for code in codes if (standard := language(code))}
 
 
 def _detect(text: str, hint: str | None = None) -> Any:
@@ -50,7 +50,7 @@ class Cld2(Identifier):
 
     def identify(self, texts: pa.Array, expected: str) -> Findings:
         codes = _codes()
-        own = {code: found for code, found in codes.items() if found in close_languages(expected)}
+        own = {code: standard for code, standard in codes.items() if standard in close_languages(expected)}
         hint = min(own, key=lambda code: (codes[code] != expected, code))
         langs, detect = [], pycld2.detect
         for text in texts.cast(pa.binary()).to_pylist():

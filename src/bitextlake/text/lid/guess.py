@@ -38,7 +38,7 @@ def columns_in(columns: Sequence[Sequence[str]], langs: Direction) -> tuple[int,
     """The source column and the target column, if exactly one is clearly in each language."""
     votes = list(map(_votes, columns))
     sources, targets = (
-        [at for at, found in enumerate(votes) if _is_in(found, code)] for code in (langs.source, langs.target)
+        [at for at, column in enumerate(votes) if _is_in(column, code)] for code in (langs.source, langs.target)
     )
     if not len(sources) == len(targets) == 1 or sources == targets:
         return None

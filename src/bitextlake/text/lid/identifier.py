@@ -26,7 +26,7 @@ class Findings(NamedTuple):
 def close_languages(code: str) -> frozenset[str]:
     """The language, and those that count as it."""
     group = next((group for group in conf("languages")["groups"] if usual_code(code) in group), [code])
-    return frozenset(found for member in group for found in codes_of(member))
+    return frozenset(variety for member in group for variety in codes_of(member))
 
 
 class Identifier(ABC):
