@@ -76,8 +76,8 @@ class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Chain):
         return [*parts, self._part("export", out=self.out)] if self.out else parts
 
     def adapt(self, part: Job, lake: LakeView) -> Job | Outcome:
-        if part.name == "lexicon" and (self.lexicon or not wants_learning(lake.state, self._corpora(lake))):
-            return Outcome(describe(find_lexicon(lake.state, self.langs.lang_pair, self.lexicon)), skipped=True)
+        if part.name == "lexicon" and (self.lexicon or not wants_learning(lake, self._corpora(lake))):
+            return Outcome(describe(find_lexicon(lake, self.langs.lang_pair, self.lexicon)), skipped=True)
         if part.name == "export" and (thresholds := self._thresholds(lake)):
             return self._part("export", scorer=self.scorer, min_score=thresholds, out=self.out)
         return part

@@ -69,6 +69,22 @@ def test_curate_learns_again_when_its_lexicon_is_outgrown(work):
     assert "web (changed since)" in work.run("status")
 
 
+def test_curate_keeps_its_lexicon_and_scores_when_a_file_is_added_but_not_for_other_text(work):
+    def curate(name, pairs, flags=""):
+        """The latest version of the lexicon, and how many pairs had to be scored."""
+        work.write(name, pairs)
+        work.run(f"curate {name} --langs en-de --corpus web --no-fuzzy {NO_LANGUAGE_RULES} --scorer lexacc {flags}")
+        return max(work.rows("lexicons", "version")), dict(work.rows("runs", "counts", job="score")[-1])["scored"]
+
+    def kept():
+        return sum(work.rows("verdicts", "kept"))
+
+    assert curate("first.tsv", invented.pairs(1200, 0)) == (1, before := kept())
+    assert curate("second.tsv", invented.pairs(100, 1), "--append") == (1, kept() - before)
+    assert curate("second.tsv", invented.pairs(100, 1), "--append")[0] == 1
+    assert curate("release.tsv", invented.pairs(1200, 2), "--replace") == (2, kept())
+
+
 def test_too_little_data_is_named(work):
     work.run("ingest --langs en-de --corpus few", work.write("few.tsv", invented.pairs(400, 0) * 3))
     assert "no en-de lexicon. Learn one" in work.refusal("score --scorer lexacc")
