@@ -75,11 +75,11 @@ class Bucket(EdgeOptions, Scope, Job):
             return []
         [corpus], scorer = self._chosen(lake)
         rows = lake.one(BUCKETS, (*corpus.key, scorer)).facts.of_kind("cumulative" if self.cumulative else "interval")
+        shared: dict[str, object] = {"lake": self.lake, "langs": self.langs, "corpus": corpus.name, "scorer": scorer}
         exports = []
         for row in (row for row in rows if row.pairs):
             name = f"from-{row.low}" if self.cumulative else f"{row.low}-{row.high}"
-            options = {"lake": self.lake, "langs": self.langs, "corpus": corpus.name, "scorer": scorer}
-            options |= {"min_score": row.low, "out": self.out.replace(BUCKET_MARK, name)}
+            options = shared | {"min_score": row.low, "out": self.out.replace(BUCKET_MARK, name)}
             if not self.cumulative and row is not rows[0]:  # The top interval holds its upper edge.
                 options["max_score"] = row.high
             exports.append(build("export", options))

@@ -93,7 +93,7 @@ def test_too_little_data_is_named(work):
 
 def test_partitions_and_order_change_no_count(work, spark):
     rows, models = invented.pairs(300, 0), []
-    with Runner(locate(str(work.lake)), Policy()).reader.scratch_space() as scratch:
+    with work.reader().scratch_space() as scratch:
         for parts, step in ((1, 1), (3, -1)):
             pairs = spark.createDataFrame(rows[::step], "src STRING, tgt STRING").repartition(parts)
             models.append(train_aligner(pairs, ["en", "de"], scratch.checkpoint).model)

@@ -6,7 +6,6 @@ import pytest
 
 from bitextlake.corpus.tables import PAIRS
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.runner import Policy, Runner
 from bitextlake.methods.mining import candidates
 from tests import invented
 from tests.conftest import Workspace
@@ -58,9 +57,7 @@ def test_documents_that_were_saved_again_unchanged_are_not_mined_again(lake):
     os.utime(document, (1, 1))
     assert "skipped" in lake.attempt(f"{MINE} --min-score 0.3").err
     assert lake.versions() == before
-    runner = Runner(locate(str(lake.lake)), Policy())
-    runner.refresh()
-    [source] = runner.lake.one(PAIRS, ("en-de", "mined")).facts.sources
+    [source] = lake.reader().one(PAIRS, ("en-de", "mined")).facts.sources
     assert source.files[0].stamp == locate(str(document)).stat().stamp
 
 

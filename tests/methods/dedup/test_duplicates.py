@@ -3,16 +3,13 @@ import random
 import pyarrow as pa
 import pytest
 
-from bitextlake.engine.session import size_session
-from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.scratch import Scratch
-from bitextlake.lake.tables import Tables
 from bitextlake.methods.dedup import resolve
 from bitextlake.methods.dedup.candidates import PROPOSALS
 from bitextlake.methods.dedup.duplicates import LSH_ROUNDS, DuplicateSearch
 from bitextlake.methods.dedup.options import MatchOptions
 from bitextlake.text.keys import key_hashes
 from tests import reference
+from tests.conftest import Workspace
 from tests.samples import families, reworded, sentence, unlike_pairs
 
 LONG = "The committee will publish its findings on the flooding of the valley at the end of next month."
@@ -35,8 +32,9 @@ def search(spark, tmp_path_factory):
         columns |= {f"{side}_hash": key_hashes(texts) for side, texts in columns.items()}
         columns |= {"id": [p["pair_id"] for p in pairs], "scope": [p["pair_id"] >> 40 for p in pairs]}
         columns["rank"] = [-float(pair["publisher_score"] or 0) for pair in pairs]
-        scratch = Scratch(Tables(locate(str(tmp_path_factory.mktemp("scratch")))))
-        size_session(len(pairs))
+        reader = Workspace(tmp_path_factory.mktemp("scratch")).reader()
+        reader.resize(len(pairs))
+        scratch = reader.scratch_space()
         frame, _ = scratch.checkpoint(spark.createDataFrame(pa.table(columns)))
         searcher = DuplicateSearch(MatchOptions(**rule).as_stored(False), scratch.checkpoint)
         found = {name: {} for name in corpora}

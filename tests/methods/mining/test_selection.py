@@ -3,10 +3,6 @@ from collections import Counter
 
 import pytest
 
-from bitextlake.engine.session import size_session
-from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.lake import Lake
-from bitextlake.lake.scratch import scratch_space
 from bitextlake.methods.mining import selection
 from bitextlake.methods.mining.margin import with_margin
 
@@ -16,8 +12,9 @@ SCORES = {(_chance.randrange(40), _chance.randrange(40)): _chance.randrange(10) 
 
 @pytest.fixture
 def checkpoint(work):
-    size_session(100)
-    with scratch_space(Lake(locate(str(work.lake)))) as scratch:
+    reader = work.reader()
+    reader.resize(100)
+    with reader.scratch_space() as scratch:
         yield scratch.checkpoint
 
 

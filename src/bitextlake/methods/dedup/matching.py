@@ -65,7 +65,7 @@ class Matches(NamedTuple):
         is_partial = self.kind >= len(options.KINDS)
         order = np.lexsort((self.line, self.kind, -self.similarity, is_partial, groups))
         best = order[np.unique(groups[order], return_index=True)[1]]
-        return self._make(column[best] for column in self)
+        return type(self)(*(column[best] for column in self))
 
     def kinds(self) -> pa.Array:
         return pa.array(KINDS).take(self.kind)

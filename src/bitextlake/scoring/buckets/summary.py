@@ -64,7 +64,8 @@ def side_by_side(lake: LakeView, corpora: Sequence[Corpus], scorer: str, quantil
     for corpus in corpora:
         key = ScoresKey(*corpus.key, scorer)
         total, own = totals.get(key, Line("", None, 0, [])), map(cells.get(key, {}).get, columns)
-        rows.append([*corpus.key, kept_count(lake, corpus), total.pairs, *own, *(total.oov or [None] * len(rates))])
+        oov: Sequence[float | None] = total.oov or [None for _ in rates]
+        rows.append([*corpus.key, kept_count(lake, corpus), total.pairs, *own, *oov])
     title = f"The least {scorer} score of the best pairs" if quantiles else f"Pairs in each interval of {scorer}"
     notes = [f"{_OOV_NOTE} They are those of the baseline with all of a corpus's scored pairs."] if rates else []
     return "\n\n".join([title, table(["languages", "corpus", "kept", "scored", *headers, *rates], rows), *notes])
