@@ -1,6 +1,7 @@
 """Runs a kernel over a DataFrame's Arrow batches."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import groupby
 from typing import Any, TypeAlias, TypeVar
 
 import pyarrow as pa
@@ -33,6 +34,13 @@ def gathered(items: Iterable[Item], size_of: Callable[[Item], int], size: int) -
             held, total = [], 0
     if held:
         yield held
+
+
+def joined(batches: Iterable[pa.RecordBatch]) -> Batches:
+    """The same rows, with the batches of small files put together, since a kernel pays for each batch."""
+    for _, alike in groupby(batches, lambda batch: batch.schema):
+        for group in gathered(alike, lambda batch: batch.get_total_buffer_size() + 256 * batch.num_rows, 2**19):
+            yield pa.concat_batches(group) if group[1:] else group[0]
 
 
 def typed_batches(output: Iterable[Columns], schema: pa.Schema) -> Batches:

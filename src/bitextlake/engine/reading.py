@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
-from bitextlake.engine.batches import map_partitions
+from bitextlake.engine.batches import joined, map_partitions
 from bitextlake.engine.ddl import arrow_schema
 from bitextlake.engine.pieces import Piece, deal_out, stream
 from bitextlake.engine.rows import small_frame
@@ -22,6 +22,6 @@ def read_parquet(files: Sequence[Piece], ddl: str) -> DataFrame:
 
     def read(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for number in (number for batch in batches for number in batch["id"].to_pylist()):
-            yield from stream(dealt[number], columns)
+            yield from joined(stream(dealt[number], columns))
 
     return map_partitions(engine().session.range(0, len(dealt), 1, len(dealt)), read, ddl)

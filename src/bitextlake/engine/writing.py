@@ -20,7 +20,7 @@ from pyspark.sql import Column, DataFrame
 
 from bitextlake.base.errors import UserError
 from bitextlake.engine.base import Order
-from bitextlake.engine.batches import Columns, Kernel, map_partitions, map_parts, typed_batches
+from bitextlake.engine.batches import Columns, Kernel, joined, map_partitions, map_parts, typed_batches
 from bitextlake.engine.ddl import arrow_schema
 from bitextlake.engine.failures import workers_refusals
 from bitextlake.engine.pieces import Piece, deal_out, stream
@@ -105,7 +105,7 @@ def write_in_order(rows: DataFrame, part: Column, count: int, order: Order, targ
 def write_mapped(files: Sequence[Piece], columns: Sequence[str], kernel: Kernel, target: Target) -> list[Written]:
     """Writes what a kernel makes of those columns of the files. The engine moves no row, which is far quicker."""
     tasks = deal_out(files, core_count())
-    results = on_executors(lambda pieces: target.write(kernel(stream(pieces, columns))), tasks)
+    results = on_executors(lambda pieces: target.write(kernel(joined(stream(pieces, columns)))), tasks)
     return [file for result in results for file in result]
 
 
