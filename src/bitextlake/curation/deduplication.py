@@ -48,15 +48,10 @@ class Deduplicate(Step[CorpusKey, DuplicateFacts]):
         search = DuplicateSearch(self._rule, inputs.checkpoint)
         found = search.run(
             pairs.withColumns({"scope": F.col("corpus_index"), "rank": rank}), sum(target.rows for target in due)
-        ).select(
-            numbering.lang_pair("id").alias("lang_pair"),
-            numbering.corpus("id").alias("corpus"),
-            numbering.pair_id("id").alias("pair_id"),
-            numbering.pair_id("kept_id").alias("kept_id"),
-            "kind",
-            "similarity",
         )
-        rows = inputs.store(DUPLICATES, found)
+        # A pair and the one that is kept in its place are of one corpus.
+        kept_id = F.col("kept_id") - F.col("id") + F.col("pair_id")
+        rows = inputs.store(DUPLICATES, numbering.locate(found).withColumn("kept_id", kept_id))
         self.counts = dict(search.counts)
 
         counted = rows.read().groupBy("lang_pair", "corpus", "kind").count().collect()

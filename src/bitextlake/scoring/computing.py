@@ -137,8 +137,7 @@ class ComputeScores(Step[ScoresKey, ScoreFacts]):
                 wanted = wanted.join(numbering.number(rows.read()).select("id"), "id", "anti")
             unscored, _ = inputs.checkpoint(wanted)
         scores = self._in_rounds(corpora, unscored, inputs, rounds)
-        key = {"lang_pair": numbering.lang_pair("id"), "corpus": numbering.corpus("id"), "scorer": F.lit(self._name)}
-        scores = scores.withColumnRenamed("pair_id", "id").withColumns(key | {"pair_id": numbering.pair_id("id")})
+        scores = numbering.locate(scores.withColumnRenamed("pair_id", "id")).withColumn("scorer", F.lit(self._name))
         return self._output(batch, staying, inputs.store(SCORES, scores))
 
     def _output(self, batch: Sequence[_Work], staying: Sequence[Rows], new: Rows) -> Output:

@@ -6,6 +6,7 @@ import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from bitextlake.base.schema import PAIR_KEY
 from bitextlake.corpus.choosing.registered import RegisteredTests
 from bitextlake.corpus.corpora import Corpus, profiles_of
 from bitextlake.corpus.numbering import Numbering
@@ -78,14 +79,13 @@ class Exclusions:
             self.pairs = self.pairs.join(rows.select("id"), "id", "anti")
 
     def _rows_for_pairs(self, found: DataFrame, reason: str, matched_id: str) -> DataFrame:
-        return self._rows(found, reason, self._numbering.corpus(matched_id), self._numbering.pair_id(matched_id))
+        found = self._numbering.locate(found, matched_id, "other_")
+        return self._rows(found, reason, F.col("other_corpus"), F.col("other_pair_id"))
 
     def _rows(self, found: DataFrame, reason: str, corpus: Column, number: Column) -> DataFrame:
-        return found.select(
+        return self._numbering.locate(found).select(
             "id",
-            self._numbering.lang_pair("id").alias("lang_pair"),
-            self._numbering.corpus("id").alias("corpus"),
-            self._numbering.pair_id("id").alias("pair_id"),
+            *PAIR_KEY,
             F.lit(reason).alias("reason"),
             corpus.alias("matched_corpus"),
             number.alias("matched_id"),

@@ -37,7 +37,10 @@ def write_in_output_order(
     parts, order = engine().partitions, "ticket" if options.shuffle else "id"
     if options.shuffle:
         pairs = pairs.withColumn(order, seeded_hash(options.seed, "shuffle"))
-    share = F.col(order) / 2.0**64 + 0.5 if options.shuffle else Numbering(corpora).share_before(order)
-    part = F.least(F.floor(share * parts), F.lit(parts - 1))
-    files, count = scratch.write_in_order(pairs.select(list(dict.fromkeys([*columns, order]))), part, parts, [order])
+        pairs = pairs.withColumn("share", F.col(order) / 2.0**64 + 0.5)
+    else:
+        pairs = Numbering(corpora).with_share(pairs)
+    part = F.least(F.floor(F.col("share") * parts), F.lit(parts - 1))
+    pairs = pairs.select(*dict.fromkeys([*columns, order]), part.alias("part"))
+    files, count = scratch.write_in_order(pairs, F.col("part"), parts, [order])
     return stream(files, columns), count
