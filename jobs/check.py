@@ -1,16 +1,19 @@
 """`bitextlake check`"""
 
+from collections.abc import Sequence
+
 from bitextlake.app.cli import submit
 from bitextlake.app.curating import CuratingJob
 from bitextlake.app.job import Outcome
-from bitextlake.base.display import table
 from bitextlake.base.progress import note
 from bitextlake.checks.options import CheckOptions
-from bitextlake.corpus.corpora import all_corpora
 from bitextlake.corpus.tables import FAILURES
 from bitextlake.corpus.unfinished import CurationStep
+from bitextlake.corpus.verdicts import failed_checks
 from bitextlake.curation.checking import Decide, Measure, text_rules
+from bitextlake.curation.summary import check_summary
 from bitextlake.lake.runner import Runner
+from bitextlake.lake.state import Settings
 from bitextlake.lake.view import LakeView
 from bitextlake.methods.lid.choice import identifier_named, unknown_languages
 
@@ -25,6 +28,15 @@ class Check(CheckOptions, CuratingJob):
     name = "check"
     reads = ("pairs",)
     writes = ("checks", "failures")
+    remembers = tuple(CheckOptions.model_fields)
+
+    def reconciled(self, settings: Settings) -> Settings:
+        """A rule that is now enabled is no longer skipped, and the other way round."""
+        taken_back = {"skip": self.enable, "enable": self.skip}
+        return {
+            name: [item for item in value if item not in taken_back.get(name, ())] if isinstance(value, list) else value
+            for name, value in settings.items()
+        }
 
     def curation_steps(self) -> list[CurationStep]:
         flags = self.as_flags(CheckOptions)
@@ -33,7 +45,7 @@ class Check(CheckOptions, CuratingJob):
     def preflight(self, lake: LakeView) -> None:
         text_rules(self)
         identifier = identifier_named(self.lid_model)
-        held = [corpus.lang_pair for corpus in all_corpora(lake) if corpus.name in self.corpus or not self.corpus]
+        held = list(dict.fromkeys(key.lang_pair for key in self.corpus_keys(lake)))
         for code in unknown_languages(identifier, [self.lang_pair] if self.lang_pair else held):
             note(f"{identifier.name} does not know {code}, so no pair is dropped for that side's language.")
 
@@ -41,17 +53,11 @@ class Check(CheckOptions, CuratingJob):
         corpora = self.corpora(runner.lake)
         runner.make(measure := Measure(corpora, self))
         decided = runner.make(Decide(corpora, self))
+        counts = {"measured": measure.measured, "failed": sum(failed_checks(runner.lake, each) for each in corpora)}
+        return Outcome(self.sum_up(runner.lake), counts, skipped=not decided)
 
-        parts, counts = [], {"measured": measure.measured, "failed": 0}
-        for corpus in corpora:
-            found = runner.lake.one(FAILURES, corpus.key).facts
-            rows: list[list[object]] = [
-                [rule, count, 100 * count / corpus.pairs, found.alone[rule]] for rule, count in found.caught.items()
-            ]
-            rows.append(["any rule", found.failed, 100 * found.failed / corpus.pairs, None])
-            parts.append(table([str(corpus), "caught", "%", "by this rule alone"], rows))
-            counts["failed"] += found.failed
-        return Outcome("\n\n".join(parts), counts, skipped=not decided)
+    def sum_up(self, lake: LakeView, outcomes: Sequence[Outcome] = ()) -> str:
+        return check_summary(lake, self.corpora(lake))
 
 
 if __name__ == "__main__":

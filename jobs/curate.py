@@ -1,33 +1,35 @@
 """`bitextlake curate`"""
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Self
 
 from pydantic import Field, FiniteFloat, model_validator
 
 from bitextlake.app.cli import submit
-from bitextlake.app.discovery import build
+from bitextlake.app.discovery import build, job_named
 from bitextlake.app.job import Chain, Job, Outcome
+from bitextlake.app.remembering import RememberingJob
 from bitextlake.base.errors import UserError
+from bitextlake.base.keys import CorpusKey
 from bitextlake.base.options import CorpusName, PathText, ScorerName
 from bitextlake.checks.options import CheckOptions
 from bitextlake.corpus.choosing.options import OUT_HELP
 from bitextlake.corpus.corpora import Corpus, select_corpora
-from bitextlake.corpus.tables import SCORES
+from bitextlake.corpus.tables import PAIRS, SCORES
 from bitextlake.corpus.unfinished import CurationStep
-from bitextlake.curation.ingest.inputs import find_inputs
+from bitextlake.curation.ingest.naming import corpus_names
 from bitextlake.curation.ingest.options import InputOptions
 from bitextlake.curation.summary import curation_summary
-from bitextlake.engine.storage.locate import locate
-from bitextlake.formats.names import corpus_name
 from bitextlake.lake.runner import Runner
+from bitextlake.lake.state import Settings
 from bitextlake.lake.view import LakeView
 from bitextlake.methods.dedup.options import MatchOptions
 from bitextlake.scoring.lexicons.store import describe, find_lexicon, wants_learning
 from bitextlake.scoring.options import ScorerOptions
 
 
-class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Chain):
+class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, RememberingJob, Chain):
     """Ingest, check and deduplicate a corpus, compare it with the others, and report.
 
     With --scorer, it also scores whether each pair is a translation. With --out, the kept
@@ -35,6 +37,7 @@ class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Chain):
     """
 
     name = "curate"
+    remembers = ("scorer", "min_score", "scorer_plugin")
 
     corpus: CorpusName | None = Field(None, description="The name of the corpus. By default, that of its file.")
     out: PathText | None = Field(None, description=f"Also export the kept pairs. {OUT_HELP}")
@@ -47,11 +50,41 @@ class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Chain):
     )
 
     @model_validator(mode="after")
-    def _has_a_scorer(self) -> Self:
-        self.check_options_of(self.scorer)
-        if self.min_score is not None and not self.scorer:
-            raise ValueError("--min-score goes with --scorer")
+    def _is_complete(self) -> Self:
+        if self.reset:  # Otherwise the scorer may be remembered, and `recall` checks.
+            self._check_scorer()
         return self
+
+    @classmethod
+    def forgettable(cls) -> list[str]:
+        kinds = [cls, *map(job_named, ("ingest", "check", "dedup", "score"))]
+        return [name for kind in kinds if issubclass(kind, RememberingJob) for name in kind.remembers]
+
+    def corpus_keys(self, lake: LakeView) -> list[CorpusKey]:
+        return [CorpusKey(self.langs.lang_pair, name) for name in self._names]
+
+    def held(self, lake: LakeView) -> list[tuple[CorpusKey, Settings]]:
+        """A new corpus goes along with the others."""
+        return [(key, settings) for key, settings in super().held(lake) if lake.get(PAIRS, key)]
+
+    def reconciled(self, settings: Settings) -> Settings:
+        """A threshold and a plug-in go with their scorer."""
+        return {} if "scorer" in self.forget or self.scorer not in (None, settings.get("scorer")) else settings
+
+    def also_forgets(self, before: Mapping[str, Settings]) -> list[str]:
+        scorer = before.get(self.topic, {}).get("scorer")
+        return [f"score --scorer {scorer}"] if self.reset and scorer not in (None, self.scorer) else []
+
+    def recall(self, lake: LakeView) -> list[Self]:
+        """How to read the files comes first, since that may decide which corpora there are."""
+        [ingest] = self._ingest(self._names_in(lake)).recall(lake)
+        [curate] = RememberingJob.recall(self.with_options(ingest.given(InputOptions)), lake)
+        try:
+            curate._check_scorer()
+        except ValueError as error:
+            raise UserError(f"curate: {error}.") from None
+        curate.parts[1:] = [job for part in curate.parts[1:] for job in part.recall(lake)]
+        return [curate]
 
     def curation_steps(self) -> list[CurationStep]:
         """Without --corpus, its corpora are known only once it runs, and then its own parts mark them."""
@@ -59,9 +92,8 @@ class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Chain):
 
     @cached_property
     def parts(self) -> list[Job]:
-        ingested = {"corpus": self.corpus if self.corpus_per_file else self._names[0]}
         parts = [
-            self._part("ingest", **self.given(InputOptions), **ingested),
+            self._ingest(self._names),
             self._part("check", **self.given(CheckOptions)),
             self._part("dedup", **self.given(MatchOptions)),
         ]
@@ -76,8 +108,10 @@ class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Chain):
         return [*parts, self._part("export", out=self.out)] if self.out else parts
 
     def adapt(self, part: Job, lake: LakeView) -> Job | Outcome:
-        if part.name == "lexicon" and (self.lexicon or not wants_learning(lake, self._corpora(lake))):
-            return Outcome(describe(find_lexicon(lake, self.langs.lang_pair, self.lexicon)), skipped=True)
+        if part.name == "lexicon":
+            named = [getattr(each, "lexicon", None) for each in self.parts if each.name == "score"]
+            if all(named) or not wants_learning(lake, self._corpora(lake)):
+                return Outcome(describe(find_lexicon(lake, self.langs.lang_pair, named[0])), skipped=True)
         if part.name == "export" and (thresholds := self._thresholds(lake)):
             return self._part("export", scorer=self.scorer, min_score=thresholds, out=self.out)
         return part
@@ -89,11 +123,25 @@ class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Chain):
         corpora, thresholds = self._corpora(runner.lake), self._thresholds(runner.lake)
         return Outcome(curation_summary(runner.reader, corpora, self.scorer, thresholds, bool(self.out)))
 
+    def _check_scorer(self) -> None:
+        self.check_options_of(self.scorer)
+        if self.min_score is not None and not self.scorer:
+            raise ValueError("--min-score goes with --scorer")
+
+    def _ingest(self, names: list[str]) -> Job:
+        corpus = self.corpus if self.corpus_per_file else names[0]
+        return self._part("ingest", **self.given(InputOptions), corpus=corpus)
+
     def _part(self, name: str, /, **options: object) -> Job:
         def spell(key: str) -> str:
             return "--report" if (name, key) == ("report", "out") else f"--{key.replace('_', '-')}"
 
-        return build(name, {"lake": self.lake, "langs": self.langs, "corpus": self._names} | options, spell)
+        if issubclass(kind := job_named(name), RememberingJob):
+            forgotten = [option for option in self.forget if option.replace("-", "_") in kind.remembers]
+            options |= {"reset": self.reset, "forget": forgotten}
+        if "corpus" not in options:
+            options["corpus"] = self._names
+        return build(name, {"lake": self.lake, "langs": self.langs} | options, spell)
 
     def _corpora(self, lake: LakeView) -> list[Corpus]:
         return select_corpora(lake, self.langs.lang_pair, self._names)
@@ -107,20 +155,12 @@ class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Chain):
 
     @cached_property
     def _names(self) -> list[str]:
-        if self.corpus:
-            return [self.corpus]
-        found = find_inputs(self)
-        if not found.sources:
+        return self._names_in(None)
+
+    def _names_in(self, lake: LakeView | None) -> list[str]:
+        if not (names := [self.corpus] if self.corpus else corpus_names(self, lake)):
             raise UserError(f"{' '.join(self.files)} holds no file to name the corpus after. Give --corpus.")
-        if self.corpus_per_file:
-            return list(found.by_corpus())
-        # A folder names its corpus even while it holds one file, so that the name stays as it fills.
-        first, path = found.sources[0].files[0], locate(self.src or self.files[0])
-        stat = path.stat()
-        name = corpus_name(path.name if stat and stat.is_folder else first.name, keep_languages=True)
-        if not name:
-            raise UserError(f"{first.name!r} gives no name for the corpus. Give one with --corpus.")
-        return [name]
+        return names
 
 
 if __name__ == "__main__":

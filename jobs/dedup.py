@@ -1,5 +1,7 @@
 """`bitextlake dedup`"""
 
+from collections.abc import Sequence
+
 from pydantic import Field
 
 from bitextlake.app.cli import submit
@@ -12,6 +14,8 @@ from bitextlake.corpus.unfinished import CurationStep
 from bitextlake.corpus.verdicts import failed_checks, kept_count
 from bitextlake.curation.deduplication import Deduplicate, dedup_flags
 from bitextlake.lake.runner import Runner
+from bitextlake.lake.state import Settings
+from bitextlake.lake.view import LakeView
 from bitextlake.methods.dedup.options import KINDS, MatchOptions
 
 
@@ -25,8 +29,23 @@ class Dedup(MatchOptions, CuratingJob):
     name = "dedup"
     reads = ("pairs", "failures", "scores")
     writes = ("duplicates",)
+    remembers = (*MatchOptions.model_fields, "scorer")
 
     scorer: ScorerName = Field("publisher", description="Whose score decides which pair is kept.")
+
+    def settings(self) -> Settings:
+        return self._turned(super().settings())
+
+    def reconciled(self, settings: Settings) -> Settings:
+        """--fuzzy takes back --no-near, which it cannot go with."""
+        wants_fuzzy = self.fuzzy and "fuzzy" in self.model_fields_set
+        return {name: value for name, value in self._turned(settings).items() if not (name == "near" and wants_fuzzy)}
+
+    def _turned(self, settings: Settings) -> Settings:
+        """From the order of --langs to the stored one, in which the sides are remembered, or back."""
+        if self.langs and self.langs.flipped and settings.get("by") in ("source", "target"):
+            return settings | {"by": "target" if settings["by"] == "source" else "source"}
+        return settings
 
     def curation_steps(self) -> list[CurationStep]:
         flags = dedup_flags(self._rule, self.scorer)
@@ -42,12 +61,15 @@ class Dedup(MatchOptions, CuratingJob):
         deduplicated = runner.make(step := Deduplicate(corpora, self._rule, self.scorer))
 
         found = [lake.one(DUPLICATES, corpus.key).facts.kinds for corpus in corpora]
-        rows = [
-            [*corpus.key, corpus.pairs - failed_checks(lake, corpus), *map(kinds.get, KINDS), kept_count(lake, corpus)]
-            for corpus, kinds in zip(corpora, found, strict=True)
-        ]
         counts = step.counts | {kind: sum(kinds[kind] for kinds in found) for kind in KINDS}
-        return Outcome(table(["languages", "corpus", "pairs", *KINDS, "kept"], rows), counts, not deduplicated)
+        return Outcome(self.sum_up(lake), counts, skipped=not deduplicated)
+
+    def sum_up(self, lake: LakeView, outcomes: Sequence[Outcome] = ()) -> str:
+        rows = []
+        for corpus in self.corpora(lake):
+            kinds, passed = lake.one(DUPLICATES, corpus.key).facts.kinds, corpus.pairs - failed_checks(lake, corpus)
+            rows.append([*corpus.key, passed, *map(kinds.get, KINDS), kept_count(lake, corpus)])
+        return table(["languages", "corpus", "pairs", *KINDS, "kept"], rows)
 
 
 if __name__ == "__main__":

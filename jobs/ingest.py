@@ -1,11 +1,13 @@
 """`bitextlake ingest`"""
 
+from collections.abc import Iterator
 from typing import Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
 from bitextlake.app.cli import submit
-from bitextlake.app.job import Job, Outcome
+from bitextlake.app.job import Outcome
+from bitextlake.app.remembering import RememberingJob, remembered
 from bitextlake.base.errors import UserError
 from bitextlake.base.keys import CorpusKey, TestsetKey
 from bitextlake.base.options import CorpusName, Paths, one_language_for_mono
@@ -13,21 +15,24 @@ from bitextlake.base.progress import note
 from bitextlake.corpus.corpora import Corpus, find_corpus
 from bitextlake.corpus.files.left_out import announce
 from bitextlake.corpus.tables import MONOLINGUAL, PAIRS, TESTSETS
+from bitextlake.curation.ingest.as_before import REMEMBERED, GivenFiles
 from bitextlake.curation.ingest.held_out import RegisterSplits
 from bitextlake.curation.ingest.inputs import FoundInputs, Input, find_inputs, say_layouts
 from bitextlake.curation.ingest.load import LoadCorpora
+from bitextlake.curation.ingest.naming import corpus_names
 from bitextlake.curation.ingest.options import InputOptions, PoolFormat, PoolOptions
 from bitextlake.curation.ingest.pool import ReadPool, check_language
 from bitextlake.curation.ingest.testsets import RegisterTestsets, Registration
 from bitextlake.curation.summary import rejects_phrase
 from bitextlake.lake.runner import Runner
+from bitextlake.lake.state import Settings
 from bitextlake.lake.view import LakeView
 
 _MOST_LISTED = 20
-_FOR_MONO = {"lake", "role", "langs", "corpus", "files", "tgt_col", "format", "encoding", "replace"}
+_FOR_MONO = {"lake", "role", "langs", "corpus", "files", "tgt_col", "format", "encoding", "replace", "reset"}
 
 
-class Ingest(InputOptions, Job):
+class Ingest(InputOptions, RememberingJob):
     """Read and normalise a corpus or monolingual text, or register a test set.
 
     Every line of a corpus ends as a row of pairs or of rejects. A file that has
@@ -37,6 +42,7 @@ class Ingest(InputOptions, Job):
 
     name = "ingest"
     writes = ("pairs", "rejects", "testsets", "test_segments", "monolingual")
+    remembers = REMEMBERED
 
     corpus: CorpusName | None = Field(None, description="The name of the corpus. Needed without --corpus-per-file.")
     role: Literal["train", "test", "mono"] = Field(
@@ -63,6 +69,18 @@ class Ingest(InputOptions, Job):
         if len({self.tgt, *self.reference}) <= len(self.reference):
             raise ValueError("a reference is given twice")
         return self
+
+    def corpus_keys(self, lake: LakeView) -> list[CorpusKey]:
+        if self.role != "train":
+            return []
+        names = [self.corpus] if self.corpus else corpus_names(self, lake)
+        return [CorpusKey(self.langs.lang_pair, name) for name in names]
+
+    def held(self, lake: LakeView) -> Iterator[tuple[CorpusKey, Settings]]:
+        if corpora := [corpus for key in self.corpus_keys(lake) if (corpus := find_corpus(lake, key))]:
+            given = GivenFiles(lake, self)
+            for corpus in corpora:
+                yield from given.settings(corpus, remembered(lake, corpus.key)["ingest"])
 
     def awaits(self, lake: LakeView) -> set[str]:
         is_new = self.sync and not find_corpus(lake, (self.langs.lang_pair, self.corpus or ""))

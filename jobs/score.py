@@ -8,6 +8,7 @@ from bitextlake.app.cli import submit
 from bitextlake.app.curating import CuratingJob
 from bitextlake.app.job import Outcome
 from bitextlake.base.display import table
+from bitextlake.base.keys import CorpusKey
 from bitextlake.base.options import Metavar, ScorerName
 from bitextlake.corpus.scores import PUBLISHER
 from bitextlake.corpus.tables import SCORES
@@ -45,6 +46,8 @@ class Score(ScoreOptions, CuratingJob):
     name = "score"
     reads = ("pairs", "lexicons", "checks", "verdicts", "quality_models")
     writes = ("scores",)
+    # The device belongs to a machine, and a plug-in to the scorer's name.
+    remembers = tuple(name for name in ScorerOptions.model_fields if name not in ("device", "scorer_plugin"))
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -63,6 +66,14 @@ class Score(ScoreOptions, CuratingJob):
     @property
     def _flags(self) -> str:
         return self.model_copy(update={"where": None}).as_flags(ScoreOptions)
+
+    @property
+    def topic(self) -> str:
+        return f"score --scorer {self.scorer}" + (f" --save-as {self.save_as}" if self.save_as else "")
+
+    def corpus_keys(self, lake: LakeView) -> list[CorpusKey]:
+        """Only a shipped scorer has options to remember."""
+        return [] if self.file or self.score_col or self.scorer_plugin else super().corpus_keys(lake)
 
     def curation_steps(self) -> list[CurationStep]:
         options = (self._flags, self.where)

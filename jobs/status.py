@@ -2,10 +2,9 @@
 
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
+from bitextlake.app.remembering import settings_rows
 from bitextlake.base.options import Scope
-from bitextlake.corpus.corpora import all_corpora, require_lake, select_corpora
-from bitextlake.corpus.policy import corpora_among
-from bitextlake.corpus.verdicts import RenewVerdicts
+from bitextlake.corpus.corpora import all_corpora, keys_of, require_lake, select_corpora
 from bitextlake.lake.runner import Runner
 from bitextlake.pages.status import StatusPage
 
@@ -19,14 +18,13 @@ class Status(Scope, Job):
     def run(self, runner: Runner) -> Outcome:
         lake = runner.lake
         require_lake(lake)
-        # An earlier step of a pipeline may have changed the verdicts.
-        runner.make(RenewVerdicts(corpora_among(lake, runner.planned)))
         damage = runner.find_damage()
         if self.corpus or (self.lang_pair and not lake.fingerprints_under([self.lang_pair])):
             corpora = select_corpora(lake, self.lang_pair, self.corpus)
         else:
             corpora = all_corpora(lake, self.lang_pair)
-        return Outcome(StatusPage(lake, corpora, self.langs).text(list(damage.values())))
+        settings = settings_rows(lake, keys_of(corpora))
+        return Outcome(StatusPage(lake, corpora, self.langs).text(list(damage.values()), settings))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,13 @@
-"""Real signals, at places where Python or a library would print a trace or lose them."""
+"""What the command loads, and real signals at places where Python or a library would print a trace or lose them."""
 
+import inspect
 import subprocess
 import sys
 
 import pytest
+
+from bitextlake.app.discovery import jobs
+from bitextlake.app.overview import overview
 
 COMMAND = """
 import logging, signal, sys, time
@@ -49,3 +53,45 @@ def test_a_signal_ends_the_command_with_one_line(tmp_path, name, place):
     )
     assert (done.returncode, done.stderr) == (130, "bitextlake: Interrupted. Run the same command again to finish.\n")
     assert done.stdout == ("3\n" if place == "with_the_engine" else "")
+
+
+def python(code, *arguments):
+    return subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True, timeout=120)
+
+
+@pytest.mark.parametrize(("module", "said"), [("bitextlake.app.overview", ""), ("pyspark", "bitextlake: Interrupted")])
+def test_a_signal_during_an_import_prints_no_trace(module, said):
+    code = f"""
+import runpy, signal, sys
+
+def on_event(event, details):
+    if event == "import" and details[0] == {module!r}:
+        signal.raise_signal(signal.SIGINT)
+
+sys.addaudithook(on_event)
+runpy.run_module("bitextlake", run_name="__main__")
+"""
+    done = python(code, "status")
+    assert (done.returncode, done.stderr.partition(".")[0]) == (130, said)
+
+
+def test_the_overview_describes_every_job_and_loads_none():
+    lines = [" ".join(line.split()) for line in overview().splitlines()]
+    assert {f"{name} {inspect.getdoc(job).splitlines()[0]}" for name, job in jobs().items()} <= set(lines)
+    done = python("import sys; from bitextlake.app.cli import run_command; run_command(['-h']); print(*sys.modules)")
+    assert "usage:" in done.stdout
+    assert not {"pyspark", "pydantic", "bitextlake.jobs.curate"} & set(done.stdout.split())
+
+
+def test_loading_a_job_loads_no_heavy_package_and_starts_no_engine():
+    done = python("""
+import sys
+from bitextlake.app import command, discovery
+from bitextlake.engine.session import has_started
+
+for name in discovery.job_names():
+    discovery.job_named(name).model_rebuild()
+    heavy = {"pandas", "matplotlib", "sklearn", "torch", "scipy.stats", "numba"} & sys.modules.keys()
+    assert not heavy and not has_started(), (name, heavy)
+""")
+    assert done.returncode == 0, done.stderr

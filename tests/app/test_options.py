@@ -20,7 +20,7 @@ def pipeline(work, text, lake=None, **settings):
 
 def test_flags_and_yaml_give_the_same_job(work):
     [step] = pipeline(work, "lake: L\nsteps:\n  - dedup: {threshold: 0.9, fuzzy: false, corpus: [no, 1.10]}")
-    flags = ["--lake", "L", "--threshold", "0.9", "--no-fuzzy", "--corpus", "no,1.10"]
+    flags = ["--lake", "L", "--threshold", "0.9", "--no-fuzzy", "--corpus", "no,1.10", "--reset"]
     assert step == parse_flags(jobs()["dedup"], flags)
     assert (step.threshold, step.fuzzy, step.corpus) == (0.9, False, ["no", "1.10"])
 
@@ -37,6 +37,8 @@ def test_flags_and_yaml_give_the_same_job(work):
         ("dedup extra", "unexpected argument 'extra'"),
         ("dedup --langs en", "--langs: 'en' is not two known language codes"),
         ("export --out a.tsv", "export needs --langs"),
+        ("check --forget plugin", "--forget: plugin is no option that is remembered. Did you mean plugins."),
+        ("curate a.tsv --langs en-de --corpus a --report a.tsv", "--report: the name of a report must end in .html"),
         ("why", "why needs FILE:LINE"),
         ("status", "There is no lake at"),
         ("run nothing", "neither a file nor a shipped pipeline"),
@@ -112,6 +114,7 @@ LAUGHS = "a: &a [x, x, x, x, x, x, x, x]\n" + "".join(
         ("steps: [{dedup: {by: pair, by: source}}]", "a key twice"),
         ('steps: [{dedup: {langs: "${langs}"}}]', "not declared"),
         ("steps: [{dedup: {langs: ${langs}}}]", "put quotes"),
+        ("steps: [{check: {reset: false}}]", "uses no remembered settings"),
         ("steps: [{run: {pipeline: p.yaml}}]", "cannot run another pipeline"),
         ("steps:\n\t- dedup", "line 2"),
         ("steps: " + "[" * 5000, "nests deeper"),
@@ -119,7 +122,7 @@ LAUGHS = "a: &a [x, x, x, x, x, x, x, x]\n" + "".join(
         (LAUGHS, "expands to more"),
         (b"steps: [caf\xe9]", "not valid YAML"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_bad_pipelines(work, text, message):
     with pytest.raises(UserError) as refusal:

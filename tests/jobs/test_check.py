@@ -79,7 +79,7 @@ def test_thresholds_and_users_rules_move_without_measuring_again(work):
     )
     work.run("run p.yaml")
     assert work.versions()["checks"] == version
-    assert "bitextlake dedup --langs en-sr --corpus web --no-fuzzy`" in work.refusal(
+    assert "bitextlake dedup --langs en-sr --corpus web`" in work.refusal(
         "export --langs en-sr --out stale.tsv"
     )
     work.run("dedup --no-fuzzy")
@@ -102,7 +102,7 @@ def test_mistakes_in_rules(work):
 
 
 def test_a_fasttext_model_reaches_the_workers(work, lid176):
-    work.run("check --lid-model", lid176)
+    work.run("check --reset --lid-model", lid176)
     assert dict(work.rows("failures", "pair_id", "reasons")) == twin(lid176)
     assert 0 < work.rows("checks", "tgt_share")[0] < 1
 

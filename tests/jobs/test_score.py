@@ -120,7 +120,8 @@ def test_dedup_keeps_the_best_by_any_scorer_and_goes_stale_with_it(work):
     renew = "bitextlake score --langs en-fr --corpus web --scorer other --score-col 4"
     assert renew in work.refusal("dedup --scorer other")
     status = work.run("status")
-    assert status.index(renew) < status.index("--by source --no-fuzzy --scorer other")
+    assert status.index(renew) < status.index("run `bitextlake dedup --langs en-fr --corpus web`")
+    assert "dedup --by source --no-fuzzy --scorer other" in status
     work.run("remove --langs en-fr --corpus web")
     assert "other" not in work.run("status")
 
@@ -133,7 +134,7 @@ def test_dedup_keeps_the_best_by_any_scorer_and_goes_stale_with_it(work):
         ("score --scorer lexacc --save-as src", "is the name of a column"),
         ("score --scorer publisher --file a.txt", "kept for the score that came with the corpus"),
         ("score --scorer labse --model ./nowhere", "neither a folder nor a hub name"),
-        ("curate a.tsv --langs en-de --min-score 0.3", "--min-score goes with --scorer"),
+        ("curate a.tsv --langs en-de --corpus a --min-score 0.3", "--min-score goes with --scorer"),
         ("export --langs en-de --out a.tsv --min-score nan", "finite number"),
         ("export --langs en-de --out a.tsv --top 1 --top 2", "twice for the same corpus"),
         ("mine --langs en-de --corpus a --src a.txt", "give --src and --tgt"),

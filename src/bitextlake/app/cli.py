@@ -2,7 +2,6 @@
 
 import errno
 import gc
-import inspect
 import io
 import json
 import logging
@@ -16,11 +15,12 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout
 from datetime import datetime
 from importlib.metadata import version
-from typing import Any
+from typing import Any, ClassVar, Protocol
 
-from bitextlake.app.job import Job
+from bitextlake.app.overview import job_names, overview
 from bitextlake.base.errors import ConflictError, UserError
 from bitextlake.base.progress import announce_compiling, note
+from bitextlake.engine.log import log_file
 
 FAULT = 1
 BAD_INPUT = 2
@@ -29,6 +29,10 @@ INTERRUPTED = 130
 _BAD_PATHS = (PermissionError, NotADirectoryError, IsADirectoryError, FileExistsError)
 _SAME_SIGNAL_SECONDS = 1.0
 _interrupted = threading.Event()
+
+
+class _Named(Protocol):
+    name: ClassVar[str]
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -47,7 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     sys.exit(code)
 
 
-def submit(kind: type[Job]) -> None:
+def submit(kind: type[_Named]) -> None:
     """Runs that job with the process's arguments. This is what `spark-submit jobs/NAME.py` calls."""
     main([*kind.name.split(), *sys.argv[1:]])
 
@@ -110,40 +114,23 @@ def _explain(error: BaseException) -> tuple[int, str]:
     if isinstance(error, OSError | ConflictError):
         return FAULT, str(error)
 
-    from bitextlake.engine.failures import root_cause
-    from bitextlake.engine.log import log_file
+    from bitextlake.engine.failures import root_cause  # noqa: PLC0415  It loads PySpark.
 
     traceback.print_exception(error, file=log_file())
     return FAULT, f"{root_cause(error)}\nThe trace is in {log_file().name}"
 
 
 def _dispatch(arguments: Sequence[str], history: list[dict[str, Any]]) -> None:
-    # Loading these takes long enough for a Ctrl-C to fall in it.
-    from bitextlake.app.discovery import job_named, job_names
-    from bitextlake.app.flags import parse_flags
-
     if not arguments or arguments[0] in ("-h", "--help", "help"):
-        print(_overview())
+        print(overview())
     elif arguments[0] == "--version":
         print(f"bitextlake {version('bitextlake')}")
     elif arguments[0].startswith("-"):
         raise UserError(f"The command comes first, as in `bitextlake status {arguments[0]} ...`.")
     else:
+        # It loads PySpark, which the overview does without, and which takes long enough for a Ctrl-C to fall in it.
+        from bitextlake.app.command import run_job  # noqa: PLC0415
+
         words = 2 if " ".join(arguments[:2]) in job_names() else 1
-        job = parse_flags(job_named(" ".join(arguments[:words])), arguments[words:])
-
-        from bitextlake.app.command import Command
-
-        if summary := Command(job, history).execute().summary:
+        if summary := run_job(" ".join(arguments[:words]), arguments[words:], history):
             print(summary)
-
-
-def _overview() -> str:
-    from bitextlake.app.discovery import jobs
-
-    lines = ["usage: bitextlake COMMAND [OPTION...]", "", "Curates parallel corpora in Delta tables.", ""]
-    lines += [
-        f"  {name:<{max(map(len, jobs()))}} {str(inspect.getdoc(kind)).splitlines()[0]}"
-        for name, kind in jobs().items()
-    ]
-    return "\n".join([*lines, "", "`bitextlake COMMAND --help` lists a command's options."])

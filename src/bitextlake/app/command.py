@@ -1,7 +1,7 @@
 """Drives the jobs of one command: checks them, runs them, renews verdicts, and records them in `runs`."""
 
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -9,21 +9,31 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any
 
+from bitextlake.app.curating import CuratingJob
+from bitextlake.app.discovery import job_named
+from bitextlake.app.flags import parse_flags
 from bitextlake.app.job import Chain, Job, Outcome
 from bitextlake.app.position import Position, input_paths
+from bitextlake.app.remembering import RememberingJob
 from bitextlake.app.runner import TransitionRunner
 from bitextlake.app.sizing import lines_in_scope, size_in_pairs
 from bitextlake.base.errors import NothingToWriteError
+from bitextlake.base.keys import CorpusKey
 from bitextlake.base.progress import note, working
-from bitextlake.corpus.corpora import keys_of
 from bitextlake.corpus.policy import CorpusPolicy, corpora_among
+from bitextlake.corpus.tables import PAIRS
 from bitextlake.corpus.verdicts import RenewVerdicts
 from bitextlake.engine.session import Needs, cancel_tasks, expect, expect_size, has_started, task_progress
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.state import State
+from bitextlake.lake.state import Settings, State
 
 _CHECKED_AHEAD = ("export", "report")
 """The jobs whose destination is checked however far ahead they are, also by a run of one earlier step."""
+
+
+def run_job(name: str, arguments: Sequence[str], history: list[dict[str, Any]]) -> str:
+    """Runs a job as a whole command, and returns its summary."""
+    return Command(parse_flags(job_named(name), arguments), history).execute()
 
 
 class Command:
@@ -36,10 +46,10 @@ class Command:
         self._lake, self._run_id = self._runner.lake, uuid.uuid4().hex
         self._history, self._recorded = history, 0
 
-    def execute(self) -> Outcome:
-        start = self.preflight()
+    def execute(self) -> str:
+        starts = self.preflight()
         try:
-            outcome = self._run(start)
+            outcomes = [self._run(start) for start in starts]
             self._renew_verdicts()
         except KeyboardInterrupt:
             cancel_tasks()
@@ -53,15 +63,22 @@ class Command:
                     error.add_note(f"Recording the failed run failed too: {later!r}")
             raise
         self._record()
-        return outcome
+        if len(outcomes) > 1 and isinstance(self._job, CuratingJob):
+            return self._job.sum_up(self._lake, outcomes)
+        return outcomes[0].summary
 
-    def preflight(self) -> Position:
-        """Refuses what can be refused before any job has run."""
+    def preflight(self) -> list[Position]:
+        """Adds the remembered settings, and refuses what can be refused before any job has run."""
         job = self._job
         self._runner.refresh()
         expect(Needs(job.engine, job.spark_settings(), job.uses_delta_spark()))
-        self._preflight(start := Position.of_command(job))
-        return start
+        jobs = job.recall(self._lake)
+        if len(jobs) > 1 and isinstance(job, CuratingJob):
+            job.corpora(self._lake)  # A misspelt name would be in no group.
+        starts = [Position.of_command(each) for each in jobs]
+        for start in starts:
+            self._preflight(start)
+        return starts
 
     def _preflight(self, here: Position) -> None:
         with here.entered():
@@ -77,8 +94,9 @@ class Command:
     def _run(self, here: Position) -> Outcome:
         """The job with its parts and follow-ups, whose summaries come after its own."""
         self._policy.note_inputs(input_paths(here.job), are_landing_folders=getattr(here.job, "sync", False))
+        settings = here.job.changes(self._lake) if isinstance(here.job, RememberingJob) else {}
         lines = list(self._run_parts(here, here.job)) if isinstance(here.job, Chain) else []
-        outcome = self._run_alone(here)
+        outcome = self._run_alone(here, settings)
         for follow_up in here.job.follow_ups(self._lake):
             try:
                 lines.append(here.job.describe_follow_up(follow_up, self._run(here.follow_up(follow_up))))
@@ -98,8 +116,16 @@ class Command:
                 print(summary if index == chain.chosen().start else f"\n{summary}", flush=True)
             self._record()
 
-    def _run_alone(self, here: Position) -> Outcome:
+    def _run_alone(self, here: Position, settings: Mapping[CorpusKey, dict[str, Settings]]) -> Outcome:
+        """Corpora remember the `settings` only once it has succeeded, so a bad option is never kept."""
         job, runner = here.job, self._runner
+
+        def after_job(state: State) -> None:
+            here.underway.after_job(state, touched)
+            for key, changed in settings.items():
+                if (name := PAIRS.at(key)) in state.slices:
+                    state.settings[name] = state.settings.get(name, {}) | changed
+
         if not job.writes:  # It may show the verdicts, and has no step for which the runner would renew them.
             with here.entered():
                 self._renew_verdicts()
@@ -108,8 +134,8 @@ class Command:
         try:
             with here.entered():
                 outcome = runner.attempt(job.name, partial(self._attempt, here))
-                touched = keys_of(corpora_among(self._lake, runner.planned))
-                self._amend(partial(here.underway.after_job, touched=set(touched)))
+                touched = {corpus.key for corpus in corpora_among(self._lake, runner.planned)}
+                self._amend(after_job)
         except Exception as error:
             self._log(job, started, "failed", {}, str(error).partition("\n")[0] or repr(error))
             raise
@@ -130,8 +156,9 @@ class Command:
     def _amend(self, change: Callable[[State], None]) -> None:
         """Tries the change on a copy first, since most jobs change nothing and need not take the lock."""
         state = self._lake.state
-        change(trial := state.model_copy(update={"unfinished": dict(state.unfinished)}))
-        if trial.unfinished != state.unfinished and self._lake.is_writable:
+        trial = state.model_copy(update={"unfinished": dict(state.unfinished), "settings": dict(state.settings)})
+        change(trial)
+        if (trial.unfinished, trial.settings) != (state.unfinished, state.settings) and self._lake.is_writable:
             self._runner.amend(change)
 
     def _renew_verdicts(self) -> None:

@@ -1,23 +1,14 @@
 """Finds the jobs, and builds one from a user's options."""
 
-import pkgutil
 from collections.abc import Callable, Mapping
-from functools import cache
 from importlib import import_module
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from bitextlake.app.job import Job
+from bitextlake.app.overview import JOBS_PACKAGE, job_names
 from bitextlake.base.errors import UserError, suggestion
-
-_PACKAGE = "bitextlake.jobs"
-
-
-@cache
-def job_names() -> list[str]:
-    """`audit sample` is in `jobs/audit_sample.py`."""
-    return [file.name.replace("_", " ") for file in pkgutil.iter_modules(import_module(_PACKAGE).__path__)]
 
 
 def jobs() -> dict[str, type[Job]]:
@@ -31,7 +22,7 @@ def job_named(name: str) -> type[Job]:
         if longer := [each for each in job_names() if each.startswith(f"{name} ")]:
             raise UserError(f"{name} needs a second word: {', '.join(longer)}.")
         raise UserError(f"There is no command {name!r}. {suggestion(name, job_names())}")
-    defined = vars(import_module(f"{_PACKAGE}.{name.replace(' ', '_')}")).values()
+    defined = vars(import_module(f"{JOBS_PACKAGE}.{name.replace(' ', '_')}")).values()
     [kind] = (
         kind for kind in defined if isinstance(kind, type) and issubclass(kind, Job) and vars(kind).get("name") == name
     )

@@ -12,7 +12,7 @@ from pydantic.fields import FieldInfo
 from bitextlake.app.discovery import build
 from bitextlake.app.job import Job
 from bitextlake.base.errors import UserError, suggestion
-from bitextlake.base.options import Metavar, Positional, Several
+from bitextlake.base.options import Metavar, Positional, Several, typed_flags
 
 _DATA_METAVARS = ("FILE", "PATH")
 _OTHER_METAVARS = ("FOLDER", "MODEL", "PIPELINE", "SET")
@@ -108,18 +108,14 @@ def command_line(job: Job, without: Sequence[str] = ()) -> str:
 
 
 def typed_options(job: Job, without: Sequence[str] = ()) -> str:
-    values, words = job.model_dump(mode="json", exclude_unset=True), list[str]()
+    values, words = job.model_dump(mode="json", exclude_unset=True, exclude=set(without)), []
     for flag in flags_of(type(job)):
         value = values.get(flag.key)
-        if value is None or flag.key in without:
+        if value is None or (flag.is_switch and value == flag.field.default):
             continue
-        if flag.is_switch:
-            words += [] if value == flag.field.default else [flag.name if value else f"--no-{flag.name[2:]}"]
-            continue
-        items = [f"{key}={item}" for key, item in value.items()] if isinstance(value, dict) else value
-        for item in items if flag.is_list else [value]:
-            words += [str(item)] if flag.positional else [flag.name, str(item)]
-    return shlex.join(words)
+        listed = value if flag.is_list else [value]
+        words.append(shlex.join(listed) if flag.positional else typed_flags({flag.key: value}))
+    return " ".join(filter(None, words))
 
 
 def _add(parser: argparse.ArgumentParser, flag: Flag) -> None:

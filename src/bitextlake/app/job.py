@@ -72,6 +72,10 @@ class Job(Options):
         """What it does to corpora, without which a `curate` or a pipeline leaves them unfinished."""
         return []
 
+    def recall(self, lake: LakeView) -> Sequence["Job"]:
+        """What runs in its place once remembered settings are added."""
+        return [self]
+
     def preflight(self, lake: LakeView) -> None:
         """Refuses what can be refused before any job of the command has run, such as a missing file."""
 

@@ -6,8 +6,9 @@ from typing import Any
 
 import yaml
 
-from bitextlake.app.discovery import build
+from bitextlake.app.discovery import build, job_named
 from bitextlake.app.job import Job
+from bitextlake.app.remembering import RememberingJob
 from bitextlake.base.errors import UserError, suggestion
 from bitextlake.base.resources import shipped
 from bitextlake.engine.storage.locate import locate
@@ -86,4 +87,8 @@ def _step(step: Any, lake: str) -> Job:
     if command == "run" or "lake" in options or "engine" in options:
         raise UserError("a step cannot run another pipeline, or use another lake or engine.")
     options = {key.replace("-", "_"): value for key, value in options.items() if value not in _UNSET}
+    if issubclass(job_named(command), RememberingJob):
+        if "reset" in options or "forget" in options:
+            raise UserError("a step uses no remembered settings, so it takes neither reset nor forget.")
+        options["reset"] = True
     return build(command, options | {"lake": lake})

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 from pydantic import (
@@ -31,19 +32,20 @@ class Options(BaseModel):
 
     def as_flags(self, group: type["Options"]) -> str:
         """Those of a group's options that differ from their defaults, as they would be typed."""
-        words = []
-        for name, value in self.model_dump(include=set(group.model_fields), exclude_defaults=True).items():
-            flag = name.replace("_", "-")
-            if isinstance(value, bool):
-                words.append(f"--{flag}" if value else f"--no-{flag}")
-            else:
-                values = [f"{key}={item}" for key, item in value.items()] if isinstance(value, dict) else value
-                words += [
-                    word
-                    for item in (values if isinstance(values, list) else [values])
-                    for word in (f"--{flag}", str(item))
-                ]
-        return shlex.join(words)
+        return typed_flags(self.model_dump(include=set(group.model_fields), exclude_defaults=True))
+
+
+def typed_flags(options: Mapping[str, object]) -> str:
+    words = []
+    for name, value in options.items():
+        flag = name.replace("_", "-")
+        if isinstance(value, bool):
+            words.append(f"--{flag}" if value else f"--no-{flag}")
+            continue
+        values = [f"{key}={item}" for key, item in value.items()] if isinstance(value, dict) else value
+        for item in values if isinstance(values, list) else [values]:
+            words += [f"--{flag}", str(item)]
+    return shlex.join(words)
 
 
 class Positional:

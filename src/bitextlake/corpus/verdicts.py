@@ -44,7 +44,7 @@ def outdated_commands(lake: LakeView, corpus: Corpus) -> dict[str, str]:
         if command := owed.get(table.at(corpus.key)):
             commands[job] = command
         elif findings and findings.stale:
-            commands[job] = f"bitextlake {job} {corpus.flags} {findings.facts.flags}".strip()
+            commands[job] = f"bitextlake {job} {corpus.flags}"  # The corpus remembers the other options.
         elif not findings and table is FAILURES and (checks := lake.get(CHECKS, corpus.key)):
             # It measured the pairs, and stopped before deciding on them.
             commands[job] = f"bitextlake {job} {corpus.flags} {checks.facts.flags}".strip()

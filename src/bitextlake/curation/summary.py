@@ -18,6 +18,7 @@ from bitextlake.curation.overlap.tables import OVERLAP
 from bitextlake.lake.slices import Table
 from bitextlake.lake.view import LakeReader, LakeView
 
+_MOST_COLUMNS = 5
 _STEPS: dict[str, Table[CorpusKey, Any]] = {"checked": FAILURES, "deduplicated": DUPLICATES}
 
 
@@ -42,6 +43,27 @@ def funnel(lake: LakeView, corpus: Corpus) -> list[tuple[str, int]]:
     if duplicates := lake.get(DUPLICATES, corpus.key):
         counts += [(f"{kind} duplicates", count) for kind, count in duplicates.facts.kinds.items()]
     return [*counts, (steps_not_run(lake, [corpus.key]) or "kept", kept_count(lake, corpus))]
+
+
+def check_summary(lake: LakeView, corpora: Sequence[Corpus]) -> str:
+    """What each rule caught. A few corpora get a column each, and more get a row each."""
+    failures = [lake.one(FAILURES, corpus.key).facts for corpus in corpora]
+    shares = [100 * facts.failed / corpus.pairs for corpus, facts in zip(corpora, failures, strict=True)]
+    rows: list[Sequence[object]] = []
+    if len(corpora) == 1:
+        [corpus], [facts] = corpora, failures
+        rows += [[rule, count, 100 * count / corpus.pairs, facts.alone[rule]] for rule, count in facts.caught.items()]
+        rows.append(["any rule", facts.failed, *shares, None])
+        return table([str(corpus), "caught", "%", "by this rule alone"], rows)
+    if len(corpora) <= _MOST_COLUMNS:
+        rules = dict.fromkeys(rule for facts in failures for rule in facts.caught)
+        rows += [[rule, *(facts.caught.get(rule) for facts in failures)] for rule in rules]
+        rows += [["any rule", *(facts.failed for facts in failures)], ["% of the pairs", *shares]]
+        return table(["caught", *map(str, corpora)], rows)
+    for corpus, facts, share in zip(corpora, failures, shares, strict=True):
+        most = ", ".join(f"{rule} {count:,}" for rule, count in Counter(facts.caught).most_common(3) if count)
+        rows.append([*corpus.key, corpus.pairs, facts.failed, share, most])
+    return table(["languages", "corpus", "pairs", "failed", "%", "caught most by"], rows)
 
 
 def curation_summary(

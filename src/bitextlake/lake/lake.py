@@ -135,6 +135,8 @@ class Lake(Tables):
         """Empties and forgets the chosen slices, and empties those that this makes stale."""
         with self.locked() as state:
             gone = state.drop([made.name for made in state.slices.values() if chosen(made)])
+            for name, key in gone:  # A slice that is only given up as damaged keeps its own.
+                state.settings.pop(slice_name(name, key), None)
             self._write(state, [*self._emptying_stale(state), *journal.emptying(reversed(gone))])
 
     def delete_files(self, name: str, choose: Callable[[], list[str]]) -> int:

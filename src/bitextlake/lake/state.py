@@ -180,11 +180,17 @@ class Unfinished(BaseModel):
     steps: list[OwedStep]
 
 
+Settings = dict[str, bool | int | float | str | list[str] | dict[str, str]]
+"""The values of some of a command's options, by their names."""
+
+
 class State(BaseModel):
     """`journal` holds the commits that `slices` already describes, until all of them are made.
 
-    `unfinished` is keyed by the name of a corpus's slice of `pairs`.
+    `unfinished` and `settings` are keyed by the name of a corpus's slice of `pairs`.
     """
+
+    model_config = ConfigDict(ser_json_inf_nan="constants")
 
     format: int = FORMAT
     generation: int = 0
@@ -193,6 +199,8 @@ class State(BaseModel):
     journal: list[TableCommit] = []
     files: KnownFiles = KnownFiles()
     unfinished: dict[str, Unfinished] = {}
+    settings: dict[str, dict[str, Settings]] = {}
+    """The options that hold for each corpus, by the command that takes them."""
 
     def get(self, table: str, key: Key) -> SliceRecord | None:
         if not isinstance(table, str):  # TRANSITION

@@ -34,11 +34,12 @@ class StatusPage:
     langs: Direction | None
     """Narrows all that is not about a corpus."""
 
-    def text(self, damage: Sequence[str]) -> str:
+    def text(self, damage: Sequence[str], settings: Sequence[tuple[str, str]]) -> str:
         counts = ["inputs", "read", "rejected", "failed", "duplicates", "kept"]
         testsets = all_testsets(self.lake, self.langs.lang_pair if self.langs else None)
         tables = [
             (["languages", "corpus", *counts, *FINDINGS, "overlap"], self._corpora()),
+            (["corpora", "remembered settings"], iter(settings)),
             (["languages", "test set", "lines"], ([*testset.key, testset.lines] for testset in testsets)),
             (["languages", "corpus", "scorer", "scored", "state", "by"], self._scores()),
             (["languages", "lexicon", "label", "translations", "from"], self._lexicons()),

@@ -47,6 +47,12 @@ def follow_move(lake: LakeView) -> None:
     files.inputs = sorted(inputs)
     files.landing_folders = [new_place(path) or path for path in files.landing_folders]
     files.outputs = _rekeyed(files.outputs, new_place)
+    for settings in (settings for by_command in lake.state.settings.values() for settings in by_command.values()):
+        for name, value in settings.items():
+            if isinstance(value, str):
+                settings[name] = new_place(value) or value
+            elif isinstance(value, list):
+                settings[name] = [new_place(item) or item for item in value]
     files.handouts = {name: _rekeyed(checksums, new_place) for name, checksums in files.handouts.items()}
 
 
