@@ -2,6 +2,7 @@ import pytest
 
 from bitextlake.translation.experiments.compare import compare
 from bitextlake.translation.experiments.options import ExperimentOptions
+from bitextlake.translation.training import neural
 from tests.conftest import Workspace
 from tests.translation.training import toy
 
@@ -21,8 +22,24 @@ def work(tmp_path_factory):
     work.write("in/clean.tsv", CLEAN)
     work.write("in/noisy.tsv", NOISY)
     work.run("ingest in --langs en-de --corpus-per-file")
+    real = neural.train_in_rounds
+
+    def fail_the_first(name, *arguments):
+        if "noisy/full" in name:
+            raise OSError("no room")
+        return real(name, *arguments)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(neural, "train_in_rounds", fail_the_first)
+        work.failed = work.attempt(EXPERIMENT).err, sorted(work.rows("systems", "system"))
     work.table = work.run(EXPERIMENT)
     return work
+
+
+def test_if_one_system_fails_the_others_are_still_registered(work):
+    error, systems = work.failed
+    assert "no room" in error
+    assert systems == ["compare/clean/full", "compare/noisy/equal"]
 
 
 def test_the_papers_table(work):

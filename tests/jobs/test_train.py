@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from bitextlake.translation.training import rounds
+from bitextlake.translation.training import system as training
 from tests.conftest import Workspace
 from tests.translation.training import toy
 
@@ -13,7 +14,7 @@ WEB = [*toy.pairs(4000, 0), (toy.pairs(100, 101)[0][0].upper(), "leaked")]
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
-    """The first run is interrupted after an epoch."""
+    """The first run is interrupted after an epoch, and the second at its commit."""
     work, real = Workspace(tmp_path_factory.mktemp("train")), rounds.note
     toy.register_tests(work)
     work.run("ingest --langs en-de --corpus web", work.write("web.tsv", WEB))
@@ -26,7 +27,9 @@ def trained(tmp_path_factory):
         patch.setattr(rounds, "note", interrupt)
         assert "stopped at base (de-en): epoch 1" in work.attempt(TRAIN).err
         patch.setattr(rounds, "note", real)
+        patch.setattr(training, "folder_of", lambda *_: interrupt("the commit"))
         work.resumed = work.attempt(TRAIN)
+    work.registered = work.attempt(TRAIN)
     work.run("evaluate --testset test --langs de-en --system base --beam 1 --precision float32")
     return work
 
@@ -34,6 +37,8 @@ def trained(tmp_path_factory):
 def test_a_stopped_run_resumes_and_is_registered_with_its_data(trained):
     assert "resuming after" in trained.resumed.err
     assert "epoch 1," not in trained.resumed.err.replace("base: epoch 1,", "")
+    assert "stopped at the commit" in trained.resumed.err
+    assert (trained.registered.code, "dev BLEU" in trained.registered.err) == (0, False)
     [system] = trained.rows("systems")
     seen = trained.rows("training_pairs", "pair_id", "tgt", "src")
     assert seen == [(number, *WEB[number - 1]) for number, *_ in seen]

@@ -43,8 +43,8 @@ def over_seeds(runs: Sequence[Array], draw: int) -> Array:
 
     Resampling three runs would understate that noise, so it comes from Student's t distribution.
     """
-    found, count = np.array(runs), len(runs)
-    if count == 1:
+    if (count := len(runs)) == 1:
         return runs[0]
-    error = found.mean(axis=1).std(ddof=1) / np.sqrt(count)
-    return np.asarray(found.mean(axis=0) + error * np.random.RandomState([SEED, draw]).standard_t(count - 1, RESAMPLES))
+    error = np.mean(runs, axis=1).std(ddof=1) / np.sqrt(count)
+    noise = error * np.random.RandomState([SEED, draw]).standard_t(count - 1, RESAMPLES)
+    return np.asarray(np.mean(runs, axis=0) + noise)

@@ -23,7 +23,7 @@ class BertScores(NamedTuple):
 
 def bertscore(model: Model, candidates: Sequence[str], references: Sequence[str]) -> BertScores:
     """A pair with a text that has no token scores 0."""
-    encoder, found = model.load(Encoder), np.zeros((len(candidates), 3))
+    encoder, scores = model.load(Encoder), np.zeros((len(candidates), 3))
     for start in range(0, len(candidates), _PAIRS_AT_ONCE):
         pairs = list(zip(*(side[start : start + _PAIRS_AT_ONCE] for side in (candidates, references)), strict=True))
         tokens = {text: encoder.tokenise(text.strip()) for pair in pairs for text in pair}
@@ -35,8 +35,8 @@ def bertscore(model: Model, candidates: Sequence[str], references: Sequence[str]
         for row, (candidate, reference) in enumerate(pairs, start):
             cosines = vectors[candidate] @ vectors[reference].T
             if min(cosines.shape) > 2:  # [CLS] and [SEP] can be matched, but are not averaged over.
-                found[row, :2] = cosines[1:-1].max(axis=1).mean(), cosines[:, 1:-1].max(axis=0).mean()
-            found[row, 2] = tokens[candidate][1] or tokens[reference][1]
-    precision, recall, truncated = found.T
+                scores[row, :2] = cosines[1:-1].max(axis=1).mean(), cosines[:, 1:-1].max(axis=0).mean()
+            scores[row, 2] = tokens[candidate][1] or tokens[reference][1]
+    precision, recall, truncated = scores.T
     total = np.where(precision + recall == 0, 1, precision + recall)
     return BertScores(precision, recall, 2 * precision * recall / total, truncated.astype(bool))

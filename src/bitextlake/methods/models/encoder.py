@@ -44,8 +44,8 @@ class Encoder:
         self._dense = {file.stem: np.load(file) for file in folder.glob("*.npy")}
 
     def tokenise(self, text: str) -> tuple[list[int], bool]:
-        found = self._tokenizer.encode(text.lower() if self._settings["lowercase"] else text)
-        return found.ids, bool(found.overflowing)
+        encoding = self._tokenizer.encode(text.lower() if self._settings["lowercase"] else text)
+        return encoding.ids, bool(encoding.overflowing)
 
     def states(self, batch: list[list[int]]) -> Array:
         """A vector for each token."""

@@ -53,8 +53,8 @@ class Languages(BaseModel):
                 known = f"only {', '.join(self.prompts)}" if self.prompts else "no direction"
                 raise UnknownDirectionError(f"it names {known}. For another, give --prompt")
             return Framing(self.prompts[str(direction)])
-        for code in set(chosen) - {*(self.sources or {}), *(self.targets or {})}:
-            raise UserError(f"The model has no language code {code}.")
+        if unknown := set(chosen) - {*(self.sources or {}), *(self.targets or {})}:
+            raise UserError(f"The model has no language code {min(unknown)}.")
         source = _token(self.sources, direction.source, scripts, chosen, "from")
         target = _token(self.targets, direction.target, scripts, chosen, "into")
         return Framing(source=source + target) if self.target_in_source else Framing(source=source, target=target)
@@ -71,12 +71,12 @@ def _token(
     if codes is None:
         return ()
     languages = {code: language(code.partition("_")[0]) for code in codes}
-    found = [code for code in codes if languages[code] == wanted]
-    found = found or [code for code in codes if languages[code] in codes_of(wanted)]
-    if not found:
+    matching = [code for code in codes if languages[code] == wanted]
+    matching = matching or [code for code in codes if languages[code] in codes_of(wanted)]
+    if not matching:
         raise UnknownDirectionError(f"it does not translate {way} {wanted}")
     script = scripts.get(wanted) or likely_script(wanted)
     best = min(
-        found, key=lambda code: (code not in chosen, script_of(code) != script, bool(script_of(code)), len(code))
+        matching, key=lambda code: (code not in chosen, script_of(code) != script, bool(script_of(code)), len(code))
     )
     return (codes[best],) if codes[best] else ()

@@ -48,7 +48,7 @@ class Translator:
 
     def translate(self, texts: Sequence[str], decoding: Decoding) -> list[Translation]:
         """The batches depend on these texts alone, unless a GPU runs out of memory."""
-        framing, found = decoding.framing, [Translation("", False)] * len(texts)
+        framing, translations = decoding.framing, [Translation("", False)] * len(texts)
         if profile := self._settings.get("profile"):
             texts = list(map(PROFILES[profile].normalise, texts))
         room = self._settings["max_tokens"] - len(framing.source) - 1
@@ -68,11 +68,11 @@ class Translator:
                 continue
             for at, tokens in zip(batch, outputs, strict=True):
                 text = self._pieces.decode([token for token in tokens if token not in self._hidden])
-                found[at] = Translation(
+                translations[at] = Translation(
                     _BREAKS.sub(" ", text).strip(), len(pieces[at]) > room or "</s>" not in tokens[-1:]
                 )
             waiting = waiting[len(batch) :]
-        return found
+        return translations
 
     def _decode(self, sources: list[list[str]], decoding: Decoding) -> list[list[str]]:
         limits = [output_limit(len(source), self._settings["max_tokens"]) for source in sources]

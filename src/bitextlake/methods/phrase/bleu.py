@@ -29,18 +29,18 @@ def statistics(candidates: Ragged, references: Ragged) -> Array:
     for row in range(len(lengths)):
         for key in _ngram_keys(references, row).ravel():
             counts[row, slots.setdefault(key, len(slots))] += key != 0
-    found = np.zeros((len(candidates.starts) - 1, STATISTICS), np.int32)
+    totals = np.zeros((len(candidates.starts) - 1, STATISTICS), np.int32)
     most = np.array([counts[:, slot].max() for slot in range(len(slots))])
-    for row in range(len(found)):
+    for row in range(len(totals)):
         keys, left = _ngram_keys(candidates, row), most.copy()
         for order in range(ORDER):
             for first in range(len(keys) - order):
                 slot = slots[keys[first, order] if keys[first, order] in slots else 0]
-                found[row, order] += left[slot] > 0
-                found[row, ORDER + order] += 1
+                totals[row, order] += left[slot] > 0
+                totals[row, ORDER + order] += 1
                 left[slot] -= 1
-        found[row, -1] = lengths[np.abs(lengths - len(keys)).argmin()]
-    return found
+        totals[row, -1] = lengths[np.abs(lengths - len(keys)).argmin()]
+    return totals
 
 
 @compiled

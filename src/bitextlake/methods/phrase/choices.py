@@ -78,10 +78,12 @@ class Choices:
             if not len(sentence):
                 yield Ragged.of_lists([[]], np.int32), np.zeros((1, len(weights)))
                 continue
-            texts, found = best_paths(search(sentence, options, table, weights, limits), words, own, reordering, wanted)
+            texts, values = best_paths(
+                search(sentence, options, table, weights, limits), words, own, reordering, wanted
+            )
             # The cost of copying is not tuned, so a translation that copies more than the best is no candidate.
-            count = int(np.argmin(np.append(found[:, -1] == found[0, -1], False)))
-            yield Ragged(texts.values, texts.starts[: count + 1]), found[:count, :-1]
+            count = int(np.argmin(np.append(values[:, -1] == values[0, -1], False)))
+            yield Ragged(texts.values, texts.starts[: count + 1]), values[:count, :-1]
 
 
 class Spelling:

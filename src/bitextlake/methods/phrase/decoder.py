@@ -61,12 +61,12 @@ class Decoder:
     ) -> None:
         spelling = Spelling(model.target.numbers)
         tokens = [split(text, model.source.language) for text in sources]
-        self.is_cut = [len(found) > MAX_TOKENS for found in tokens]
-        tokens = [found[:MAX_TOKENS] for found in tokens]
+        self.is_cut = [len(sentence) > MAX_TOKENS for sentence in tokens]
+        tokens = [sentence[:MAX_TOKENS] for sentence in tokens]
         count = max(core_count(), model.tokens // _TOKENS_PER_BUNDLE)
         self._count = count = min(count, _MOST_BUNDLES, len(sources) // _LEAST_SENTENCES + 1)
         number = model.source.numbers.get
-        numbered = [[number(token.lower(), UNKNOWN) for token in found] for found in tokens]
+        numbered = [[number(token.lower(), UNKNOWN) for token in sentence] for sentence in tokens]
         entries = _entries_for(model.entries, phrase_keys(Ragged.of_lists(numbered, np.int32)))
         bundles = []
         for first in range(count):
@@ -85,10 +85,12 @@ class Decoder:
 
         def translate(bundle: int, ngrams: Array) -> Iterator[Columns]:
             (choices, references), rows = bundles[bundle].value, []
-            for at, (texts, found) in enumerate(choices.translate(Ngrams.of(ngrams, known), weights, limits, wanted)):
-                candidates = np.zeros(len(found) if references else 0, dtype)
+            for at, (texts, features) in enumerate(
+                choices.translate(Ngrams.of(ngrams, known), weights, limits, wanted)
+            ):
+                candidates = np.zeros(len(features) if references else 0, dtype)
                 if references:
-                    candidates["line"], candidates["features"] = bundle + at * count, found
+                    candidates["line"], candidates["features"] = bundle + at * count, features
                     candidates["statistics"] = statistics(texts, references[at])
                 rows.append((bundle + at * count, texts.values[: texts.starts[1]], candidates.tobytes()))
             yield dict(zip(("line", "words", "data"), map(pa.array, zip(*rows, strict=True)), strict=True))
@@ -102,8 +104,8 @@ class Decoder:
 def _entries_for(entries: DataFrame, keys: Array) -> Array:
     wanted = broadcast(np.unique(keys))
 
-    def choose(found: Array) -> Iterator[Columns]:
-        return records.packed(found[np.isin(keys_of(found["source"]), wanted.value) & (found["rank"] < MOST_ENTRIES)])
+    def choose(block: Array) -> Iterator[Columns]:
+        return records.packed(block[np.isin(keys_of(block["source"]), wanted.value) & (block["rank"] < MOST_ENTRIES)])
 
     return records.collect_records(records.map_records(entries, ENTRY, choose), ENTRY)
 
@@ -116,9 +118,9 @@ def _ngrams_for(ngrams: DataFrame, bundles: Sequence[Array], words: int) -> Data
     users[: UNKNOWN + 1] = users[-1] = -1  # The last is what padding looks up.
     shipped = broadcast(users)
 
-    def choose(found: Array) -> Iterator[Columns]:
-        shared = np.bitwise_and.reduce(shipped.value[found["words"]], axis=1)
+    def choose(block: Array) -> Iterator[Columns]:
+        shared = np.bitwise_and.reduce(shipped.value[block["words"]], axis=1)
         for number in range(count):
-            yield from records.packed(found[shared >> number & 1 == 1], number)
+            yield from records.packed(block[shared >> number & 1 == 1], number)
 
     return records.map_records(ngrams, NGRAM, choose)

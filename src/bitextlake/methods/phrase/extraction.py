@@ -31,13 +31,13 @@ _TARGET_MASK = (1 << SOURCE_SHIFT) - 1
 def extract(sources: Ragged, targets: Ragged, links: Ragged, origins: Array) -> Array:
     """An `OCCURRENCE` for each span pair. A phrase with an unknown word is of no use, and is left out."""
     spans = _spans(sources, targets, links)
-    found = np.zeros(len(spans), OCCURRENCE)
+    occurrences = np.zeros(len(spans), OCCURRENCE)
     for name, side, column in (("source", sources, 1), ("target", targets, 3)):
         places = spans[:, column, None] + np.arange(MAX_LENGTH)
-        found[name] = np.where(places <= spans[:, column + 1, None], side.values.take(places, mode="clip"), PAD)
-    found["origin"], found["links"] = origins[spans[:, 0]], spans[:, 5]
-    found["turns"] = np.tile(np.arange(3), 2) == np.repeat(spans[:, 6:], 3, axis=1)
-    return found.compress(((found["source"] != UNKNOWN) & (found["target"] != UNKNOWN)).all(axis=1))
+        occurrences[name] = np.where(places <= spans[:, column + 1, None], side.values.take(places, mode="clip"), PAD)
+    occurrences["origin"], occurrences["links"] = origins[spans[:, 0]], spans[:, 5]
+    occurrences["turns"] = np.tile(np.arange(3), 2) == np.repeat(spans[:, 6:], 3, axis=1)
+    return occurrences.compress(((occurrences["source"] != UNKNOWN) & (occurrences["target"] != UNKNOWN)).all(axis=1))
 
 
 @compiled
@@ -99,10 +99,10 @@ def link_keys(sources: Ragged, targets: Ragged, links: Ragged, origins: Array) -
         sources.starts[pairs] + (links.values >> SOURCE_SHIFT),
         targets.starts[pairs] + (links.values & _TARGET_MASK),
     )
-    found = [np.stack([origins[pairs], sources.values[places[0]], targets.values[places[1]]])]
+    columns = [np.stack([origins[pairs], sources.values[places[0]], targets.values[places[1]]])]
     for row, (side, linked) in enumerate(zip((sources, targets), places, strict=True), 1):
         free = np.delete(np.arange(len(side.values)), linked)
-        found.append(np.full((3, len(free)), NULL))
-        found[-1][0], found[-1][row] = origins[row_numbers(side.starts)[free]], side.values[free]
-    origin, source, target = np.hstack(found).astype(np.int64)
+        columns.append(np.full((3, len(free)), NULL))
+        columns[-1][0], columns[-1][row] = origins[row_numbers(side.starts)[free]], side.values[free]
+    origin, source, target = np.hstack(columns).astype(np.int64)
     return np.hstack([link_key(origin, *words) for words in ((source, target), (source, ANY), (ANY, target))])

@@ -57,9 +57,9 @@ def windows_of(sentences: Ragged, components: Array) -> Array:
 def summed(windows: Array) -> Array:
     """In an order that depends on the windows alone, so that sums of floats do too."""
     numbers, firsts = groups(windows["words"], windows["component"])
-    found = windows.take(firsts)
-    found["count"] = np.bincount(numbers, windows["count"])
-    return found.take(np.argsort(keys_of(found["words"])))
+    distinct = windows.take(firsts)
+    distinct["count"] = np.bincount(numbers, windows["count"])
+    return distinct.take(np.argsort(keys_of(distinct["words"])))
 
 
 def levels_of(windows: Array, components: int) -> list[Level]:
@@ -92,7 +92,7 @@ def estimates_from(totals: Sequence[Sequence[Array]], words: int) -> Estimates:
     counts = np.stack([np.pad(orders[0], (0, words - len(orders[0]))) for orders in totals], axis=1)
     discounts = np.array(
         [
-            [_discounts(found) for found in (_counts_of_counts(own), *orders[1:])]
+            [_discounts(seen) for seen in (_counts_of_counts(own), *orders[1:])]
             for own, orders in zip(counts.T, totals, strict=True)
         ]
     )
@@ -109,9 +109,9 @@ def _discounts(seen: Array) -> list[float]:
     """For the counts 0, 1, 2, and 3 or more. `seen[k]` n-grams have the count k."""
     if len(seen) > 4 and seen[1:4].all():
         y = seen[1] / (seen[1] + 2 * seen[2])
-        found = [k - (k + 1) * y * seen[k + 1] / seen[k] for k in (1, 2, 3)]
-        if all(0 < discount <= k for k, discount in enumerate(found, 1)):
-            return [0, *found]
+        estimated = [k - (k + 1) * y * seen[k + 1] / seen[k] for k in (1, 2, 3)]
+        if all(0 < discount <= k for k, discount in enumerate(estimated, 1)):
+            return [0, *estimated]
     return [0, *FALLBACK_DISCOUNTS]
 
 
@@ -123,11 +123,11 @@ def _smoothed(counts: Array, contexts: Array, discounts: Array, lower: Array) ->
 
 def _probabilities(levels: Sequence[Level], estimates: Estimates) -> Iterator[tuple[Level, Array, Array, Array]]:
     """Each level, its n-grams' contexts, and each component's probability of them and of their parents."""
-    found = estimates.unigrams
+    chances = estimates.unigrams
     for order, level in enumerate(levels, 1):
-        contexts, lower = groups(level.grams[:, :-1])[0], found[level.parents]
-        found = _smoothed(level.counts, contexts, estimates.discounts[:, order], lower)
-        yield level, contexts, found, lower
+        contexts, lower = groups(level.grams[:, :-1])[0], chances[level.parents]
+        chances = _smoothed(level.counts, contexts, estimates.discounts[:, order], lower)
+        yield level, contexts, chances, lower
 
 
 def probabilities_of(asked: Array, windows: Array, estimates: Estimates) -> Array:
@@ -135,8 +135,8 @@ def probabilities_of(asked: Array, windows: Array, estimates: Estimates) -> Arra
     both = np.concatenate([asked, windows])
     both["count"][: len(asked)] = 0
     answers = np.empty((len(both), len(estimates.discounts)))
-    for level, _, found, _ in _probabilities(levels_of(both, answers.shape[1]), estimates):
-        answers[level.whole] = found[level.places]
+    for level, _, chances, _ in _probabilities(levels_of(both, answers.shape[1]), estimates):
+        answers[level.whole] = chances[level.places]
     return answers[: len(asked)]
 
 
@@ -153,8 +153,8 @@ def mixture_weights(probabilities: Array) -> Array:
 
 def mixed_ngrams(windows: Array, estimates: Estimates, weights: Array) -> Iterator[Array]:
     """Records of `NGRAM` above order 1, and the back-off weights that make each context's probabilities sum to one."""
-    for level, contexts, found, lower in _probabilities(levels_of(windows, len(weights)), estimates):
-        mixed, mixed_lower = (found * weights).sum(axis=1), (lower * weights).sum(axis=1)
+    for level, contexts, chances, lower in _probabilities(levels_of(windows, len(weights)), estimates):
+        mixed, mixed_lower = (chances * weights).sum(axis=1), (lower * weights).sum(axis=1)
         yield _records(level.grams, "probability", np.log10(mixed))
         rests = np.maximum(1 - sums(contexts, np.stack([mixed, mixed_lower], axis=1)), 1e-15)
         firsts = np.unique(contexts, return_index=True)[1]
@@ -167,7 +167,7 @@ def mixed_unigrams(estimates: Estimates, weights: Array) -> Array:
 
 
 def _records(grams: Array, name: str, values: Array) -> Array:
-    found = np.zeros(len(grams), NGRAM)
-    found["words"] = np.pad(grams, [(0, 0), (ORDER - grams.shape[1], 0)], constant_values=PAD)
-    found[name] = values
-    return found
+    ngrams = np.zeros(len(grams), NGRAM)
+    ngrams["words"] = np.pad(grams, [(0, 0), (ORDER - grams.shape[1], 0)], constant_values=PAD)
+    ngrams[name] = values
+    return ngrams

@@ -35,8 +35,8 @@ class Estimator:
         def count(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
             for batch in batches:
                 sentences = known.value.encode(batch["text"].to_pylist())
-                found = summed(windows_of(sentences, batch["component"].to_numpy()))
-                yield from records.packed(found, found["words"][:, -2] % parts)
+                windows = summed(windows_of(sentences, batch["component"].to_numpy()))
+                yield from records.packed(windows, windows["words"][:, -2] % parts)
 
         self._windows, _ = checkpoint(map_partitions(texts, count, records.DDL))
         self._estimates = broadcast(self._estimate(components))
@@ -49,13 +49,13 @@ class Estimator:
         alone = np.exp(-np.log(probabilities).mean(axis=0))
         # One back-off model can only approximate a mixture, so it may lose to a component that outweighs the rest.
         for weights in (kneser_ney.mixture_weights(probabilities), np.eye(len(alone))[alone.argmin()]):
-            found = perplexity(save(self._ngrams(weights)), asked["words"], len(self._vocabulary.words))
-            if found <= alone.min() or len(alone) == 1:
+            reached = perplexity(save(self._ngrams(weights)), asked["words"], len(self._vocabulary.words))
+            if reached <= alone.min() or len(alone) == 1:
                 break
-        return {"weights": weights.tolist(), "perplexities": alone.tolist(), "perplexity": found}
+        return {"weights": weights.tolist(), "perplexities": alone.tolist(), "perplexity": reached}
 
     def _each_part(self, kernel: Callable[[int, Array], Iterator[Columns]], ddl: str = records.DDL) -> DataFrame:
-        return records.map_parts(self._windows, self._parts, WINDOW, lambda n, found: kernel(n, summed(found)), ddl)
+        return records.map_parts(self._windows, self._parts, WINDOW, lambda n, windows: kernel(n, summed(windows)), ddl)
 
     def _estimate(self, components: int) -> Estimates:
         def tally(_: int, windows: Array) -> Iterator[Columns]:
@@ -63,8 +63,8 @@ class Estimator:
                 items = np.flatnonzero(counts)
                 yield {"row": np.full(len(items), component * ORDER + order - 1), "item": items, "n": counts[items]}
 
-        found = to_arrow(self._each_part(tally, "row INT, item INT, n BIGINT").groupBy("row", "item").agg(F.sum("n")))
-        rows, items, counts = (column.to_numpy() for column in found.columns)
+        tallied = to_arrow(self._each_part(tally, "row INT, item INT, n BIGINT").groupBy("row", "item").agg(F.sum("n")))
+        rows, items, counts = (column.to_numpy() for column in tallied.columns)
         totals = [np.bincount(items[rows == row], counts[rows == row]) for row in range(components * ORDER)]
         by_component = [totals[first : first + ORDER] for first in range(0, len(totals), ORDER)]
         return kneser_ney.estimates_from(by_component, len(self._vocabulary.words))
@@ -75,14 +75,14 @@ class Estimator:
 
         def answer(part: int, windows: Array) -> Iterator[Columns]:
             rows = np.flatnonzero(asked["words"][:, -2] % parts == part)
-            found, is_relevant = np.empty(len(rows), dtype), np.isin(windows["words"][:, -2], asked["words"][rows, -2])
-            found["row"] = rows
-            found["chances"] = kneser_ney.probabilities_of(asked[rows], windows[is_relevant], estimates.value)
-            return records.packed(found)
+            own, is_relevant = np.empty(len(rows), dtype), np.isin(windows["words"][:, -2], asked["words"][rows, -2])
+            own["row"] = rows
+            own["chances"] = kneser_ney.probabilities_of(asked[rows], windows[is_relevant], estimates.value)
+            return records.packed(own)
 
         # A word before which no text has anything in that place gets its unigram probability.
-        chances, found = estimates.value.unigrams[asked["words"][:, -1]], self._each_part(answer)
-        answers = records.collect_records(found, dtype)
+        chances, blocks = estimates.value.unigrams[asked["words"][:, -1]], self._each_part(answer)
+        answers = records.collect_records(blocks, dtype)
         chances[answers["row"]] = answers["chances"]
         return np.asarray(chances)
 
@@ -92,8 +92,8 @@ class Estimator:
         def mix(part: int, windows: Array) -> Iterator[Columns]:
             if part == START:
                 yield from records.packed(kneser_ney.mixed_unigrams(estimates.value, weights))
-            for found in kneser_ney.mixed_ngrams(windows, estimates.value, weights):
-                yield from records.packed(found)
+            for ngrams in kneser_ney.mixed_ngrams(windows, estimates.value, weights):
+                yield from records.packed(ngrams)
 
         return self._each_part(mix)
 
@@ -103,7 +103,7 @@ def perplexity(ngrams: DataFrame, windows: Array, words: int) -> float:
     spans = [windows[:, first:end] for end in range(1, ORDER + 1) for first in range(end)]
     wanted = np.unique(np.hstack([keys_of(span) for span in spans]))
     needed = records.map_records(
-        ngrams, NGRAM, lambda found: records.packed(found[np.isin(keys_of(found["words"]), wanted)])
+        ngrams, NGRAM, lambda block: records.packed(block[np.isin(keys_of(block["words"]), wanted)])
     )
     table = Ngrams.of(records.collect_records(needed, NGRAM), words)
     return float(10 ** -last_word_scores(table, np.array(windows)).mean())

@@ -56,9 +56,9 @@ def line_search(lines: Lines, scores: Array, statistics: Array) -> tuple[float, 
         for column in range(len(totals)):
             totals[column] += statistics[leaders[at], column] - statistics[leaders[at - 1], column]
         end = places[changes[number + 1]] if number + 1 < len(changes) else places[at] + 0.2
-        found = bleu(totals)
-        if found > best and end - places[at] > 1e-6:
-            best, step = found, (places[at] + end) / 2
+        reached = bleu(totals)
+        if reached > best and end - places[at] > 1e-6:
+            best, step = reached, (places[at] + end) / 2
     return step, best
 
 
@@ -79,15 +79,15 @@ def optimise(candidates: Array, weights: Array, chance: np.random.RandomState) -
             point, before = _unit(point), best
             scores = _scores(features, point)
             for direction, slopes, lines in ways:
-                step, found = line_search(lines, scores, statistics)
-                if found > best + _LEAST_STEP_GAIN:
-                    best, point, scores = found, point + step * direction, scores + step * slopes
+                step, reached = line_search(lines, scores, statistics)
+                if reached > best + _LEAST_STEP_GAIN:
+                    best, point, scores = reached, point + step * direction, scores + step * slopes
         return point, best
 
     points = [weights, *(weights * chance.uniform(0, 2, (RANDOM_STARTS, len(weights))))]
     with ThreadPoolExecutor(min(len(points), usable_cores())) as pool:
         ways = list(pool.map(along, directions))
-        return max(pool.map(climb, points), key=lambda found: found[1])
+        return max(pool.map(climb, points), key=lambda summit: summit[1])
 
 
 def _scores(features: Array, weights: Array) -> Array:
@@ -102,14 +102,14 @@ def _unit(weights: Array) -> Array:
 def tune(decode: Callable[[Array], Array], weights: Array, rounds: int, seed: int) -> None:
     """Calls `decode` with those weights, and then up to so many times with the best for all its candidates so far."""
     chance, weights = np.random.RandomState(divmod(seed, 2**32)), _unit(weights)
-    found = decode(weights)
-    pool = found[:0]
+    candidates = decode(weights)
+    pool = candidates[:0]
     for _ in range(rounds):
-        reached = bleu(found["statistics"][starts_of(found["line"], 0)[:-1]].sum(axis=0).astype(np.float64))
-        known, pool = len(pool), np.concatenate([pool, found])
+        reached = bleu(candidates["statistics"][starts_of(candidates["line"], 0)[:-1]].sum(axis=0).astype(np.float64))
+        known, pool = len(pool), np.concatenate([pool, candidates])
         pool = pool.take(groups(pool["line"], pool["features"], pool["statistics"])[1])
         pool = pool.take(np.argsort(pool["line"], kind="stable"))
         weights, promised = optimise(pool, weights, chance)
         if len(pool) == known or promised < reached + LEAST_GAIN:
             return
-        found = decode(weights)
+        candidates = decode(weights)

@@ -59,7 +59,7 @@ def table_lines(model: PhraseModel) -> DataFrame:
         rests = zip(pairs, scores, entries["links"].tolist(), _numbers(entries["counts"]), strict=True)
         return {
             "phrase": [
-                f"{pair} {found} ||| {links[inner]} ||| {counts} ||| |||" for pair, found, inner, counts in rests
+                f"{pair} {numbers} ||| {links[inner]} ||| {counts} ||| |||" for pair, numbers, inner, counts in rests
             ],
             "reordering": list(map(" ".join, zip(pairs, _numbers(entries["reordering"]), strict=True))),
         }
@@ -68,8 +68,8 @@ def table_lines(model: PhraseModel) -> DataFrame:
     return records.map_records(model.entries, ENTRY, lambda entries: map(lines, _slices(entries)), ddl)
 
 
-def _slices(found: Array) -> list[Array]:
-    return np.array_split(found, len(found) // _LINES_AT_ONCE + 1)
+def _slices(rows: Array) -> list[Array]:
+    return np.array_split(rows, len(rows) // _LINES_AT_ONCE + 1)
 
 
 def _links(inner: int) -> str:
@@ -88,16 +88,16 @@ def arpa_lines(model: PhraseModel) -> DataFrame:
         whole["probability"], whole["backoff"] = sums(
             numbers, np.column_stack([halves["probability"], halves["backoff"]])
         ).T
-        for found in _slices(whole):
-            orders, words = (found["words"] != PAD).sum(axis=1), spell(found["words"])
-            rows = zip(found["probability"].tolist(), words, found["backoff"].tolist(), strict=True)
+        for ngrams in _slices(whole):
+            orders, words = (ngrams["words"] != PAD).sum(axis=1), spell(ngrams["words"])
+            rows = zip(ngrams["probability"].tolist(), words, ngrams["backoff"].tolist(), strict=True)
             texts = [
                 f"{chance:.7g}\t{text}" + (f"\t{backoff:.7g}" if backoff else "") for chance, text, backoff in rows
             ]
             yield {"order": orders, "words": words, "line": texts}
 
     blocks = records.map_records(
-        model.ngrams, NGRAM, lambda found: records.packed(found, keys_of(found["words"]) % parts)
+        model.ngrams, NGRAM, lambda ngrams: records.packed(ngrams, keys_of(ngrams["words"]) % parts)
     )
     return records.map_parts(blocks, parts, NGRAM, lines, "`order` INT, words STRING, line STRING")
 

@@ -39,9 +39,9 @@ class LinkCounts(NamedTuple):
 def summed(occurrences: Array) -> Array:
     """One record for each pair, origin and alignment."""
     numbers, firsts = groups(*(occurrences[name] for name in ("source", "target", "links", "origin")))
-    found = occurrences.take(firsts)
-    found["turns"] = sums(numbers, occurrences["turns"])
-    return found
+    distinct = occurrences.take(firsts)
+    distinct["turns"] = sums(numbers, occurrences["turns"])
+    return distinct
 
 
 def by_target(occurrences: Array) -> Array:

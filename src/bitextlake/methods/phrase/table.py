@@ -78,8 +78,8 @@ def phrase_table(aligned: DataFrame, tokens: int) -> DataFrame:
                 yield from toward("target", summed(extract(*_columns(batch.slice(first, _PAIRS_AT_ONCE)))))
 
     blocks = map_partitions(aligned, occurrences, records.DDL)
-    blocks = records.map_parts(blocks, parts, OCCURRENCE, lambda _, found: toward("source", by_target(found)))
-    return records.map_parts(blocks, parts, OCCURRENCE, lambda _, found: records.packed(by_source(found, links.value)))
+    blocks = records.map_parts(blocks, parts, OCCURRENCE, lambda _, part: toward("source", by_target(part)))
+    return records.map_parts(blocks, parts, OCCURRENCE, lambda _, part: records.packed(by_source(part, links.value)))
 
 
 def _columns(batch: pa.RecordBatch) -> tuple[Ragged, Ragged, Ragged, Array]:

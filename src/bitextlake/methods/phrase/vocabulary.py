@@ -66,10 +66,12 @@ def learn_vocabulary(texts: DataFrame, language: str, is_cased: bool) -> tuple[V
 
     counted = map_batches(texts, count, "word STRING, seen BIGINT, leading BIGINT")
     totals = counted.groupBy("word").agg(F.sum("seen").alias("seen"), F.sum("leading").alias("leading"))
-    found = to_arrow(totals.orderBy(F.desc("seen"), "word").limit(MAX_WORDS)).to_pydict()
-    rows = list(zip(*found.values(), strict=True))
-    vocabulary = _truecased(empty, rows) if is_cased else empty.model_copy(update={"words": MARKERS + found["word"]})
-    return vocabulary, sum(found["seen"])
+    commonest = to_arrow(totals.orderBy(F.desc("seen"), "word").limit(MAX_WORDS)).to_pydict()
+    rows = list(zip(*commonest.values(), strict=True))
+    vocabulary = (
+        _truecased(empty, rows) if is_cased else empty.model_copy(update={"words": MARKERS + commonest["word"]})
+    )
+    return vocabulary, sum(commonest["seen"])
 
 
 def _truecased(empty: Vocabulary, rows: Sequence[tuple[str, int, int]]) -> Vocabulary:

@@ -47,9 +47,9 @@ def unlike_spellings(outputs: Sequence[str], references: Sequence[str], language
     }
     if language == "ro":
         habits["ş and ţ with a cedilla, for ș and ț"] = lambda text: not set("şţŞŢ").isdisjoint(text)
-    found = []
+    differences = []
     for habit, shows in habits.items():
         counts = [sum(map(shows, texts)) for texts in (outputs, references)]
         if max(counts) > 2 * min(counts) + _LEAST_RESPELLED * len(outputs):
-            found.append(f"{habit}: {counts[0]:,} of its lines have them, and {counts[1]:,} of the references")
-    return found
+            differences.append(f"{habit}: {counts[0]:,} of its lines have them, and {counts[1]:,} of the references")
+    return differences

@@ -18,10 +18,10 @@ def translations_in(side: Side, origin: str, test: str, lines: int, ids: Callabl
     if len(segments) > MAX_LINES:
         raise UserError(f"{origin} has over {MAX_LINES:,} lines, which no test set has.")
     wanted = ids() if any(segment.id for segment in segments) else []
-    if wanted and (found := in_order_of(wanted, segments)):
-        if None in found:
-            raise UserError(f"{origin} lacks the segment {wanted[found.index(None)][:60]} of the test set {test}.")
-        return [segment.text for segment in found if segment]
+    if wanted and (ordered := in_order_of(wanted, segments)):
+        if None in ordered:
+            raise UserError(f"{origin} lacks the segment {wanted[ordered.index(None)][:60]} of the test set {test}.")
+        return [segment.text for segment in ordered if segment]
     if len(segments) != lines:
         segments = [segment for segment in segments if "testsuite" not in segment.meta]
     while len(segments) > lines and not segments[-1].text.strip():

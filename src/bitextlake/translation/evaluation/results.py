@@ -27,8 +27,9 @@ def by_system(lake: LakeReader, table: Table[Any, Any], keys: Collection[Key], c
     return values
 
 
-def with_interval(metric: str, *score_low_high: float | None, sign: str = "") -> str:
-    return "{} [{}, {}]".format(*(all_metrics()[metric].shown(value or 0, sign) for value in score_low_high))
+def with_interval(metric: str, score: float, low: float, high: float, sign: str = "") -> str:
+    shown = all_metrics()[metric].shown
+    return f"{shown(score, sign)} [{shown(low, sign)}, {shown(high, sign)}]"
 
 
 def p_text(p_value: float) -> str:

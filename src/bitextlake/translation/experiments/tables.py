@@ -81,7 +81,7 @@ def _cell(row: ExperimentRow) -> list[object]:
 
 
 def _gain(row: ExperimentRow) -> str:
-    return with_interval(row.metric, row.difference, row.difference_low, row.difference_high, sign="+")
+    return with_interval(row.metric, row.difference or 0, row.difference_low or 0, row.difference_high or 0, sign="+")
 
 
 def _gains_grid(name: str, rows: list[ExperimentRow], has_rates: bool) -> Grid:

@@ -76,8 +76,8 @@ class TrainerOptions(DeviceOptions):
     @model_validator(mode="after")
     def _suit_the_kind(self) -> Self:
         other, fields = "phrase" if self.kind == "neural" else "neural", type(self).model_fields
-        for name in (name for name in _ONLY_FOR[other] if name in fields):
-            if getattr(self, name) != fields[name].default:
+        for name in _ONLY_FOR[other]:
+            if name in fields and getattr(self, name) != fields[name].default:
                 raise ValueError(f"--{name} goes with --kind {other}")
         if self.kind == "neural" and "mixture" in getattr(self, "method", ""):
             raise ValueError("--method mixture goes with --kind phrase")

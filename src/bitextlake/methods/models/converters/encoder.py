@@ -24,8 +24,11 @@ def convert_encoder(source: Path, target: Path, precision: str) -> dict[str, Any
     for name, array in weights.items():
         np.save(target / f"{name}.npy", array)
     longest = min(tokenizer.model_max_length, config.get("max_position_embeddings", 512))
-    found = {"max_tokens": settings.get("max_seq_length") or longest, "lowercase": settings.get("do_lower_case", False)}
-    return found | {"pooling": steps[0], "steps": steps[1:]}
+    reading = {
+        "max_tokens": settings.get("max_seq_length") or longest,
+        "lowercase": settings.get("do_lower_case", False),
+    }
+    return reading | {"pooling": steps[0], "steps": steps[1:]}
 
 
 def convert_bert(source: Path, target: Path, precision: str, layer: int) -> dict[str, Any]:
