@@ -1,5 +1,7 @@
 import gzip
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -84,7 +86,9 @@ def test_a_corpus_that_changes_without_changing_the_text_costs_no_training(train
     before = trained.rows("systems")
     trained.run("ingest --append --langs en-de --corpus web", trained.write("more.tsv", WEB[-1:]))
     assert "web (changed since)" in trained.run("status")
-    assert "skipped" in trained.attempt(TRAIN).err
+    # In a process of its own, where no engine has started yet.
+    command = [sys.executable, "-m", "bitextlake", *TRAIN.split()]
+    assert "skipped" in subprocess.run(command, cwd=trained.folder, capture_output=True, text=True).stderr
     assert "changed since" not in trained.run("status")
     assert (trained.rows("systems"), len(trained.rows("training_pairs"))) == (before, before[0]["pairs"])
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.base.errors import UserError
@@ -13,7 +14,7 @@ from bitextlake.base.progress import note
 from bitextlake.corpus.choosing.registered import screening_mark
 from bitextlake.corpus.testsets import TestTexts, find_tests
 from bitextlake.engine.storage.location import Location
-from bitextlake.lake.inputs import Inputs
+from bitextlake.lake.inputs import Inputs, Rows
 from bitextlake.lake.slices import Facts, Target
 from bitextlake.lake.step import Output
 from bitextlake.lake.view import LakeView
@@ -105,14 +106,19 @@ class Training(ABC):
         return Output().add(self.target, facts).add_rows(self._inputs.held(SYSTEMS, [stored.key]))
 
     def _store_pairs(self, twin: TrainedSystem | None) -> tuple[list[CorpusShare], int]:
-        inputs, key = self._inputs, {name: F.lit(value) for name, value in self.target.columns.items()}
+        inputs = self._inputs
+
+        def store(rows: DataFrame) -> Rows:
+            key = {name: F.lit(value) for name, value in self.target.columns.items()}
+            return inputs.store(TRAINING_PAIRS, rows.withColumns(key))
+
         if twin and inputs.fingerprint_of(TRAINING_PAIRS.at(twin.key)):
             inputs.resize(twin.facts.pairs)
-            self.pairs = inputs.store(TRAINING_PAIRS, inputs.read(TRAINING_PAIRS, [twin.key]).withColumns(key))
+            self.pairs = store(inputs.read(TRAINING_PAIRS, [twin.key]))
             return twin.facts.contents, twin.facts.test_matches
         with inputs.scratch_space() as scratch:
             rows, test_matches = self.data.select(inputs, scratch)
-            self.pairs = inputs.store(TRAINING_PAIRS, rows.withColumns(key))
+            self.pairs = store(rows)
         sums = self.pairs.read().groupBy("corpus").agg(F.count("*"), F.bit_xor(F.xxhash64("pair_id", "src", "tgt")))
         shares = {row.corpus: CorpusShare(*row) for row in sums.collect()}
         return [shares[corpus.name] for corpus in self.data.corpora if corpus.name in shares], test_matches
