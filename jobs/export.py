@@ -2,7 +2,7 @@
 
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
-from bitextlake.base.display import some_of
+from bitextlake.base.display import note_of_each
 from bitextlake.base.progress import note
 from bitextlake.corpus.choosing.options import ExportOptions
 from bitextlake.corpus.corpora import refuse_changed_inputs, select_corpora
@@ -35,10 +35,10 @@ class Export(ExportOptions, Job):
         self.preflight(lake)
         refuse_changed_inputs(corpora)
         refuse_stale(lake, corpora)  # Before the options are held against scores that an unfinished corpus still lacks.
-        if trials := some_of(str(corpus) for corpus in corpora if corpus.is_trial):
-            note(f"{trials} was read with --limit, so it holds only the first lines of its input.")
-        if unchecked := some_of(str(c) for c in corpora if c.made_by == "ingest" and not lake.get(FAILURES, c.key)):
-            note(f"{unchecked} was never checked, so no rule has dropped any of its pairs.")
+        trials = [str(corpus) for corpus in corpora if corpus.is_trial]
+        note_of_each(trials, "was read with --limit, so it holds only the first lines of its input.")
+        unchecked = [str(c) for c in corpora if c.made_by == "ingest" and not lake.get(FAILURES, c.key)]
+        note_of_each(unchecked, "was never checked, so no rule has dropped any of its pairs.")
 
         written = runner.make(step := WriteExport(corpora, self))
         if written and not lake.is_writable:

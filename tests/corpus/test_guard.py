@@ -12,7 +12,7 @@ from bitextlake.app.flags import flags_of
 from bitextlake.app.position import Position, input_paths
 from bitextlake.base.errors import UserError
 from bitextlake.corpus.corpora import all_corpora, changed_inputs
-from bitextlake.corpus.files.guard import FileGuard, record_outputs
+from bitextlake.corpus.files.guard import FileGuard
 from bitextlake.corpus.files.moves import moved_path
 from bitextlake.corpus.policy import CorpusPolicy
 from bitextlake.curation.export.destination import Destination
@@ -35,6 +35,10 @@ def hold(work, made):
     lake = Lake(locate(str(work.lake)))
     lake.created(made.table)
     lake.amend(lambda state: state.slices.update({made.name: made}))
+
+
+def record_outputs(work, digests):
+    Lake(locate(str(work.lake))).amend(lambda state: state.files.note_outputs(digests))
 
 
 def read_into(work, table, name):
@@ -121,8 +125,8 @@ def test_a_typed_name_is_replaced_even_if_it_is_a_copy_of_an_input(work):
 
 def test_the_lakes_own_files_are_replaced_until_someone_edits_them(work):
     files = [work.write(f"train.{lang}", lang) for lang in ("en", "de")]
-    record_outputs(opened(work), {str(file): hashlib.sha256(file.read_bytes()).hexdigest() for file in files})
-    record_outputs(opened(work), {str(file): "of an export that was killed before its rename" for file in files})
+    record_outputs(work, {str(file): hashlib.sha256(file.read_bytes()).hexdigest() for file in files})
+    record_outputs(work, {str(file): "of an export that was killed before its rename" for file in files})
     check(work, "train.{lang}")
     work.write("train.de", "corrected")
     with pytest.raises(UserError, match="as it now is"):
@@ -199,7 +203,7 @@ def test_the_default_name_of_a_shipped_pipeline_was_not_typed(work):
 
 def test_only_a_pipeline_that_reads_its_export_again_may_replace_it(work):
     read_into(work, "pairs", "filtered.tsv")
-    record_outputs(opened(work), {str(work.folder / "filtered.tsv"): locate("filtered.tsv").sha256()})
+    record_outputs(work, {str(work.folder / "filtered.tsv"): locate("filtered.tsv").sha256()})
     assert "is an input" in work.refusal(f"{EXPORT} filtered.tsv")
     steps = (
         "steps:\n- export: {langs: en-de, out: filtered.tsv}\n- ingest: {langs: en-de, files: filtered.tsv, corpus: f}"

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from wcwidth import wcswidth
 
+from bitextlake.base.progress import note
+
 # Corpus text must not move the cursor, recolour the terminal or reorder the line around it.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -24,6 +26,13 @@ def some_of(names: Iterable[str], most: int = 3) -> str:
     """The first few of the distinct names, and how many more there are."""
     names = list(dict.fromkeys(names))
     return printable(", ".join(names[:most])) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def note_of_each(names: Sequence[str], predicate: str) -> None:
+    """Says it of the first, and adds the others in brief, so that a thousand take one line. None take none."""
+    if names:
+        others = f" The same goes for {some_of(names[1:])}." if names[1:] else ""
+        note(f"{printable(names[0])} {predicate}{others}")
 
 
 def cell(value: object) -> str:

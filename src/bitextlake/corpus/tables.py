@@ -62,9 +62,6 @@ class SourceSettings(BaseModel):
     def _given_fields(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
         return {name: value for name, value in dump(self).items() if name in self.model_fields_set}
 
-    def __getitem__(self, name: str) -> Any:  # TRANSITION
-        return getattr(self, name)
-
 
 class Source(BaseModel):
     """One input of a corpus: a file, or files that are read in step. `settings` says how.

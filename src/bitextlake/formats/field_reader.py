@@ -1,12 +1,11 @@
 """Reads named fields from any table, on the driver. The rows and cells are those that the readers of pairs get."""
 
 import json
-from abc import ABC, abstractmethod
 from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 from bitextlake.base.display import printable, some_of
 from bitextlake.base.errors import UserError
@@ -17,9 +16,10 @@ from bitextlake.formats.fields import Fields, NoHeaderError
 from bitextlake.formats.grid import GridReader
 from bitextlake.formats.markup import is_blank_or_fence
 from bitextlake.formats.objects import BinaryCell, ListCell, ObjectReader, sample_of
-from bitextlake.formats.plain import open_text, problem
+from bitextlake.formats.plain import open_text
 from bitextlake.formats.reader import Readable, Reason, readers
 from bitextlake.formats.recognition import format_of
+from bitextlake.formats.segments import Segment, Side, whole
 from bitextlake.formats.spreadsheets import SEPARATORS, CsvReader, csv_first_rows
 from bitextlake.formats.table import TITLE_ROWS, Table, filled, padded
 from bitextlake.formats.tsv import TsvReader
@@ -28,21 +28,14 @@ FieldRecord = tuple[int, dict[str, str]]
 """A row's number, and its text by field. A field without a column is missing."""
 
 
-class FieldRow(NamedTuple):
-    number: int
-    cells: dict[str, str]
-    fault: Reason = Reason.NONE
-    raw: bytes = b""
-
-
 def table_formats() -> dict[str, type[GridReader | ObjectReader]]:
     """The formats that have named fields, by name."""
     return {name: kind for name, kind in readers().items() if issubclass(kind, GridReader | ObjectReader)}
 
 
 @dataclass(frozen=True)
-class FieldReader(ABC):
-    file: Readable
+class FieldReader(Side):
+    """A segment for each row but headers and blank ones. Its `meta` has all the fields, and its text is `text`."""
 
     @staticmethod
     def for_file(file: Readable, fields: Fields, asked: str | None = None) -> "FieldReader":
@@ -70,20 +63,6 @@ class FieldReader(ABC):
             raise refusals[0]
         return _TableFields(file, tuple(parts), fields.has_margin)
 
-    @abstractmethod
-    def describe(self) -> str: ...
-
-    @abstractmethod
-    def rows(self) -> Iterator[FieldRow]:
-        """Every row but headers and blank ones."""
-
-    def records(self) -> Iterator[FieldRecord]:
-        """Any row that cannot be read is an error."""
-        for row in self.rows():
-            if row.fault:
-                raise UserError(f"{self.file.name}:{row.number} {problem(row.fault)}.")
-            yield row.number, row.cells
-
 
 def say_layouts_of(layouts: Iterable[tuple[str, str]]) -> None:
     """For pairs of a file's name and its layout: a line for each layout, which names the first few files."""
@@ -99,10 +78,10 @@ def say_layout(name: str, layout: str) -> None:
 
 
 def read_fields(file: Readable, fields: Fields, kind: str | None = None) -> Iterator[FieldRecord]:
-    """Says which layout it chose."""
+    """Says which layout it chose. Any row that cannot be read is an error."""
     reader = FieldReader.for_file(file, fields, kind)
     say_layout(file.name, reader.describe())
-    return reader.records()
+    return ((row.number, dict(row.meta)) for row in whole(reader))
 
 
 def looks_like_csv(file: Readable, fields: Fields) -> bool:
@@ -118,6 +97,10 @@ def looks_like_csv(file: Readable, fields: Fields) -> bool:
         if mark != "\t" and len(header) > 1 and 0.8 * len(rows) < sum(len(row) == len(header) for row in rows):
             return b"\t" not in head.partition(b"\n")[0]
     return False
+
+
+def _segment(number: int, cells: Mapping[str, str]) -> Segment:
+    return Segment(number, cells.get("text", ""), cells)
 
 
 def _describe(kind: str, columns: Mapping[str, str]) -> str:
@@ -142,17 +125,12 @@ class _Part:
         if not skipped and fields.needs_header:
             raise fields.missing(name, next((row for row in searched if any(row)), []))
         header = rows[skipped - 1] if skipped else []
-        data = [row for row in rows[skipped:] if filled(row) and not _repeats(header, row)]
+        data = [row for row in rows[skipped:] if filled(row) and not headers.repeats(header, row)]
         names = headers.aligned(header, data[:TITLE_ROWS], fields.names_the_text) if header else None
         width = max(map(len, [names or [], *data]))
         sample = Sample(name, names, [padded(row, width) for row in data], width, sides=1)
         places = fields.choose(sample)
         return cls(table, skipped, header, sample.names[: max(len(names or []), max(places.values()) + 1)], places)
-
-
-def _repeats(header: Sequence[str], row: Sequence[str]) -> bool:
-    starts_alike = bool(header and row) and row[0].lstrip("\ufeff") == header[0]
-    return starts_alike and list(row[1 : len(header)]) == list(header[1:])
 
 
 @dataclass(frozen=True)
@@ -166,7 +144,7 @@ class _TableFields(FieldReader):
             for part in self.parts
         )
 
-    def rows(self) -> Iterator[FieldRow]:
+    def segments(self) -> Iterator[Segment]:
         """The rows of each sheet are numbered on from those of the one before."""
         last = 0
         for part in self.parts:
@@ -174,7 +152,7 @@ class _TableFields(FieldReader):
                 last = row.number
                 yield row
 
-    def _rows_of(self, part: _Part, before: int) -> Iterator[FieldRow]:
+    def _rows_of(self, part: _Part, before: int) -> Iterator[Segment]:
         width, places, header = len(part.names), list(part.places.items()), part.header
         is_bounded = bool(header) and not self.has_margin
         with self.file.open() if part.table.random_access else open_text(self.file) as stream:
@@ -182,15 +160,17 @@ class _TableFields(FieldReader):
                 rows, raw, faults = part.table.cells(block)
                 found = zip(rows.to_pylist(), faults.reasons.tolist(), strict=True)
                 for number, (row, fault) in enumerate(found, block.first_line):
-                    if number <= part.skipped or (not fault and (_repeats(header, row) or not "".join(row).strip())):
+                    if number <= part.skipped or (
+                        not fault and (headers.repeats(header, row) or not "".join(row).strip())
+                    ):
                         continue
                     if len(row) != width:
                         fault = fault or (Reason.COLUMNS if is_bounded and filled(row[width:]) else Reason.NONE)
                         row = padded(row, width)
                     if fault:
-                        yield FieldRow(before + number, {}, Reason(fault), raw[number - block.first_line].as_py())
+                        yield Segment(before + number, "", {}, Reason(fault), raw[number - block.first_line].as_py())
                     else:
-                        yield FieldRow(before + number, {field: row[place] for field, place in places})
+                        yield _segment(before + number, {field: row[place] for field, place in places})
 
 
 @dataclass(frozen=True)
@@ -204,13 +184,13 @@ class _ObjectFields(FieldReader):
     def describe(self) -> str:
         return _describe(self.kind.described_as, self.columns)
 
-    def rows(self) -> Iterator[FieldRow]:
+    def segments(self) -> Iterator[Segment]:
         for number, (found, raw) in enumerate(self.kind.objects(self.file), 1):
             cells = found if isinstance(found, Reason) else self._cells(found)
             if not isinstance(cells, Reason):
-                yield FieldRow(number, cells)
+                yield _segment(number, cells)
             elif cells != Reason.BLANK:
-                yield FieldRow(number, {}, cells, raw)
+                yield Segment(number, "", {}, cells, raw)
 
     def _cells(self, found: Mapping[str, str]) -> dict[str, str] | Reason:
         cells = {field: found[name] for field, name in self.columns.items() if name in found}

@@ -88,10 +88,9 @@ class Grid:
             skipped = next((at for at, row in enumerate(rows) if not (row and _ANKI_SETTING.match(row[0]))), 0)
         else:
             names, skipped = _aligned_header(rows, header, hints), header + 1
-        data = [row for row in rows[skipped:] if len(row) == width and filled(row)]
         cells = () if header is None else tuple(rows[header])
-        if cells:
-            data = [row for row in data if row[0].lstrip("\ufeff") != cells[0] or tuple(row[1:]) != cells[1:]]
+        data = [row for row in rows[skipped:] if len(row) == width and filled(row)]
+        data = [row for row in data if not (len(cells) == width and headers.repeats(cells, row))]
         return cls(choose_layout(Sample(name, names, data, width), hints), skipped, cells)
 
     @classmethod

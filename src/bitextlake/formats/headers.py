@@ -181,3 +181,9 @@ def aligned(header: Sequence[str], below: Rows, is_text_name: Callable[[str], bo
     has_row_names = len(set(sample.columns[0])) == sample.size and 0 not in texts and any(sample.columns[-1])
     is_short = has_row_names and (gain > 0 or (gain == 0 and sample.kinds[0] == Kind.WHOLE_NUMBERS))
     return ["", *header] if is_short else list(header)
+
+
+def repeats(header: Sequence[str], row: Sequence[str]) -> bool:
+    """Files that were joined end to end have their header again, perhaps after a byte order mark."""
+    starts_alike = bool(header and row) and row[0].lstrip("\ufeff") == header[0]
+    return starts_alike and list(row[1 : len(header)]) == list(header[1:])

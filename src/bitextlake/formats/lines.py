@@ -79,17 +79,13 @@ def decode(lines: pa.Array, faults: Faults, file: int = 0) -> pa.Array:
     try:
         return lines.cast(pa.string())
     except pa.ArrowInvalid:
-        invalid = np.array([not _is_utf8(line) for line in lines.to_pylist()])
+        invalid = np.array([not is_utf8(line) for line in lines.to_pylist()])
         faults.mark(invalid, Reason.ENCODING, file)
         return pc.if_else(invalid, b"", lines).cast(pa.string())
 
 
-def _is_utf8(line: bytes) -> bool:
-    try:
-        line.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
+def is_utf8(text: bytes) -> bool:
+    return text.decode(errors="ignore").encode() == text
 
 
 def head_lines(file: Readable) -> list[str]:

@@ -12,18 +12,14 @@ from bitextlake.formats.compression import Checksummed, text_stream
 from bitextlake.formats.markup import JUDGED_LINES, refuse_markup
 from bitextlake.formats.reader import Faults, Readable, Reason
 
-_PROBLEMS = {
+PROBLEMS = {
     Reason.TOO_LONG: f"is longer than {lines.MAX_LINE_BYTES:,} bytes",
     Reason.ENCODING: "is not valid UTF-8",
     Reason.SYNTAX: "is not a JSON object on one line",
     Reason.COLUMNS: "has more columns than the header",
     Reason.LANGUAGE: "lacks a field that is needed, or has a list in its place",
 }
-
-
-def problem(reason: Reason) -> str:
-    """What a message says about a line that cannot be read."""
-    return _PROBLEMS[reason]
+"""What a message says about a line that cannot be read."""
 
 
 @contextmanager
@@ -33,28 +29,28 @@ def open_text(file: Readable) -> Iterator[BinaryIO]:
         yield text_stream(Checksummed(stream), file.name, file.encoding)
 
 
-def decoded_runs(file: Readable, may_be_markup: bool = False) -> Iterator[tuple[pa.Array, pa.Array, Faults]]:
-    """Runs of a file's lines: as text, as bytes, and their faults. Refuses a file that is plainly not text."""
+def decoded_runs(file: Readable, may_be_markup: bool = False) -> Iterator[tuple[int, pa.Array, pa.Array, Faults]]:
+    """Runs of lines: the number of the first, text, bytes and faults. Refuses a file that is plainly not text."""
+    number = 1
     with open_text(file) as stream:
-        for index, chunk in enumerate(lines.chunks(stream)):
+        for chunk in lines.chunks(stream):
             raw = lines.split(chunk)
             faults = Faults(len(raw))
             texts = lines.decode(raw, faults)
-            if index == 0:
+            if number == 1:
                 lines.refuse_binary(chunk, file.name)
                 if len(raw) == 1 and b"\r" in chunk.rstrip():
                     raise UserError(f"{file.name} ends its lines with CR alone. Save it with LF or CRLF line endings.")
                 if not may_be_markup:
                     refuse_markup(texts[:JUDGED_LINES].to_pylist(), file.name)
-            yield texts, raw, faults
+            yield number, texts, raw, faults
+            number += len(raw)
 
 
 def numbered_lines(file: Readable, may_be_markup: bool = False) -> Iterator[tuple[int, pa.Array]]:
     """Runs of a file's lines, each with the number of its first."""
-    number = 1
-    for texts, _, faults in decoded_runs(file, may_be_markup):
+    for number, texts, _, faults in decoded_runs(file, may_be_markup):
         if not faults.usable.all():
             at = int(faults.usable.argmin())
-            raise UserError(f"Line {number + at:,} of {file.path} {problem(Reason(faults.reasons[at]))}.")
+            raise UserError(f"Line {number + at:,} of {file.path} {PROBLEMS[Reason(faults.reasons[at])]}.")
         yield number, texts
-        number += len(texts)

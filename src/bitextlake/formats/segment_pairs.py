@@ -49,7 +49,8 @@ class SegmentReader(EntryReader):
             reason = src.fault or tgt.fault or (Reason.BLANK if is_blank else Reason.NONE)
             raw = b"\n".join(side.raw or side.text.encode() for side in (src, tgt))
             file = int(has_two_files and not src.fault and bool(tgt.fault))
-            yield Entry(raw, src.text, tgt.text, {**tgt.meta, **src.meta} or None, reason, file)
+            meta = {name: cell for name, cell in {**tgt.meta, **src.meta}.items() if name != "text"}
+            yield Entry(raw, src.text, tgt.text, meta or None, reason, file)
 
     def _pairs(self) -> Iterator[tuple[Segment, Segment]]:
         return lined_up(self.source, self.target)

@@ -9,6 +9,7 @@ from types import MappingProxyType
 from typing import NamedTuple, Self
 
 from bitextlake.base.errors import UserError
+from bitextlake.formats.plain import PROBLEMS
 from bitextlake.formats.reader import Readable, Reason
 
 MAX_REORDERED = 1_000_000
@@ -55,6 +56,14 @@ class Side(ABC):
 
     def further_references(self) -> list[Self]:
         return []
+
+
+def whole(side: Side) -> Iterator[Segment]:
+    """Any segment that cannot be read is an error."""
+    for segment in side.segments():
+        if segment.fault:
+            raise UserError(f"{side.name}:{segment.number} {PROBLEMS[segment.fault]}.")
+        yield segment
 
 
 def counted_ids(ids: Iterable[str]) -> list[tuple[str, int]]:

@@ -12,7 +12,7 @@ from bitextlake.formats.field_reader import FieldReader, looks_like_csv
 from bitextlake.formats.fields import Fields, NoHeaderError, TextField
 from bitextlake.formats.markup import markup_in
 from bitextlake.formats.objects import ObjectReader
-from bitextlake.formats.plain import decoded_runs, problem
+from bitextlake.formats.plain import decoded_runs
 from bitextlake.formats.reader import Readable, Reason, readers
 from bitextlake.formats.recognition import format_of
 from bitextlake.formats.segments import DOCUMENT, SEGMENT, Segment, Side
@@ -32,31 +32,10 @@ class PlainSide(Side):
         return "plain text"
 
     def segments(self) -> Iterator[Segment]:
-        number = 0
-        for texts, raw, faults in decoded_runs(self.file, self.may_be_markup):
+        for first, texts, raw, faults in decoded_runs(self.file, self.may_be_markup):
             for at, (text, fault) in enumerate(zip(texts.to_pylist(), faults.reasons.tolist(), strict=True)):
-                number += 1
+                number = first + at
                 yield Segment(number, "", {}, Reason(fault), raw[at].as_py()) if fault else Segment(number, text)
-
-
-@dataclass(frozen=True)
-class FieldSide(Side):
-    reader: FieldReader
-
-    def describe(self) -> str:
-        return self.reader.describe()
-
-    def segments(self) -> Iterator[Segment]:
-        for number, cells, fault, raw in self.reader.rows():
-            yield Segment(number, cells.pop("text", ""), cells, fault, raw)
-
-
-def whole(side: Side) -> Iterator[Segment]:
-    """Any segment that cannot be read is an error."""
-    for segment in side.segments():
-        if segment.fault:
-            raise UserError(f"{side.name}:{segment.number} {problem(segment.fault)}.")
-        yield segment
 
 
 def is_lines(file: Readable) -> bool:
@@ -86,7 +65,7 @@ def side_in(file: Readable, language: str, roles: Sequence[str]) -> Side:
     # `source` often names the publisher, so it is the last guess.
     by_role = [*plain, "src", "source"] if roles == AS_SOURCE else ["reference", "translation", "target", "tgt", *plain]
     wanted = {"text": [language, *by_role], **_IDS, **_ABOUT}
-    return FieldSide(file, FieldReader.for_file(file, Fields(wanted, ["text"], text=TextField("text", language))))
+    return FieldReader.for_file(file, Fields(wanted, ["text"], text=TextField("text", language)))
 
 
 def outputs_in(file: Readable, direction: Direction) -> dict[str, Side]:
@@ -101,7 +80,7 @@ def outputs_in(file: Readable, direction: Direction) -> dict[str, Side]:
     if is_one_column(file, fields):
         return {"": PlainSide(file)}
     try:
-        return {"": FieldSide(file, FieldReader.for_file(file, fields))}
+        return {"": FieldReader.for_file(file, fields)}
     except NoHeaderError as error:
         raise UserError(f"{error} Name the column of translations, or give them alone as plain text.") from None
 

@@ -13,7 +13,7 @@ from xml.parsers import expat
 
 from bitextlake.base.errors import UserError
 from bitextlake.formats.compression import checked_encoding
-from bitextlake.formats.lines import BLOCK_BYTES
+from bitextlake.formats.lines import BLOCK_BYTES, is_utf8
 from bitextlake.formats.reader import Readable, Reason
 
 MAX_UNIT_BYTES = 16 * 2**20
@@ -148,7 +148,7 @@ def parse_unit(xml: bytes) -> Element | Reason:
     try:
         parser.Parse(xml, True)
     except expat.ExpatError:
-        return Reason.SYNTAX if xml.decode(errors="ignore").encode() == xml else Reason.ENCODING
+        return Reason.SYNTAX if is_utf8(xml) else Reason.ENCODING
     return builder.close()
 
 

@@ -17,7 +17,8 @@ from bitextlake.formats.field_reader import read_fields, say_layout
 from bitextlake.formats.fields import Fields, TextField
 from bitextlake.formats.inline import joined
 from bitextlake.formats.recognition import format_of
-from bitextlake.formats.sides import PlainSide, is_one_column, whole
+from bitextlake.formats.segments import whole
+from bitextlake.formats.sides import PlainSide, is_one_column
 from bitextlake.formats.variants import variant_of
 from bitextlake.formats.xliff import read_units
 from bitextlake.formats.xlsx import workbook, xml_safe

@@ -14,9 +14,10 @@ from bitextlake.engine.storage.content import content_of, is_delta_table
 from bitextlake.engine.storage.locate import locate
 from bitextlake.engine.storage.location import Location, Stat
 from bitextlake.formats.archives import ZipDirectory
-from bitextlake.formats.compression import Checksummed, naming_damage, text_stream
+from bitextlake.formats.compression import naming_damage
 from bitextlake.formats.lines import BLOCK_BYTES
 from bitextlake.formats.names import is_companion
+from bitextlake.formats.plain import open_text
 
 MAX_FILES = 100_000
 MAX_FOLDER_DEPTH = 16
@@ -75,8 +76,8 @@ class InputFile:
             return stream.read(8)
 
     def head(self) -> bytes:
-        with self.open() as stream:
-            return text_stream(Checksummed(stream), self.name, self.encoding).read(BLOCK_BYTES)
+        with open_text(self) as text:
+            return text.read(BLOCK_BYTES)
 
 
 @lru_cache(MAX_FILES)

@@ -5,13 +5,12 @@ A file is replaced only if the lake wrote it and it is unchanged, or if the user
 
 import glob
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
 
 from bitextlake.base.errors import UserError
 from bitextlake.base.schema import schemas
@@ -91,8 +90,6 @@ class FileGuard:
         stat = file.stat()
         if not stat or not stat.is_regular:
             return False
-        if export and not isinstance(export, Slice):  # TRANSITION
-            export = Slice(EXCLUSIONS, export)
         exports = [export] if export else self._exports.get(file.path, [])
         if any(each.facts.stamps[file.path] == stat.stamp for each in exports):
             return True
@@ -141,10 +138,6 @@ class FileGuard:
         alike = [source for source in self._sources.values() if source.size == stat.size]
         gone = [source.digest for source in alike if not locate(source.path).exists()]
         return bool(gone) and _digest(file, stat) in gone
-
-
-def record_outputs(lake: Any, digests: Mapping[str, str]) -> None:  # TRANSITION: Output.files
-    lake.amend(lambda state: state.files.note_outputs(digests))
 
 
 def stamped_size(stamp: str | None) -> int | None:

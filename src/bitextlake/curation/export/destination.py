@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 
 import pyarrow as pa
 
@@ -23,23 +22,17 @@ from bitextlake.lake.view import LakeView
 _SHARD = re.compile(r"part-\d{5}\.[\w.]+")
 
 
-@dataclass(frozen=True)
-class _Target:
-    output: Output
-    final: Location
-
-
 class Destination:
     def __init__(self, options: ExportOptions) -> None:
         self.name = str(locate(options.out))
         self.checksums: dict[str, str] = {}
         self._direction = options.langs
         self._shards = options.shards
-        self._splits: dict[str, list[_Target]] = {}
-        for split in ("train", *options.held_out):
-            found = outputs(options.out.replace(SPLIT_MARK, split), options.langs, bool(options.shards))
-            self._splits[split] = [_Target(output, locate(output.path)) for output in found]
-        self.targets = [target.final for split in self._splits.values() for target in split]
+        self._splits = {
+            split: outputs(options.out.replace(SPLIT_MARK, split), options.langs, bool(options.shards))
+            for split in ("train", *options.held_out)
+        }
+        self.targets = [locate(output.path) for split in self._splits.values() for output in split]
         self._staging: dict[Location, Location] = {}
         self._cleanup = ExitStack()
 
@@ -98,7 +91,7 @@ class Destination:
         for shard in range(shards):
             wanted = total // shards + (shard < total % shards)
             with ExitStack() as stack:
-                writers = [stack.enter_context(self._writer(target, shard)) for target in self._splits[split]]
+                writers = [stack.enter_context(self._writer(output, shard)) for output in self._splits[split]]
                 while wanted:
                     batch = rest if rest is not None and rest.num_rows else next(batches)
                     batch, rest = batch.slice(0, wanted), batch.slice(wanted)
@@ -124,8 +117,8 @@ class Destination:
         return self._staging[target]
 
     @contextmanager
-    def _writer(self, target: _Target, shard: int) -> Iterator[Writer]:
-        output, file, final = target.output, self._staged(target.final), target.final
+    def _writer(self, output: Output, shard: int) -> Iterator[Writer]:
+        file = self._staged(final := locate(output.path))
         if self._shards:
             name = f"part-{shard:05d}{output.suffix}"
             file, final = file / name, final / name

@@ -66,14 +66,14 @@ class RegisterSplits(RegisterTestsets):
             ) from error
 
     def announce(self) -> None:
-        held_out = [
-            ([file.name for shard in test.inputs for file in shard.files], key.testset)
-            for key, test in self.tests.items()
-        ]
-        if len(held_out) > _MOST_NAMED:
-            held_out = [([file for files, _ in held_out for file in files], some_of(name for _, name in held_out))]
-        for files, name in held_out:
-            note(f"Holding out {some_of(files, _MOST_NAMED)} as the test set {name}. --no-splits would train on it.")
+        lines = []
+        for key, test in self.tests.items():
+            files = some_of((file.name for shard in test.inputs for file in shard.files), _MOST_NAMED)
+            lines.append(f"Holding out {files} as the test set {key.testset}. --no-splits would train on it.")
+        if len(lines) > _MOST_NAMED:
+            lines = [f"{lines[0]} The same goes for {len(lines) - 1:,} more splits."]
+        for line in lines:
+            note(line)
 
 
 def _dataset_name(folder: str) -> str:

@@ -114,7 +114,7 @@ def _for_each_block(readings: Sequence[Reading], rows_of: Callable[[Reading, Blo
 
 def _retained_rows(inputs: Inputs, table: Table[CorpusKey, F], plans: Sequence[Plan]) -> list[Rows]:
     """Those of the sources that stay. A corpus's files are rewritten only if another source's rows must go."""
-    whole, in_part = [], []
+    whole, in_part = list[Plan](), list[Plan]()
     for plan in plans:
         if plan.before and plan.retained:
             (whole if len(plan.retained) == len(plan.before.sources) else in_part).append(plan)

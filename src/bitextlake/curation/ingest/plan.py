@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import Self
 
-from bitextlake.base.display import some_of
+from bitextlake.base.display import note_of_each
 from bitextlake.base.errors import UserError
 from bitextlake.base.keys import CorpusKey
 from bitextlake.base.languages import Direction
@@ -43,7 +43,8 @@ class Reading:
 
     @property
     def direction(self) -> Direction:
-        return Direction(*self.input.settings.langs.split("-"))
+        source, target = self.input.settings.langs.split("-")
+        return Direction(source, target)
 
 
 @dataclass(frozen=True)
@@ -153,13 +154,12 @@ def plan_ingest(key: CorpusKey, before: Corpus | None, inputs: Sequence[Input], 
 def say_changes(plans: Sequence[Plan]) -> None:
     """A line for each kind of change, however many corpora have it."""
     if partly_given := [plan for plan in plans if plan.not_given]:
-        corpora = some_of(str(plan.before) for plan in partly_given)
-        names = some_of(source.name for plan in partly_given for source in plan.not_given)
-        note(f"{corpora} also holds {names}, which stays. --replace would drop what is not given.")
-    if names := some_of(reading.names[0] for plan in plans for reading in plan.readings if reading.outdated):
-        note(f"{names} was read by an earlier version, so it is read again.")
-    if names := some_of(source.files[0].name for plan in plans for source in plan.changed):
-        note(f"{names} or its options have changed, so it is read again.")
+        stays = f"also holds {partly_given[0].not_given[0].files[0].name}, which stays."
+        note_of_each([str(plan.before) for plan in partly_given], f"{stays} --replace would drop what is not given.")
+    outdated = [reading.names[0] for plan in plans for reading in plan.readings if reading.outdated]
+    note_of_each(outdated, "was read by an earlier version, so it is read again.")
+    changed = [source.files[0].name for plan in plans for source in plan.changed]
+    note_of_each(changed, "or its options have changed, so it is read again.")
 
 
 def record(file: InputFile, name: str, digest: str) -> SourceFile:

@@ -27,8 +27,8 @@ from bitextlake.formats.fields import Fields, NoHeaderError, TextField
 from bitextlake.formats.markup import is_blank_or_fence
 from bitextlake.formats.plain import numbered_lines
 from bitextlake.formats.recognition import format_of
-from bitextlake.formats.segments import Side
-from bitextlake.formats.sides import PlainSide, is_one_column, whole
+from bitextlake.formats.segments import Side, whole
+from bitextlake.formats.sides import PlainSide, is_one_column
 from bitextlake.formats.wmt import AS_SOURCE, WmtSide
 from bitextlake.lake.inputs import Inputs
 from bitextlake.lake.slices import Slice, Target
@@ -136,8 +136,6 @@ def pool_rows(file: InputFile, ordinal: int, language: str, options: PoolOptions
 
 def _records(file: InputFile, language: str, options: PoolOptions) -> Iterator[FieldRecord]:
     reader = _reader(file, language, options)
-    if isinstance(reader, FieldReader):
-        return (record for record in reader.records() if not is_blank_or_fence(record[1]["text"]))
     if isinstance(reader, PlainSide):  # Monolingual text can be very large, and a segment for each line costs time.
         runs = numbered_lines(file, reader.may_be_markup)
         return (
@@ -151,7 +149,7 @@ def _records(file: InputFile, language: str, options: PoolOptions) -> Iterator[F
     )
 
 
-def _reader(file: InputFile, language: str, options: PoolOptions) -> FieldReader | Side:
+def _reader(file: InputFile, language: str, options: PoolOptions) -> Side:
     """`source` is the last guess at the text, since it often names the publisher."""
     chosen = {name: getattr(options, f"{name}_col") for name in _COLUMNS}
     wanted = _COLUMNS | {"text": [*_COLUMNS["text"], language, "src", "source"]}

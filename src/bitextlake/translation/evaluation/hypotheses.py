@@ -5,8 +5,7 @@ from itertools import islice
 
 from bitextlake.base.errors import UserError
 from bitextlake.curation.ingest.whole import MAX_LINES
-from bitextlake.formats.segments import Side, in_order_of
-from bitextlake.formats.sides import whole
+from bitextlake.formats.segments import Side, in_order_of, whole
 
 
 def translations_in(side: Side, origin: str, test: str, lines: int, ids: Callable[[], Sequence[str]]) -> list[str]:
