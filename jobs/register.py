@@ -1,15 +1,15 @@
 """`bitextlake register`"""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import Field, field_validator
 
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
 from bitextlake.base.options import Metavar
-
-if TYPE_CHECKING:
-    from bitextlake.app.runner import Runner
+from bitextlake.corpus.corpora import require_lake
+from bitextlake.lake.catalog import register
+from bitextlake.lake.runner import Runner
 
 
 class Register(Job):
@@ -36,12 +36,9 @@ class Register(Job):
     def uses_delta_spark(self) -> bool:
         return True
 
-    def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.corpus.corpora import require_lake
-        from bitextlake.lake.catalog import register
-
-        require_lake(runner.store)
-        names = register(runner.store, self.database)
+    def run(self, runner: Runner) -> Outcome:
+        require_lake(runner.lake)
+        names = register(runner, self.database)
         return Outcome(f"The database {self.database} has the tables {', '.join(names)}.")
 
 

@@ -1,21 +1,25 @@
 """`bitextlake remove`"""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from collections.abc import Sequence
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
+from bitextlake.audit.audits import Audit, all_audits, select_audits
 from bitextlake.base.errors import UserError, suggestion
+from bitextlake.base.keys import PoolKey
 from bitextlake.base.options import CorpusName, Label, Langs, Metavar, one_language_for_mono
 from bitextlake.base.progress import note
-
-if TYPE_CHECKING:
-    from bitextlake.app.runner import Runner
-    from bitextlake.audit.audits import Audit
-    from bitextlake.lake.lake import Lake
-    from bitextlake.lake.state import SliceRecord
+from bitextlake.corpus.corpora import require_lake, select_corpora, select_testsets
+from bitextlake.corpus.files.handouts import was_handed_out
+from bitextlake.corpus.tables import MONOLINGUAL
+from bitextlake.curation.ingest.pool import find_pool
+from bitextlake.lake.runner import Choice, Runner
+from bitextlake.scoring.tables import COLLECTIONS
+from bitextlake.testsets.tables import CANDIDATES
+from bitextlake.translation.tables import SYSTEMS, TRANSLATIONS, SystemKey
 
 
 class Remove(Job):
@@ -47,90 +51,86 @@ class Remove(Job):
             raise ValueError("give one of --corpus, --system and --audit")
         return self
 
-    def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.audit.audits import select_audits
-        from bitextlake.corpus.corpora import require_lake
-
-        lake = runner.store
-        require_lake(lake)
+    def run(self, runner: Runner) -> Outcome:
+        require_lake(runner.lake)
         if self.audit:
-            [audit] = select_audits(lake, self.audit, self.langs.lang_pair)
-            _remove(lake, lambda _: False, [audit])
+            [audit] = select_audits(runner.lake, self.audit, self.langs.lang_pair)
+            _remove(runner, audits=[audit])
             return Outcome(f"The audit {audit} is removed.")
-        return self._system(lake) if self.system else self._pool(lake) if self.role == "mono" else self._corpus(lake)
+        if self.system:
+            return self._system(runner, self.system)
+        return self._pool(runner, str(self.corpus)) if self.role == "mono" else self._corpus(runner, str(self.corpus))
 
-    def _system(self, lake: "Lake") -> Outcome:
-        held = {system for made in lake.state.slices.values() if (system := _system_of(made))}
-        if (wanted := (str(self.system), str(self.langs))) not in held:
-            known = suggestion(wanted[0], sorted(name for name, direction in held if direction == wanted[1]))
-            raise UserError(f"The lake holds no {self.langs} system named {self.system}. {known}")
-        lake.remove(lambda made: _system_of(made) == wanted)
-        return Outcome(f"{self.system} ({self.langs}) is removed.")
+    def _system(self, runner: Runner, name: str) -> Outcome:
+        """It was trained in the lake, or is known by its translations."""
+        direction = str(self.langs)
+        keys = [each.key for each in runner.lake.all(SYSTEMS)] + [each.key for each in runner.lake.all(TRANSLATIONS)]
+        held = sorted({key.system for key in keys if key.direction == direction})
+        if name not in held:
+            raise UserError(f"The lake holds no {direction} system named {name}. {suggestion(name, held)}")
+        _remove(runner, systems=[SystemKey(self.langs.lang_pair, name, direction)])
+        return Outcome(f"{name} ({direction}) is removed.")
 
-    def _pool(self, lake: "Lake") -> Outcome:
-        from bitextlake.curation.ingest.pool import find_pool
-
-        codes = [
-            code
-            for code in (self.langs.source, self.langs.target)
-            if lake.state.get("monolingual", (code, str(self.corpus)))
+    def _pool(self, runner: Runner, name: str) -> Outcome:
+        lake = runner.lake
+        codes = {code for code in (self.langs.source, self.langs.target) if lake.get(MONOLINGUAL, PoolKey(code, name))}
+        if len(codes) > 1:
+            raise UserError(f"There is a pool named {name} in both languages. Give --langs with one.")
+        language = min(codes, default=self.langs.source)
+        pool = find_pool(lake, language, name)
+        systems = [system.key for system in lake.all(SYSTEMS) if pool.name in system.inputs]
+        sets = [
+            built
+            for built in lake.all(CANDIDATES)
+            if built.facts.pool == name and built.key.direction.startswith(f"{language}-")
         ]
-        if len(set(codes)) > 1:
-            raise UserError(f"There is a pool named {self.corpus} in both languages. Give --langs with one.")
-        pool = find_pool(lake, (codes or [self.langs.source])[0], str(self.corpus))
-        systems = {m.key[1:] for m in lake.state.of_table("systems") if pool.name in m.made_from}
-        built = [
-            m for m in lake.state.of_table("candidates") if (m.key[2].split("-")[0], m.details["pool"]) == pool.key
-        ]
-        exported = [f"the exported set {made.key[1]}" for made in built if made.name in lake.state.files.handouts]
-        self._check_holders([*exported, *(f"the system {name}" for name, _ in sorted(systems))])
-        lake.remove(lambda made: made in built or pool.name in (made.name, *made.inputs) or _system_of(made) in systems)
-        return Outcome(f"The pool {self.corpus} is removed, with the sets that were drawn from it.")
+        exported = [f"the exported set {built.key.testset}" for built in sets if was_handed_out(lake, built)]
+        self._check_holders(exported, systems)
+        names = {pool.name, *(built.name for built in sets)}
+        _remove(runner, lambda record: record.name in names or pool.name in record.inputs, systems)
+        return Outcome(f"The pool {name} is removed, with the sets that were drawn from it.")
 
-    def _corpus(self, lake: "Lake") -> Outcome:
+    def _corpus(self, runner: Runner, name: str) -> Outcome:
         """A built set outlives the test set that was imported for it, so that it can be imported again."""
-        from bitextlake.audit.audits import all_audits
-        from bitextlake.corpus.corpora import select_corpora, select_testsets
-
-        name, lang_pair, is_test = str(self.corpus), self.langs.lang_pair, self.role == "test"
+        lake, lang_pair, is_test = runner.lake, self.langs.lang_pair, self.role == "test"
         [corpus] = select_testsets(lake, name, lang_pair) if is_test else select_corpora(lake, lang_pair, [name])
-        trained = [made for made in lake.state.of_table("systems") if made.key[0] == lang_pair and not is_test]
-        systems = {
-            made.key[1:]
-            for made in trained
-            if name in made.details["corpora"] or corpus.slice_in("collections") in made.made_from
-        }
-        audits = [a for a in all_audits(lake) if a.lang_pair == lang_pair and (a.facts.population == "test") == is_test]
-        for audit in (a for a in audits if name in a.facts.corpora and len(a.facts.corpora) > 1):
-            note(f"The audit {audit} has other corpora's labels too, so it stays, with its sample of {name}.")
-        audits = [audit for audit in audits if list(audit.facts.corpora) == [name]]
-        self._check_holders(
-            [*(f"the audit {a.name}" for a in audits), *(f"the system {s}" for s, _ in sorted(systems))]
-        )
-        wanted = {"lang_pair": lang_pair, "testset" if is_test else "corpus": name}.items()
-        _remove(
-            lake,
-            lambda m: (wanted <= m.columns.items() and m.table != "candidates") or _system_of(m) in systems,
-            audits,
-        )
+        systems = [
+            system.key
+            for system in ([] if is_test else lake.all(SYSTEMS, lang_pair))
+            if name in system.facts.corpora or COLLECTIONS.at(corpus.key) in system.inputs
+        ]
+        audits = []
+        for audit in all_audits(lake, lang_pair):
+            if name in audit.facts.corpora and (audit.facts.population == "test") == is_test:
+                if len(audit.facts.corpora) > 1:
+                    note(f"The audit {audit} has other corpora's labels too, so it stays, with its sample of {name}.")
+                else:
+                    audits.append(audit)
+        self._check_holders([f"the audit {audit.name}" for audit in audits], systems)
+        own = {"lang_pair": lang_pair, "testset" if is_test else "corpus": name}
+        _remove(runner, lambda record: record.has(own) and record.table != CANDIDATES.name, systems, audits)
         return Outcome(f"{corpus} is removed.", {"lines": corpus.lines})
 
-    def _check_holders(self, holders: list[str]) -> None:
+    def _check_holders(self, others: list[str], systems: list[SystemKey]) -> None:
+        holders = [*others, *sorted(f"the system {key.system}" for key in systems)]
         if holders and not self.cascade:
             raise UserError(
                 f"Text of {self.corpus} is also in {', '.join(holders)}. Give --cascade to remove all that."
             )
 
 
-def _remove(lake: "Lake", chosen: Callable[["SliceRecord"], bool], audits: list["Audit"]) -> None:
-    keys = {audit.key for audit in audits}
-    lake.remove(lambda made: chosen(made) or ("audit" in made.columns and made.key[:2] in keys))
+def _remove(
+    runner: Runner,
+    chosen: Choice = lambda record: False,
+    systems: Sequence[SystemKey] = (),
+    audits: Sequence[Audit] = (),
+) -> None:
+    """The systems and the audits go from every table that names them."""
+    owners = [{"system": key.system, "direction": key.direction} for key in systems]
+    owners += [audit.key._asdict() for audit in audits]
+    runner.remove(lambda record: chosen(record) or any(map(record.has, owners)))
     for audit in audits:
-        audit.folder(lake).delete()
-
-
-def _system_of(made: "SliceRecord") -> tuple[str, str] | None:
-    return (made.columns["system"], made.columns["direction"]) if "system" in made.columns else None
+        audit.folder(runner.lake).delete()
 
 
 if __name__ == "__main__":

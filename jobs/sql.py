@@ -1,7 +1,7 @@
 """`bitextlake sql`"""
 
 import sys
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -9,9 +9,14 @@ from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
 from bitextlake.base.options import Metavar, Positional
 from bitextlake.base.progress import note
-
-if TYPE_CHECKING:
-    from bitextlake.app.runner import Runner
+from bitextlake.corpus.corpora import all_corpora, require_lake
+from bitextlake.corpus.policy import corpora_among
+from bitextlake.corpus.unfinished import unfinished_message
+from bitextlake.corpus.verdicts import RenewVerdicts
+from bitextlake.engine.users_sql import users_sql
+from bitextlake.lake.query import run_query, stale_slices
+from bitextlake.lake.runner import Runner
+from bitextlake.pages.query_results import PRINTERS
 
 
 class Sql(Job):
@@ -29,23 +34,17 @@ class Sql(Job):
     def uses_delta_spark(self) -> bool:
         return True
 
-    def run(self, runner: "Runner") -> Outcome:
-        from bitextlake.corpus.corpora import all_corpora, require_lake
-        from bitextlake.corpus.unfinished import unfinished_message
-        from bitextlake.engine.session import size_session
-        from bitextlake.engine.users_sql import users_sql
-        from bitextlake.lake.query import run_query, tables_named_in
-        from bitextlake.pages.query_results import PRINTERS
-
-        lake = runner.store
+    def run(self, runner: Runner) -> Outcome:
+        lake = runner.reader
         require_lake(lake)
-        runner.settle()  # An earlier step of a pipeline may have changed the verdicts.
-        for table in tables_named_in(self.query):
-            if stale := ["/".join(made.key) for made in lake.state.of_table(table) if made.stale]:
-                note(f"{table} is stale, and so has no rows, for {', '.join(stale)}. See `bitextlake status`.")
-        for message in filter(None, (unfinished_message(lake.state, corpus) for corpus in all_corpora(lake))):
+        # An earlier step of a pipeline may have changed the verdicts.
+        runner.make(RenewVerdicts(corpora_among(lake, runner.planned)))
+        for table, stale in stale_slices(lake, self.query).items():
+            note(f"{table} is stale, and so has no rows, for {', '.join(stale)}. See `bitextlake status`.")
+        corpora = all_corpora(lake)
+        for message in filter(None, (unfinished_message(lake.state, corpus) for corpus in corpora)):
             note(f"Unfinished: {message}")
-        size_session(sum(corpus.lines for corpus in all_corpora(lake)))
+        lake.resize(sum(corpus.lines for corpus in corpora))
         rows = run_query(lake, self.query)
         with users_sql("The query failed"):
             PRINTERS[self.format](rows, sys.stdout)

@@ -71,7 +71,9 @@ def test_many_partitions_in_any_order_are_written_with_few_files_open(tmp_path, 
 
 def test_a_null_in_a_required_column_is_refused(tmp_path):
     with pytest.raises(ValueError, match="null"):
-        Target(locate(str(tmp_path)), "n BIGINT", required=["n"]).write([{"n": [1, None]}])
+        Target(locate(str(tmp_path)), "n BIGINT", table=pa.schema([pa.field("n", pa.int64(), False)])).write(
+            [{"n": [1, None]}]
+        )
 
 
 def test_the_file_of_a_task_that_ran_twice_is_not_read(spark, tmp_path):

@@ -48,7 +48,7 @@ def contents(root):
         for file in lake.log(table).files():
             rows = pq.read_table(pa.BufferReader(lake.log(table).location(file).read_bytes()))
             ids[file.key[1]] = sorted([*ids.get(file.key[1], []), *rows["pair_id"].to_pylist()])
-        assert {made.key[1]: made.fingerprint for made in lake.state.of_table(table)} == {
+        assert {made.key[1]: made.fingerprint for made in lake.state.members(f"{table}/")} == {
             corpus: str(tuple(numbers)) for corpus, numbers in ids.items()
         }
         found.append(ids)
@@ -67,7 +67,8 @@ def as_format_1(root, journal=()):
     commits = []
     for change in journal:
         state["slices"] |= {made.name: made.model_dump() for made in change.slices}
-        files = [file.model_dump() for file in change.files]
+        actions = [{"add": {"path": file.path, "size": file.size}} for file in change.files]
+        files = [{"key": change.slices[0].key, "action": json.dumps(action)} for action in actions]
         commits.append({"table": change.table, "keys": [made.key for made in change.slices], "files": files})
     old = {"format": 1, "slices": state["slices"], "vacuums": 3, "journal": commits}
     (root / "_bitextlake/state.json").write_bytes(json.dumps(old).encode())

@@ -17,6 +17,7 @@ from bitextlake.lake import state_store, upkeep
 from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.state_store import StateStore
 from bitextlake.lake.table_log import TableLog
+from bitextlake.lake.view import LakeReader
 from tests.engine.storage.remote_lake import copy_files
 from tests.lake.slices import as_format_1, contents, delta, opened, put, staged, stored
 
@@ -28,28 +29,6 @@ STEPS = {
     "writing the second table": (TableLog, "_make_next_version", 1),
     "marking it complete": (StateStore, "mark_complete", 0),
 }
-
-
-@pytest.fixture
-def root(tmp_path):
-    return locate(str(tmp_path / "lake"))
-
-
-@pytest.fixture
-def before(monkeypatch):
-    """Has something happen once, just before a method is called for the first time or a later one."""
-
-    def arrange(owner, name, skipped, happen):
-        real, calls = getattr(owner, name), iter(range(10**6))
-
-        def call(*arguments, **options):
-            if next(calls) == skipped:
-                happen()
-            return real(*arguments, **options)
-
-        monkeypatch.setattr(owner, name, call)
-
-    return arrange
 
 
 @pytest.fixture
@@ -191,7 +170,7 @@ def test_damage_from_before_the_upgrade_is_noticed(root, harm):
 
 
 @pytest.mark.parametrize("step", [None, "looking at the first table", "writing the second table"])
-def test_a_read_only_lake_is_read_whole_and_left_alone(root, before, monkeypatch, step):
+def test_a_read_only_lake_is_read_whole_and_left_alone(root, before, make_read_only, step):
     lake = put(root, "a", 1)
     changes = staged(lake, "a", 2)
     if step:
@@ -200,7 +179,7 @@ def test_a_read_only_lake_is_read_whole_and_left_alone(root, before, monkeypatch
         lake.commit(changes)
     (root / "_bitextlake/lock").delete()
     unread = stored(root)
-    monkeypatch.setattr(local.os, "access", lambda *_: False)
+    make_read_only()
     assert contents(root) == {"a": [2]}
     for write in (lambda lake: lake.commit(changes), lambda lake: staged(lake, "b", 1), Lake.forget_damaged):
         with pytest.raises(UserError, match="is read-only"):
@@ -271,7 +250,7 @@ def test_a_stalled_maintain_deletes_nothing_that_was_committed_meanwhile(root, b
 def test_a_run_whose_input_files_were_merged_and_deleted_commits_nothing(tmp_path):
     root = locate(str(tmp_path))
     lake = put(root, "a", 1, 2)
-    rows = lake.read("failures")
+    rows = LakeReader(lake).read_whole("failures")
     assert upkeep.merge_small_files(opened(root), "failures") == 2
     upkeep.delete_unused_files(opened(root), "failures", 0)
     changes = staged(lake, "b", rows.count() + 10)

@@ -6,7 +6,6 @@ import pytest
 from deltalake import DeltaTable, write_deltalake
 
 from bitextlake.base.errors import UserError
-from bitextlake.engine.storage.locate import locate
 from tests.conftest import Workspace
 from tests.lake.slices import contents, delta, opened, put, staged
 from tests.samples import PAIRS
@@ -25,8 +24,7 @@ HARMS = {
 
 
 @pytest.fixture
-def root(tmp_path):
-    root = locate(str(tmp_path / "lake"))
+def root(root):
     put(root, "a", 1, 2)
     put(root, "b", 3, 4)
     return root

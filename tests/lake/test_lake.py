@@ -5,10 +5,13 @@ import pytest
 from deltalake import DeltaTable
 
 from bitextlake.base.errors import ConflictError
+from bitextlake.base.schema import FORMAT
+from bitextlake.corpus.tables import PAIRS
 from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.state import SliceRecord, State
 from bitextlake.lake.table_log import TableLog
+from bitextlake.lake.view import LakeReader
 from tests.conftest import Workspace
 
 INGEST = "ingest a.tsv --langs en-de --corpus a"
@@ -35,6 +38,10 @@ def opened(work):
     return lake
 
 
+def staged_again(lake):
+    return lake.created("pairs").stage(LakeReader(lake).read(PAIRS, [KEY]))
+
+
 def test_staleness_spreads_to_all_that_was_derived():
     state = State()
     for table, key, inputs in [
@@ -45,10 +52,10 @@ def test_staleness_spreads_to_all_that_was_derived():
         ("overlap", ("en-de",), ["pairs/en-de/"]),
         ("overlap", ("en-fr",), ["pairs/en-fr/"]),
     ]:
-        made = state.plan(table, key, inputs)
-        state.slices[made.name] = made
+        then = {name: state.fingerprint_of(name) for name in inputs}
+        state.put([SliceRecord(table=table, key=key, fingerprint="first", inputs=then)])
     assert state.mark_stale() == []
-    state.slices["pairs/en-de/a"].fingerprint = "changed"
+    state.put([SliceRecord(table="pairs", key=KEY, fingerprint="changed")])
     assert {made.name for made in state.mark_stale()} == {"duplicates/en-de/a", "verdicts/en-de/a", "overlap/en-de"}
 
 
@@ -75,7 +82,8 @@ def test_a_run_that_dies_between_two_tables_is_finished_by_the_next(work, monkey
 
 def test_work_on_an_input_that_has_since_changed_is_not_committed(work):
     slow, quick = opened(work), opened(work)
-    planned = slow.state.plan("duplicates", KEY, ["pairs/en-de/a"])
+    inputs = {"pairs/en-de/a": slow.state.fingerprint_of("pairs/en-de/a")}
+    planned = SliceRecord(table="duplicates", key=KEY, fingerprint="any", inputs=inputs)
     quick.commit([Change("pairs", [SliceRecord(table="pairs", key=KEY, fingerprint="new")], [])])
     with pytest.raises(ConflictError, match="is made from"):
         slow.commit([Change("duplicates", [planned], [])])
@@ -86,7 +94,7 @@ def test_work_on_an_input_that_has_since_changed_is_not_committed(work):
 
 def test_two_runs_that_make_the_same_slice_do_not_double_it(work):
     lakes = [opened(work), opened(work)]
-    staged = [lake.stage("pairs", lake.read("pairs", [KEY])) for lake in lakes]
+    staged = list(map(staged_again, lakes))
     for lake, files in zip(lakes, staged, strict=True):
         lake.commit([Change("pairs", [SliceRecord(table="pairs", key=KEY, fingerprint="same")], files)])
     assert work.rows("pairs", "src") == ["one"]
@@ -94,15 +102,17 @@ def test_two_runs_that_make_the_same_slice_do_not_double_it(work):
 
 def test_a_newer_lake_is_refused(work):
     file = work.lake / "_bitextlake" / "state.json"
-    file.write_text(json.dumps({"format": 3, "something": "new"}))
+    file.write_text(json.dumps({"format": FORMAT + 1, "something": "new"}))
     for command in ("status", INGEST, "dedup"):
-        assert "has lake format 3" in work.refusal(command)
+        assert f"has lake format {FORMAT + 1}" in work.refusal(command)
 
 
 def test_a_newer_table_is_refused(work):
-    DeltaTable(work.lake / "pairs").alter.set_table_properties({"bitextlake.format": "3"}, raise_if_not_exists=False)
-    assert "has lake format 3" in work.refusal("sql", "SELECT * FROM pairs")
-    assert "has lake format 3" in work.refusal("ingest a.tsv --langs en-de --corpus b")
+    DeltaTable(work.lake / "pairs").alter.set_table_properties(
+        {"bitextlake.format": str(FORMAT + 1)}, raise_if_not_exists=False
+    )
+    assert f"has lake format {FORMAT + 1}" in work.refusal("sql", "SELECT * FROM pairs")
+    assert f"has lake format {FORMAT + 1}" in work.refusal("ingest a.tsv --langs en-de --corpus b")
 
 
 def test_tables_without_their_state_are_left_alone(work):
@@ -130,7 +140,7 @@ def test_a_removed_corpus_takes_its_findings_and_leaves_the_others(work):
 def test_maintenance_frees_space_and_never_breaks_a_commit(work):
     work.run(INGEST.replace("a.tsv", str(work.write("b.tsv", "two\tzwei\n"))), "--append")
     running = opened(work)
-    staged = running.stage("pairs", running.read("pairs", [KEY]))
+    staged = staged_again(running)
     left = work.write("lake/_bitextlake/scratch/1000000000-dead/0.parquet", "")
     pairs, state = work.rows("pairs"), running.state.slices
 

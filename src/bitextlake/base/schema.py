@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from bitextlake.base.errors import UserError
 from bitextlake.base.resources import shipped
@@ -29,33 +29,33 @@ class Schema:
     name: str
     statement: str
 
-    @property
+    @cached_property
     def columns(self) -> list[Column]:
         return [
             Column(name, kind, bool(required), text) for name, kind, required, text in _COLUMN.findall(self.statement)
         ]
 
-    @property
+    @cached_property
     def partition_columns(self) -> list[str]:
         match = re.search(r"^PARTITIONED BY \((.*)\)", self.statement, re.MULTILINE)
         return match[1].split(", ") if match else []
 
-    @property
+    @cached_property
     def skipping_columns(self) -> list[str]:
         """Those whose range is recorded for each file, so that queries can skip it."""
         names = self.properties.get("delta.dataSkippingStatsColumns")
         return names.split(",") if names else []
 
-    @property
+    @cached_property
     def comment(self) -> str:
         return str(re.findall(r"^COMMENT '(.*)'", self.statement, re.MULTILINE)[0])
 
-    @property
+    @cached_property
     def ddl(self) -> str:
         """The columns, in the form that Spark takes for a DataFrame's schema."""
         return ", ".join(f"`{column.name}` {column.type}" for column in self.columns)
 
-    @property
+    @cached_property
     def properties(self) -> dict[str, str]:
         return dict(re.findall(r"'(\S+)' = '(.*?)'", self.statement.partition("TBLPROPERTIES (")[2]))
 

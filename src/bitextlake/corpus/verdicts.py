@@ -120,7 +120,7 @@ class RenewVerdicts(Step[Any, Any]):
 def _verdicts(inputs: Inputs, corpora: Sequence[Corpus]) -> DataFrame:
     pairs, failures, duplicates = (inputs.read(table, keys_of(corpora)) for table in (PAIRS, FAILURES, DUPLICATES))
     # Only pairs that pass the checks are deduplicated, so no pair is in both.
-    dropped = failures.unionByName(
+    dropped = failures.select(*PAIR_KEY, "reasons").unionByName(
         duplicates.select(*PAIR_KEY, F.array(F.concat("kind", F.lit("_duplicate"))).alias("reasons"))
     )
     return pairs.join(join_side(dropped, dropped_pairs(inputs, corpora), VERDICT_BYTES), PAIR_KEY, "left").select(

@@ -8,7 +8,7 @@ from pyspark.sql import DataFrame
 from bitextlake.base.errors import UserError
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.keys import CorpusKey
-from bitextlake.base.schema import PAIR_KEY, schemas
+from bitextlake.base.schema import PAIR_KEY
 from bitextlake.checks import measure, rule
 from bitextlake.checks.custom import TextRules
 from bitextlake.checks.options import CheckOptions
@@ -16,7 +16,6 @@ from bitextlake.checks.transforms import count_failures, failures, profiles_of
 from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.numbering import Numbering
 from bitextlake.corpus.tables import CHECKS, FAILURES, PAIRS, CheckFacts, FailureFacts
-from bitextlake.engine.batches import map_partitions
 from bitextlake.engine.rows import join_side
 from bitextlake.engine.session import core_count
 from bitextlake.engine.users_sql import users_sql
@@ -58,9 +57,7 @@ class Measure(Step[CorpusKey, CheckFacts]):
         new = [inputs.store_mapped(CHECKS, whole, columns, kernel)] if whole else []
         if grown:
             unmeasured = _unmeasured([corpus for corpus in self._corpora if corpus.key in grown], inputs)
-            new.append(
-                inputs.store(CHECKS, map_partitions(unmeasured.select(columns), kernel, schemas()["checks"].ddl))
-            )
+            new.append(inputs.store(CHECKS, unmeasured.select(columns), kernel))
         self.measured = sum(rows.count for rows in new)
         output, flags = Output().add_rows(inputs.held(CHECKS, grown), *new), self._options.as_flags(CheckOptions)
         for target in due:

@@ -1,6 +1,6 @@
 """Runs a kernel over a DataFrame's Arrow batches."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import Any, TypeAlias, TypeVar
 
@@ -43,9 +43,15 @@ def joined(batches: Iterable[pa.RecordBatch]) -> Batches:
             yield pa.concat_batches(group) if group[1:] else group[0]
 
 
-def typed_batches(output: Iterable[Columns], schema: pa.Schema) -> Batches:
+def typed_batches(output: Iterable[Columns], schema: pa.Schema, optional: Collection[str] = ()) -> Batches:
+    """An `optional` column that is not given is null."""
     for columns in output:
-        batch = pa.record_batch({name: columns[name] for name in schema.names})
+        given = columns.schema.names if isinstance(columns, pa.RecordBatch | pa.Table) else columns
+        absent = {name for name in optional if name not in given}
+        batch = pa.record_batch({name: columns[name] for name in schema.names if name not in absent})
+        for at, column in enumerate(schema):
+            if column.name in absent:
+                batch = batch.add_column(at, column.name, pa.nulls(batch.num_rows, column.type))
         if batch.num_rows:
             yield batch.cast(schema)
 

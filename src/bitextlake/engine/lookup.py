@@ -41,7 +41,8 @@ def _search(piece: Piece, column: str, value: int) -> Found:
                 whole = file.read_row_group(group, use_threads=False)
                 for place in wanted:
                     [row] = whole.slice(place, 1).to_pylist(maps_as_pydicts="strict")
-                    rows.append({**piece.constants, **row})
+                    row = {**piece.constants, **row}
+                    rows.append({name: row.get(name) for name in piece.table.names} if piece.table else row)
     return Found(rows, total)
 
 

@@ -21,11 +21,13 @@ class Piece:
     """Every row of a file or, with `of` above 1, one such share of its row groups.
 
     `constants` are columns that the file does not store, such as the partition columns of a table.
+    `table` has the columns of its table, of which an older file lacks some. Those are null.
     """
 
     location: Location
     size: int
     constants: Mapping[str, str] = field(default_factory=dict)
+    table: pa.Schema | None = None
     number: int = 0
     of: int = 1
 
@@ -37,13 +39,18 @@ class Piece:
             yield file, range(*(file.num_row_groups * number // self.of for number in (self.number, self.number + 1)))
 
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
+        columns = columns or (self.table and self.table.names)
         stored = columns and [name for name in columns if name not in self.constants]
         with self.opened() as (file, groups):
+            wanted = set(stored or ()) - set(file.schema_arrow.names)
+            absent = [column for column in self.table or () if column.name in wanted]
             for group in groups:
                 facts = file.metadata.row_group(group)
                 rows = min(_BATCH_ROWS, facts.num_rows * _BATCH_BYTES // max(facts.total_byte_size, 1) + 1)
                 for batch in file.iter_batches(rows, [group], stored, use_threads=False) if rows else []:
                     batch = without_views(batch)
+                    for column in absent:
+                        batch = batch.append_column(column.name, pa.nulls(batch.num_rows, column.type))
                     for name, value in self.constants.items():
                         batch = batch.append_column(name, pa.repeat(value, batch.num_rows))
                     yield batch

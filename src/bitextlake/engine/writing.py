@@ -53,8 +53,8 @@ class Target:
     folder: Location
     ddl: str
     partition_by: Sequence[str] = ()
-    required: Sequence[str] = ()
-    """The columns that must have no null."""
+    table: pa.Schema | None = None
+    """The columns of the files' table. A nullable one need not be given, and the others must have no null."""
     ranged: Sequence[str] = ()
     is_temporary: bool = False
 
@@ -72,8 +72,9 @@ class Target:
             )
         files: dict[tuple[str, ...], _NewFile] = {}
         written, held, task = [], 0, current_task()
+        optional = {column.name for column in self.table or () if column.nullable}
         try:
-            for batch in typed_batches(output, arrow_schema(self.ddl)):
+            for batch in typed_batches(output, arrow_schema(self.ddl), optional):
                 if task:
                     task.stop_if_cancelled()
                 for key, rows in _by_partition(batch, self.partition_by):
@@ -91,8 +92,8 @@ class Target:
                 file.stack.close()
 
 
-def write_frame(rows: DataFrame, target: Target) -> list[Written]:
-    return _reported(map_partitions(rows, lambda batches: _report(0, target.write(batches)), _REPORT_DDL))
+def write_frame(rows: DataFrame, target: Target, kernel: Kernel = iter) -> list[Written]:
+    return _reported(map_partitions(rows, lambda batches: _report(0, target.write(kernel(batches))), _REPORT_DDL))
 
 
 def write_in_order(rows: DataFrame, part: Column, count: int, order: Order, target: Target) -> list[Written]:
@@ -149,7 +150,8 @@ class _NewFile:
         if not self.held:
             return
         group, self.held = pa.Table.from_batches(self.held), []
-        types = pa.schema(column.with_nullable(column.name not in self.target.required) for column in group.schema)
+        required = {column.name for column in self.target.table or () if not column.nullable}
+        types = pa.schema(column.with_nullable(column.name not in required) for column in group.schema)
         self._writer = self._writer or self._open(types)
         self._writer.write_table(group.cast(types))
         self._rows += group.num_rows

@@ -55,16 +55,14 @@ def examine(state: State, root: Location, log_of: Callable[[str], TableLog], onl
             if log.exists():
                 _compare(record, log)
             else:
-                record.damaged = [held.key for held in state.of_table(log.schema.name) if held.has_rows]
+                record.damaged = [held.key for held in state.members(f"{log.schema.name}/") if held.has_rows]
 
 
 def find_lost_files(state: State, log_of: Callable[[str], TableLog]) -> None:
-    """Also counts a slice as damaged if a file of it is gone or cut short. This lists every table."""
+    """Also counts a slice as damaged if a file of it is gone or cut short."""
     for name, record in state.tables.items():
         if record.slices and (log := log_of(name)).exists():
-            files = log.files()
-            sizes = {file.location: file.size for file in log.folder.files()}
-            lost = {file.key for file in files if sizes.get(log.location(file)) != file.size}
+            lost = {file.key for file in log.lost(log.files())}
             record.damaged = sorted({*record.damaged, *lost})
 
 
@@ -101,16 +99,18 @@ def give_up(state: State, name: str) -> list[tuple[str, Key]]:
     What was derived becomes stale, so that it is asked for and not taken as never made. What was read or trained
     is forgotten, with the parts that it has in other tables, so that the same command makes all of it again.
     """
-    emptied = []
+    emptied, columns = [], schemas()[name].partition_columns
+    alike = [table for table, schema in schemas().items() if schema.partition_columns == columns]
     for key in state.tables[name].damaged:
         emptied.append((name, key))
-        made = state.get(name, key)
-        if made and made.inputs and name not in RENEWED_UNASKED:
-            state.put([made.model_copy(update={"fingerprint": STALE, "spared": None})])
-        elif made:
-            parts = [s for s in state.slices.values() if s.key == key and not s.inputs and s.columns == made.columns]
-            for part in [made] if made.inputs else parts:
-                emptied += state.drop([part.name])
+        record = state.slices.get(slice_name(name, key))
+        if record and not record.inputs:
+            parts = filter(None, (state.slices.get(slice_name(table, key)) for table in alike))
+            emptied += state.drop([part.name for part in parts if not part.inputs])
+        elif record and name in RENEWED_UNASKED:
+            emptied += state.drop([record.name])
+        elif record:
+            state.put([record.model_copy(update={"fingerprint": STALE, "spared": None})])
     return emptied
 
 
@@ -129,8 +129,8 @@ def _compare(record: TableRecord, log: TableLog) -> None:
         record.whole_at = record.version if differing and is_same_history else None
     record.id, record.version, record.damaged = table_id, version, sorted(differing)
     # A damaged slice keeps what was expected of it, by which it is known again after a restore.
-    record.slices = [found for key, found in present.items() if key not in differing]
-    record.slices += [found for key, found in expected.items() if key in differing]
+    record.slices = [held for key, held in present.items() if key not in differing]
+    record.slices += [held for key, held in expected.items() if key in differing]
 
 
 def _rows(found: SliceFiles | None) -> int:

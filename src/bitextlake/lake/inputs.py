@@ -55,7 +55,9 @@ class Inputs(LakeReader):
         self._readable = {*tables.state.lineage(planned), *own}
         self._created = created
 
-    def files(self, name: str, keys: Collection[Key]) -> list[DataFile]:
+    def files(self, name: str, keys: Collection[Key] | None) -> list[DataFile]:
+        if keys is None:
+            raise UnplannedError(f"A step read all of {name}, and not the slices that it planned.")
         if unplanned := {slice_name(name, key) for key in keys} - self._readable:
             raise UnplannedError(f"A step read {min(unplanned)}, which is not among the inputs that it planned.")
         return super().files(name, keys)
@@ -64,10 +66,13 @@ class Inputs(LakeReader):
         """The rows that those slices have now, for a step that adds to them."""
         return Rows(self._tables.table(table.name), self.files(table.name, keys))
 
-    def store(self, table: Table[Any, Any], rows: DataFrame) -> Rows:
-        """Computes the rows, which may be those of many targets."""
+    def store(self, table: Table[Any, Any], rows: DataFrame, kernel: Kernel | None = None) -> Rows:
+        """Computes the rows, or what a kernel makes of them. They may be those of many targets.
+
+        Here and below, a nullable column that is not given is null.
+        """
         files = self._created(table.name)
-        return Rows(files, files.stage(rows))
+        return Rows(files, files.stage(rows, kernel))
 
     def store_mapped(
         self, table: Table[Any, Any], sources: Sequence[Piece], columns: Sequence[str], kernel: Kernel

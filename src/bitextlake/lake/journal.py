@@ -22,11 +22,11 @@ def promise(state: State, commits: Sequence[TableCommit], log_of: Callable[[str]
     for commit in commits:
         log, record = log_of(commit.table), state.tables.setdefault(commit.table, TableRecord())
         keys = set(commit.keys)
-        if keys:
-            record.slices = [found for found in record.slices if found.key not in keys]
-            record.slices += summarise(commit.files).values()
-        follows_another = any(earlier.table == commit.table for earlier in state.journal)
-        if log.exists() and (follows_another or commit.deletes or any(commit.difference(log.files()))):
+        if any(keys):  # A history has no slices.
+            kept = [held for held in record.slices if held.key not in keys]
+            record.slices = [*kept, *summarise(commit.files).values()]
+        is_needed = commit.deletes or commit.metadata or any(earlier.table == commit.table for earlier in state.journal)
+        if log.exists() and (is_needed or any(commit.difference(log.files(keys or None)))):
             # After going back to an earlier state, the table may be ahead of the record.
             record.commits = max(record.commits, log.last_number()) + 1
             state.journal.append(commit.model_copy(update={"number": record.commits}))

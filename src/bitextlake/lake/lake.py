@@ -12,13 +12,13 @@ from typing import Any
 from pyspark.sql import DataFrame
 
 from bitextlake.base.errors import ConflictError, UserError
+from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.keys import Key
-from bitextlake.base.progress import note
+from bitextlake.base.progress import note, working
 from bitextlake.base.schema import FORMAT, schemas
 from bitextlake.engine.ddl import arrow_table
 from bitextlake.engine.storage.location import Location, Lock
-from bitextlake.lake import damage, journal
-from bitextlake.lake.migrations import migrate
+from bitextlake.lake import damage, journal, migrations
 from bitextlake.lake.state import DataFile, SliceRecord, State, TableCommit, slice_name
 from bitextlake.lake.table_files import TableFiles
 from bitextlake.lake.tables import Tables
@@ -61,14 +61,16 @@ class Lake(Tables):
         self.queried.clear()
 
     def created(self, name: str) -> TableFiles:
-        """The table, to be written. It is made empty if it is not there yet."""
+        """The table, to be written. It is made empty if it is not there yet, and gains the columns that are new."""
         self._require_writable()
-        table = self.table(name)
-        if not table.exists():
+        table, log = self.table(name), self.log(name)
+        if not table.exists() or log.new_columns():
             with self._lock():
                 if not self.exists():  # A folder that has tables and no state is taken for someone else's.
                     self._store.mark_complete(self._store.load().state)
                 table.create()
+                table.add_new_columns()
+        log.require_columns()
         return table
 
     def read(self, name: Any, keys: Collection[Key] | None = None) -> DataFrame:  # TRANSITION
@@ -98,8 +100,7 @@ class Lake(Tables):
         ]
         for commit in commits:
             self.created(commit.table)
-            for file in commit.files:  # Before the lock is taken, since a large file takes long.
-                self.log(commit.table).location(file).make_durable()
+        self._make_durable(commits)  # Before the lock is taken, since a large file takes long.
         slices = [made for change in changes for made in change.slices]
         with self._lock() as lock:
             state = self._latest(holds_lock=True)
@@ -188,7 +189,7 @@ class Lake(Tables):
                     return self._latest(True, is_thorough)
             self._tell(loaded.warning)
             if state.format < FORMAT:
-                migrate(state, self.log)
+                migrations.migrate(state, self.log)
                 if holds_lock:  # Before any other write, since the earliest releases look at this copy only.
                     self._store.mark_complete(state)
             journal.resume(state, self.log)
@@ -198,17 +199,54 @@ class Lake(Tables):
                 journal.apply(state, self.log)
             journal.take_as_made(state, map(self.log, schemas()))
             damage.examine(state, self.root, self.log)
-            if is_thorough:
+            if is_thorough or state.to_rewrite:
                 damage.find_lost_files(state, self.log)
             # The commits of a run that has moved on since the state was read look like damage.
             if state.damaged_slices() and self._store.latest_generation() > state.generation:
                 continue
             if must_finish:
                 self._store.mark_complete(state)
+            if holds_lock:
+                self._update_tables(state)
+            elif self._awaits_rewriting(state):
+                with self._lock():
+                    return self._latest(True, is_thorough)
             if not self._admits_damage:
                 self._deal_with_damage(state)
             self.after_load(state)
             return state
+
+    def _awaits_rewriting(self, state: State) -> bool:
+        names = [*state.to_rewrite, *(commit.table for commit in state.journal if commit.metadata)]
+        names = [name for name in names if self.log(name).exists()]
+        if names and not self.is_writable:
+            raise UserError(
+                f"The lake at {self.root} is read-only, and its table {names[0]} has to be migrated before this "
+                "bitextlake can read it. Have someone who may write to it run `bitextlake status` once."
+            )
+        return bool(names)
+
+    def _update_tables(self, state: State) -> None:
+        """Migrates their rows and adds their new columns. A damaged table waits, so that it can still be restored."""
+        for name in list(state.to_rewrite):
+            damaged = state.tables[name].damaged if name in state.tables else []
+            if not damaged or name in damage.RENEWED_UNASKED:
+                with working(f"migrating {name}"):
+                    commits = migrations.rewriting(self.log(name), damaged) if self.log(name).exists() else []
+                self._make_durable(commits)
+                state.to_rewrite.remove(name)
+                self._write(state, commits)
+        columns = fingerprint([schema.ddl for schema in schemas().values()])
+        if state.columns != columns:
+            for name in schemas():
+                if name not in state.to_rewrite and self.log(name).exists():
+                    self.table(name).add_new_columns()
+            state.columns = columns
+
+    def _make_durable(self, commits: Sequence[TableCommit]) -> None:
+        for commit in commits:
+            for file in commit.files:
+                self.log(commit.table).location(file).make_durable()
 
     def _deal_with_damage(self, state: State) -> None:
         found = damage.describe(state, self.log)

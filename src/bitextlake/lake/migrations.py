@@ -4,14 +4,20 @@ To change the format, raise `FORMAT` and add a `Migration` under that number. A 
 The state is migrated in memory whenever it is read, and is saved in the new format when a run first writes.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pyarrow as pa
 
 from bitextlake.base.keys import Key
-from bitextlake.base.schema import FORMAT, schemas
+from bitextlake.base.schema import FORMAT, FORMAT_PROPERTY, schemas
+from bitextlake.engine.pieces import stream
 from bitextlake.lake import journal
 from bitextlake.lake.damage import summarise
-from bitextlake.lake.state import SliceFiles, State, TableRecord
+from bitextlake.lake.state import SliceFiles, State, TableCommit, TableRecord
+from bitextlake.lake.table_files import TableFiles
 from bitextlake.lake.table_log import TableLog
 
 _EXAMINED_ENTRIES = 100
@@ -21,14 +27,57 @@ Logs = Callable[[str], TableLog]
 
 @dataclass(frozen=True)
 class Migration:
+    change_json: Callable[[dict[str, Any]], None] = lambda content: None
+    """Gives the stored state the shape that `State` has."""
     change_state: Callable[[State, Logs], None] = lambda state, log_of: None
-    """It writes nothing. It changes a fingerprint only if the slice's rows would now differ."""
+    """It writes nothing. It changes a fingerprint only if the slice's results would now differ."""
+    change_rows: Mapping[str, Callable[[pa.RecordBatch], pa.RecordBatch]] = field(default_factory=dict)
+    """By table, what the rows become in this format. They stay in their slices."""
+
+
+def migrate_json(content: dict[str, Any]) -> dict[str, Any]:
+    for migration in _after(content["format"]):
+        migration.change_json(content)
+    return content
 
 
 def migrate(state: State, log_of: Logs) -> None:
-    for number in range(state.format + 1, FORMAT + 1):
-        MIGRATIONS[number].change_state(state, log_of)
-        state.format = number
+    for migration in _after(state.format):
+        migration.change_state(state, log_of)
+        state.to_rewrite = sorted({*state.to_rewrite, *migration.change_rows})
+    state.format = FORMAT
+
+
+def rewriting(log: TableLog, damaged: list[Key]) -> list[TableCommit]:
+    """Stages the table's rows in today's format. One commit gives it those and its columns, so none is done twice."""
+    import deltalake  # noqa: PLC0415
+
+    name, table = log.schema.name, TableFiles(log)
+    stored = log.latest().metadata()
+    later = _after(int(stored.configuration[FORMAT_PROPERTY]))
+    if not (changes := [migration.change_rows[name] for migration in later if name in migration.change_rows]):
+        return []
+    left_out, columns = set(damaged), log.stored_columns()
+    files = [file for file in log.files() if file.key not in left_out]
+    lost = log.lost(files)  # Of a history. Other slices that lack a file are damaged.
+    batches = stream([replace(piece, table=columns) for piece in table.pieces(f for f in files if f not in lost)])
+    for change in changes:
+        batches = map(change, batches)
+    metadata = {
+        "id": stored.id,
+        "description": log.schema.comment,
+        "format": {"provider": "parquet", "options": {}},
+        "schemaString": deltalake.Schema.from_arrow(log.defined_columns).to_json(),
+        "partitionColumns": stored.partition_columns,
+        "configuration": stored.configuration | log.schema.properties | {FORMAT_PROPERTY: str(FORMAT)},
+        "createdTime": stored.created_time,
+    }
+    keys = sorted({file.key for file in files})
+    return [TableCommit(table=name, keys=keys, files=table.stage_batches(batches), metadata=metadata)]
+
+
+def _after(number: int) -> list[Migration]:
+    return [MIGRATIONS[later] for later in range(number + 1, FORMAT + 1)]
 
 
 def _record_tables(state: State, log_of: Logs) -> None:
@@ -68,5 +117,18 @@ def _move_bookkeeping_out_of_facts(state: State, _: Logs) -> None:
             state.files.handouts[record.name] = checksums
 
 
-MIGRATIONS = {2: Migration(_record_tables), 3: Migration(_move_bookkeeping_out_of_facts)}
+def _name_fields_of_files(content: dict[str, Any]) -> None:
+    """Format 2 had each file of the journal as the JSON of the Delta action that adds it."""
+    for file in (file for commit in content.get("journal", []) for file in commit["files"]):
+        action = json.loads(file.pop("action"))["add"]
+        stats = action.get("stats") or "{}"
+        file.update(
+            path=action["path"], size=action["size"], rows=json.loads(stats).get("numRecords") or 0, stats=stats
+        )
+
+
+MIGRATIONS = {
+    2: Migration(change_state=_record_tables),
+    3: Migration(_name_fields_of_files, _move_bookkeeping_out_of_facts),
+}
 """By the format that each leads to."""

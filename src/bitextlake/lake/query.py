@@ -1,17 +1,15 @@
 """Users' SQL: queries and conditions that can only read."""
 
 import re
-from typing import TYPE_CHECKING
+
+from pyspark.sql import DataFrame
 
 from bitextlake.base.errors import UserError
 from bitextlake.base.schema import schemas
 from bitextlake.engine.failures import complaint_about_query
 from bitextlake.engine.session import engine
 from bitextlake.engine.users_sql import users_sql, without_strings
-from bitextlake.lake.lake import Lake
-
-if TYPE_CHECKING:
-    from pyspark.sql import DataFrame
+from bitextlake.lake.view import LakeReader, LakeView
 
 _STATEMENT = re.compile(
     r"\b(insert|update|delete|merge|create|drop|alter|truncate|replace|set|reset|use|vacuum|optimize|restore|cache"
@@ -20,14 +18,21 @@ _STATEMENT = re.compile(
 )
 
 
-def tables_named_in(query: str) -> list[str]:
+def _tables_named_in(query: str) -> list[str]:
     return [name for name in schemas() if re.search(rf"\b{name}\b", query, re.IGNORECASE)]
 
 
-def run_query(lake: Lake, query: str) -> "DataFrame":
+def stale_slices(lake: LakeView, query: str) -> dict[str, list[str]]:
+    """For each of the query's tables that has some, their keys."""
+    records = {name: lake.state.members(f"{name}/") for name in _tables_named_in(query)}
+    stale = {name: ["/".join(record.key) for record in held if record.stale] for name, held in records.items()}
+    return {name: keys for name, keys in stale.items() if keys}
+
+
+def run_query(lake: LakeReader, query: str) -> DataFrame:
     """Refuses anything but a query. The lake's tables go by their names."""
     query = engine().in_dialect(query.strip().rstrip(";"))
-    for name in tables_named_in(query):
+    for name in _tables_named_in(query):
         _define_view(lake, name)
     with users_sql("The query is not valid"):
         if not re.match(r"select\b", query, re.IGNORECASE):
@@ -47,12 +52,10 @@ def _require_query(text: str) -> None:
         raise
 
 
-def _define_view(lake: Lake, name: str) -> None:
-    table = lake.table(name)
-    if table.exists() and not lake.log(name).pending and engine().can_read_delta(table.folder):
-        lake.log(name).latest()
-        source = table.folder.uri.replace("`", "``")
-        engine().session.sql(f"CREATE OR REPLACE TEMP VIEW {name} AS SELECT * FROM delta.`{source}`")
+def _define_view(lake: LakeReader, name: str) -> None:
+    if (folder := lake.delta_folder(name)) and engine().can_read_delta(folder):
+        source, columns = folder.uri.replace("`", "``"), ", ".join(f"`{each.name}`" for each in schemas()[name].columns)
+        engine().session.sql(f"CREATE OR REPLACE TEMP VIEW {name} AS SELECT {columns} FROM delta.`{source}`")
     else:
         # The filter makes it a view that no statement could write to.
-        lake.read(name).where("true").createOrReplaceTempView(name)
+        lake.read_whole(name).where("true").createOrReplaceTempView(name)

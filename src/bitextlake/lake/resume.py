@@ -4,9 +4,9 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, Field
+from pyspark.sql import DataFrame
 
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.progress import note, working
@@ -14,9 +14,6 @@ from bitextlake.engine.reading import read_parquet
 from bitextlake.engine.saved import save_rows, saved_pieces
 from bitextlake.engine.storage.location import Location
 from bitextlake.lake.tables import Tables
-
-if TYPE_CHECKING:
-    from pyspark.sql import DataFrame
 
 ROUND_SECONDS = 180
 """About the most work that a kill can cost."""
@@ -35,9 +32,7 @@ class Rounds:
     def __init__(self, folder: Location) -> None:
         self.folder, self._file = folder, folder / _RECORD
 
-    def run(
-        self, total: int, unit: str, least: int, rows_of: Callable[[int, int], "DataFrame"], ddl: str
-    ) -> "DataFrame":
+    def run(self, total: int, unit: str, least: int, rows_of: Callable[[int, int], DataFrame], ddl: str) -> DataFrame:
         """All that `rows_of` gives for consecutive ranges from 0 to `total`. None has under `least` items."""
         record = self._record()
         if record.reached:
@@ -56,7 +51,7 @@ class Rounds:
         """For work in which each round continues from the rows of the last one: the folder that holds those."""
         return next((self.folder / part for part in self._record().parts), None)
 
-    def advance(self, rows: "DataFrame") -> Location:
+    def advance(self, rows: DataFrame) -> Location:
         """Computes the rows, which then take the place of the last round's."""
         before, part = self.latest(), self._write(rows)
         self._save(_Record(parts=[part]))
@@ -64,7 +59,7 @@ class Rounds:
             before.delete()
         return self.folder / part
 
-    def _write(self, rows: "DataFrame") -> str:
+    def _write(self, rows: DataFrame) -> str:
         part = uuid.uuid4().hex
         save_rows(rows, self.folder / part, is_temporary=True)
         return part

@@ -1,13 +1,15 @@
 """Runs steps. It alone refuses stale inputs, fingerprints, skips, sizes the session, commits and retries."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from typing import Any, TypeVar
 
 from bitextlake.base.errors import ConflictError, UserError
 from bitextlake.base.progress import note
+from bitextlake.base.schema import schemas
 from bitextlake.engine.session import size_session
 from bitextlake.engine.storage.location import Location
+from bitextlake.lake import upkeep
 from bitextlake.lake.inputs import Inputs, UnplannedError
 from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.slices import AnySlice, AnyTarget, F, K, Slice
@@ -18,6 +20,7 @@ from bitextlake.lake.view import LakeReader, LakeView
 ATTEMPTS = 5
 
 Result = TypeVar("Result")
+Choice = Callable[[SliceRecord], bool]
 
 
 class Policy:
@@ -75,7 +78,7 @@ class Runner:
         """Changes the facts of slices, whose rows and fingerprints stay. `Slice.with_facts` makes the copies."""
         self._commit(Output(new_facts=list(changed)))
 
-    def remove(self, chosen: Callable[[SliceRecord], bool]) -> None:
+    def remove(self, chosen: Choice) -> None:
         """Empties and forgets the chosen slices, and empties those that this makes stale."""
         self._lake.remove(chosen)
 
@@ -90,6 +93,23 @@ class Runner:
     def find_damage(self) -> dict[str, str]:
         """Refreshes, and also looks for each file of each table. Says by table what is wrong, and the way out."""
         return self._lake.find_damage()
+
+    def forget_damaged(self) -> list[str]:
+        """Empties the damaged slices, and those that this makes stale. Returns the names of the first."""
+        return self._lake.forget_damaged()
+
+    def tidy(self, retain_hours: int) -> upkeep.Tidied:
+        """Merges small files, and deletes what has been unused for so long. No row changes."""
+        return upkeep.tidy(self._lake, retain_hours)
+
+    def create_tables(self) -> None:
+        """Those that no step has written yet are made empty."""
+        for name in schemas():
+            self._lake.created(name)
+
+    def locked(self) -> AbstractContextManager[object]:
+        """In this block `lake` is the latest state, and nothing can be committed."""
+        return self._lake.locked()
 
     def refresh(self) -> None:
         self._lake.refresh()

@@ -5,7 +5,9 @@ import os
 import tempfile
 import time
 import uuid
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
+
+from pyspark.sql import Column, DataFrame
 
 from bitextlake.base.errors import UserError
 from bitextlake.engine.base import Order
@@ -17,9 +19,6 @@ from bitextlake.engine.storage.locate import locate
 from bitextlake.engine.storage.location import Location
 from bitextlake.engine.writing import Target, write_frame, write_in_order
 from bitextlake.lake.tables import Tables
-
-if TYPE_CHECKING:
-    from pyspark.sql import Column, DataFrame
 
 SCRATCH_VARIABLE = "BITEXTLAKE_SCRATCH"
 
@@ -54,20 +53,20 @@ class Scratch:
             self._root = tables.private / "scratch" / name if tables.is_writable else _outside_the_lake(name)
         return self._root / str(next(self._numbers))
 
-    def checkpoint(self, rows: "DataFrame") -> tuple["DataFrame", int]:
+    def checkpoint(self, rows: DataFrame) -> tuple[DataFrame, int]:
         """The same rows with their lineage cut, and their number. They survive the loss of an executor."""
         ddl = ddl_of(rows)
         files = write_frame(rows, Target(self.folder(), ddl, is_temporary=True))
         self._tables.queried.update(file.piece.location for file in files)
         return read_parquet([file.piece for file in files], ddl), sum(file.rows for file in files)
 
-    def write_in_order(self, rows: "DataFrame", part: "Column", count: int, order: Order) -> tuple[list[Piece], int]:
+    def write_in_order(self, rows: DataFrame, part: Column, count: int, order: Order) -> tuple[list[Piece], int]:
         """Files that hold the rows by `part`, from 0 to below `count`, and then in that order. Also counts the rows."""
         files = write_in_order(rows, part, count, order, Target(self.folder(), ddl_of(rows), is_temporary=True))
         return [file.piece for file in files], sum(file.rows for file in files)
 
 
-def read_folder(folder: Location, ddl: str) -> "DataFrame":
+def read_folder(folder: Location, ddl: str) -> DataFrame:
     """The rows of the Parquet files that the driver has written into a scratch folder."""
     return read_parquet(pieces_in(folder), ddl)
 

@@ -1,7 +1,8 @@
 """What each slice of the lake was made from. Stored as JSON beside the tables."""
 
-import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 from urllib.parse import unquote
@@ -19,6 +20,7 @@ STALE = "stale"
 _REMEMBERED_CONTENTS = 4
 """A content is recorded before its file is in place, so after a kill the file may still hold an earlier one."""
 _WITH_LANGUAGE = " with the language "
+_KEEPS_NAN = ConfigDict(ser_json_inf_nan="constants")
 
 
 def slice_name(table: str, key: Key) -> str:
@@ -30,30 +32,16 @@ def slices_with_language(table: str, code: str) -> str:
     return f"{table}{_WITH_LANGUAGE}{code}"
 
 
-class DataFile(BaseModel):
-    """A Parquet file of a slice, as the JSON of the Delta action that adds it."""
-
-    model_config = ConfigDict(frozen=True)
+@dataclass(frozen=True, slots=True)
+class DataFile:
+    """A Parquet file of a slice, as the table's log has it."""
 
     key: Key
-    action: str
-
-    @property
-    def path(self) -> str:
-        return str(json.loads(self.action)["add"]["path"])
-
-    @property
-    def size(self) -> int:
-        return int(json.loads(self.action)["add"]["size"])
-
-    @property
-    def stats(self) -> str:
-        """As JSON. A file in a journal of format 1, or one that another program wrote, may have none."""
-        return str(json.loads(self.action)["add"].get("stats") or "{}")
-
-    @property
-    def rows(self) -> int:
-        return int(json.loads(self.stats).get("numRecords") or 0)
+    path: str
+    size: int
+    rows: int
+    stats: str
+    """As JSON. One that another program wrote may have none, and then counts no rows."""
 
 
 class Spared(BaseModel):
@@ -71,6 +59,8 @@ class SliceRecord(BaseModel):
     `inputs` has the fingerprint that each slice it was made from had then, or None for one that was absent.
     A slice that never goes stale has those in `made_from` instead. `details` are its `Facts`, as JSON.
     """
+
+    model_config = _KEEPS_NAN
 
     table: str
     key: Key
@@ -95,6 +85,10 @@ class SliceRecord(BaseModel):
         """Its key, by the names of the table's partition columns."""
         return dict(zip(schemas()[self.table].partition_columns, self.key, strict=True))
 
+    def has(self, columns: Mapping[str, str]) -> bool:
+        """Whether its key has all those columns, with those values."""
+        return columns.items() <= self.columns.items()
+
     @property
     def stale(self) -> bool:
         return self.fingerprint == STALE
@@ -115,6 +109,8 @@ class TableCommit(BaseModel):
     files: list[DataFile]
     deletes: list[str] = []
     number: int = 0
+    metadata: dict[str, Any] | None = None
+    """Delta's `metaData` action, if the table gets other columns along with these files."""
 
     def difference(self, present: Iterable[DataFile]) -> tuple[set[DataFile], list[DataFile]]:
         """The files that it removes from a table that has those, and the files that it adds."""
@@ -125,7 +121,8 @@ class TableCommit(BaseModel):
         return removed, [file for path, file in wanted.items() if path not in held]
 
 
-class SliceFiles(BaseModel):
+@dataclass(frozen=True, slots=True)
+class SliceFiles:
     """What a slice holds in its table. `digest` stands for the paths of its files."""
 
     key: Key
@@ -190,17 +187,28 @@ class State(BaseModel):
     `unfinished` and `settings` are keyed by the name of a corpus's slice of `pairs`.
     """
 
-    model_config = ConfigDict(ser_json_inf_nan="constants")
+    model_config = _KEEPS_NAN
 
     format: int = FORMAT
     generation: int = 0
     slices: dict[str, SliceRecord] = {}
     tables: dict[str, TableRecord] = {}
     journal: list[TableCommit] = []
+    to_rewrite: list[str] = []
+    """The tables whose rows still wait for a migration."""
+    columns: str = ""
+    """The fingerprint of the schemas whose columns the tables were last given."""
     files: KnownFiles = KnownFiles()
     unfinished: dict[str, Unfinished] = {}
     settings: dict[str, dict[str, Settings]] = {}
     """The options that hold for each corpus, by the command that takes them."""
+
+    def fork(self) -> "State":
+        """A copy that can be changed. The records of slices are shared, since they are replaced and never changed."""
+        copy = State.model_validate_json(self.model_dump_json(exclude={"slices", "tables"}))
+        copy.slices = dict(self.slices)
+        copy.tables = {name: record.model_copy() for name, record in self.tables.items()}
+        return copy
 
     def get(self, table: str, key: Key) -> SliceRecord | None:
         if not isinstance(table, str):  # TRANSITION
@@ -259,10 +267,12 @@ class State(BaseModel):
 
     @cached_property
     def _groups(self) -> dict[str, list[SliceRecord]]:
-        groups: dict[str, list[SliceRecord]] = {}
+        groups = defaultdict(list)
         for record in sorted(self.slices.values(), key=lambda record: record.key):
-            for length in range(len(record.key)):
-                groups.setdefault(f"{slice_name(record.table, record.key[:length])}/", []).append(record)
+            name = f"{record.table}/"
+            for part in record.key:
+                groups[name].append(record)
+                name += f"{part}/"
         return groups
 
     @cached_property

@@ -10,8 +10,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from bitextlake.base.errors import ConflictError, UserError
-from bitextlake.base.schema import check_format, schemas
-from bitextlake.engine.storage.location import Location
+from bitextlake.base.schema import FORMAT, check_format, schemas
+from bitextlake.engine.storage.location import Location, Stat
+from bitextlake.lake.migrations import migrate_json
 from bitextlake.lake.state import State
 
 KEPT_GENERATIONS = 10
@@ -32,6 +33,7 @@ class StateStore:
         self._root = private.parent
         self._copy = private / "state.json"
         self._folder = private / "state"
+        self._last_copy: tuple[Stat | None, State] | None = None
 
     def exists(self) -> bool:
         return self._copy.exists() or bool(self._generations())
@@ -43,7 +45,7 @@ class StateStore:
         """The newest state that can be read. The caller must still hold it against the tables."""
         while True:
             generations = self._generations()
-            latest, copy = max(generations, default=0), self._read(self._copy)
+            latest, copy = max(generations, default=0), self._read_copy()
             if copy and copy.generation >= latest:
                 return Loaded(copy, is_complete=not copy.journal)
             if state := self._read(self._file(latest)) if latest else None:
@@ -72,6 +74,16 @@ class StateStore:
     def mark_complete(self, state: State) -> None:
         """A stalled run may do this late. That does no harm, since a newer generation wins."""
         self._copy.write_bytes(state.model_dump_json().encode())
+        self._last_copy = self._copy.stat(), state.fork()
+
+    def _read_copy(self) -> State | None:
+        """A large state takes long to parse, so that is done only if the file has changed."""
+        stat = self._copy.stat()
+        if self._last_copy and self._last_copy[0] == stat:
+            return self._last_copy[1].fork()
+        state = self._read(self._copy)
+        self._last_copy = (stat, state.fork()) if state and state.format == FORMAT else None
+        return state
 
     def _earlier(self, generations: list[int], copy: State | None) -> Loaded:
         latest = max(generations, default=0)
@@ -106,7 +118,11 @@ class StateStore:
     def _read(self, file: Location) -> State | None:
         """None if it is missing or damaged."""
         with suppress(FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
-            content = json.loads(file.read_bytes())
-            check_format(content["format"], self._root)
-            return State.model_validate(content) if "slices" in content else None
+            text = file.read_bytes()
+            if not text.startswith(b'{"format":%d,' % FORMAT):
+                content = json.loads(text)
+                check_format(content["format"], self._root)
+                text = json.dumps(migrate_json(content)).encode()
+            state = State.model_validate_json(text)
+            return state if "slices" in state.model_fields_set else None
         return None

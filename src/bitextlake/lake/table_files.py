@@ -1,25 +1,21 @@
 """The rows of one Delta table. Workers stage them as files, which the lake then commits to the table's log."""
 
+import json
 from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-import deltalake
 import pyarrow as pa
+from pyspark.sql import DataFrame
 
 from bitextlake.base.keys import Key
 from bitextlake.base.schema import FORMAT, FORMAT_PROPERTY
 from bitextlake.engine.batches import Columns, Kernel
-from bitextlake.engine.ddl import arrow_schema
 from bitextlake.engine.pieces import Piece
 from bitextlake.engine.reading import read_parquet
 from bitextlake.engine.storage.location import Location
 from bitextlake.engine.writing import Target, Written, write_frame, write_mapped
 from bitextlake.lake.state import DataFile
 from bitextlake.lake.table_log import TableLog
-
-if TYPE_CHECKING:
-    from pyspark.sql import DataFrame
 
 
 class TableFiles:
@@ -31,15 +27,12 @@ class TableFiles:
 
     def create(self) -> None:
         """Does nothing if it is there. The caller holds the commit lock."""
-        types = arrow_schema(self.schema.ddl)
-        fields = [
-            pa.field(column.name, types.field(column.name).type, not column.required, {"comment": column.comment})
-            for column in self.schema.columns
-        ]
+        import deltalake  # noqa: PLC0415
+
         with self._log.as_os_errors():
             deltalake.DeltaTable.create(
                 self.folder.delta_uri,
-                pa.schema(fields),
+                self._log.defined_columns,
                 mode="ignore",
                 partition_by=self.schema.partition_columns,
                 description=self.schema.comment,
@@ -48,6 +41,14 @@ class TableFiles:
                 raise_if_key_not_exists=False,
                 commit_properties=deltalake.CommitProperties(max_commit_retries=0),
             )
+
+    def add_new_columns(self) -> None:
+        """It changes no file, and so no slice. The caller holds the commit lock."""
+        import deltalake  # noqa: PLC0415
+
+        if columns := self._log.new_columns():
+            with self._log.as_os_errors():
+                self._log.latest().alter.add_columns(deltalake.Schema.from_arrow(pa.schema(columns)).fields)
 
     def files(self, keys: Collection[Key] | None = None) -> list[DataFile]:
         """The files of those slices, or of the whole table."""
@@ -58,18 +59,23 @@ class TableFiles:
 
     def pieces(self, files: Iterable[DataFile]) -> list[Piece]:
         """As workers read them, slice by slice."""
+        names, columns = self.schema.partition_columns, self._log.defined_columns
         return [
-            Piece(self.location(file), file.size, dict(zip(self.schema.partition_columns, file.key, strict=True)))
+            Piece(self.location(file), file.size, dict(zip(names, file.key, strict=True)), columns)
             for file in sorted(files, key=lambda file: file.key)
         ]
 
-    def read(self, files: Iterable[DataFile]) -> "DataFrame":
+    def read(self, files: Iterable[DataFile]) -> DataFrame:
         """The rows of those files, committed or only staged. Later commits do not change them."""
         return read_parquet(self.pieces(files), self.schema.ddl)
 
-    def stage(self, rows: "DataFrame") -> list[DataFile]:
-        """Writes data files, which no reader sees until they are committed."""
-        return self._described(write_frame(rows.select(arrow_schema(self.schema.ddl).names), self._target()))
+    def stage(self, rows: DataFrame, kernel: Kernel | None = None) -> list[DataFile]:
+        """Writes the rows, or what a kernel makes of them, as files that no reader sees until they are committed."""
+        if kernel:
+            return self._described(write_frame(rows, self._target(), kernel))
+        given = set(rows.columns)
+        names = [column.name for column in self.schema.columns if column.required or column.name in given]
+        return self._described(write_frame(rows.select(names), self._target()))
 
     def stage_mapped(self, sources: Sequence[Piece], columns: Sequence[str], kernel: Kernel) -> list[DataFile]:
         """The same, for what a kernel makes of those columns of Parquet files."""
@@ -80,9 +86,9 @@ class TableFiles:
         return self._described(self._target().write(batches))
 
     def _target(self) -> Target:
-        required = [column.name for column in self.schema.columns if column.required]
+        schema = self.schema
         return Target(
-            self.folder, self.schema.ddl, self.schema.partition_columns, required, self.schema.skipping_columns
+            self.folder, schema.ddl, schema.partition_columns, self._log.defined_columns, schema.skipping_columns
         )
 
     def _described(self, written: Iterable[Written]) -> list[DataFile]:
@@ -95,5 +101,6 @@ class TableFiles:
                 "nullCount": dict.fromkeys(new.ranges, 0),
             }
             path = quote(new.piece.location.path.removeprefix(f"{self.folder.path}/"), safe="/=")
-            files.append(self._log.described(path, dict(new.piece.constants), new.piece.size, stats))
+            key = tuple(new.piece.constants.values())
+            files.append(DataFile(key, path, new.piece.size, new.rows, json.dumps(stats)))
         return files

@@ -3,25 +3,32 @@
 import json
 import re
 import time
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import Any
 from urllib.parse import quote, unquote
+
+import pyarrow as pa
 
 from bitextlake.base.errors import ConflictError, UserError
 from bitextlake.base.keys import Key
 from bitextlake.base.schema import FORMAT_PROPERTY, Schema, check_format
+from bitextlake.engine.ddl import arrow_schema
+from bitextlake.engine.storage.local import LocalLocation
 from bitextlake.engine.storage.location import Location
 from bitextlake.lake.state import DataFile, TableCommit
-
-if TYPE_CHECKING:
-    from deltalake import DeltaTable
 
 APPLICATION = "bitextlake"
 """The name under which a table's log holds the number of our latest commit, in Delta's `txn` action."""
 
 _COMMIT_ATTEMPTS = 20
+_MOST_SINGLE_LOOKS = 200
+
+DeltaTable = Any
+"""That of delta-rs, which is not imported yet."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +50,7 @@ class TableLog:
         """Commits that a reader who may not write takes as made."""
         self._table: DeltaTable | None = None
         self._opened_with: tuple[str | None, dict[str, str]] | None = None
-        self._files: list[DataFile] | None = None
+        self._files: dict[Key, list[DataFile]] | None = None
 
     def exists(self) -> bool:
         if self._table and self._entry_file(self._table.version()).exists():
@@ -54,15 +61,15 @@ class TableLog:
         """Whether that is the latest version. Logs are cleaned from the oldest entry on, so two looks tell."""
         return not self._entry_file(version + 1).exists() and self._entry_file(version).exists()
 
-    def latest(self) -> "DeltaTable":
+    def latest(self) -> DeltaTable:
         """Refuses a table that this release must not touch."""
-        from deltalake import DeltaTable
+        import deltalake  # noqa: PLC0415
 
         table, options = self._table, self.folder.delta_options()
         with self.as_os_errors():
             # The stamp differs if the table was replaced, and the options do once keys are renewed.
             if not table or (self._stamp(table), options) != self._opened_with:
-                table = DeltaTable(self.folder.delta_uri, storage_options=options)
+                table = deltalake.DeltaTable(self.folder.delta_uri, storage_options=options)
             elif self._entry_file(table.version() + 1).exists():
                 table.update_incremental()
             else:
@@ -79,20 +86,52 @@ class TableLog:
         """That of our latest commit, or 0."""
         return self._number_in(self.latest())
 
+    @cached_property
+    def defined_columns(self) -> pa.Schema:
+        """As `schemas/` has them."""
+        types = arrow_schema(self.schema.ddl)
+        return pa.schema(
+            pa.field(column.name, types.field(column.name).type, not column.required, {"comment": column.comment})
+            for column in self.schema.columns
+        )
+
+    def stored_columns(self) -> pa.Schema:
+        return pa.schema(self.latest().schema().to_arrow())
+
+    def new_columns(self) -> list[pa.Field]:
+        """The nullable ones that the table has yet to get."""
+        stored = self.stored_columns().names
+        return [column for column in self.defined_columns if column.nullable and column.name not in stored]
+
+    def require_columns(self) -> None:
+        """The table may lack a nullable column, or have one from a later release. Any other difference is refused."""
+        defined, stored = (
+            {column.name: column for column in columns} for columns in (self.defined_columns, self.stored_columns())
+        )
+        for name, column in (stored | defined).items():
+            if not (column.equals(stored[name]) if name in stored and name in defined else column.nullable):
+                has, wanted = (_in_words(columns.get(name)) for columns in (stored, defined))
+                raise UserError(
+                    f"The column {name} is {has} in {self.folder} and {wanted} in this bitextlake, which has no "
+                    "migration for that. Use the release that wrote the table, or restore it from a copy."
+                )
+
     def files(self, keys: Collection[Key] | None = None) -> list[DataFile]:
         """The files of those slices, or of the whole table."""
-        return [file for file in self.snapshot()[1] if keys is None or file.key in keys]
+        return self.snapshot(keys)[1]
 
-    def snapshot(self) -> tuple[int, list[DataFile]]:
-        """The latest version, and its files."""
+    def snapshot(self, keys: Collection[Key] | None = None) -> tuple[int, list[DataFile]]:
+        """The latest version, and those files in it."""
         table = self.latest()
         if self._files is None:
             self._files = self._list(table)
-        files = self._files
+        chosen = None if keys is None else dict.fromkeys(keys)
+        files = [file for key in (self._files if chosen is None else chosen) for file in self._files.get(key, [])]
         for commit in self.pending:
             if commit.number > self._number_in(table):
                 removed, added = commit.difference(files)
-                files = [file for file in files if file not in removed] + added
+                files = [file for file in files if file not in removed]
+                files += [file for file in added if chosen is None or file.key in chosen]
         return table.version(), files
 
     def location(self, file: DataFile) -> Location:
@@ -100,8 +139,13 @@ class TableLog:
 
     def lost(self, files: Sequence[DataFile]) -> set[DataFile]:
         """Those of the files that are gone from the storage, or cut short."""
-        stats = self.folder.request_each(lambda file: self.location(file).stat(), files)
-        return {file for file, stat in zip(files, stats, strict=True) if not stat or stat.size != file.size}
+        places = [self.location(file) for file in files]
+        if len(files) > _MOST_SINGLE_LOOKS and not isinstance(self.folder, LocalLocation):
+            listed = {file.location: file.size for file in self.folder.files()}
+            sizes = [listed.get(place) for place in places]
+        else:
+            sizes = [stat.size if stat else None for stat in self.folder.request_each(lambda at: at.stat(), places)]
+        return {file for file, size in zip(files, sizes, strict=True) if size != file.size}
 
     def commit(self, commit: TableCommit) -> int:
         """Makes the commit, unless it or a later one of ours is made already. Returns the table's version.
@@ -110,11 +154,11 @@ class TableLog:
         stalled and lost the lock cannot put old rows back.
         """
         for _ in range(_COMMIT_ATTEMPTS):
-            version, files = self.snapshot()
+            version, files = self.snapshot({*commit.keys, *(file.key for file in commit.files)})
             assert self._table
             if self._number_in(self._table) >= commit.number:
                 return version
-            if self._make_next_version(self._table, commit.number, *commit.difference(files)):
+            if self._make_next_version(self._table, commit, *commit.difference(files)):
                 return version + 1
         raise ConflictError(f"Another program keeps writing to {self.folder}.")
 
@@ -122,14 +166,10 @@ class TableLog:
         """Those that are still in the log."""
         return list(filter(None, self.folder.request_each(self._entry, versions)))
 
-    def described(self, path: str, partition: dict[str, str], size: int, stats: dict[str, object]) -> DataFile:
-        action = {"path": path, "partitionValues": partition, "size": size, "stats": json.dumps(stats)}
-        return DataFile(key=self._key(partition), action=json.dumps({"add": action}, sort_keys=True))
-
     @contextmanager
     def as_os_errors(self) -> Iterator[None]:
         """Turns delta-rs's failures into OSErrors that quote no key."""
-        from deltalake.exceptions import DeltaError, TableNotFoundError
+        from deltalake.exceptions import DeltaError, TableNotFoundError  # noqa: PLC0415
 
         try:
             yield
@@ -140,20 +180,20 @@ class TableLog:
             raise OSError(f"{self.folder}: {self.folder.redacted(text)}") from None
 
     def _make_next_version(
-        self, table: "DeltaTable", number: int, removed: Collection[DataFile], added: Sequence[DataFile]
+        self, table: DeltaTable, commit: TableCommit, removed: Collection[DataFile], added: Sequence[DataFile]
     ) -> bool:
         """False if another writer made it first."""
-        from deltalake import CommitProperties, Transaction
-        from deltalake.transaction import AddAction, RemoveAction
+        from deltalake import CommitProperties, Transaction  # noqa: PLC0415
+        from deltalake.transaction import AddAction, RemoveAction  # noqa: PLC0415
 
         now, next_entry = time.time_ns() // 10**6, self._entry_file(table.version() + 1)
-        if not all(map(is_spelled_as_by_delta_rs, removed)):
-            return next_entry.create_if_absent(self._entry_by_hand(number, removed, added, now))
+        if commit.metadata or not all(map(is_spelled_as_by_delta_rs, removed)):
+            return next_entry.create_if_absent(self._entry_by_hand(commit, removed, added, now))
         actions: list[AddAction | RemoveAction] = [
             *(RemoveAction(unquote(file.path), True, now, file.size, self._partition(file)) for file in removed),
             *(AddAction(unquote(file.path), file.size, self._partition(file), now, True, file.stats) for file in added),
         ]
-        once = CommitProperties(max_commit_retries=0, app_transactions=[Transaction(APPLICATION, number)])
+        once = CommitProperties(max_commit_retries=0, app_transactions=[Transaction(APPLICATION, commit.number)])
         try:
             with self.as_os_errors():
                 table.create_write_transaction(
@@ -166,7 +206,9 @@ class TableLog:
         next_entry.make_durable()  # The state is about to say that this is done.
         return True
 
-    def _entry_by_hand(self, number: int, removed: Collection[DataFile], added: Sequence[DataFile], now: int) -> bytes:
+    def _entry_by_hand(
+        self, commit: TableCommit, removed: Collection[DataFile], added: Sequence[DataFile], now: int
+    ) -> bytes:
         """delta-rs would spell the removed paths in its own way, and their rows would then stay in the table."""
 
         def action(file: DataFile, path: str, **more: object) -> dict[str, object]:
@@ -175,22 +217,22 @@ class TableLog:
 
         lines = [
             {"commitInfo": {"timestamp": now, "operation": "WRITE", "operationParameters": {}}},
-            {"txn": {"appId": APPLICATION, "version": number}},
+            {"txn": {"appId": APPLICATION, "version": commit.number}},
+            *([{"metaData": commit.metadata}] if commit.metadata else []),
             *({"remove": action(file, file.path, deletionTimestamp=now)} for file in removed),
             *({"add": action(file, _respelled(file), modificationTime=now, stats=file.stats)} for file in added),
         ]
         return "".join(json.dumps(line) + "\n" for line in lines).encode()
 
-    def _list(self, table: "DeltaTable") -> list[DataFile]:
-        import pyarrow as pa
-
+    def _list(self, table: DeltaTable) -> dict[Key, list[DataFile]]:
         with self.as_os_errors():
             # pa.table would import pandas, which takes longer than all the rest of a `why`.
-            rows = pa.RecordBatchReader.from_stream(table.get_add_actions()).read_all().to_pylist()
-        files = []
-        for row in rows:
-            partition = {name: str(value) for name, value in (row.get("partition") or {}).items()}
-            files.append(self.described(row["path"], partition, row["size_bytes"], {"numRecords": row["num_records"]}))
+            actions = pa.RecordBatchReader.from_stream(table.get_add_actions(flatten=True)).read_all()
+        names = ["path", "size_bytes", "num_records", *(f"partition.{name}" for name in self.schema.partition_columns)]
+        columns, files = [actions[name].to_pylist() for name in names] if len(actions) else [], defaultdict(list)
+        for path, size, rows, *values in zip(*columns, strict=True):
+            key, stats = tuple(map(str, values)), "{}" if rows is None else f'{{"numRecords": {rows}}}'
+            files[key].append(DataFile(key, path, size, rows or 0, stats))
         return files
 
     def _entry(self, version: int) -> LogEntry | None:
@@ -208,14 +250,14 @@ class TableLog:
             return LogEntry(operation, number, frozenset(keys))
         return None
 
-    def _number_in(self, table: "DeltaTable") -> int:
+    def _number_in(self, table: DeltaTable) -> int:
         with self.as_os_errors():
             return table.transaction_version(APPLICATION) or 0
 
     def _entry_file(self, version: int) -> Location:
         return self.folder / f"_delta_log/{version:020d}.json"
 
-    def _stamp(self, table: "DeltaTable") -> str | None:
+    def _stamp(self, table: DeltaTable) -> str | None:
         found = self._entry_file(table.version()).stat()
         return found.stamp if found else None
 
@@ -229,6 +271,10 @@ class TableLog:
 def is_spelled_as_by_delta_rs(file: DataFile) -> bool:
     """In the log, delta-spark leaves letters outside ASCII as they are, and delta-rs escapes them."""
     return file.path.isascii()
+
+
+def _in_words(column: pa.Field | None) -> str:
+    return f"{column.type}{'' if column.nullable else ' not null'}" if column else "absent"
 
 
 def _respelled(file: DataFile) -> str:

@@ -47,10 +47,13 @@ class Tables:
 
     def files_to_read(self, name: str, keys: Collection[Key] | None) -> list[DataFile]:
         """Those of some slices, or of the whole table."""
-        table = self.table(name)
-        has_rows = (keys is None or any(slice_name(name, key) in self.state.slices for key in keys)) and table.exists()
-        files = table.files(None if keys is None else set(keys)) if has_rows else []
-        self.queried.update(map(table.location, files))
+        log = self.log(name)
+        has_rows = (keys is None or any(slice_name(name, key) in self.state.slices for key in keys)) and log.exists()
+        if not has_rows:
+            return []
+        log.require_columns()
+        files = log.files(keys)
+        self.queried.update(map(log.location, files))
         return files
 
     def require_queried_files(self) -> None:
@@ -60,5 +63,6 @@ class Tables:
 
     def require_unchanged(self, name: str) -> None:
         """Raises ConflictError if another run has changed that slice since the state was read."""
-        if self._store.load().state.fingerprint_of(name) != self.state.fingerprint_of(name):
+        latest = self._store.load().state
+        if latest.generation > self.state.generation and latest.fingerprint_of(name) != self.state.fingerprint_of(name):
             raise ConflictError(f"Another run changed {name} at the same time.")

@@ -1,11 +1,14 @@
 """Merges a table's small files, deletes those that it no longer uses, and keeps its log short."""
 
 from collections import Counter
-
-from deltalake import CommitProperties, WriterProperties
+from typing import NamedTuple
 
 from bitextlake.base.errors import ConflictError
+from bitextlake.base.schema import schemas
+from bitextlake.lake.damage import refuse
 from bitextlake.lake.lake import Lake
+from bitextlake.lake.resume import remove_old_rounds
+from bitextlake.lake.scratch import remove_old_scratch
 from bitextlake.lake.table_log import TableLog, is_spelled_as_by_delta_rs
 
 MERGED_FILE_BYTES = 32 * 2**20
@@ -14,8 +17,27 @@ _ROW_GROUP_ROWS = 2**16
 _DELETES_PER_COMMIT = 20_000
 
 
+class Tidied(NamedTuple):
+    merged_files: int
+    deleted_files: int
+    scratch_folders: int
+
+
+def tidy(lake: Lake, retain_hours: int) -> Tidied:
+    refuse(lake.find_damage())  # A restore may need the old files.
+    merged = deleted = 0
+    for name in (name for name in schemas() if lake.log(name).exists()):
+        merged += merge_small_files(lake, name)
+        deleted += delete_unused_files(lake, name, retain_hours)
+        shorten_log(lake, name)
+    seconds = retain_hours * 3600
+    return Tidied(merged, deleted, remove_old_scratch(lake, seconds) + remove_old_rounds(lake, seconds))
+
+
 def merge_small_files(lake: Lake, name: str) -> int:
     """Returns how many files were merged."""
+    from deltalake import CommitProperties, WriterProperties  # noqa: PLC0415
+
     log, merged = lake.log(name), 0
     with lake.locked():
         for filters in _parts_to_merge(log):

@@ -12,10 +12,15 @@ from bitextlake.base.keys import Key
 from bitextlake.engine.lookup import Found, look_up
 from bitextlake.engine.pieces import Piece, stream
 from bitextlake.engine.session import size_session
+from bitextlake.engine.storage.location import Location
 from bitextlake.lake.scratch import Scratch
 from bitextlake.lake.slices import AnySlice, AnyTarget, F, K, Slice, Table, Target
 from bitextlake.lake.state import DataFile, SliceRecord, State
 from bitextlake.lake.tables import Tables
+
+
+def is_lake(folder: Location) -> bool:
+    return Tables(folder).exists()
 
 
 class LakeView:
@@ -116,6 +121,18 @@ class LakeReader(LakeView):
         name = table if isinstance(table, str) else table.name
         return self._tables.table(name).read(self.files(name, keys))
 
+    def read_whole(self, name: str) -> DataFrame:
+        """All rows of a table, for a user's query."""
+        return self._tables.table(name).read(self.files(name, None))
+
+    def delta_folder(self, name: str) -> Location | None:
+        """The table's folder, if a reader of Delta finds there just what `read_whole` gives."""
+        log = self._tables.log(name)
+        if not log.exists() or log.pending or log.new_columns():
+            return None
+        log.require_columns()
+        return log.folder
+
     def pieces(self, table: Table[Any, Any], keys: Collection[Key]) -> list[Piece]:
         """The same rows as Parquet files, for kernels that read them without the engine."""
         return self._tables.table(table.name).pieces(self.files(table.name, keys))
@@ -133,5 +150,5 @@ class LakeReader(LakeView):
         """Room for intermediate results, as a context that empties it."""
         return Scratch(self._tables)
 
-    def files(self, name: str, keys: Collection[Key]) -> list[DataFile]:
+    def files(self, name: str, keys: Collection[Key] | None) -> list[DataFile]:
         return self._tables.files_to_read(name, keys)

@@ -17,7 +17,6 @@ from bitextlake.corpus.tables import TestsetFacts
 from bitextlake.engine.jars import cache_folder
 from bitextlake.engine.storage.local import LocalLocation
 from bitextlake.engine.storage.location import Location
-from bitextlake.lake.lake import Lake
 from bitextlake.lake.slices import Slice
 from bitextlake.lake.view import LakeView
 from bitextlake.translation.tables import SYSTEMS, TrainedSystem
@@ -74,21 +73,20 @@ def local_copy(lake: LakeView, system: TrainedSystem) -> Path:
     return Path(copy)
 
 
-def remove_old_models(lake: Lake, seconds: float) -> int:
-    """Removes the files of replaced and removed systems, so long after a call first found them unused."""
-    removed = 0
-    with lake.locked() as state:
-        used = {
-            name for made in state.of_table("systems") for name in (made.fingerprint, *made.details.get("parts", []))
-        }
-        for folder in (lake.root / FOLDER).children():
-            mark = folder / UNUSED
-            if folder.name in used:
-                mark.delete()
-            elif len(folder.name) == 32 and (folder / MANIFEST).exists():
-                if not mark.exists():
-                    mark.write_bytes(str(int(time.time())).encode())
-                if int(mark.read_bytes()) <= time.time() - seconds:
-                    folder.delete()
-                    removed += 1
+def remove_old_models(lake: LakeView, seconds: float) -> int:
+    """Removes the files of replaced and removed systems, so long after a call first found them unused.
+
+    The caller holds the lake's lock.
+    """
+    removed, used = 0, {name for system in lake.all(SYSTEMS) for name in (system.fingerprint, *system.facts.parts)}
+    for folder in (lake.root / FOLDER).children():
+        mark = folder / UNUSED
+        if folder.name in used:
+            mark.delete()
+        elif len(folder.name) == 32 and (folder / MANIFEST).exists():
+            if not mark.exists():
+                mark.write_bytes(str(int(time.time())).encode())
+            if int(mark.read_bytes()) <= time.time() - seconds:
+                folder.delete()
+                removed += 1
     return removed

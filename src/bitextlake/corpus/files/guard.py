@@ -19,8 +19,7 @@ from bitextlake.corpus.tables import EXCLUSIONS, ExportFacts, ExportKey, SourceF
 from bitextlake.engine.storage.locate import locate
 from bitextlake.engine.storage.location import Location, Stat
 from bitextlake.lake.slices import Slice
-from bitextlake.lake.tables import Tables
-from bitextlake.lake.view import LakeView
+from bitextlake.lake.view import LakeView, is_lake
 
 REPORTS = "reports"
 
@@ -77,7 +76,7 @@ class FileGuard:
         parts = target.path.split("/")
         for depth, name in enumerate(parts):
             folder = "/".join(parts[:depth])
-            if name in names and folder.rstrip("/")[-1:] not in ("", ":") and Tables(locate(folder)).exists():
+            if name in names and folder.rstrip("/")[-1:] not in ("", ":") and is_lake(locate(folder)):
                 raise UserError(f"{target} is part of the lake at {folder}. Choose another --out.")
 
     def check_not_read_back(self, target: Location) -> None:
