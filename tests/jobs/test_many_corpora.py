@@ -1,9 +1,12 @@
 """What a command commits and prints grows by no more than a row for each corpus."""
 
 import re
+import subprocess
+import sys
 
 import pytest
 
+from bitextlake.curation.overlap.tables import OverlapFacts
 from tests.conftest import Workspace
 from tests.samples import unlike_pairs
 
@@ -65,15 +68,32 @@ def test_the_report_has_a_row_for_each_and_whole_names_on_a_phone(many, browser)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
+def test_status_loads_no_engine_and_no_slow_package(many):
+    program = "import sys; from bitextlake.app.cli import run_command; run_command(['status']); print(*sys.modules)"
+    printed = subprocess.run([sys.executable, "-c", program], cwd=many.folder, capture_output=True, text=True).stdout
+    assert "c07" in printed
+    assert not {"numba", "pandas", "pysail", "matplotlib", "scipy"} & set(printed.split())
+
+
+def test_overlap_that_an_earlier_release_measured_is_summed_up_from_its_rows(many, monkeypatch):
+    monkeypatch.setattr(OverlapFacts, "model_validate", lambda stored: OverlapFacts())
+    again = many.attempt("overlap")
+    assert "skipped" in again.err
+    assert again.out == many.results["overlap"].out
+
+
 def test_advice_is_given_once_for_all_that_it_concerns(many):
     for name in ("c02", "c03", "c04", "c05"):
-        many.write(f"in/{name}.tsv", [("Good night.", "Gute Nacht.", 1), ("Good day.", "Guten Tag.", 0)])
+        with (many.folder / f"in/{name}.tsv").open("a") as file:
+            file.write("Good night.\tGute Nacht.\t1\n")
     [advice] = re.findall("Stale: .*", many.run("status"))
     assert "c04.tsv and 1 more have changed since they were read into c02 (en-de), " in advice
     many.run("ingest in --langs en-de --corpus-per-file")
-    assert re.findall("Stale: run `bitextlake (.*)`", many.run("status")) == [
-        "check --langs en-de --corpus c02,c03,c04,c05 --skip wrong_language",
+    status = many.run("status")
+    assert "Kept: the measurements of c02, c03, c04 and 1 more (en-de)" in status
+    assert re.findall("Stale: run `bitextlake (.*)`", status) == [
+        "check --langs en-de --corpus c02,c03,c04,c05",
         "score --langs en-de --corpus c02,c03,c04,c05 --scorer publisher",
-        "dedup --langs en-de --corpus c02,c03,c04,c05 --no-fuzzy",
+        "dedup --langs en-de --corpus c02,c03,c04,c05",
         "overlap --langs en-de",
     ]

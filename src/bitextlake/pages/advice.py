@@ -59,7 +59,7 @@ def about_corpora(lake: LakeView, corpora: Sequence[Corpus]) -> Iterator[str]:
 
     spared = [(c, "measurements") for c in corpora if (each := lake.get(CHECKS, c.key)) and each.record.spared]
     spared += [(corpus, f"{stale.key.scorer} scores") for corpus, stale in scores if stale.record.spared]
-    saying = "Kept: the {} of the unchanged inputs of {}. Only the other inputs are left to do."
+    saying = "Kept: the {} of {}, as far as the text is the same. Only new text is left to do."
     yield from together(lake, ((corpus, saying.format(what, corpus)) for corpus, what in spared))
 
     unsettled = {target.key for target in lake.due(RenewVerdicts(corpora).plan(lake))}

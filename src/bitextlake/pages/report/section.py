@@ -1,14 +1,16 @@
 """What a section of the report is made of."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from pyspark.sql import Column, DataFrame, Row
+from pyspark.sql import Column, DataFrame, Row, Window
 from pyspark.sql import functions as F
 
 from bitextlake.base.keys import CorpusKey, Key
+from bitextlake.base.schema import PAIR_KEY
 from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.tables import PAIRS
 from bitextlake.curation.summary import steps_not_run
@@ -19,6 +21,8 @@ from bitextlake.lake.view import LakeReader
 DETAILED_CORPORA = 8
 SHOWN_CHARACTERS = 1200
 """A little more than the longest side that passes the checks. A longer one is shown without its middle."""
+
+Examples = dict[Key, list[tuple[Row, Row]]]
 
 
 @dataclass
@@ -50,11 +54,18 @@ class Subject:
     def read(self, table: Table[CorpusKey, Any]) -> DataFrame:
         return self.lake.read(table, keys_of(self.detailed))
 
-    def pairs(self, ids: Sequence[int]) -> dict[tuple[Key, int], Row]:
-        """The pairs with those ids, by corpus and id."""
-        rows = self.read(PAIRS).where(F.col("pair_id").isin(sorted(set(ids))))
-        rows = rows.select("lang_pair", "corpus", "pair_id", "file", "line", _excerpt("src"), _excerpt("tgt"))
-        return {((row.lang_pair, row.corpus), row.pair_id): row for row in (rows.collect() if ids else [])}
+    def examples(self, rows: DataFrame, group: Sequence[str], order: Sequence[Column], most: int) -> Examples:
+        """The first rows of each group within a corpus, each with the pair that its `pair_id` names."""
+        group = [*CorpusKey._fields, *group]
+        place = F.row_number().over(Window.partitionBy(*group).orderBy(*order))
+        chosen = sorted(rows.withColumn("place", place).where(F.col("place") <= most).collect(), key=lambda r: r.place)
+        texts = self.read(PAIRS).where(F.col("pair_id").isin(sorted({row.pair_id for row in chosen})))
+        texts = texts.select(*PAIR_KEY, "file", "line", _excerpt("src"), _excerpt("tgt"))
+        pairs = {(row.lang_pair, row.corpus, row.pair_id): row for row in (texts.collect() if chosen else [])}
+        examples: Examples = defaultdict(list)
+        for row in chosen:
+            examples[tuple(row[name] for name in group)].append((row, pairs[row.lang_pair, row.corpus, row.pair_id]))
+        return examples
 
 
 def _excerpt(side: str) -> Column:

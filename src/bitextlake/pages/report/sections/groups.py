@@ -1,12 +1,9 @@
 """The kept pairs that stand for the most duplicates."""
 
-from collections import defaultdict
 from typing import Any
 
-from pyspark.sql import Window
 from pyspark.sql import functions as F
 
-from bitextlake.base.keys import Key
 from bitextlake.corpus.tables import DUPLICATES
 from bitextlake.methods.dedup.options import KINDS
 from bitextlake.pages.report.section import Section, Subject
@@ -15,18 +12,12 @@ GROUPS = 5
 
 
 def gather(subject: Subject) -> dict[str, Any] | None:
-    corpora = subject.having(DUPLICATES)
-    if not corpora:
+    if not (corpora := subject.having(DUPLICATES)):
         return None
-    kinds = [F.count_if(F.col("kind") == kind).alias(kind) for kind in KINDS]
-    sizes = subject.read(DUPLICATES).groupBy("lang_pair", "corpus", "kept_id").agg(F.count("*").alias("size"), *kinds)
-    place = F.row_number().over(Window.partitionBy("lang_pair", "corpus").orderBy(F.desc("size"), "kept_id"))
-    largest = sizes.withColumn("place", place).where(F.col("place") <= GROUPS).collect()
-    pairs, groups = subject.pairs([row.kept_id for row in largest]), defaultdict(list)
-    for row in sorted(largest, key=lambda row: row.place):
-        key: Key = (row.lang_pair, row.corpus)
-        groups[key].append((pairs[key, row.kept_id], {kind: row[kind] for kind in KINDS if row[kind]}))
-    return {"groups": [(corpus, groups[corpus.key]) for corpus in corpora]}
+    kept = subject.read(DUPLICATES).groupBy("lang_pair", "corpus", F.col("kept_id").alias("pair_id"))
+    sizes = kept.agg(F.count("*").alias("size"), *(F.count_if(F.col("kind") == kind).alias(kind) for kind in KINDS))
+    groups = subject.examples(sizes, [], [F.desc("size"), F.col("pair_id")], GROUPS)
+    return {"corpora": corpora, "groups": groups, "kinds": KINDS}
 
 
 SECTION = Section("Largest duplicate groups", 50, gather)
