@@ -10,8 +10,8 @@ from bitextlake.corpus.choosing.options import ALL, FilterOptions
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.scores import PUBLISHER, choose_scorer, score_inputs, with_score
 from bitextlake.engine.batches import Checkpoint
-from bitextlake.engine.columns import index_in
 from bitextlake.engine.ranking import with_running_total
+from bitextlake.engine.rows import small_frame
 from bitextlake.lake.view import LakeReader, LakeView
 
 
@@ -40,18 +40,16 @@ class ScoreSelection:
             return pairs, 0
         pairs = with_score(lake, pairs, self.corpora, self.scorer, "score")
         unscored = F.col("corpus").isin([corpus.name for corpus in self.corpora]) & F.col("score").isNull()
-        low, high = self._limit(self._options.min_score), self._limit(self._options.max_score)
-        is_within = (low.isNull() | (F.col("score") >= low)) & (high.isNull() | (F.col("score") < high))
-        return pairs.where(~unscored & is_within), pairs.where(unscored).count()
-
-    def _limit(self, limits: Mapping[str, float]) -> Column:
-        """That of a pair's corpus, or null."""
-        by_corpus = [limits.get(name, limits.get(ALL)) for name in self._names]
-        if len(set(by_corpus)) == 1:
-            return F.lit(by_corpus[0]).cast("double")
-        return F.get(
-            F.array(*(F.lit(limit).cast("double") for limit in by_corpus)), index_in(self._names, F.col("corpus"))
-        )
+        least, most = self._options.min_score, self._options.max_score
+        limits = [
+            {"corpus": name, "low": least.get(name, least.get(ALL)), "high": most.get(name, most.get(ALL))}
+            for name in self._names
+        ]
+        by_corpus = F.broadcast(small_frame(limits, "corpus STRING, low DOUBLE, high DOUBLE"))
+        limited = pairs.join(by_corpus, "corpus", "left")
+        score, low, high = F.col("score"), F.col("low"), F.col("high")
+        is_within = (low.isNull() | (score >= low)) & (high.isNull() | (score < high))
+        return limited.where(~unscored & is_within).select(pairs.columns), pairs.where(unscored).count()
 
     def best(self, pairs: DataFrame, checkpoint: Checkpoint) -> DataFrame:
         """Of equal scores, the earlier pair is taken."""
