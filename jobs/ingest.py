@@ -14,8 +14,9 @@ from bitextlake.base.options import CorpusName, Paths, one_language_for_mono
 from bitextlake.base.progress import note
 from bitextlake.corpus.corpora import Corpus, find_corpus
 from bitextlake.corpus.files.left_out import announce
+from bitextlake.corpus.settings import READING
 from bitextlake.corpus.tables import MONOLINGUAL, PAIRS, TESTSETS
-from bitextlake.curation.ingest.as_before import REMEMBERED, GivenFiles
+from bitextlake.curation.ingest.as_before import GivenFiles
 from bitextlake.curation.ingest.held_out import RegisterSplits
 from bitextlake.curation.ingest.inputs import FoundInputs, Input, find_inputs, say_layouts
 from bitextlake.curation.ingest.load import LoadCorpora
@@ -42,7 +43,7 @@ class Ingest(InputOptions, RememberingJob):
 
     name = "ingest"
     writes = ("pairs", "rejects", "testsets", "test_segments", "monolingual")
-    remembers = REMEMBERED
+    remembers = READING
 
     corpus: CorpusName | None = Field(None, description="The name of the corpus. Needed without --corpus-per-file.")
     role: Literal["train", "test", "mono"] = Field(

@@ -10,9 +10,7 @@ from bitextlake.app.job import Job, Outcome
 from bitextlake.base.options import Metavar, Positional
 from bitextlake.base.progress import note
 from bitextlake.corpus.corpora import all_corpora, require_lake
-from bitextlake.corpus.policy import corpora_among
 from bitextlake.corpus.unfinished import unfinished_message
-from bitextlake.corpus.verdicts import RenewVerdicts
 from bitextlake.engine.users_sql import users_sql
 from bitextlake.lake.query import run_query, stale_slices
 from bitextlake.lake.runner import Runner
@@ -37,8 +35,6 @@ class Sql(Job):
     def run(self, runner: Runner) -> Outcome:
         lake = runner.reader
         require_lake(lake)
-        # An earlier step of a pipeline may have changed the verdicts.
-        runner.make(RenewVerdicts(corpora_among(lake, runner.planned)))
         for table, stale in stale_slices(lake, self.query).items():
             note(f"{table} is stale, and so has no rows, for {', '.join(stale)}. See `bitextlake status`.")
         corpora = all_corpora(lake)

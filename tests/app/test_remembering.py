@@ -100,7 +100,7 @@ def test_a_remembered_file_from_another_folder_and_once_it_is_gone(tuned):
     elsewhere.run("check")
     assert tuned.rows("failures", "pair_id") == [4]
     (tuned.folder / "words.txt").unlink()
-    assert "words.txt" in elsewhere.refusal("check")
+    assert "words.txt is gone. Give --block-list again, or --forget block-list" in elsewhere.refusal("check")
     elsewhere.run("check --forget block-list")
     assert (tuned.rows("failures"), "--skip replaced_content" in settings(tuned)) == ([], True)
 

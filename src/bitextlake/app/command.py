@@ -1,7 +1,7 @@
 """Drives the jobs of one command: checks them, runs them, renews verdicts, and records them in `runs`."""
 
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -15,17 +15,16 @@ from bitextlake.app.flags import parse_flags
 from bitextlake.app.job import Chain, Job, Outcome
 from bitextlake.app.position import Position, input_paths
 from bitextlake.app.remembering import RememberingJob
-from bitextlake.app.runner import TransitionRunner
 from bitextlake.app.sizing import lines_in_scope, size_in_pairs
 from bitextlake.base.errors import NothingToWriteError
-from bitextlake.base.keys import CorpusKey
 from bitextlake.base.progress import note, working
 from bitextlake.corpus.policy import CorpusPolicy, corpora_among
-from bitextlake.corpus.tables import PAIRS
+from bitextlake.corpus.settings import Changes, remember
 from bitextlake.corpus.verdicts import RenewVerdicts
 from bitextlake.engine.session import Needs, cancel_tasks, expect, expect_size, has_started, task_progress
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.state import Settings, State
+from bitextlake.lake.runner import Runner
+from bitextlake.lake.state import State
 
 _CHECKED_AHEAD = ("export", "report")
 """The jobs whose destination is checked however far ahead they are, also by a run of one earlier step."""
@@ -41,8 +40,7 @@ class Command:
 
     def __init__(self, job: Job, history: list[dict[str, Any]]) -> None:
         self._job, self._policy = job, CorpusPolicy()
-        self._runner = TransitionRunner(locate(job.lake_uri()), self._policy, job.admits_damage)
-        self._runner.run = lambda inner: self._run(self._here.follow_up(inner))  # TRANSITION
+        self._runner = Runner(locate(job.lake_uri()), self._policy, job.admits_damage)
         self._lake, self._run_id = self._runner.lake, uuid.uuid4().hex
         self._history, self._recorded = history, 0
 
@@ -116,15 +114,13 @@ class Command:
                 print(summary if index == chain.chosen().start else f"\n{summary}", flush=True)
             self._record()
 
-    def _run_alone(self, here: Position, settings: Mapping[CorpusKey, dict[str, Settings]]) -> Outcome:
+    def _run_alone(self, here: Position, settings: Changes) -> Outcome:
         """Corpora remember the `settings` only once it has succeeded, so a bad option is never kept."""
         job, runner = here.job, self._runner
 
         def after_job(state: State) -> None:
             here.underway.after_job(state, touched)
-            for key, changed in settings.items():
-                if (name := PAIRS.at(key)) in state.slices:
-                    state.settings[name] = state.settings.get(name, {}) | changed
+            remember(state, settings)
 
         if not job.writes:  # It may show the verdicts, and has no step for which the runner would renew them.
             with here.entered():
@@ -146,7 +142,6 @@ class Command:
 
     def _attempt(self, here: Position) -> Outcome:
         job = here.job
-        self._here = here  # TRANSITION
         self._amend(here.underway.before_job)
         expect_size(partial(size_in_pairs, job, self._runner.reader))
         self._runner.reader.resize(lines_in_scope(job, self._lake))  # Until a step of this job says better.

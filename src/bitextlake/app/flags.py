@@ -72,11 +72,10 @@ class Flag:
 
 
 def flags_of(kind: type[Job]) -> list[Flag]:
-    """Positional options first, then required ones, and `--lake` and `--engine` last."""
+    """Positional options first, then required ones, and last those that many jobs share, such as `--lake`."""
     flags = [Flag(key, field) for key, field in kind.model_fields.items()]
-    return sorted(
-        flags, key=lambda flag: (not flag.positional, not flag.field.is_required(), flag.key in Job.model_fields)
-    )
+    places = {key: place for place, key in enumerate(["reset", "forget", *Job.model_fields], 1)}
+    return sorted(flags, key=lambda flag: (not flag.positional, not flag.field.is_required(), places.get(flag.key, 0)))
 
 
 def parse_flags(kind: type[Job], arguments: Sequence[str]) -> Job:

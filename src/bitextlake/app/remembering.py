@@ -17,8 +17,8 @@ from bitextlake.base.errors import UserError, suggestion
 from bitextlake.base.keys import CorpusKey
 from bitextlake.base.options import Metavar, Names, typed_flags
 from bitextlake.base.progress import note
+from bitextlake.corpus.settings import Changes, read_with
 from bitextlake.corpus.tables import DUPLICATES, FAILURES, PAIRS, SCORES
-from bitextlake.curation.ingest.as_before import read_with
 from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.state import Settings
 from bitextlake.lake.view import LakeView
@@ -94,6 +94,11 @@ class RememberingJob(Job):
         if not (flags := typed_flags(group.settings)):
             return self
         note(printable(f"{self.topic}: using {flags}, as remembered for {_names(group.keys)}."))
+        for name, value in group.settings.items():
+            listed = value if isinstance(value, list) else [value]
+            if gone := [path for path in listed if str(path).startswith("/") and not locate(str(path)).exists()]:
+                flag = name.replace("_", "-")
+                raise UserError(f"{gone[0]} is gone. Give --{flag} again, or --forget {flag}.")
         return self.with_options(group.settings)
 
     def with_options(self, options: Mapping[str, object]) -> Self:
@@ -103,13 +108,13 @@ class RememberingJob(Job):
         """Further topics to empty, for a corpus that remembers that."""
         return []
 
-    def changes(self, lake: LakeView) -> dict[CorpusKey, dict[str, Settings]]:
-        """What its corpora are to remember in place of what they do. It says which settings it leaves unused."""
+    def changes(self, lake: LakeView) -> Changes:
+        """What its corpora are to remember. It says which settings it leaves unused."""
         own, changes, unused = self.settings(), {}, defaultdict[str, list[CorpusKey]](list)
         for key in self.corpus_keys(lake):
             before = remembered(lake, key)
             after = {self.topic: own} | {topic: {} for topic in self.also_forgets(before)}
-            after = {topic: now for topic, now in after.items() if now != before.get(topic, {})}
+            after = {topic: now for topic, now in after.items() if now or before.get(topic)}
             for topic, now in after.items():
                 if lost := {name: value for name, value in before.get(topic, {}).items() if now.get(name) != value}:
                     unused[f"{topic}: not using {typed_flags(lost)}"].append(key)

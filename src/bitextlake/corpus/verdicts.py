@@ -157,7 +157,3 @@ def _stats(lake: LakeView, corpus: Corpus, sizes: dict[str, int]) -> CorpusStats
         counts |= {"failed_checks": failed_checks(lake, corpus), "duplicates": duplicates_found(lake, corpus)}
         counts["kept"] = kept_count(lake, corpus)
     return CorpusStats(lang_pair=corpus.lang_pair, corpus=corpus.name, **counts)
-
-
-def settle(lake: Any, corpora: Sequence[Corpus]) -> None:  # TRANSITION
-    lake.runner.make(RenewVerdicts(corpora))

@@ -1,4 +1,4 @@
-"""The reading options that hold for a corpus. Its sources record them, so each file has its own."""
+"""Which of a corpus's remembered reading options hold for the files that an ingest is given."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,22 +7,12 @@ from bitextlake.base.errors import UserError
 from bitextlake.base.keys import CorpusKey
 from bitextlake.corpus.corpora import Corpus, all_corpora, source_files
 from bitextlake.corpus.files.finding import InputFile, expand
+from bitextlake.corpus.settings import COLUMNS, LAYOUT, read_with
 from bitextlake.corpus.tables import Source
 from bitextlake.curation.ingest.options import InputOptions
 from bitextlake.formats.names import extension, is_companion
 from bitextlake.lake.state import Settings
 from bitextlake.lake.view import LakeView
-
-_COLUMNS = ("src_col", "tgt_col", "score_col")
-_LAYOUT = (*_COLUMNS, "header", "format", "encoding")
-"""These describe files, and not a corpus."""
-REMEMBERED = (*_LAYOUT, "profile", "mix_variants", "splits")
-
-
-def read_with(source: Source, saved: Settings) -> Settings:
-    """Only --no-splits leaves no trace in a source, and comes from `saved`."""
-    recorded = source.settings.model_dump(include=set(REMEMBERED), exclude_defaults=True)
-    return recorded | {name: value for name, value in saved.items() if name == "splits"}
 
 
 class GivenFiles:
@@ -62,9 +52,9 @@ class GivenFiles:
 
     def _fits(self, name: str, value: object, is_alike: bool) -> bool:
         """A new release has the layout of the last. Of any other new file, only a column's name cannot mislead."""
-        if name not in _LAYOUT:
+        if name not in LAYOUT:
             return True
-        is_named_column = name in _COLUMNS and not str(value).isdecimal()
+        is_named_column = name in COLUMNS and not str(value).isdecimal()
         return is_alike and name != "encoding" and (self._options.replace or is_named_column)
 
 

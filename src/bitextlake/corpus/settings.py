@@ -1,0 +1,27 @@
+"""Where a corpus's remembered settings are kept: in the state and, for reading, in each of its sources."""
+
+from collections.abc import Mapping
+
+from bitextlake.base.keys import CorpusKey
+from bitextlake.corpus.tables import PAIRS, Source
+from bitextlake.lake.state import Settings, State
+
+COLUMNS = ("src_col", "tgt_col", "score_col")
+LAYOUT = (*COLUMNS, "header", "format", "encoding")
+"""These describe files, and not a corpus."""
+READING = (*LAYOUT, "profile", "mix_variants", "splits")
+
+Changes = Mapping[CorpusKey, dict[str, Settings]]
+"""For some corpora, the new settings of some commands."""
+
+
+def remember(state: State, changes: Changes) -> None:
+    for key, changed in changes.items():
+        if (name := PAIRS.at(key)) in state.slices:
+            state.settings[name] = state.settings.get(name, {}) | changed
+
+
+def read_with(source: Source, saved: Settings) -> Settings:
+    """Only --no-splits leaves no trace in a source, and comes from `saved`."""
+    recorded = source.settings.model_dump(include=set(READING), exclude_defaults=True)
+    return recorded | {name: value for name, value in saved.items() if name == "splits"}
