@@ -75,7 +75,7 @@ def test_exact_and_near_duplicates(work, expected):
 
 
 def test_fuzzy_duplicates(work, expected):
-    work.run("dedup")
+    work.run("dedup --fuzzy")
     found = by_corpus(work.rows("duplicates"))
     fuzzy, missed = defaultdict(int), defaultdict(int)
     for key, pairs in expected.items():

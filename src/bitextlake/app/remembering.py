@@ -113,7 +113,7 @@ class RememberingJob(Job):
         own, changes, unused = self.settings(), {}, defaultdict[str, list[CorpusKey]](list)
         for key in self.corpus_keys(lake):
             before = remembered(lake, key)
-            after = {self.topic: own} | {topic: {} for topic in self.also_forgets(before)}
+            after = {self.topic: own} | {topic: Settings() for topic in self.also_forgets(before)}
             after = {topic: now for topic, now in after.items() if now or before.get(topic)}
             for topic, now in after.items():
                 if lost := {name: value for name, value in before.get(topic, {}).items() if now.get(name) != value}:
