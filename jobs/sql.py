@@ -12,7 +12,7 @@ from bitextlake.base.progress import note
 from bitextlake.corpus.corpora import all_corpora, require_lake
 from bitextlake.corpus.unfinished import unfinished_message
 from bitextlake.engine.users_sql import users_sql
-from bitextlake.lake.query import run_query, stale_slices
+from bitextlake.lake.query import note_stale_slices, run_query
 from bitextlake.lake.runner import Runner
 from bitextlake.pages.query_results import PRINTERS
 
@@ -35,8 +35,7 @@ class Sql(Job):
     def run(self, runner: Runner) -> Outcome:
         lake = runner.reader
         require_lake(lake)
-        for table, stale in stale_slices(lake, self.query).items():
-            note(f"{table} is stale, and so has no rows, for {', '.join(stale)}. See `bitextlake status`.")
+        note_stale_slices(lake, self.query)
         corpora = all_corpora(lake)
         for message in filter(None, (unfinished_message(lake.state, corpus) for corpus in corpora)):
             note(f"Unfinished: {message}")

@@ -15,30 +15,47 @@ from bitextlake.corpus.corpora import all_corpora, changed_inputs
 from bitextlake.corpus.files.guard import FileGuard
 from bitextlake.corpus.files.moves import moved_path
 from bitextlake.corpus.policy import CorpusPolicy
+from bitextlake.corpus.tables import EXCLUSIONS, MONOLINGUAL, PAIRS, TESTSETS
 from bitextlake.curation.export.destination import Destination
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.lake import Lake
-from bitextlake.lake.runner import Runner
-from bitextlake.lake.state import SliceRecord
+from bitextlake.lake.runner import Policy, Runner
+from bitextlake.lake.slices import Target
+from bitextlake.lake.step import Output, Step
 from tests.conftest import Workspace
 
 EXPORT = "export --langs en-de --out"
 
 
 def opened(work):
-    lake = Runner(locate(str(work.lake)), CorpusPolicy()).store
-    lake.refresh()
-    return lake
+    runner = Runner(locate(str(work.lake)), CorpusPolicy())
+    runner.refresh()
+    return runner.lake
 
 
-def hold(work, made):
-    lake = Lake(locate(str(work.lake)))
-    lake.created(made.table)
-    lake.amend(lambda state: state.slices.update({made.name: made}))
+def amend(work, change):
+    """Without the policy, by which the lake would record its place."""
+    Runner(locate(str(work.lake)), Policy()).amend(change)
 
 
 def record_outputs(work, digests):
-    Lake(locate(str(work.lake))).amend(lambda state: state.files.note_outputs(digests))
+    amend(work, lambda state: state.files.note_outputs(digests))
+
+
+class Hold(Step):
+    """Makes a slice that has those facts, and no rows."""
+
+    def __init__(self, table, key, facts):
+        self._target, self._facts = Target(table, table.key(*key)), table.facts(**facts)
+
+    def plan(self, lake):
+        return [self._target]
+
+    def compute(self, due, inputs):
+        yield Output().add(self._target, self._facts)
+
+
+def hold(work, table, key, facts):
+    Runner(locate(str(work.lake)), Policy()).make(Hold(table, key, facts))
 
 
 def read_into(work, table, name):
@@ -46,14 +63,13 @@ def read_into(work, table, name):
     record = {"name": file.name, "path": file.path, "part": "", "digest": file.sha256()}
     record |= {"size": file.stat().size, "stamp": file.stat().stamp}
     source = {"ordinal": 0, "files": [record], "settings": {"limit": None}, "lines": 1}
-    details = {"sources": [source], "direction": "en-de"}
-    hold(work, SliceRecord(table=table, key=("en-de", file.name), fingerprint="f", details=details))
+    hold(work, table, ("en-de", file.name), {"sources": [source], "direction": "en-de"})
 
 
 def exported(work, out, *names):
     files = [locate(str(work.write(name, f"exported to {name}\n"))) for name in names]
-    details = {"out": str(work.folder / out), "stamps": {file.path: file.stat().stamp for file in files}, "counts": {}}
-    hold(work, SliceRecord(table="exclusions", key=("en-de", out.replace("/", "")), fingerprint="f", details=details))
+    facts = {"out": str(work.folder / out), "stamps": {file.path: file.stat().stamp for file in files}, "counts": {}}
+    hold(work, EXCLUSIONS, ("en-de", out.replace("/", "")), facts)
     return {file.path: file.sha256() for file in files}
 
 
@@ -76,10 +92,9 @@ def work(tmp_path, monkeypatch):
     work = Workspace(tmp_path / "home" / "project")
     work.folder.mkdir(parents=True)
     monkeypatch.chdir(work.folder)
-    Lake(locate(str(work.lake))).amend(lambda state: None)
-    read_into(work, "pairs", "data/web.tsv")
-    read_into(work, "testsets", "test.tsv")
-    read_into(work, "monolingual", "news.de")
+    read_into(work, PAIRS, "data/web.tsv")
+    read_into(work, TESTSETS, "test.tsv")
+    read_into(work, MONOLINGUAL, "news.de")
     return work
 
 
@@ -202,7 +217,7 @@ def test_the_default_name_of_a_shipped_pipeline_was_not_typed(work):
 
 
 def test_only_a_pipeline_that_reads_its_export_again_may_replace_it(work):
-    read_into(work, "pairs", "filtered.tsv")
+    read_into(work, PAIRS, "filtered.tsv")
     record_outputs(work, {str(work.folder / "filtered.tsv"): locate("filtered.tsv").sha256()})
     assert "is an input" in work.refusal(f"{EXPORT} filtered.tsv")
     steps = (
@@ -222,9 +237,7 @@ def test_inputs_and_exports_come_along_with_the_lake(work, tmp_path, carry, know
     if knows_its_place:
         given(work, "evaluate", testset="t", hypotheses=str(work.write("theirs.tsv", "text")))
     if knows_its_place or carry is shutil.copytree:  # For a copy, an older lake has them in `exports`.
-        Lake(locate(str(work.lake))).amend(
-            lambda state: state.files.outputs.update({p: [d] for p, d in digests.items()})
-        )
+        record_outputs(work, digests)
     (tmp_path / "far" / "away").mkdir(parents=True)
     moved = Workspace(carry(work.folder, tmp_path / "far" / "away" / "renamed"))
     moved.write("test.tsv", "edited after the move\n")

@@ -5,6 +5,7 @@ import re
 from pyspark.sql import DataFrame
 
 from bitextlake.base.errors import UserError
+from bitextlake.base.progress import note
 from bitextlake.base.schema import schemas
 from bitextlake.engine.failures import complaint_about_query
 from bitextlake.engine.session import engine
@@ -22,11 +23,12 @@ def _tables_named_in(query: str) -> list[str]:
     return [name for name in schemas() if re.search(rf"\b{name}\b", query, re.IGNORECASE)]
 
 
-def stale_slices(lake: LakeView, query: str) -> dict[str, list[str]]:
-    """For each of the query's tables that has some, their keys."""
-    records = {name: lake.state.members(f"{name}/") for name in _tables_named_in(query)}
-    stale = {name: ["/".join(record.key) for record in held if record.stale] for name, held in records.items()}
-    return {name: keys for name, keys in stale.items() if keys}
+def note_stale_slices(lake: LakeView, query: str) -> None:
+    for table in _tables_named_in(query):
+        stale = [record for record in lake.state.members(f"{table}/") if record.stale]
+        for has_rows, effect in ((False, "has no rows"), (True, "lacks the rows of new pairs")):
+            if keys := ["/".join(record.key) for record in stale if record.has_rows == has_rows]:
+                note(f"{table} is stale, and so {effect}, for {', '.join(keys)}. See `bitextlake status`.")
 
 
 def run_query(lake: LakeReader, query: str) -> DataFrame:

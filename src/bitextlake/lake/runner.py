@@ -164,7 +164,7 @@ class Runner:
 
         if works_read_only and not lake.is_writable:
             publish()
-        elif changes := self._changes(output, records):
+        elif (changes := self._changes(output, records)) or output.removed:
             if output.files:  # First, so that a kill leaves no file that the lake does not know for its own.
                 lake.amend(lambda state: state.files.note_outputs(output.files))
             lake.commit(changes, publish, output.removed)
@@ -184,8 +184,11 @@ class Runner:
         for name, staged in files.items():
             if stray := {file.key for file in staged} - {(), *(record.key for record in slices.get(name, []))}:
                 raise UnplannedError(f"A step gave rows of {name} for {min(stray)}, which it did not output.")
+        for copy in (*output.new_facts, *(derived for derived, _ in output.spared)):
+            if self.lake.fingerprint_of(copy.name) != copy.fingerprint:  # An earlier commit has brought that in.
+                raise ConflictError(f"Another run changed {copy.name} at the same time.")
         changes = [Change(name, slices.get(name, []), staged) for name, staged in files.items()]
-        return changes + [Change(found.table.name, [found.record], None) for found in output.new_facts]
+        return changes + [Change(copy.table.name, [copy.record], None) for copy in output.new_facts]
 
 
 def _read_by(targets: Sequence[AnyTarget]) -> set[str]:

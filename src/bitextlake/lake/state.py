@@ -228,7 +228,7 @@ class State(BaseModel):
 
         return import_module("bitextlake.lake.view").LakeView(SimpleNamespace(root=None, private=None, state=self))
 
-    def of_table(self, table: str) -> list[SliceRecord]:
+    def of_table(self, table: str) -> list[SliceRecord]:  # TRANSITION
         return self.members(f"{table}/")
 
     def put(self, records: Iterable[SliceRecord]) -> None:
@@ -251,7 +251,7 @@ class State(BaseModel):
         """The slices that a name stands for, by key. See `Table.under` and `slices_with_language`."""
         table, _, code = name.partition(_WITH_LANGUAGE)
         if code:
-            return [found for found in self.of_table(table) if has_language(found.columns["lang_pair"], code)]
+            return [each for each in self.members(f"{table}/") if has_language(each.columns["lang_pair"], code)]
         if name.endswith("/"):
             return self._groups.get(name, [])
         return [self.slices[name]] if name in self.slices else []

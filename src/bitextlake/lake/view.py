@@ -51,14 +51,14 @@ class LakeView:
 
     def current(self, table: Table[K, F], key: Key) -> Slice[K, F] | None:
         """None if it is stale, too."""
-        found = self.get(table, key)
-        return found if found and not found.stale else None
+        held = self.get(table, key)
+        return held if held and not held.stale else None
 
     def one(self, table: Table[K, F], key: Key) -> Slice[K, F]:
         """A slice that must be there, such as one that a step has just made."""
-        if not (found := self.get(table, key)):
+        if not (held := self.get(table, key)):
             raise KeyError(table.at(key))
-        return found
+        return held
 
     def all(self, table: Table[K, F], *start_of_key: str) -> list[Slice[K, F]]:
         """Those whose key starts so, in the order of their keys. Stale ones are included."""
@@ -106,11 +106,15 @@ class LakeView:
         return records
 
     def can_extend(self, target: AnyTarget) -> bool:
-        """Whether the lake has spared rows of it, which were made with the same settings."""
+        """Whether the lake has spared rows of it, which were made with the same settings and other inputs."""
         record = self.state.slices.get(target.name)
         if not record or not record.spared:
             return False
-        return record.spared.fingerprint == fingerprint(record.table, record.inputs, target.settings)
+        then = {
+            name: record.inputs.get(name) if name == record.spared.source else self.fingerprint_of(name)
+            for name in target.inputs
+        }
+        return record.spared.fingerprint == fingerprint(record.table, then, target.settings)
 
 
 class LakeReader(LakeView):

@@ -1,0 +1,69 @@
+"""A lake of format 2 opens whole, and nothing in it is made again.
+
+format-2.tar.xz is the folder in which the last release of that format ran `COMMANDS`, on text from tests/invented.py.
+"""
+
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from bitextlake.base.schema import FORMAT
+from bitextlake.engine.storage.locate import locate
+from tests.conftest import Workspace
+from tests.lake.slices import opened, stored
+
+COMMANDS = [
+    "ingest test.tsv --langs av-cr --corpus news --role test",
+    "curate web.tsv --langs av-cr --corpus web --max-length-ratio 2",
+    "lexicon --langs av-cr --dic dict",
+    "score --langs av-cr --scorer lexacc",
+    "overlap --langs av-cr",
+    "export --langs av-cr --out out/best.{lang} --scorer lexacc --top 50",
+    "audit sample --langs av-cr --size 10",
+    "audit export --out sheets",
+]
+REDONE = {"export", "report"}
+
+
+def unpacked(archive, folder):
+    with tarfile.open(Path(__file__).with_name(archive)) as files:
+        files.extractall(folder, filter="data")
+    return Workspace(folder)
+
+
+def fingerprints(work):
+    return {name: record.fingerprint for name, record in opened(locate(str(work.lake))).state.slices.items()}
+
+
+@pytest.fixture
+def old(tmp_path):
+    return unpacked("format-2.tar.xz", tmp_path)
+
+
+def test_a_read_only_one_is_read_as_if_migrated(old, make_read_only):
+    make_read_only()
+    unread = stored(root := locate(str(old.lake)))
+    status = old.run("status")
+    assert not [word for word in ("stale", "damaged", "not finished") if word in status.lower()], status
+    for table in old.versions():
+        assert old.run("sql --format csv", f"SELECT count(*) n FROM {table}") == f"n\n{len(old.rows(table))}\n"
+    old.run("export --langs av-cr --out again.{lang} --scorer lexacc --top 50")
+    assert old.lines("again.cr") == old.lines("out/best.cr")
+    assert stored(root) == unread
+
+
+def test_the_same_commands_skip_everything(old):
+    """An export is written again, since its files were copied."""
+    before, runs = fingerprints(old), len(old.rows("runs"))
+    for command in COMMANDS:
+        old.run(command)
+    assert {job for job, outcome in old.rows("runs", "job", "outcome")[runs:] if outcome != "skipped"} == REDONE
+    assert fingerprints(old) == before
+    assert (old.lake / "_bitextlake/state.json").read_text("utf-8").startswith(f'{{"format":{FORMAT},')
+
+
+def test_it_still_knows_which_sheets_went_out(old):
+    assert "was handed out" in old.refusal("audit sample --langs av-cr --size 12")
+    next(old.folder.glob("sheets/*.xlsx")).write_bytes(b"someone's labels")
+    assert "may hold someone's work" in old.refusal("audit export --out sheets")
