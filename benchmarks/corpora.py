@@ -52,7 +52,7 @@ def main() -> None:
 
 
 def write_corpora(folder: Path, real: list[Pair], count: int, size: int, lang_pairs: list[str]) -> None:
-    """A folder of files for each language pair."""
+    """A folder of files for each language pair, and a file to learn lexicons from."""
     pairs, chance = generate(real, count * (size + 1), planted=0), random.Random(0)
     pool = list(islice(pairs, count))
     for number in range(count):
@@ -60,17 +60,20 @@ def write_corpora(folder: Path, real: list[Pair], count: int, size: int, lang_pa
         file = folder / lang_pairs[number % len(lang_pairs)] / f"c{number:05d}.tsv"
         file.parent.mkdir(parents=True, exist_ok=True)
         write(file, iter([*own, own[0], *chance.choices(pool, k=size // 10)]))
+    write(folder / "words.tsv", generate(real, 2000, seed=1, planted=0))
 
 
 def _costs(python: Path, run: Path, lang_pairs: list[str]) -> Iterator[tuple[str, list[Cost]]]:
     def timed(*words: str) -> Cost:
         return measure([python, "-m", "bitextlake", *words], run / f"{words[0]}.log")
 
+    for langs in lang_pairs:  # Uncounted. The lexicon outlasts the corpus that it was learned from.
+        timed("ingest", "words.tsv", "--langs", langs, "--corpus", "words")
+        timed("lexicon", "--langs", langs)
+        timed("remove", "--langs", langs, "--corpus", "words")
     for label in ("first curate", "repeated curate"):
         options = ["--corpus-per-file", "--skip", "wrong_language"]
         yield label, [timed("curate", langs, "--langs", langs, *options) for langs in lang_pairs]
-    for langs in lang_pairs:  # Learning it depends on the number of pairs, so one corpus serves.
-        timed("lexicon", "--langs", langs, "--corpus", min((run / langs).iterdir()).stem)
     yield "score", [timed("score", "--langs", langs, "--scorer", "lexacc") for langs in lang_pairs]
     yield "status", [timed("status")]
 

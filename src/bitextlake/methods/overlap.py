@@ -1,18 +1,21 @@
 """Directional overlap among any number of corpora, from their key hashes."""
 
+from collections.abc import Iterator
 from functools import reduce
 
+import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from bitextlake.engine.batches import Checkpoint
+from bitextlake.engine.batches import Checkpoint, Columns, map_partitions
+from bitextlake.engine.ddl import ddl_of
 
 _CORPUS = ["lang_pair", "corpus"]
 _PAIR = ["lang_pair", "src_hash", "tgt_hash"]
 
 
-def count_overlap(pairs: DataFrame, checkpoint: Checkpoint) -> DataFrame:
-    """The rows of `overlap`: one for each two corpora of a language pair.
+def count_overlap(pairs: DataFrame, checkpoint: Checkpoint) -> tuple[DataFrame, DataFrame]:
+    """The rows of `overlap`: one for each two corpora of a language pair. And, far cheaper, those that are not zero.
 
     A distinct pair that shares a side gets three sets of corpora: those that hold the pair, its source key, and its
     target key. All the counts follow from how often each combination of sets occurs.
@@ -28,12 +31,26 @@ def count_overlap(pairs: DataFrame, checkpoint: Checkpoint) -> DataFrame:
 
     repeated = each.where(F.size("pair") > 1).groupBy(*_CORPUS).agg(F.sum("count").alias("repeated"))
     sizes = distinct.groupBy(*_CORPUS).agg(F.count("*").alias("pairs")).join(repeated, _CORPUS, "left").fillna(0)
-    sizes = checkpoint(sizes)[0]
-    others = sizes.select("lang_pair", F.col("corpus").alias("other"))
-    grid = sizes.join(others, "lang_pair", "inner").where(F.col("corpus") != F.col("other"))
+    sizes, shared = checkpoint(sizes)[0], checkpoint(_shared(each))[0]
+    rows = shared.join(_grid(sizes), [*_CORPUS, "other"], "right")
+    return _rows(rows), _rows(shared.join(sizes, _CORPUS, "inner"))
+
+
+def _grid(sizes: DataFrame) -> DataFrame:
+    """Each row with each `other` corpus. It streams, where the embedded engine would hold a join's result in memory."""
+    held = {name: pa.array(corpora) for name, corpora in sizes.groupBy("lang_pair").agg(_holders("corpora")).collect()}
+
+    def kernel(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
+        for row in (row for batch in batches for row in batch.to_pylist()):
+            others = held[row["lang_pair"]]
+            yield {name: pa.repeat(value, len(others)) for name, value in row.items()} | {"other": others}
+
+    return map_partitions(sizes, kernel, f"{ddl_of(sizes)}, other STRING").where(F.col("corpus") != F.col("other"))
+
+
+def _rows(counts: DataFrame) -> DataFrame:
     return (
-        grid.join(checkpoint(_shared(each))[0], [*_CORPUS, "other"], "left")
-        .fillna(0)
+        counts.fillna(0)
         .withColumn("percent", 100 * F.col("shared_either") / F.col("pairs"))
         .withColumn("new_pairs", F.col("pairs") - F.col("shared_pair"))
         .withColumn("unique_pairs", F.col("pairs") - F.col("repeated"))
@@ -67,4 +84,5 @@ def _shared(each: DataFrame) -> DataFrame:
         for kind, members in sets.items()
     )
     totals = (F.sum(F.when(F.col("kind") == kind, F.col("count"))).alias(f"shared_{kind}") for kind in sets)
-    return reduce(lambda one, other: one.union(other), entries).groupBy(*_CORPUS, "other").agg(*totals)
+    rows = reduce(lambda one, other: one.union(other), entries).where(F.col("corpus") != F.col("other"))
+    return rows.groupBy(*_CORPUS, "other").agg(*totals)

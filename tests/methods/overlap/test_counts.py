@@ -23,7 +23,9 @@ def test_seventy_corpora_in_one_pass_equal_the_reference(spark, tmp_path):
     for side in ("src", "tgt"):
         table = table.append_column(f"{side}_hash", key_hashes(table[side].combine_chunks()))
 
-    found = count_overlap(spark.createDataFrame(table), Scratch(Tables(locate(str(tmp_path)))).checkpoint).collect()
+    both = count_overlap(spark.createDataFrame(table), Scratch(Tables(locate(str(tmp_path)))).checkpoint)
+    found, sharing = (rows.select(sorted(rows.columns)).collect() for rows in both)
+    assert sorted(sharing) == sorted(row for row in found if row.shared_either)
     expected = reference.overlap(corpora)
     assert len(found) == len(expected) == 70 * 69
     for row in found:

@@ -39,9 +39,9 @@ class MeasureOverlap(Step[LangPairKey, OverlapFacts]):
         output, largest = Output(), {}
         held = (inputs.all(PAIRS, target.key.lang_pair) for target in due)
         if keys := [pairs.key for corpora in held if len(corpora) > 1 for pairs in corpora]:
-            rows = inputs.store(OVERLAP, count_overlap(inputs.read(PAIRS, keys), inputs.checkpoint))
-            output.add_rows(rows)
-            largest = find_largest(rows.read())
+            rows, sharing = count_overlap(inputs.read(PAIRS, keys), inputs.checkpoint)
+            output.add_rows(inputs.store(OVERLAP, rows))
+            largest = find_largest(sharing)
         for target in due:
             output.add(target, OverlapFacts(largest=largest.get(target.key.lang_pair, {})))
         yield output
