@@ -132,8 +132,8 @@ def remembered(lake: LakeView, key: CorpusKey) -> dict[str, Settings]:
     saved = lake.state.settings.get(pairs.name, {})
     results: list[tuple[str, Any]] = [("check", lake.get(FAILURES, key)), ("dedup", lake.get(DUPLICATES, key))]
     results += [("score", scores) for scores in lake.all(SCORES, *key)]
-    makers = [_maker(name, result.facts.flags) for name, result in results if result and result.facts.flags]
-    settings = {job.topic: job.settings() for job in makers if job.topic not in saved} | saved
+    used = [_made_with(name, result.facts.flags) for name, result in results if result and result.facts.flags]
+    settings = dict(used) | saved
     return settings | {"ingest": read_with(pairs.facts.sources[-1], saved.get("ingest", {}))}
 
 
@@ -148,8 +148,9 @@ def settings_rows(lake: LakeView, keys: Iterable[CorpusKey]) -> list[tuple[str, 
 
 
 @cache
-def _maker(command: str, flags: str) -> RememberingJob:
-    return cast("RememberingJob", parse_flags(job_named(command), shlex.split(flags)))
+def _made_with(command: str, flags: str) -> tuple[str, Settings]:
+    job = cast("RememberingJob", parse_flags(job_named(command), shlex.split(flags)))
+    return job.topic, job.settings()
 
 
 def _absolute(value: Any) -> Any:

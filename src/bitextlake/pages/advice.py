@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from bitextlake.base.display import some_of
 from bitextlake.corpus.corpora import Corpus, changed_inputs
 from bitextlake.corpus.scores import renewing_command, scores_of
-from bitextlake.corpus.tables import CHECKS, PAIRS
+from bitextlake.corpus.tables import CHECKS, PAIRS, VERDICTS
 from bitextlake.corpus.unfinished import unfinished_message
-from bitextlake.corpus.verdicts import RenewVerdicts, outdated_commands
+from bitextlake.corpus.verdicts import outdated_commands, stats_of
 from bitextlake.curation.overlap.tables import OVERLAP
 from bitextlake.lake.view import LakeView
 
@@ -62,11 +62,16 @@ def about_corpora(lake: LakeView, corpora: Sequence[Corpus]) -> Iterator[str]:
     saying = "Kept: the {} of {}, as far as the text is the same. Only new text is left to do."
     yield from together(lake, ((corpus, saying.format(what, corpus)) for corpus, what in spared))
 
-    unsettled = {target.key for target in lake.due(RenewVerdicts(corpora).plan(lake))}
-    saying = "Stale: a run on {} did not finish. Run it again."
-    yield from together(lake, ((corpus, saying.format(corpus)) for corpus in corpora if corpus.key in unsettled))
+    unsettled = (corpus for corpus, outdated in findings if _lacks_verdicts(lake, corpus, bool(outdated)))
+    yield from together(lake, ((c, f"Stale: a run on {c} did not finish. Run it again.") for c in unsettled))
     lang_pairs = {corpus.lang_pair for corpus in corpora}
     if stale := [each.key.lang_pair for each in lake.all(OVERLAP) if each.stale and each.key.lang_pair in lang_pairs]:
         yield (
             "Stale: run `bitextlake overlap`." if stale[1:] else f"Stale: run `bitextlake overlap --langs {stale[0]}`."
         )
+
+
+def _lacks_verdicts(lake: LakeView, corpus: Corpus, has_stale_findings: bool) -> bool:
+    """Every command renews them as it ends. With stale findings, a corpus has only its sizes."""
+    stats = stats_of(lake, corpus)
+    return not stats or not (has_stale_findings or (stats.kept is not None and lake.current(VERDICTS, corpus.key)))

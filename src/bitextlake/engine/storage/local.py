@@ -37,7 +37,7 @@ class LocalLocation(Location):
 
     def stat(self) -> Stat | None:
         try:
-            status = Path(self.path).stat()
+            status = os.stat(self.path)  # noqa: PTH116 - Making a Path takes longer than the look itself.
         except (FileNotFoundError, NotADirectoryError):
             return None
         # Unlike the modification time, the change time cannot be copied from another file.
