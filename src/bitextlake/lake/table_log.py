@@ -17,7 +17,6 @@ from bitextlake.base.errors import ConflictError, UserError
 from bitextlake.base.keys import Key
 from bitextlake.base.schema import FORMAT_PROPERTY, Schema, check_format
 from bitextlake.engine.ddl import arrow_schema
-from bitextlake.engine.storage.local import LocalLocation
 from bitextlake.engine.storage.location import Location
 from bitextlake.lake.state import DataFile, TableCommit
 
@@ -25,7 +24,6 @@ APPLICATION = "bitextlake"
 """The name under which a table's log holds the number of our latest commit, in Delta's `txn` action."""
 
 _COMMIT_ATTEMPTS = 20
-_MOST_SINGLE_LOOKS = 200
 
 DeltaTable = Any
 """That of delta-rs, which is not imported yet."""
@@ -139,12 +137,7 @@ class TableLog:
 
     def lost(self, files: Sequence[DataFile]) -> set[DataFile]:
         """Those of the files that are gone from the storage, or cut short."""
-        places = [self.location(file) for file in files]
-        if len(files) > _MOST_SINGLE_LOOKS and not isinstance(self.folder, LocalLocation):
-            listed = {file.location: file.size for file in self.folder.files()}
-            sizes = [listed.get(place) for place in places]
-        else:
-            sizes = [stat.size if stat else None for stat in self.folder.request_each(lambda at: at.stat(), places)]
+        sizes = self.folder.sizes_of([unquote(file.path) for file in files])
         return {file for file, size in zip(files, sizes, strict=True) if size != file.size}
 
     def commit(self, commit: TableCommit) -> int:

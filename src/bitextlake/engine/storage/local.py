@@ -4,7 +4,7 @@ import errno
 import os
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, Self
@@ -37,12 +37,23 @@ class LocalLocation(Location):
 
     def stat(self) -> Stat | None:
         try:
-            status = os.stat(self.path)  # noqa: PTH116 - Making a Path takes longer than the look itself.
+            status = Path(self.path).stat()
         except (FileNotFoundError, NotADirectoryError):
             return None
         # Unlike the modification time, the change time cannot be copied from another file.
         stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
         return Stat(status.st_size, stamp, stat.S_ISDIR(status.st_mode), stat.S_ISREG(status.st_mode))
+
+    def sizes_of(self, paths: Sequence[str]) -> list[int | None]:
+        """A `Path` and a `Stat` for each would take several times as long as the looks themselves."""
+
+        def size_of(path: str) -> int | None:
+            try:
+                return os.stat(f"{self.path}/{path}").st_size  # noqa: PTH116
+            except (FileNotFoundError, NotADirectoryError):
+                return None
+
+        return list(map(size_of, paths))
 
     def is_writable(self) -> bool:
         return os.access(self._nearest(), os.W_OK)

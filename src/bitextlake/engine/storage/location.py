@@ -3,7 +3,7 @@
 import hashlib
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from io import BufferedReader
@@ -12,6 +12,8 @@ from typing import BinaryIO, Generic, Self, TypeVar, cast
 _Place = TypeVar("_Place", covariant=True)
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
+
+_MOST_SINGLE_LOOKS = 200
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,13 @@ class Location(ABC):
     def request_each(self, request: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
         """Makes a request of this storage for each item. Where each takes a round trip, they run side by side."""
         return [request(item) for item in items]
+
+    def sizes_of(self, paths: Sequence[str]) -> list[int | None]:
+        """Those of files below this folder, or None for one that is gone."""
+        places = [self / path for path in paths]
+        if len(places) > _MOST_SINGLE_LOOKS:
+            return list(map({file.location: file.size for file in self.files()}.get, places))
+        return [stat.size if stat else None for stat in self.request_each(lambda place: place.stat(), places)]
 
     def make_durable(self) -> None:  # noqa: B027
         """Returns once a power cut would leave the file whole. Remote stores see to that themselves."""
