@@ -1,6 +1,7 @@
 import gc
 import random
 from itertools import accumulate
+from pathlib import Path
 
 import pyarrow as pa
 import pytest
@@ -92,3 +93,10 @@ def test_a_workers_refusal_reaches_the_user():
 
     with pytest.raises(UserError, match=r"^Not 1\.$"):
         on_executors(refuse, [1])
+
+
+def test_no_union_goes_through_the_class():
+    """It works on every engine but Spark Connect with PySpark 3.5, so no other test would notice."""
+    sources = list(Path(ranking.__file__).parents[1].rglob("*.py"))
+    assert sources
+    assert not [file.name for file in sources if "(DataFrame.union" in file.read_text("utf-8")]

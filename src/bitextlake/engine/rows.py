@@ -1,6 +1,7 @@
 """Rows on their way between the driver and a DataFrame, and DataFrames whose size the driver knows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
 from typing import Any
 
 import pyarrow as pa
@@ -18,6 +19,11 @@ ID_BYTES = 40
 def join_side(rows: DataFrame, count: int, row_bytes: int = ID_BYTES) -> DataFrame:
     """Broadcast if it is small. Spark would go by the size of the files, which for ids is a fortieth of that."""
     return rows.hint("broadcast" if count * row_bytes <= BROADCAST_BYTES else "shuffle_hash")
+
+
+def union_of(frames: Iterable[DataFrame]) -> DataFrame:
+    """By position. In PySpark 3.5, `DataFrame.union` itself cannot be applied to the frames of Spark Connect."""
+    return reduce(lambda rows, more: rows.union(more), frames)
 
 
 def small_frame(rows: Sequence[Mapping[str, Any]], ddl: str) -> DataFrame:

@@ -1,6 +1,5 @@
 """Rules out the sentences of a pool that no test set should have."""
 
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from bitextlake.checks.rules.languages import MixedLanguage
 from bitextlake.checks.webtext import web_signs
 from bitextlake.corpus.tables import PAIRS
 from bitextlake.engine.batches import Checkpoint, Columns, map_batches
-from bitextlake.engine.rows import join_side
+from bitextlake.engine.rows import join_side, union_of
 from bitextlake.lake.slices import AnySlice, Table
 from bitextlake.lake.view import LakeReader, LakeView
 from bitextlake.methods.dedup.duplicates import DuplicateSearch
@@ -70,7 +69,7 @@ class TrainingText:
         if not self.slices or not len(sentences):
             return []
         sides = (self._side(lake, PAIRS, "lang_pair"), self._side(lake, TRAINING_PAIRS, "direction"))
-        texts = reduce(lambda rows, more: rows.union(more), (side for side in sides if side is not None))
+        texts = union_of(side for side in sides if side is not None)
         index = LeakIndex([Side(self._language, sentences.to_pylist())], PROFILES)
         return [row.test_line for row in matched_lines(texts, ["side"], index).select("test_line").distinct().collect()]
 

@@ -1,10 +1,8 @@
 """The registered test sets that must stay out of the data of a language pair."""
 
 from collections.abc import Iterable
-from functools import reduce
 
 import pyarrow as pa
-from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.base.fingerprints import fingerprint
@@ -12,7 +10,7 @@ from bitextlake.base.keys import TestsetKey
 from bitextlake.base.languages import has_language
 from bitextlake.corpus.corpora import Corpus, refuse_changed_inputs
 from bitextlake.corpus.tables import TESTSETS, TestsetFacts
-from bitextlake.engine.rows import to_arrow
+from bitextlake.engine.rows import to_arrow, union_of
 from bitextlake.lake.slices import Slice
 from bitextlake.lake.state import slices_with_language
 from bitextlake.lake.view import LakeReader, LakeView
@@ -66,7 +64,7 @@ class RegisteredTests:
                 parts.append(lines.select("lang_pair", "testset", "side", "line", "texts"))
         if not parts:
             return
-        rows = to_arrow(reduce(DataFrame.union, parts)).sort_by("line")
+        rows = to_arrow(union_of(parts)).sort_by("line")
         rows = rows.append_column("row", [range(len(rows))])
         names = ["lang_pair", "testset", "side"]
         sides = rows.group_by(names, use_threads=False).aggregate([("row", "list")])

@@ -1,13 +1,13 @@
 """From verified matches to decisions: a pair goes if, and only if, it matches a better pair that stays."""
 
 from collections.abc import Iterator
-from functools import reduce
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.engine.batches import Checkpoint, Columns, map_in_order
+from bitextlake.engine.rows import union_of
 
 MATCHES_PER_TASK = 2_000_000
 MAX_LAYERS = 30
@@ -29,7 +29,7 @@ def resolve(matches: DataFrame, count: int, checkpoint: Checkpoint) -> DataFrame
         matches, count = checkpoint(matches.join(gone, "id", "anti").join(gone.toDF("other"), "other", "anti"))
     if count <= MATCHES_PER_TASK:
         layers.append(map_in_order(matches, ["rank", "id", "other_rank", "other"], _in_order, REMOVED_DDL))
-    return reduce(DataFrame.unionByName, layers)
+    return union_of(layers)
 
 
 def _matching_a_kept_pair(matches: DataFrame) -> DataFrame:

@@ -1,7 +1,6 @@
 """Takes candidates from the best down, while both their sentences have been used fewer times than allowed."""
 
 from collections.abc import Iterator
-from functools import reduce
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, Window
@@ -10,6 +9,7 @@ from pyspark.sql import functions as F
 from bitextlake.engine.base import sort_columns
 from bitextlake.engine.batches import Checkpoint, Columns, map_in_order
 from bitextlake.engine.ranking import with_running_total
+from bitextlake.engine.rows import union_of
 
 ONE_TASK_ROWS = 3_000_000
 
@@ -39,7 +39,7 @@ def select(candidates: DataFrame, count: int, repeats: int, checkpoint: Checkpoi
             rows = rows.join(uses, f"{side}_key", "left").withColumn(f"{side}_left", left).drop("count")
         rows, count = checkpoint(rows.where(F.least("src_left", "tgt_left") > 0))
     taken.append(map_in_order(rows, BEST_FIRST, _walk, "src_key BIGINT, tgt_key BIGINT"))
-    return candidates.join(reduce(DataFrame.unionByName, taken), KEYS, "semi")
+    return candidates.join(union_of(taken), KEYS, "semi")
 
 
 def ranked_pairs(chosen: DataFrame, sentences: DataFrame, checkpoint: Checkpoint) -> DataFrame:

@@ -2,17 +2,18 @@
 
 import time
 from collections.abc import Sequence
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import Column
 from pyspark.sql import functions as F
 
 from bitextlake.base.errors import ConflictError, UserError
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.progress import note, working
 from bitextlake.engine.columns import index_in
+from bitextlake.engine.rows import union_of
 from bitextlake.engine.session import task_progress
 from bitextlake.engine.storage.location import Location
 from bitextlake.lake.step import Output
@@ -109,7 +110,7 @@ class PhraseTraining(Training):
             others = (
                 each.rows("text STRING").select(F.lit(n), "text") for n, (_, each) in enumerate(self._mono, len(names))
             )
-            texts = reduce(DataFrame.union, others, own).toDF("component", "text")
+            texts = union_of([own, *others]).toDF("component", "text")
             vocabulary, tokens = learn_vocabulary(texts.select("text"), language, is_cased=True)
             if tokens > MAX_TOKENS_OF_TEXT:
                 raise UserError(f"The target text has over {MAX_TOKENS_OF_TEXT:,} tokens. Give --sample, or less text.")
