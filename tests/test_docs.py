@@ -55,3 +55,26 @@ def test_the_readmes_commands_run(work, data):
     assert 2200 < len(work.lines("clean.tsv")) < 2800
     assert work.rows("systems", "corpora") == [["mined", "web"]]
     assert work.rows("metrics", "score", metric="bleu")[0] > 15
+
+
+@pytest.mark.slow
+@pytest.mark.short
+def test_the_tutorial_prints_what_it_shows(work, data):
+    files = {
+        "corpora/tatoeba.tsv.gz": "train-en-de/tatoeba.tsv.gz",
+        "corpora/ted.tsv.gz": "train-en-de/ted.tsv.gz",
+        "corpora/wmt.tsv.gz": "train-en-de/wmt-2021-2022.tsv.gz",
+        "paracrawl.tsv.gz": "paracrawl-human/v3/en-de.tsv.gz",
+        "ntrex.en.gz": "ntrex/newstest2019-src.eng.txt.gz",
+        "ntrex.de.gz": "ntrex/newstest2019-ref.deu.txt.gz",
+        "ted-2.tsv.gz": "train-en-de/flores200-devtest.tsv.gz",
+    }
+    for name, source in files.items():
+        work.write(name, (data / source).read_bytes())
+    [tutorial] = (page for page in PAGES if page.name == "tutorial.md")
+    printed = "".join(work.run(first, *rest) for first, *rest in commands(tutorial)).replace(f"{work.folder}/", "")
+    blocks = re.findall(r"```(\w*)\n(.*?)```", tutorial.read_text("utf-8"), re.DOTALL)
+    shown = [line for language, block in blocks if not language for line in block.splitlines() if line.strip(".- ")]
+    assert len(shown) > 15
+    for line in shown:
+        assert " ".join(line.split()) in " ".join(printed.split())
