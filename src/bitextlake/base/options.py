@@ -45,7 +45,12 @@ def typed_flags(options: Mapping[str, object]) -> str:
         values = [f"{key}={item}" for key, item in value.items()] if isinstance(value, dict) else value
         for item in values if isinstance(values, list) else [values]:
             words += [f"--{flag}", str(item)]
-    return shlex.join(words)
+    return " ".join(map(shell_word, words))
+
+
+def shell_word(text: str) -> str:
+    """Quoted for a shell. A SQL condition with strings in it reads better in double quotes, where those are safe."""
+    return f'"{text}"' if "'" in text and not re.search(r'["$`\\!]', text) else shlex.quote(text)
 
 
 class Positional:

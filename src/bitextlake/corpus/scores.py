@@ -1,6 +1,5 @@
 """The scores that a lake holds, as other jobs read them."""
 
-import shlex
 from collections.abc import Sequence
 
 from pyspark.sql import DataFrame
@@ -8,6 +7,7 @@ from pyspark.sql import functions as F
 
 from bitextlake.base.errors import UserError, suggestion
 from bitextlake.base.keys import ScoresKey
+from bitextlake.base.options import shell_word
 from bitextlake.base.schema import PAIR_KEY
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.tables import (
@@ -39,7 +39,7 @@ def renewing_command(lake: LakeView, corpus: Corpus, scores: Slice[ScoresKey, Sc
     command, duplicates = f"bitextlake score {corpus.flags} {scores.facts.flags}", lake.get(DUPLICATES, corpus.key)
     if not scores.facts.where or (duplicates and scores.name in duplicates.inputs):
         return command
-    return f"{command} --where {shlex.quote(scores.facts.where)}"
+    return f"{command} --where {shell_word(scores.facts.where)}"
 
 
 def choose_scorer(lake: LakeView, corpora: Sequence[Corpus], named: str | None) -> str:
