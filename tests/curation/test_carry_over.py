@@ -1,6 +1,7 @@
 """A corpus that changes costs the identifier and the scorer only its new text, and ends as a fresh ingest would."""
 
 import json
+from itertools import pairwise
 
 import pytest
 
@@ -23,6 +24,7 @@ class Letters(Scorer):
         return Scores(lengths / 100, lengths[:, None])
 """
 OLD, NEW = invented.pairs(40, 0), invented.pairs(4, 1)
+FAILING = [("The same on both sides.", "The same on both sides.")]
 CHECK, SCORE = "check --skip wrong_language,mixed_language", "score --scorer letters --scorer-plugin letters.py"
 TABLES = ("pairs", "checks", "failures", "scores", "verdicts", "corpus_stats")
 
@@ -111,3 +113,50 @@ def test_scores_that_a_wider_run_paid_for_stay(tmp_path):
     ingest(work, {"a.tsv": NEW + OLD})
     work.run(SCORE, "--where", "line <= 2")
     assert work.rows("scores", "pair_id") == [1, 2, *range(5, 45)]
+
+
+def test_a_killed_run_is_not_resumed_once_the_rows_that_it_built_on_are_gone(tmp_path):
+    work = Workspace(tmp_path)
+    plugin = PLUGIN.format(seen=str(tmp_path / "seen")) + "    pairs_per_second = 0.0001\n"
+    failing = f"assert not (Path({str(tmp_path / 'fail')!r}).exists() and {NEW[-1][0]!r} in sources.to_pylist())"
+    plugin = plugin.replace("lengths = ", f"{failing}\n        lengths = ")
+    work.write("letters.py", plugin)
+    ingest(work, {"a.tsv": OLD})
+    work.run(SCORE)
+    ingest(work, {"b.tsv": NEW}, "--append")
+    fail = work.write("fail", "")
+    assert "AssertionError" in work.refusal(SCORE)
+    fail.unlink()
+    for code in (plugin.replace("/ 100", "/ 10"), plugin):
+        work.write("letters.py", code)
+        work.run(SCORE)
+    assert work.rows("scores", "score") == [len(target) / 100 for _, target in OLD + NEW]
+
+
+def test_quality_is_kept_unless_it_lacked_a_lexacc_score_that_it_now_has(work):
+    good, others = invented.pairs(20, 2), invented.pairs(21, 3)
+    bad = [(source, target) for (source, _), (_, target) in pairwise(others)]
+    work.write("labels.tsv", [("en", "de", "label"), *((*pair, 4) for pair in good), *((*pair, 1) for pair in bad)])
+    work.run("audit import labels.tsv --langs en-de --corpus graded --scheme cceval --annotator first")
+    invented.import_lexicon(work)
+    for command in (CHECK, "score --scorer lexacc", "audit fit"):
+        work.run(command)
+    assert work.rows("quality_models", "features") == [["characters", "checks", "lexacc"]]
+
+    def scored(corpus, lexacc_up_to=1000):
+        """How many pairs cost quality a score, when lexacc has seen only those of so many characters."""
+        work.run(f"{CHECK} --corpus {corpus} --max-chars {lexacc_up_to}")
+        work.run(f"score --scorer lexacc --where kept --corpus {corpus}")
+        work.run(f"{CHECK} --corpus {corpus} --max-chars 1000")
+        return counts(work, f"score --scorer quality --where kept --corpus {corpus}")["scored"]
+
+    ingest(work, {"a.tsv": OLD[:30] + FAILING})
+    assert scored("web", lexacc_up_to=60) == 30
+    ingest(work, {"a.tsv": OLD + FAILING})
+    assert scored("web") == len(OLD)
+    ingest(work, {"a.tsv": NEW + OLD + FAILING})
+    assert scored("web") == len(NEW)
+    work.run("ingest a.tsv --langs en-de --corpus fresh")
+    scored("fresh")
+    grown, fresh = (work.rows("scores", "pair_id", "score", scorer="quality", corpus=name) for name in ("web", "fresh"))
+    assert grown == fresh

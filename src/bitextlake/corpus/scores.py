@@ -22,10 +22,12 @@ from bitextlake.lake.view import LakeReader, LakeView
 PUBLISHER = "publisher"
 """Every corpus has this scorer, since its scores are a column of `pairs`."""
 
+StoredScores = Slice[ScoresKey, ScoreFacts]
+
 _SCORE_BYTES = 200
 
 
-def scores_of(lake: LakeView, corpus: Corpus) -> dict[str, Slice[ScoresKey, ScoreFacts]]:
+def scores_of(lake: LakeView, corpus: Corpus) -> dict[str, StoredScores]:
     """By scorer, stale ones included."""
     return {scores.key.scorer: scores for scores in lake.all(SCORES, *corpus.key)}
 
@@ -34,7 +36,7 @@ def has_scores(lake: LakeView, corpus: Corpus, scorer: str) -> bool:
     return scorer == PUBLISHER or scorer in scores_of(lake, corpus)
 
 
-def renewing_command(lake: LakeView, corpus: Corpus, scores: Slice[ScoresKey, ScoreFacts]) -> str:
+def renewing_command(lake: LakeView, corpus: Corpus, scores: StoredScores) -> str:
     """Where duplicates are chosen by the score, its condition is left out: that may wait for the duplicates."""
     command, duplicates = f"bitextlake score {corpus.flags} {scores.facts.flags}", lake.get(DUPLICATES, corpus.key)
     if not scores.facts.where or (duplicates and scores.name in duplicates.inputs):

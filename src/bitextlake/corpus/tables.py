@@ -173,15 +173,19 @@ class ScoreFacts(Facts):
     """The condition of the latest run."""
     selections: list[str] = []
     """The fingerprints of the conditions whose pairs have all been scored. Imported scores have none."""
-    is_only_condition: bool = False
-    """Whether every run so far had that same condition."""
+    is_only_condition: bool | None = None
+    """Whether every run so far had that same condition. Earlier releases did not record it."""
     method: str | None = None
     """The fingerprint of the scorer alone."""
-    rests_on: list[str | None] = []
+    rests_on: list[str] = []
     """How the stored measures that the scorer saw were made."""
     threshold: float | None = None
     predicted_by: str | None = None
     """The checksum of the scorer's model, if that predicts human labels."""
+
+    def has_only_run_with(self, where: str | None) -> bool:
+        is_only = len(self.selections) == 1 if self.is_only_condition is None else self.is_only_condition
+        return is_only and self.where == where
 
 
 class ExportKey(NamedTuple):

@@ -3,7 +3,6 @@
 They depend on nothing but a pair's text. So they follow the text, whichever file and line it is now in.
 """
 
-from collections.abc import Sequence
 from typing import Any
 
 from pyspark.sql import Column, DataFrame
@@ -13,7 +12,7 @@ from bitextlake.base.keys import Key
 from bitextlake.base.schema import PAIR_KEY, schemas
 from bitextlake.corpus.tables import CHECKS, PAIRS, SCORES
 from bitextlake.lake.inputs import Inputs, Rows
-from bitextlake.lake.slices import AnySlice, AnyTarget, Table
+from bitextlake.lake.slices import AnySlice, Table
 from bitextlake.lake.step import Output
 from bitextlake.lake.view import LakeView
 
@@ -33,42 +32,30 @@ def worth_keeping(lake: LakeView, key: Key) -> list[AnySlice]:
 
 def carry_over(inputs: Inputs, output: Output) -> None:
     """Adds what can stay to an output that has new pairs."""
-    changed = {
-        target.key: target
-        for target, _ in output.made
-        if target.table is PAIRS
-        and worth_keeping(inputs, target.key)
-        and inputs.planned_fingerprint(target) != inputs.fingerprint_of(target.name)
-    }
-    if not changed:
+    spared = [
+        (derived, pairs)
+        for pairs, _ in output.made
+        if pairs.table is PAIRS and inputs.planned_fingerprint(pairs) != inputs.fingerprint_of(pairs.name)
+        for derived in worth_keeping(inputs, pairs.key)
+    ]
+    if not spared:
         return
-    old = inputs.held(PAIRS, changed)
+    old = inputs.held(PAIRS, {pairs.key for _, pairs in spared})
     files = [file for rows in output.stored if rows.table.schema.name == PAIRS.name for file in rows.files]
     # A corpus that has only gained files still has every pair under its old id.
     renumbered = {file.key for file in set(old.files) - set(files)}
     new = Rows(old.table, [file for file in files if file.key in renumbered])
     for table in (CHECKS, SCORES):
-        derived = [(each, target) for key, target in changed.items() for each in worth_keeping(inputs, key)]
-        _spare(inputs, output, table, [pair for pair in derived if pair[0].table is table], renumbered, new)
-
-
-def _spare(
-    inputs: Inputs,
-    output: Output,
-    table: Table[Any, Any],
-    derived: Sequence[tuple[AnySlice, AnyTarget]],
-    renumbered: set[Key],
-    new_pairs: Rows,
-) -> None:
-    staying = [inputs.held(table, [each.key for each, pairs in derived if pairs.key not in renumbered])]
-    if keys := [each.key for each, pairs in derived if pairs.key in renumbered]:
-        rows = _under_new_ids(table, inputs.read(table, keys), inputs.read(PAIRS, renumbered), new_pairs.read())
-        staying.append(inputs.store(table, rows))
-    output.add_rows(*staying)
-    counts = {key: count for rows in staying for key, count in rows.counts().items()}
-    for each, pairs in derived:
-        if count := counts.get(each.key):
-            output.spare(each.with_facts(pairs=count) if table is SCORES else each, pairs)
+        of_table = [(derived, pairs) for derived, pairs in spared if derived.table is table]
+        staying = inputs.held(table, [derived.key for derived, pairs in of_table if pairs.key not in renumbered])
+        if keys := [derived.key for derived, pairs in of_table if pairs.key in renumbered]:
+            moved = _under_new_ids(table, inputs.read(table, keys), inputs.read(PAIRS, renumbered), new.read())
+            staying += inputs.store(table, moved)
+        output.add_rows(staying)
+        counts = staying.counts()
+        for derived, pairs in of_table:
+            if count := counts[derived.key]:
+                output.spare(derived.with_facts(pairs=count) if table is SCORES else derived, pairs)
 
 
 def _under_new_ids(table: Table[Any, Any], rows: DataFrame, old_pairs: DataFrame, new_pairs: DataFrame) -> DataFrame:

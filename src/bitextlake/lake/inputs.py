@@ -1,5 +1,6 @@
 """What a step computes with: the rows that it planned to read, room to work in, and a place for new rows."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -35,12 +36,15 @@ class Rows:
     def count(self) -> int:
         return sum(file.rows for file in self.files)
 
-    def counts(self) -> dict[Key, int]:
+    def counts(self) -> Counter[Key]:
         """By slice. One without rows is left out."""
-        counts: dict[Key, int] = {}
+        counts = Counter[Key]()
         for file in self.files:
-            counts[file.key] = counts.get(file.key, 0) + file.rows
+            counts[file.key] += file.rows
         return counts
+
+    def __add__(self, other: "Rows") -> "Rows":
+        return Rows(self.table, [*self.files, *other.files])
 
     def read(self) -> DataFrame:
         return self.table.read(self.files)

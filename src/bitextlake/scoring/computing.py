@@ -13,12 +13,13 @@ from bitextlake.base.keys import Key, ScoresKey
 from bitextlake.corpus.conditions import Condition
 from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.numbering import Numbering
+from bitextlake.corpus.scores import StoredScores
 from bitextlake.corpus.tables import PAIRS, SCORES, ScoreFacts
 from bitextlake.engine.rows import join_side, small_frame, to_arrow
 from bitextlake.engine.users_sql import users_sql
-from bitextlake.lake.inputs import Inputs, Rows
+from bitextlake.lake.inputs import Inputs
 from bitextlake.lake.resume import Rounds
-from bitextlake.lake.slices import AnySlice, Slice, Target
+from bitextlake.lake.slices import AnySlice, AnyTarget, Target
 from bitextlake.lake.step import Output, Step
 from bitextlake.lake.view import LakeView
 from bitextlake.scoring.rows import SCORED_DDL, basis_of, scored
@@ -38,12 +39,21 @@ class _Work:
     corpus: Corpus
     target: Target[ScoresKey, ScoreFacts]
     facts: ScoreFacts
-    earlier: Slice[ScoresKey, ScoreFacts] | None
+    earlier: StoredScores | None
+
+    @property
+    def spared(self) -> int:
+        return self.earlier.facts.pairs if self.earlier and self.earlier.stale else 0
+
+    @property
+    def signature(self) -> str:
+        """A killed run is resumed only if this is the same, since its rounds count the pairs that lacked a score."""
+        return f"{self.target.fingerprint}{self.spared or ''}"
 
     @property
     def drops_unwanted(self) -> bool:
         """Whether spared scores of pairs that do not meet the condition go, as if the corpus were scored afresh."""
-        return bool(self.earlier and self.earlier.stale and self.facts.where and self.facts.is_only_condition)
+        return bool(self.spared and self.facts.where and self.facts.is_only_condition)
 
 
 class ComputeScores(Step[ScoresKey, ScoreFacts]):
@@ -64,49 +74,45 @@ class ComputeScores(Step[ScoresKey, ScoreFacts]):
 
     def _plan(self, lake: LakeView, corpus: Corpus) -> _Work:
         scorer, key, pairs = self._scorers[corpus.lang_pair], ScoresKey(*corpus.key, self._name), PAIRS.at(corpus.key)
-        others = scorer.rests_on(lake, corpus)
-        facts = ScoreFacts(
-            flags=self._flags,
-            by=scorer.description or scorer.name,
-            pairs=0,
-            basis=basis_of(lake.fingerprint_of(pairs), scorer.identity, (other.fingerprint for other in others)),
-            where=self._where,
-            method=fingerprint(scorer.identity),
-            rests_on=[self._method_of(other, corpus) for other in others],
-            threshold=scorer.threshold,
-            predicted_by=scorer.predicted_by,
-        )
-        target = Target(SCORES, key, [pairs, *(other.name for other in others)], rows=corpus.pairs, is_due=False)
-        earlier = lake.get(SCORES, key)
-        earlier = earlier if earlier and _can_add_to(earlier, target, facts, scorer) else None
-        current = earlier if earlier and not earlier.stale else None
+        others, stored = scorer.rests_on(lake, corpus), lake.get(SCORES, key)
+        target = Target(SCORES, key, [pairs, *(other.name for other in others)], rows=corpus.pairs)
+        basis = basis_of(scorer.identity, *map(lake.fingerprint_of, target.inputs))
+        current = stored if stored and not stored.stale and stored.facts.basis == basis else None
         if current and current.facts.pairs == corpus.pairs:
-            return _Work(corpus, target, facts, earlier)
+            return _Work(corpus, replace(target, is_due=False), current.facts, current)
 
         read = Condition(lake, [corpus], self._where).inputs
         selection = fingerprint(self._where, [lake.fingerprint_of(name) for name in read if name != target.name])
         selections = current.facts.selections if current else []
-        is_only_condition = not earlier or (earlier.facts.is_only_condition and earlier.facts.where == self._where)
+        rests_on = [_origin(other, corpus, selection) for other in others]
+        if current and current.facts.rests_on != rests_on:  # This run or an earlier one met a gap.
+            rests_on = [other.fingerprint for other in others]
+        earlier = stored if stored and _is_spared(stored, target, scorer, rests_on) else current
+        facts = ScoreFacts(
+            flags=self._flags,
+            by=scorer.description or scorer.name,
+            pairs=0,
+            basis=basis,
+            where=self._where,
+            selections=[*selections, selection],
+            is_only_condition=not earlier or earlier.facts.has_only_run_with(self._where),
+            method=fingerprint(scorer.identity),
+            rests_on=rests_on,
+            threshold=scorer.threshold,
+            predicted_by=scorer.predicted_by,
+        )
         target = replace(
             target,
             also_reads=[*read, *scorer.model_slices],
-            fingerprint=fingerprint(current.fingerprint if current else facts.basis, selection),
+            fingerprint=fingerprint(current.fingerprint if current else basis, selection),
             is_due=selection not in selections,
-        )
-        facts = facts.model_copy(
-            update={"selections": [*selections, selection], "is_only_condition": is_only_condition}
         )
         return _Work(corpus, target, facts, earlier)
 
-    def _method_of(self, other: AnySlice, corpus: Corpus) -> str | None:
-        """What must stay the same for `other` to hold the same values for the pairs that are scored."""
-        has_gaps = other.table is SCORES and other.facts.pairs < corpus.pairs and other.facts.where != self._where
-        return other.fingerprint if has_gaps or not other.facts.method else str(other.facts.method)
-
     def compute(self, due: list[Target[ScoresKey, ScoreFacts]], inputs: Inputs) -> Iterator[Output]:
         for batch in self._batches([self._work[target.key] for target in due]):
-            name, work = batch[0].target.name, "".join(str(work.target.fingerprint) for work in batch)
-            with inputs.rounds(name, work) as rounds, users_sql("Scoring failed"):
+            name, signature = batch[0].target.name, "".join(work.signature for work in batch)
+            with inputs.rounds(name, signature) as rounds, users_sql("Scoring failed"):
                 yield self._score(batch, inputs, rounds)
 
     def _batches(self, due: Sequence[_Work]) -> Iterator[list[_Work]]:
@@ -125,29 +131,23 @@ class ComputeScores(Step[ScoresKey, ScoreFacts]):
         corpora = [work.corpus for work in batch]
         numbering, size = Numbering(corpora), sum(corpus.pairs for corpus in corpora)
         inputs.resize(size)
-        staying = [inputs.held(SCORES, [w.target.key for w in batch if w.earlier and not w.drops_unwanted])]
+        staying = inputs.held(SCORES, [work.target.key for work in batch if work.earlier and not work.drops_unwanted])
         unscored = None
         if self._where or any(work.earlier for work in batch):
             wanted = numbering.number(Condition(inputs, corpora, self._where).pairs(inputs)).select("id")
             if keys := [work.target.key for work in batch if work.drops_unwanted]:
                 wanted, count = inputs.checkpoint(wanted)
                 spared = numbering.number(inputs.read(SCORES, keys))
-                staying.append(inputs.store(SCORES, spared.join(join_side(wanted, count), "id", "semi")))
-            for rows in staying:
-                wanted = wanted.join(numbering.number(rows.read()).select("id"), "id", "anti")
-            unscored, _ = inputs.checkpoint(wanted)
+                staying += inputs.store(SCORES, spared.join(join_side(wanted, count), "id", "semi"))
+            unscored, _ = inputs.checkpoint(wanted.join(numbering.number(staying.read()).select("id"), "id", "anti"))
         scores = self._in_rounds(corpora, unscored, inputs, rounds)
         scores = numbering.locate(scores.withColumnRenamed("pair_id", "id")).withColumn("scorer", F.lit(self._name))
-        return self._output(batch, staying, inputs.store(SCORES, scores))
-
-    def _output(self, batch: Sequence[_Work], staying: Sequence[Rows], new: Rows) -> Output:
+        new = inputs.store(SCORES, scores)
         self.added.update(new.counts())
-        output, totals = Output().add_rows(*staying, new), Counter[Key]()
-        for rows in output.stored:
-            totals.update(rows.counts())
+        output, totals = Output().add_rows(staying, new), (staying + new).counts()
         for work in batch:
             target = work.target
-            if work.earlier and not work.earlier.stale and not self.added[target.key]:
+            if work.earlier and not work.spared and not self.added[target.key]:  # So that nothing goes stale.
                 target = replace(target, fingerprint=work.earlier.fingerprint)
             output.add(target, work.facts.model_copy(update={"pairs": totals[target.key]}))
         return output
@@ -181,15 +181,16 @@ class ComputeScores(Step[ScoresKey, ScoreFacts]):
         return rounds.run(int(counts.sum()), "pairs", scorers[0].first_round(), rows_of, SCORED_DDL)
 
 
-def _can_add_to(
-    stored: Slice[ScoresKey, ScoreFacts],
-    target: Target[ScoresKey, ScoreFacts],
-    facts: ScoreFacts,
-    scorer: ShippedScorer,
-) -> bool:
-    """Whether the stored scores are by the same scorer, for these pairs or spared from earlier ones."""
-    if not stored.stale:
-        return stored.facts.basis == facts.basis
-    pairs_then, *others_then = map(stored.inputs.get, target.inputs)
-    is_same_scorer = stored.facts.basis == basis_of(pairs_then, scorer.identity, others_then)
-    return stored.has_rows and is_same_scorer and stored.facts.rests_on == facts.rests_on
+def _origin(other: AnySlice, corpus: Corpus, selection: str) -> str:
+    """What must stay the same for `other` to hold the same values for the selected pairs.
+
+    That is its method, unless it may lack some of them, which it could gain later.
+    """
+    has_gaps = other.table is SCORES and other.facts.pairs < corpus.pairs and selection not in other.facts.selections
+    return other.fingerprint if has_gaps or not other.facts.method else str(other.facts.method)
+
+
+def _is_spared(stored: StoredScores, target: AnyTarget, scorer: ShippedScorer, rests_on: Sequence[str]) -> bool:
+    """Whether it has scores from before the corpus changed, which this scorer would give again."""
+    basis_then = basis_of(scorer.identity, *map(stored.inputs.get, target.inputs))
+    return stored.stale and stored.has_rows and (stored.facts.basis, stored.facts.rests_on) == (basis_then, rests_on)

@@ -77,7 +77,7 @@ class ImportScores(Step[ScoresKey, ScoreFacts]):
         )
         for key, corpus in self._corpora.items():
             pairs = PAIRS.at(corpus.key)
-            basis = basis_of(lake.fingerprint_of(pairs), identity)
+            basis = basis_of(identity, lake.fingerprint_of(pairs))
             targets.append(Target(SCORES, key, [pairs], rows=corpus.pairs, fingerprint=basis))
         return targets
 
@@ -86,7 +86,7 @@ class ImportScores(Step[ScoresKey, ScoreFacts]):
         scores = self._scores(inputs.read(PAIRS, keys_of(corpora)), corpora[0], inputs.scratch)
         scores = scores.where(F.abs("score") < float("inf"))
         rows = inputs.store(SCORES, scores.withColumns({"scorer": F.lit(self._name), "features": F.lit(None)}))
-        self.added = Counter(rows.counts())
+        self.added = rows.counts()
         source = self._file.name if self._file else f"column {column}" if column else "the publisher"
         output = Output().add_rows(rows)
         for target in due:

@@ -1,6 +1,6 @@
 """Rows of `scores`, and the slices that hold them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -37,6 +37,6 @@ def _columns(ids: pa.Array, scores: Scores) -> Columns:
     return {"pair_id": ids, "score": np.round(np.asarray(scores.values), DECIMALS), "features": features}
 
 
-def basis_of(pairs: str | None, identity: object, others: Iterable[str | None] = ()) -> str:
+def basis_of(identity: object, pairs: str | None, *others: str | None) -> str:
     """For `ScoreFacts.basis`, from the fingerprints of the pairs and of what else the scorer rests on."""
     return fingerprint("scores", pairs, identity, *others)

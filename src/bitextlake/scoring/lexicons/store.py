@@ -73,7 +73,7 @@ def _scored_by(lake: LakeView, corpus: Corpus, lexicon: StoredLexicon) -> int:
     if not scores or not scores.has_rows:
         return 0
     pairs_then = scores.inputs[PAIRS.at(corpus.key)]
-    bases = [basis_of(pairs_then, scorer_identity(lexicon, original)) for original in (False, True)]
+    bases = [basis_of(scorer_identity(lexicon, original), pairs_then) for original in (False, True)]
     return scores.facts.pairs if scores.facts.basis in bases else 0
 
 

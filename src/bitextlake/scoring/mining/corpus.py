@@ -53,7 +53,7 @@ def corpus_output(
     def add_scores(rows: DataFrame, flags: str, scorer: ShippedScorer | None = None) -> None:
         name, identity = (scorer.name, scorer.identity) if scorer else (MARGIN, "mined")
         by, threshold = (scorer.description, scorer.threshold) if scorer else ("mine", None)
-        basis, method = basis_of(target.fingerprint, identity), fingerprint(identity) if scorer else None
+        basis, method = basis_of(identity, target.fingerprint), fingerprint(identity) if scorer else None
         scores = Target(SCORES, ScoresKey(*target.key, name), [target.name], fingerprint=basis)
         output.add(
             scores, ScoreFacts(flags=flags, by=by, pairs=source.lines, basis=basis, method=method, threshold=threshold)
