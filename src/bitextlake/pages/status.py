@@ -1,4 +1,4 @@
-"""What a lake holds and what is stale, from the facts alone. Each table of it is a method that gives its rows."""
+"""What a lake holds and what is stale, from the facts alone."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -52,7 +52,7 @@ class StatusPage:
         ]
         advice = [
             *about_changed_inputs([*self.corpora, *testsets]),
-            *(f"Stale: {line}" for line in stale_experiments(self.lake.state)),
+            *(f"Stale: {line}" for line in stale_experiments(self.lake)),
             *about_corpora(self.lake, self.corpora),
         ]
         notes = [f"Damaged: {text}" for text in damage], advice, self._unscreened_systems()

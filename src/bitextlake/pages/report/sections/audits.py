@@ -24,7 +24,10 @@ def gather(subject: Subject) -> dict[str, Any] | None:
         by_name[audit.name].append(audit)
     for audits in by_name.values():
         tables = AuditTables(lake, audits)
-        good = [(f"{k.corpus} ({k.lang_pair})", *(100 * n for n in share)) for k, share in tables.good.items()]
+        good = [
+            (f"{key.corpus} ({key.lang_pair})", 100 * share, 100 * low, 100 * high)
+            for key, (share, low, high) in tables.good.items()
+        ]
         shown.append(
             {
                 "name": tables.name,

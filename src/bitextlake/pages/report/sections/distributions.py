@@ -5,7 +5,7 @@ from typing import Any
 
 from pyspark.sql import functions as F
 
-from bitextlake.base.keys import Key
+from bitextlake.base.keys import CorpusKey
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.tables import CHECKS, PAIRS
 from bitextlake.pages.report import plots
@@ -26,20 +26,18 @@ _OUTCOMES = {
 }
 
 
-def _lengths(subject: Subject) -> dict[Key, str]:
+def _lengths(subject: Subject) -> dict[CorpusKey, str]:
     bins = {side: F.least(F.floor(F.length(side) / LENGTH_BIN), F.lit(LENGTH_BINS - 1)) for side in _SIDES}
     tallies, drawn = tally(subject.read(PAIRS), **bins), {}
     for corpus in subject.detailed:
         used = 1 + max(int(number) for side in _SIDES for number in tallies[corpus.key, side])
         series = {code: [tallies[corpus.key, side][str(n)] for n in range(used)] for code, side in _coded(corpus)}
-        label = "characters" + (
-            f" (the last bin has all from {(used - 1) * LENGTH_BIN})" if used == LENGTH_BINS else ""
-        )
-        drawn[corpus.key] = plots.histogram([n * LENGTH_BIN for n in range(used + 1)], series, label)
+        last = f" (the last bin has all from {(used - 1) * LENGTH_BIN})" if used == LENGTH_BINS else ""
+        drawn[corpus.key] = plots.histogram([n * LENGTH_BIN for n in range(used + 1)], series, f"characters{last}")
     return drawn
 
 
-def _languages(subject: Subject) -> dict[Key, dict[str, Any]]:
+def _languages(subject: Subject) -> dict[CorpusKey, dict[str, Any]]:
     if not subject.having(CHECKS):
         return {}
     columns = {f"{side}_{name}": F.col(f"{side}_{name}") for side in _SIDES for name in ("language", "script")}

@@ -21,10 +21,10 @@ def gather(subject: Subject) -> dict[str, Any]:
     lake, own = subject.lake, {corpus.key for corpus in subject.corpora}
     lang_pairs, largest = sorted({key.lang_pair for key in own}), largest_overlaps(subject.lake, list(own))
     closest = {(key.lang_pair, largest[key].other) for key in own & set(largest)}
-    held, stats = [all_corpora(lake, lang_pair) for lang_pair in lang_pairs], {}
+    held = [all_corpora(lake, lang_pair) for lang_pair in lang_pairs]
     for corpora in held:
         corpora.sort(key=lambda corpus: (corpus.key not in own, corpus.key not in closest, -corpus.pairs))
-        stats |= {corpus.key: each for corpus in corpora[:MATRIX_CORPORA] if (each := stats_of(lake, corpus))}
+    stats = {c.key: each for corpora in held for c in corpora[:MATRIX_CORPORA] if (each := stats_of(lake, c))}
     matrices = read_matrices(lake, list(stats))
     titles = sorted(matrices, key=lambda title: title in lang_pairs)
     return {
