@@ -1,14 +1,18 @@
 """Commits of small slices, which need no engine."""
 
 import json
+import tarfile
+from pathlib import Path
 from urllib.parse import unquote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from deltalake import DeltaTable
 
+from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.state import SliceRecord
+from tests.conftest import Workspace
 
 COLUMNS = {"failures": {"reasons": []}, "duplicates": {"kept_id": 0, "kind": "exact", "similarity": 1.0}}
 
@@ -58,6 +62,16 @@ def contents(root):
 
 def stored(root):
     return {file.location.path: (file.size, file.modified) for file in root.files()}
+
+
+def unpacked(archive, folder):
+    with tarfile.open(Path(__file__).with_name(archive)) as files:
+        files.extractall(folder, filter="data")
+    return Workspace(folder)
+
+
+def fingerprints(work):
+    return {name: record.fingerprint for name, record in opened(locate(str(work.lake))).state.slices.items()}
 
 
 def as_format_1(root, journal=()):

@@ -8,8 +8,6 @@ import hashlib
 import json
 import subprocess
 import sys
-import tarfile
-from pathlib import Path
 from urllib.parse import unquote
 
 import duckdb
@@ -18,28 +16,27 @@ import pytest
 from deltalake import DeltaTable
 
 from bitextlake.base.schema import schemas
-from tests.conftest import Workspace
+from bitextlake.engine.storage.locate import locate
+from bitextlake.lake.view import LakeView
+from bitextlake.scoring.tables import LEXICONS
+from bitextlake.translation.tables import SYSTEMS
+from tests import scenario
+from tests.lake.slices import fingerprints, opened, unpacked
 
 LATER_TABLES = {"audit_remarks", "test_segments"}
 OLD_TABLES = sorted(set(schemas()) - LATER_TABLES)
 COUNTS = " UNION ALL ".join(f"SELECT '{name}' AS name, count(*) AS n FROM {name}" for name in OLD_TABLES)
 
 
-def unpacked(folder):
-    with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
-        archive.extractall(folder, filter="data")
-    return Workspace(folder)
-
-
 @pytest.fixture(scope="module")
 def old(tmp_path_factory):
-    return unpacked(tmp_path_factory.mktemp("old"))
+    return unpacked("format-1.tar.xz", tmp_path_factory.mktemp("old"))
 
 
 @pytest.fixture(scope="module")
 def mixed(tmp_path_factory):
     """It has files of both releases, and files that `maintain` has merged."""
-    work = unpacked(tmp_path_factory.mktemp("mixed"))
+    work = unpacked("format-1.tar.xz", tmp_path_factory.mktemp("mixed"))
     work.write("more.tsv", [("The shop opens at nine.", "Der Laden öffnet um neun.")])
     work.run("curate more.tsv --append --langs en-de --corpus größer+1.0 --out more-clean.tsv")
     work.run("maintain --retain-hours 0")
@@ -94,6 +91,28 @@ def test_its_systems_translate_as_they_did(old):
             old.rows("translations", "hypothesis", system=system, testset=name) for name in ("test", "again")
         )
         assert now == before != []
+
+
+def test_its_lexicons_and_systems_still_know_what_they_were_made_from(tmp_path):
+    lake = LakeView(opened(locate(str(unpacked("format-1.tar.xz", tmp_path).lake))))
+    kept = [*lake.all(LEXICONS), *lake.all(SYSTEMS)]
+    assert kept
+    assert all(each.inputs and not lake.is_outdated(each) for each in kept)
+
+
+@pytest.mark.slow
+def test_its_pipelines_measure_score_and_train_nothing_again(tmp_path, monkeypatch):
+    """Only Fula is measured again, because more codes now count as that language."""
+    work = unpacked("format-1.tar.xz", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    before = fingerprints(work)
+    for part in (scenario.curation, scenario.comparison, scenario.enrichment):
+        part()
+    after = fingerprints(work)
+    changed = {name for name in before if after.get(name) != before[name] and "/bm-ff/" not in name}
+    # Exports and the file of hypotheses are known by their new paths, and the overlap was stale.
+    assert {name.partition("/")[0] for name in changed} <= {"exclusions", "comparisons", "overlap", "oov"}
+    assert after["pairs/bm-ff/landing"] == before["pairs/bm-ff/landing"]
 
 
 def test_duckdb_and_polars_read_what_we_write(mixed):

@@ -3,15 +3,11 @@
 format-2.tar.xz is the folder in which the last release of that format ran `COMMANDS`, on text from tests/invented.py.
 """
 
-import tarfile
-from pathlib import Path
-
 import pytest
 
 from bitextlake.base.schema import FORMAT
 from bitextlake.engine.storage.locate import locate
-from tests.conftest import Workspace
-from tests.lake.slices import opened, stored
+from tests.lake.slices import fingerprints, stored, unpacked
 
 COMMANDS = [
     "ingest test.tsv --langs av-cr --corpus news --role test",
@@ -24,16 +20,6 @@ COMMANDS = [
     "audit export --out sheets",
 ]
 REDONE = {"export", "report"}
-
-
-def unpacked(archive, folder):
-    with tarfile.open(Path(__file__).with_name(archive)) as files:
-        files.extractall(folder, filter="data")
-    return Workspace(folder)
-
-
-def fingerprints(work):
-    return {name: record.fingerprint for name, record in opened(locate(str(work.lake))).state.slices.items()}
 
 
 @pytest.fixture
@@ -54,12 +40,12 @@ def test_a_read_only_one_is_read_as_if_migrated(old, make_read_only):
 
 
 def test_the_same_commands_skip_everything(old):
-    """An export is written again, since its files were copied."""
+    """An export is written again, under the name of its new place."""
     before, runs = fingerprints(old), len(old.rows("runs"))
     for command in COMMANDS:
         old.run(command)
     assert {job for job, outcome in old.rows("runs", "job", "outcome")[runs:] if outcome != "skipped"} == REDONE
-    assert fingerprints(old) == before
+    assert sorted(fingerprints(old).values()) == sorted(before.values())
     assert (old.lake / "_bitextlake/state.json").read_text("utf-8").startswith(f'{{"format":{FORMAT},')
 
 

@@ -2,6 +2,7 @@
 
 import glob
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,14 +22,15 @@ def follow_move(lake: LakeView) -> None:
     if not before or before == root:
         return
 
+    @cache
     def new_place(path: str) -> str | None:
         """Its place relative to the lake, if something is there."""
         place = moved_path(path, before, root)
-        return place if place and place != path and (glob.has_magic(path) or locate(place).exists()) else None
+        return place if place and place != path and (glob.has_magic(path) or _exists(place)) else None
 
     def followed(file: SourceFile) -> SourceFile:
         place = new_place(file.path)
-        if place and locate(file.path).exists():  # Of a copy, the original is still the source.
+        if place and _exists(file.path):  # Of a copy, the original is still the source.
             inputs.add(place)
         elif place:
             return file.model_copy(update={"path": place})
@@ -37,7 +39,8 @@ def follow_move(lake: LakeView) -> None:
     inputs, changed = {*files.inputs, *filter(None, map(new_place, files.inputs))}, []
     for read in (read for table in SOURCE_TABLES for read in lake.all(table)):
         sources = [each.model_copy(update={"files": list(map(followed, each.files))}) for each in read.facts.sources]
-        changed.append(read.with_facts(sources=sources))
+        if sources != read.facts.sources:
+            changed.append(read.with_facts(sources=sources))
     for export in lake.all(EXCLUSIONS):
         out, stamps = export.facts.out, export.facts.stamps
         if any(map(new_place, stamps)):
@@ -65,6 +68,11 @@ def moved_path(path: str, before: str, now: str) -> str | None:
     if shared < _top_parts(before) or kept < _top_parts(now):
         return None
     return "/".join([*new[:kept], *parts[shared:]])
+
+
+def _exists(path: str) -> bool:
+    """`locate` would follow the links in every part of a local path, which takes long for thousands."""
+    return Path(path).exists() if is_local(path) else locate(path).exists()
 
 
 def _top_parts(path: str) -> int:
