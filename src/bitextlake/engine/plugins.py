@@ -14,6 +14,7 @@ from bitextlake.base.fingerprints import fingerprint
 from bitextlake.engine.storage.locate import locate
 
 MAX_FILE_BYTES = 16 * 2**20
+_MODULE_PREFIX = "bitextlake_plugin_"
 
 one_at_a_time = threading.RLock()
 """Held while a user's code runs, so that it need not be safe on the embedded engine's threads."""
@@ -49,14 +50,17 @@ def text_of(path: str) -> str:
 
 def located(error: Exception) -> str:
     """An error, with the line of a plug-in that raised it."""
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "/" not in frame.filename]
-    place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
-    return f"{type(error).__name__}: {error}{place}"
+    places = [
+        f" ({frame.f_code.co_filename}, line {line})"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__", "").startswith(_MODULE_PREFIX)
+    ]
+    return f"{type(error).__name__}: {error}{places[-1] if places else ''}"
 
 
 @cache
 def _run(plugin: Plugin) -> dict[str, Any]:
-    module = ModuleType(f"bitextlake_plugin_{fingerprint(plugin.code)}")
+    module = ModuleType(_MODULE_PREFIX + fingerprint(plugin.code))
     sys.modules[module.__name__] = module
     try:
         exec(compile(plugin.code, plugin.file, "exec"), vars(module))
