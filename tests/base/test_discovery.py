@@ -1,18 +1,18 @@
 import zipfile
 
-from bitextlake.base.discovery import defined_in, instances_in
+from bitextlake.base.discovery import defined_in
 
 FILES = {
     "__init__": "",
     "__main__": "raise SystemExit",
     "kind": "import abc\nclass Kind(abc.ABC):\n  @abc.abstractmethod\n  def run(self): ...",
-    "b": "from .kind import Kind\nclass Z(Kind): run = 1\nclass Y(Z): pass\nAlias = Y\nSECOND = Y()",
-    "c": "from .b import *\nclass Abstract(Kind): pass\nclass _Base(Z): pass\nTHIRD = Z()",
-    "a": "from .kind import Kind\nclass X(Kind): run = 1\nFIRST = X()",
+    "b": "from .kind import Kind\nclass Z(Kind): run = 1\nclass Y(Z): pass\nAlias = Y",
+    "c": "from .b import *\nclass Abstract(Kind): pass\nclass _Base(Z): pass",
+    "a": "from .kind import Kind\nclass X(Kind): run = 1",
 }
 
 
-def test_a_zipped_package_gives_each_concrete_class_and_each_instance_once(tmp_path, monkeypatch):
+def test_a_zipped_package_gives_each_concrete_class_once(tmp_path, monkeypatch):
     with zipfile.ZipFile(tmp_path / "code.zip", "w") as archive:
         for name, text in FILES.items():
             archive.writestr(f"zipped_kinds/{name}.py", text)
@@ -20,4 +20,3 @@ def test_a_zipped_package_gives_each_concrete_class_and_each_instance_once(tmp_p
     from zipped_kinds.kind import Kind  # noqa: PLC0415
 
     assert [each.__name__ for each in defined_in("zipped_kinds", Kind)] == ["X", "Z", "Y"]
-    assert [type(each).__name__ for each in instances_in("zipped_kinds", Kind)] == ["X", "Y", "Z"]

@@ -24,12 +24,6 @@ def defined_in(package: str, kind: type[T]) -> list[type[T]]:
     return [each for each in dict.fromkeys(classes) if not inspect.isabstract(each) and each.__name__[0] != "_"]
 
 
-def instances_in(package: str, kind: type[T]) -> list[T]:
-    """The instances of `kind` at the top level of the package's modules, each once."""
-    values = (value for module in _modules(package) for value in vars(module).values())
-    return list({id(value): value for value in values if isinstance(value, kind)}.values())
-
-
 @cache
 def _modules(package: str) -> list[ModuleType]:
     """Imports them, also from a zip. Of a package within it, only `__init__` counts."""
