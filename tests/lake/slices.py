@@ -61,7 +61,7 @@ def contents(root):
 
 
 def stored(root):
-    return {file.location.path: (file.size, file.modified) for file in root.files()}
+    return {file.path: file.stat().stamp for file, _ in root.files()}
 
 
 def unpacked(archive, folder):
@@ -86,6 +86,6 @@ def as_format_1(root, journal=()):
         commits.append({"table": change.table, "keys": [made.key for made in change.slices], "files": files})
     old = {"format": 1, "slices": state["slices"], "vacuums": 3, "journal": commits}
     (root / "_bitextlake/state.json").write_bytes(json.dumps(old).encode())
-    for file in (found.location for found in root.files() if found.location.parent.name == "_delta_log"):
+    for file in (file for file, _ in root.files() if file.parent.name == "_delta_log"):
         lines = [line for line in file.read_bytes().decode().splitlines() if not line.startswith('{"txn"')]
         file.write_bytes(unquote("\n".join(lines)).encode())

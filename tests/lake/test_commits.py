@@ -120,7 +120,7 @@ def test_an_earlier_state_is_trusted_only_where_the_tables_agree(folder, capsys)
 def test_an_old_copy_of_all_the_state_does_not_hide_newer_tables(root):
     lake = opened(root)
     lake.commit(staged(lake, "a", 1)[:1])
-    old = {file.location: file.location.read_bytes() for file in lake.private.files()}
+    old = {file: file.read_bytes() for file, _ in lake.private.files()}
     lake.commit(staged(lake, "a", 1)[1:])
     lake.private.delete()
     for file, content in old.items():
@@ -292,7 +292,7 @@ def test_upkeep_leaves_one_file_and_a_checkpoint(folder):
         assert upkeep.delete_unused_files(lake, name, 0) == 4
         assert upkeep.delete_unused_files(lake, name, 0) == 0
         upkeep.shorten_log(lake, name)
-    assert [file.location.name.startswith("part-") for file in (folder / "failures").files()].count(True) == 1
+    assert [file.name.startswith("part-") for file, _ in (folder / "failures").files()].count(True) == 1
     assert (folder / "failures/_delta_log/_last_checkpoint").exists()
     assert contents(folder) == {"bücher+": [1, 2, 3]}
     put(folder, "bücher+", 4)

@@ -68,7 +68,7 @@ def delete_unused_files(lake: Lake, name: str, retain_hours: int) -> int:
         with log.as_os_errors():
             paths = log.latest().vacuum(retain_hours, dry_run=True, enforce_retention_duration=False, full=True)
         # delta-rs lists a replaced file until its entry in the log expires, also when it is long gone.
-        stored = {file.location.path.removeprefix(f"{log.folder.path}/") for file in log.folder.files()}
+        stored = {file.path.removeprefix(f"{log.folder.path}/") for file, _ in log.folder.files()}
         checksums = ["{}{}.{}.crc".format(*path.rpartition("/")) for path in paths]  # Hadoop writes them.
         live = {log.location(file) for file in log.files()}
         return sorted(path for path in stored & {*paths, *checksums} if log.folder / path not in live)

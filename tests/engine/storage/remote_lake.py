@@ -6,8 +6,8 @@ from tests.conftest import Workspace
 
 
 def copy_files(source, target):
-    for file in source.files():
-        (target / file.location.path.removeprefix(f"{source.path}/")).write_bytes(file.location.read_bytes())
+    for file, _ in source.files():
+        (target / file.path.removeprefix(f"{source.path}/")).write_bytes(file.read_bytes())
 
 
 def with_lake_at(work, root):

@@ -1,4 +1,5 @@
 import threading
+from contextlib import ExitStack
 
 import pytest
 
@@ -75,11 +76,11 @@ def test_a_dead_holder_loses_the_lease(lock, monkeypatch):
 def test_a_silent_holder_learns_that_it_lost_the_lease_and_frees_nobody_elses(lock, monkeypatch):
     monkeypatch.setattr(lease, "HEARTBEAT", 1000)
     monkeypatch.setattr(lease, "EXPIRY", 0.1)
-    first = lock.lock()
-    first.acquire()
+    first_holder = ExitStack()
+    first = first_holder.enter_context(lock.lock())
     with lock.lock() as second:
         with pytest.raises(ConflictError, match="lost the lock"):
             first.confirm()
-        first.release()
+        first_holder.close()
         second.confirm()
         assert lock.children()[-1].read_bytes() != b"free"

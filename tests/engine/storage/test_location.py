@@ -41,7 +41,7 @@ def test_folders(folder):
     assert ((folder / "ab").children(), list((folder / "ab").files())) == ([], [])
 
     (folder / "a").move_to(folder / "c")
-    assert {file.location: file.size for file in (folder / "c").files()} == {
+    assert dict((folder / "c").files()) == {
         folder / "c/1": 3,
         folder / "c/b/2": 5,
         folder / "c/empty": 0,

@@ -10,7 +10,7 @@ from typing import BinaryIO, NamedTuple
 
 from bitextlake.base.errors import UserError
 from bitextlake.corpus.files.left_out import COMPANION, HIDDEN, LeftOut, announce_all
-from bitextlake.engine.storage.content import content_of, is_delta_table
+from bitextlake.engine.storage.content import content_of
 from bitextlake.engine.storage.locate import locate
 from bitextlake.engine.storage.location import Location, Stat
 from bitextlake.formats.archives import ZipDirectory
@@ -188,8 +188,8 @@ def _under(place: Location, name: str, depth: int, left_out: list[LeftOut]) -> I
     stat = place.stat()
     if not stat:
         raise UserError(f"{place} is a link to nothing.")
-    if stat.is_folder and is_delta_table(place):
-        latest = content_of(place).stat()
+    if stat.is_folder and (last_commit := content_of(place)) != place:  # A Delta table
+        latest = last_commit.stat()
         assert latest
         yield InputFile(place.name, place, latest, latest.size, is_table=True)
     elif stat.is_folder:

@@ -7,10 +7,6 @@ from bitextlake.engine.storage.location import Location
 _COMMIT = re.compile(r"\d{20}\.json")
 
 
-def is_delta_table(location: Location) -> bool:
-    return content_of(location) != location
-
-
 def content_of(location: Location) -> Location:
     """The latest commit of a Delta table, which changes whenever the table does. Anything else is itself."""
     stat = location.stat()

@@ -9,7 +9,7 @@ from typing import BinaryIO, Self
 from hdfs_native import Client, WriteOptions
 
 from bitextlake.base.errors import UserError
-from bitextlake.engine.storage.location import Stat, StoredFile
+from bitextlake.engine.storage.location import Stat
 from bitextlake.engine.storage.remote import RemoteLocation, split_uri
 
 
@@ -63,11 +63,11 @@ class HdfsLocation(RemoteLocation):
             return [self / path.rpartition("/")[2] for path in sorted(paths - {self.key})]
         return []
 
-    def files(self) -> Iterator[StoredFile[Self]]:
+    def files(self) -> Iterator[tuple[Self, int]]:
         with suppress(FileNotFoundError), self.as_os_errors():
             for status in self._client.list_status(f"/{self.key}", recursive=True):
                 if not status.isdir and (name := status.path.removeprefix(f"/{self.key}").lstrip("/")):
-                    yield StoredFile(self / name, status.length, status.modification_time / 1000)
+                    yield self / name, status.length
 
     def open(self) -> BinaryIO:
         with self.as_os_errors():

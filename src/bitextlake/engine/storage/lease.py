@@ -13,10 +13,11 @@ import threading
 import uuid
 from contextlib import suppress
 from time import monotonic, sleep
+from typing import Self
 
 from bitextlake.base.errors import ConflictError
 from bitextlake.base.progress import note, working
-from bitextlake.engine.storage.location import Location, Lock
+from bitextlake.engine.storage.location import Location
 
 HEARTBEAT = 5.0
 EXPIRY = 60.0
@@ -25,11 +26,11 @@ POLL = 0.3
 _FREE = b"free"
 
 
-class Lease(Lock):
+class Lease:
     def __init__(self, folder: Location) -> None:
         self._folder = folder
 
-    def acquire(self) -> None:
+    def __enter__(self) -> Self:
         if not self._tickets() and (stat := self._folder.stat()) and stat.is_regular:
             self._folder.delete()  # A lake that was copied from a disk has the system's lock file here.
         while True:
@@ -43,8 +44,9 @@ class Lease(Lock):
         self._released = threading.Event()
         self._heart = threading.Thread(target=self._beat, daemon=True)
         self._heart.start()
+        return self
 
-    def release(self) -> None:
+    def __exit__(self, *_: object) -> None:
         self._released.set()
         self._heart.join()
         # The work is done, and a lease that is not marked free runs out.

@@ -11,7 +11,7 @@ from typing import BinaryIO, Self
 
 from filelock import FileLock
 
-from bitextlake.engine.storage.location import Location, Lock, Stat, StoredFile
+from bitextlake.engine.storage.location import Location, Lock, Stat
 
 _NO_HARD_LINKS = (errno.EPERM, errno.ENOTSUP, errno.ENOSYS)
 _has_hard_links: dict[int, bool] = {}
@@ -62,12 +62,11 @@ class LocalLocation(Location):
         folder = Path(self.path)
         return [self / child.name for child in sorted(folder.iterdir())] if folder.is_dir() else []
 
-    def files(self) -> Iterator[StoredFile[Self]]:
+    def files(self) -> Iterator[tuple[Self, int]]:
         for folder, _, names in os.walk(self.path):
             for name in names:
                 with suppress(FileNotFoundError):
-                    status = Path(folder, name).stat()
-                    yield StoredFile(type(self)(f"{folder}/{name}"), status.st_size, status.st_mtime)
+                    yield type(self)(f"{folder}/{name}"), Path(folder, name).stat().st_size
 
     def open(self) -> BinaryIO:
         return Path(self.path).open("rb")
@@ -133,15 +132,6 @@ def _link(file: Location, name: Location) -> bool:
     return True
 
 
-class _SystemLock(Lock):
-    def __init__(self, path: str) -> None:
-        self._lock = FileLock(path)
-
-    def acquire(self) -> None:
-        self._lock.acquire()
-
-    def release(self) -> None:
-        self._lock.release()
-
+class _SystemLock(FileLock):
     def confirm(self) -> None:
         """The operating system takes it from no living process."""

@@ -4,12 +4,13 @@ import hashlib
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from io import BufferedReader
-from typing import BinaryIO, Generic, Self, TypeVar, cast
+from typing import Any, BinaryIO, Protocol, Self, TypeVar, cast
 
-_Place = TypeVar("_Place", covariant=True)
+from bitextlake.base.credentials import redacted
+
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
@@ -26,33 +27,13 @@ class Stat:
     is_regular: bool
 
 
-@dataclass(frozen=True)
-class StoredFile(Generic[_Place]):
-    """An entry of a listing. `modified` is in seconds since 1970, by the storage's clock."""
+class Lock(Protocol):
+    """Held for the length of a `with` block, which waits until no other process or thread holds it."""
 
-    location: _Place
-    size: int
-    modified: float
+    def __enter__(self) -> Self: ...
 
+    def __exit__(self, kind: Any, error: Any, trace: Any, /) -> None: ...
 
-class Lock(ABC):
-    """Held for the length of a `with` block."""
-
-    def __enter__(self) -> Self:
-        self.acquire()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.release()
-
-    @abstractmethod
-    def acquire(self) -> None:
-        """Waits until no other process or thread holds it."""
-
-    @abstractmethod
-    def release(self) -> None: ...
-
-    @abstractmethod
     def confirm(self) -> None:
         """Raises ConflictError if the lock has passed to another process."""
 
@@ -77,13 +58,9 @@ class Location(ABC):
     def delta_options(self) -> dict[str, str]:
         """delta-rs's `storage_options`. They may hold keys that run out: never show, store or keep them."""
 
-    def as_os_errors(self) -> AbstractContextManager[None]:
-        """Turns the failures of the storage's client into OSErrors that quote no key."""
-        return nullcontext()
-
     def redacted(self, message: str) -> str:
         """Another library's message about this place, without keys."""
-        return message
+        return redacted(message, self.delta_options())
 
     @property
     def name(self) -> str:
@@ -117,7 +94,7 @@ class Location(ABC):
         """Those of files below this folder, or None for one that is gone."""
         places = [self / path for path in paths]
         if len(places) > _MOST_SINGLE_LOOKS:
-            return list(map({file.location: file.size for file in self.files()}.get, places))
+            return list(map(dict(self.files()).get, places))
         return [stat.size if stat else None for stat in self.request_each(lambda place: place.stat(), places)]
 
     def make_durable(self) -> None:  # noqa: B027
@@ -159,8 +136,8 @@ class Location(ABC):
         """What a folder holds, by name. Empty if there is no folder."""
 
     @abstractmethod
-    def files(self) -> Iterator[StoredFile[Self]]:
-        """The files at any depth under a folder, in no order."""
+    def files(self) -> Iterator[tuple[Self, int]]:
+        """The files at any depth under a folder, with their sizes, in no order."""
 
     @abstractmethod
     def open(self) -> BinaryIO:

@@ -12,8 +12,7 @@ import obstore
 from obstore import exceptions
 from obstore.store import AzureStore, GCSStore, S3Store
 
-from bitextlake.base.credentials import redacted
-from bitextlake.engine.storage.location import Stat, StoredFile
+from bitextlake.engine.storage.location import Stat
 from bitextlake.engine.storage.remote import RemoteLocation
 
 # An upload has at most 10,000 parts, so a file can have 335 GB.
@@ -57,9 +56,6 @@ class ObjectLocation(RemoteLocation):
     def _message(self, error: Exception) -> str:
         return f"{self}: {self.redacted(str(error).partition('Debug source:')[0]).strip()}"
 
-    def redacted(self, message: str) -> str:
-        return redacted(message, self.delta_options())
-
     def stat(self) -> Stat | None:
         if self.key:
             with suppress(FileNotFoundError), self.as_os_errors():
@@ -76,12 +72,12 @@ class ObjectLocation(RemoteLocation):
         # Hadoop and web consoles mark a folder with an empty object of its own name.
         return [self / key.rpartition("/")[2] for key in sorted(keys - {self.key})]
 
-    def files(self) -> Iterator[StoredFile[Self]]:
+    def files(self) -> Iterator[tuple[Self, int]]:
         with self.as_os_errors():
             for page in self._store.list(self.key or None):
                 for file in page:
                     if name := file["path"].removeprefix(self.key).lstrip("/"):
-                        yield StoredFile(self / name, file["size"], file["last_modified"].timestamp())
+                        yield self / name, file["size"]
 
     def read_bytes(self) -> bytes:
         with self.as_os_errors():
@@ -125,8 +121,8 @@ class ObjectLocation(RemoteLocation):
         if not stat:
             raise FileNotFoundError(f"{self} does not exist")
         if stat.is_folder:
-            for file in list(self.files()):
-                file.location._move_file(target / file.location.path.removeprefix(f"{self.path}/"), file.size)
+            for file, size in list(self.files()):
+                file._move_file(target / file.path.removeprefix(f"{self.path}/"), size)
         else:
             self._move_file(target, stat.size)
 
@@ -143,7 +139,7 @@ class ObjectLocation(RemoteLocation):
         self._delete_keys([self.key])
 
     def delete(self) -> None:
-        self._delete_keys([file.location.key for file in self.files()] or [self.key])
+        self._delete_keys([file.key for file, _ in self.files()] or [self.key])
 
     def _delete_keys(self, keys: list[str]) -> None:
         with suppress(FileNotFoundError), self.as_os_errors():

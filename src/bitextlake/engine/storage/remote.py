@@ -5,6 +5,7 @@ import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO, Self, cast
 
@@ -26,6 +27,10 @@ class RemoteLocation(Location):
     @abstractmethod
     def options_from(cls, settings: dict[str, str], authority: str) -> dict[str, str]:
         """The client's options for a bucket, container or name node, given Hadoop's settings. Asks no server."""
+
+    @abstractmethod
+    def as_os_errors(self) -> AbstractContextManager[None]:
+        """Turns the failures of the storage's client into OSErrors that quote no key."""
 
     @property
     def authority(self) -> str:
@@ -78,7 +83,7 @@ def split_uri(uri: str) -> tuple[str, str, str]:
 class _RangeReader(io.RawIOBase):
     """Reads further ahead the longer reading goes on in order, so that neither a scan nor a seek is costly."""
 
-    def __init__(self, file: Location, size: int, read_range: Callable[[int, int], Any]) -> None:
+    def __init__(self, file: RemoteLocation, size: int, read_range: Callable[[int, int], Any]) -> None:
         self._file, self._size, self._read_range = file, size, read_range
         self._position = 0
         self._chunk_start, self._chunk = 0, memoryview(b"")
@@ -120,7 +125,7 @@ class _RangeReader(io.RawIOBase):
 
 
 class _Writer(io.RawIOBase):
-    def __init__(self, file: Location, upload: Any) -> None:
+    def __init__(self, file: RemoteLocation, upload: Any) -> None:
         self._file, self._upload = file, upload
         self._position = 0
 
