@@ -24,6 +24,7 @@ from bitextlake.curation.ingest.inputs import Input, find_inputs, say_layouts
 from bitextlake.curation.ingest.options import InputOptions
 from bitextlake.curation.ingest.plan import Reading
 from bitextlake.curation.ingest.stream import SourceStream
+from bitextlake.formats.grid import GridReader
 from bitextlake.formats.names import named_direction
 from bitextlake.formats.reader import Reason
 from bitextlake.lake.inputs import Inputs
@@ -82,7 +83,7 @@ class ImportLabelled(ImportLabels):
 
     def _read(self, key: CorpusKey, source: Input) -> Iterator[Row]:
         reading = Reading.alone(key.lang_pair, source)
-        layout = getattr(getattr(source.reader, "grid", None), "layout", None)
+        layout = source.reader.layout if isinstance(source.reader, GridReader) else None
         names, column = list(layout.names) if layout else [], self._options.label_col or "label"
         column = names[int(column) - 1] if column.isdecimal() and 0 < int(column) <= len(names) else column
         is_score = layout and layout.score is not None and names[layout.score].casefold() == column.casefold()

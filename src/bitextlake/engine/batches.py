@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from itertools import groupby
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from bitextlake.base.batching import gathered
 from bitextlake.engine.base import Batches, Order
 from bitextlake.engine.ddl import arrow_schema
 from bitextlake.engine.session import engine
 
-Item = TypeVar("Item")
 Columns: TypeAlias = Mapping[str, Any] | pa.RecordBatch
 Kernel = Callable[[Iterator[pa.RecordBatch]], Iterable[Columns]]
 PartKernel = Callable[[int, Iterator[pa.RecordBatch]], Iterable[Columns]]
@@ -22,18 +22,6 @@ Checkpoint = Callable[[DataFrame], tuple[DataFrame, int]]
 Spark then knows its size and can broadcast it. It also splits a hot key of a join only if both sides come
 straight from a shuffle, which an aggregate on the join's key does not.
 """
-
-
-def gathered(items: Iterable[Item], size_of: Callable[[Item], int], size: int) -> Iterator[list[Item]]:
-    """Consecutive items in lists, each of which ends as soon as it reaches that size."""
-    held, total = [], 0
-    for item in items:
-        held.append(item)
-        if (total := total + size_of(item)) >= size:
-            yield held
-            held, total = [], 0
-    if held:
-        yield held
 
 
 def joined(batches: Iterable[pa.RecordBatch]) -> Batches:

@@ -16,7 +16,6 @@ from bitextlake.formats.fields import Fields, NoHeaderError
 from bitextlake.formats.grid import GridReader
 from bitextlake.formats.markup import is_blank_or_fence
 from bitextlake.formats.objects import BinaryCell, ListCell, ObjectReader, sample_of
-from bitextlake.formats.plain import open_text
 from bitextlake.formats.reader import Readable, Reason, readers
 from bitextlake.formats.recognition import format_of
 from bitextlake.formats.segments import Segment, Side, whole
@@ -33,35 +32,33 @@ def table_formats() -> dict[str, type[GridReader | ObjectReader]]:
     return {name: kind for name, kind in readers().items() if issubclass(kind, GridReader | ObjectReader)}
 
 
-@dataclass(frozen=True)
-class FieldReader(Side):
-    """A segment for each row but headers and blank ones. Its `meta` has all the fields, and its text is `text`."""
+def field_side(file: Readable, fields: Fields, asked: str | None = None) -> Side:
+    """A segment for each row but headers and blank ones. Its `meta` has all the fields, and its text is `text`.
 
-    @staticmethod
-    def for_file(file: Readable, fields: Fields, asked: str | None = None) -> "FieldReader":
-        """`asked` is the format that the user gave. Refuses what can be told from the first rows."""
-        if file.is_table or not (kind := table_formats().get(asked or format_of(file))):
-            *others, last = (kind.title for kind in table_formats().values())
-            raise UserError(f"{file.name} is not {', '.join(others)} or {last}.")
-        if issubclass(kind, ObjectReader):
-            sample = sample_of(kind.first_objects(file), file.name, sides=1)
-            columns = {field: sample.names[at] for field, at in fields.choose(sample).items()}
-            return _ObjectFields(file, kind, columns, fields.required)
+    `asked` is the format that the user gave. Refuses what can be told from the first rows.
+    """
+    if file.is_table or not (kind := table_formats().get(asked or format_of(file))):
+        *others, last = (kind.title for kind in table_formats().values())
+        raise UserError(f"{file.name} is not {', '.join(others)} or {last}.")
+    if issubclass(kind, ObjectReader):
+        sample = sample_of(kind.first_objects(file), file.name, sides=1)
+        columns = {field: sample.names[at] for field, at in fields.choose(sample).items()}
+        return _ObjectFields(file, kind, columns, fields.required)
 
-        def fields_named(rows: Rows) -> int:
-            return max((len(fields.places(row) or {}) for row in rows[:TITLE_ROWS]), default=0)
+    def fields_named(rows: Rows) -> int:
+        return max((len(fields.places(row) or {}) for row in rows[:TITLE_ROWS]), default=0)
 
-        if kind is TsvReader and not asked and looks_like_csv(file, fields):
-            kind = CsvReader
-        parts, refusals = [], []
-        for table, rows in kind.table_kind.in_file(file, fields_named, bool(asked)).items():
-            try:
-                parts.append(_Part.choose(table, rows, fields, file.name))
-            except NoHeaderError as refusal:
-                refusals.append(refusal)
-        if not parts:
-            raise refusals[0]
-        return _TableFields(file, tuple(parts), fields.has_margin)
+    if kind is TsvReader and not asked and looks_like_csv(file, fields):
+        kind = CsvReader
+    parts, refusals = [], []
+    for table, rows in kind.table_kind.in_file(file, fields_named, bool(asked)).items():
+        try:
+            parts.append(_Part.choose(table, rows, fields, file.name))
+        except NoHeaderError as refusal:
+            refusals.append(refusal)
+    if not parts:
+        raise refusals[0]
+    return _TableFields(file, tuple(parts), fields.has_margin)
 
 
 def say_layouts_of(layouts: Iterable[tuple[str, str]]) -> None:
@@ -79,7 +76,7 @@ def say_layout(name: str, layout: str) -> None:
 
 def read_fields(file: Readable, fields: Fields, kind: str | None = None) -> Iterator[FieldRecord]:
     """Says which layout it chose. Any row that cannot be read is an error."""
-    reader = FieldReader.for_file(file, fields, kind)
+    reader = field_side(file, fields, kind)
     say_layout(file.name, reader.describe())
     return ((row.number, dict(row.meta)) for row in whole(reader))
 
@@ -97,10 +94,6 @@ def looks_like_csv(file: Readable, fields: Fields) -> bool:
         if mark != "\t" and len(header) > 1 and 0.8 * len(rows) < sum(len(row) == len(header) for row in rows):
             return b"\t" not in head.partition(b"\n")[0]
     return False
-
-
-def _segment(number: int, cells: Mapping[str, str]) -> Segment:
-    return Segment(number, cells.get("text", ""), cells)
 
 
 def _describe(kind: str, columns: Mapping[str, str]) -> str:
@@ -134,7 +127,7 @@ class _Part:
 
 
 @dataclass(frozen=True)
-class _TableFields(FieldReader):
+class _TableFields(Side):
     parts: Sequence[_Part]
     has_margin: bool
 
@@ -155,14 +148,13 @@ class _TableFields(FieldReader):
     def _rows_of(self, part: _Part, before: int) -> Iterator[Segment]:
         width, places, header = len(part.names), list(part.places.items()), part.header
         is_bounded = bool(header) and not self.has_margin
-        with self.file.open() if part.table.random_access else open_text(self.file) as stream:
+        with self.file.open() if part.table.random_access else self.file.open_text() as stream:
             for block in part.table.blocks(stream, self.file.name, width):
                 rows, raw, faults = part.table.cells(block)
                 found = zip(rows.to_pylist(), faults.reasons.tolist(), strict=True)
                 for number, (row, fault) in enumerate(found, block.first_line):
-                    if number <= part.skipped or (
-                        not fault and (headers.repeats(header, row) or not "".join(row).strip())
-                    ):
+                    is_filler = not fault and (headers.repeats(header, row) or not "".join(row).strip())
+                    if number <= part.skipped or is_filler:
                         continue
                     if len(row) != width:
                         fault = fault or (Reason.COLUMNS if is_bounded and filled(row[width:]) else Reason.NONE)
@@ -170,11 +162,12 @@ class _TableFields(FieldReader):
                     if fault:
                         yield Segment(before + number, "", {}, Reason(fault), raw[number - block.first_line].as_py())
                     else:
-                        yield _segment(before + number, {field: row[place] for field, place in places})
+                        cells = {field: row[place] for field, place in places}
+                        yield Segment(before + number, cells.get("text", ""), cells)
 
 
 @dataclass(frozen=True)
-class _ObjectFields(FieldReader):
+class _ObjectFields(Side):
     """`columns` has each field's name in the file."""
 
     kind: type[ObjectReader]
@@ -188,7 +181,7 @@ class _ObjectFields(FieldReader):
         for number, (found, raw) in enumerate(self.kind.objects(self.file), 1):
             cells = found if isinstance(found, Reason) else self._cells(found)
             if not isinstance(cells, Reason):
-                yield _segment(number, cells)
+                yield Segment(number, cells.get("text", ""), cells)
             elif cells != Reason.BLANK:
                 yield Segment(number, "", {}, cells, raw)
 

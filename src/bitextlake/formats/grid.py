@@ -4,18 +4,16 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import BinaryIO, ClassVar
+from typing import BinaryIO, ClassVar, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bitextlake.base.errors import UserError
-from bitextlake.base.languages import Direction
 from bitextlake.formats import headers
 from bitextlake.formats.columns import Rows, Sample
-from bitextlake.formats.layout import Layout, choose_layout, is_turned
-from bitextlake.formats.reader import COLUMN_OPTIONS, Block, Faults, Hints, Reader, Reason, Records
+from bitextlake.formats.layout import ColumnReader, choose_layout, is_turned
+from bitextlake.formats.reader import Block, Faults, Hints, Reason, Records
 from bitextlake.formats.scores import parse_scores
 from bitextlake.formats.table import TITLE_ROWS, Table, filled, padded
 from bitextlake.text.buffers import mask
@@ -68,75 +66,41 @@ def _are_titles(above: Rows, header: Sequence[str], hints: Hints, expected: bool
     return like_pairs <= _TITLE_BLOCK_ROWS and not filled(above[-1])
 
 
-def _aligned_header(rows: Rows, header: int, hints: Hints) -> list[str]:
+def aligned_header(rows: Rows, header: int, hints: Hints) -> list[str]:
     below = rows[header + 1 : header + TITLE_ROWS]
     return headers.aligned(rows[header], below, lambda cell: headers.names_a_text(cell, hints))
 
 
 @dataclass(frozen=True)
-class Grid:
+class GridReader(ColumnReader):
     """`skipped` is the number of rows down to the header, and `header` its cells as the file has them."""
 
-    layout: Layout
-    skipped: int
-    header: tuple[str, ...] = ()
-
-    @classmethod
-    def for_rows(cls, rows: Rows, header: int | None, width: int, name: str, hints: Hints) -> "Grid":
-        if header is None:
-            names = None
-            skipped = next((at for at, row in enumerate(rows) if not (row and _ANKI_SETTING.match(row[0]))), 0)
-        else:
-            names, skipped = _aligned_header(rows, header, hints), header + 1
-        cells = () if header is None else tuple(rows[header])
-        data = [row for row in rows[skipped:] if len(row) == width and filled(row)]
-        data = [row for row in data if not (len(cells) == width and headers.repeats(cells, row))]
-        return cls(choose_layout(Sample(name, names, data, width), hints), skipped, cells)
-
-    @classmethod
-    def for_sheet(cls, rows: Rows, name: str, hints: Hints) -> "Grid":
-        """For rows that lack their trailing empty cells, under a header unless the user says there is none."""
-        if not any(filled(row) > 1 for row in rows):
-            raise UserError(f"{name} has no row with two columns.")
-        header = find_header(rows, hints, expected=True)
-        if header is None and hints.header is None:
-            first = next(row for row in rows if filled(row) > 1)
-            raise UserError(
-                f"{name} has no header that names {hints.langs.source} and {hints.langs.target}; its first row is "
-                f"{[cell[:30] for cell in first[:8]]}. If that is a header, give --header, or its names as "
-                "--src-col and --tgt-col. If it is a pair, give --no-header."
-            )
-        width = max(map(len, rows)) if header is None else len(_aligned_header(rows, header, hints))
-        rows = [row if at == header else padded(row, width) for at, row in enumerate(rows)]
-        return cls.for_rows(rows, header, width, name, hints)
-
-    @property
-    def width(self) -> int:
-        return len(self.layout.names)
-
-
-@dataclass(frozen=True)
-class GridReader(Reader):
     table: Table
-    grid: Grid
-    langs: Direction
+    skipped: int
+    header: tuple[str, ...]
 
     table_kind: ClassVar[type[Table]]
-    options = COLUMN_OPTIONS
 
-    @property
-    def picks_languages(self) -> bool:
-        return bool(self.grid.layout.languages)
+    @classmethod
+    def for_rows(cls, table: Table, rows: Rows, header: int | None, width: int, name: str, hints: Hints) -> Self:
+        if header is None:
+            names, cells = None, []
+            skipped = next((at for at, row in enumerate(rows) if not (row and _ANKI_SETTING.match(row[0]))), 0)
+        else:
+            names, cells, skipped = aligned_header(rows, header, hints), list(rows[header]), header + 1
+        data = [row for row in rows[skipped:] if len(row) == width and filled(row)]
+        data = [row for row in data if not (len(cells) == width and headers.repeats(cells, row))]
+        return cls(choose_layout(Sample(name, names, data, width), hints), hints.langs, table, skipped, tuple(cells))
 
     def describe(self) -> str:
-        return self.grid.layout.describe(self.table.describe(), self.langs)
+        return self.describe_as(self.table.describe())
 
     def blocks(self, streams: Sequence[BinaryIO], names: Sequence[str]) -> Iterator[Block]:
-        return self.table.blocks(streams[0], names[0], self.grid.width)
+        return self.table.blocks(streams[0], names[0], len(self.layout.names))
 
     def parse(self, block: Block) -> Records:
         rows, raw, faults = self.table.cells(block)
-        layout, width = self.grid.layout, self.grid.width
+        layout, width = self.layout, len(self.layout.names)
         self._mark_headers_and_blanks(block, raw, faults)
         faults.mark(mask(pc.not_equal(pc.list_value_length(rows), width)), Reason.COLUMNS)
         usable, starts = faults.usable, rows.offsets.to_numpy()[:-1]
@@ -163,9 +127,9 @@ class GridReader(Reader):
 
     def _mark_headers_and_blanks(self, block: Block, raw: pa.Array, faults: Faults) -> None:
         """Files that were joined end to end repeat their header, each perhaps after a byte order mark."""
-        is_header = np.arange(block.lines) + block.first_line <= self.grid.skipped
-        if header := self.grid.header:
-            for line in {"\t".join(cells).encode() for cells in (header, padded(header, self.grid.width))}:
+        is_header = np.arange(block.lines) + block.first_line <= self.skipped
+        if header := self.header:
+            for line in {"\t".join(cells).encode() for cells in (header, padded(header, len(self.layout.names)))}:
                 is_header |= mask(pc.equal(raw, line)) | mask(pc.equal(raw, BOM_UTF8 + line))
         faults.reasons[is_header] = Reason.HEADER
         faults.mark(mask(pc.match_substring_regex(raw, r"^[\t ]*$")), Reason.BLANK)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element
 
 MAX_DEPTH = 32
+"""Elements that nest deeper raise RecursionError."""
 
 _PLACEHOLDERS = {"ph", "x"}
 """Each stands for something of its own, such as a line break or a picture."""
@@ -17,10 +18,6 @@ _UNSPACED = f"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff{_CHINESE}"
 _GAP = "\0"  # XML cannot hold it.
 _GAP_BETWEEN_WORDS = re.compile(rf"(?<=[^\s\0(\[{{'‘’„“«¿¡/\-{_UNSPACED}])\0+(?=[\w(„¿¡])(?![{_UNSPACED}])")
 _GAP_BESIDE_CHINESE = re.compile(rf"(?<=[{_CHINESE}])\0|(?<=[{_CHINESE}][”’])\0|\0(?=[{_CHINESE}])")
-
-
-class TooDeepError(Exception):
-    """Elements nest past `MAX_DEPTH`."""
 
 
 def local_name(element: Element) -> str:
@@ -46,7 +43,7 @@ def joined(segments: Sequence[str]) -> str:
 
 def _gather(element: Element, parts: list[str], depth: int) -> None:
     if depth > MAX_DEPTH:
-        raise TooDeepError
+        raise RecursionError
     parts.append(element.text or "")
     for child in element:
         name = local_name(child)

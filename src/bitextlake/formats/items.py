@@ -1,4 +1,4 @@
-"""For formats that are not lines of bytes: blocks that hold Arrow values, and records made one by one."""
+"""For formats that are not lines of bytes: blocks that hold Arrow values, and entries made one by one."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -6,21 +6,25 @@ from typing import Any, BinaryIO, NamedTuple
 
 import pyarrow as pa
 
+from bitextlake.base.batching import gathered
 from bitextlake.formats.lines import BLOCK_BYTES, MAX_LINE_BYTES
 from bitextlake.formats.reader import Block, Faults, Reader, Reason, Records
 from bitextlake.formats.scores import parse_scores
 
 _META = pa.map_(pa.string(), pa.string())
-_ENTRY = pa.struct(
-    {"raw": pa.binary(), "src": pa.string(), "tgt": pa.string(), "meta": _META, "reason": pa.int8(), "file": pa.int8()}
-)
+_TEXTS = {"raw": pa.binary(), "src": pa.string(), "tgt": pa.string()}
+_ENTRY = pa.struct(_TEXTS | {"meta": _META, "reason": pa.int8(), "file": pa.int8(), "score": pa.string()})
 
 
-def pack(first_line: int, batch: pa.RecordBatch) -> Block:
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, batch.schema) as writer:
-        writer.write_batch(batch)
-    return Block(first_line, batch.num_rows, [sink.getvalue().to_pybytes()])
+def batch_blocks(batches: Iterable[pa.RecordBatch]) -> Iterator[Block]:
+    """A block for each, with a line for each of its rows."""
+    done = 0
+    for batch in batches:
+        sink = pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, batch.schema) as writer:
+            writer.write_batch(batch)
+        yield Block(done + 1, batch.num_rows, [sink.getvalue().to_pybytes()])
+        done += batch.num_rows
 
 
 def unpack(block: Block) -> pa.RecordBatch:
@@ -29,15 +33,8 @@ def unpack(block: Block) -> pa.RecordBatch:
 
 def item_blocks(items: Iterable[Any], kind: pa.DataType, size: Callable[[Any], int]) -> Iterator[Block]:
     """Blocks with the items as their only column."""
-    held, weight, done = [], 0, 0
-    for item in items:
-        held.append(item)
-        weight += size(item) + 8
-        if weight >= BLOCK_BYTES:
-            yield pack(done + 1, pa.record_batch({"item": pa.array(held, kind)}))
-            held, weight, done = [], 0, done + len(held)
-    if held:
-        yield pack(done + 1, pa.record_batch({"item": pa.array(held, kind)}))
+    groups = gathered(items, lambda item: size(item) + 8, BLOCK_BYTES)
+    return batch_blocks(pa.record_batch({"item": pa.array(group, kind)}) for group in groups)
 
 
 def row_blocks(rows: Iterable[Sequence[bytes]]) -> Iterator[Block]:
@@ -53,6 +50,7 @@ class Entry(NamedTuple):
     meta: Mapping[str, str] | None = None
     reason: Reason = Reason.NONE
     file: int = 0
+    score: str = ""
 
 
 class EntryReader(Reader):
@@ -66,24 +64,15 @@ class EntryReader(Reader):
         return item_blocks(entries, _ENTRY, lambda entry: len(entry.raw) + len(entry.src) + len(entry.tgt))
 
     def parse(self, block: Block) -> Records:
-        faults = Faults(block.lines)
-        raw, src, tgt, meta, faults.reasons[:], faults.files[:] = unpack(block)["item"].flatten()
-        return Records(src, tgt, raw, faults, None, meta)
+        return _records(unpack(block)["item"])
 
 
-class Record(NamedTuple):
-    src: str
-    tgt: str
-    score: str
-    meta: Mapping[str, str]
+def collect(entries: Iterable[Entry]) -> Records:
+    """For a reader whose executors make the entries."""
+    return _records(pa.array(list(entries), _ENTRY))
 
 
-def collect(parsed: Iterable[Record | Reason], raw: pa.Array) -> Records:
-    faults, records = Faults(len(raw)), []
-    for index, record in enumerate(parsed):
-        if isinstance(record, Reason):
-            faults.reasons[index], record = record, Record("", "", "", {})
-        records.append(record)
-    src, tgt, scores = (pa.array([record[field] for record in records], pa.string()) for field in range(3))
-    meta = pa.array([record.meta or None for record in records], _META)
+def _records(entries: pa.StructArray) -> Records:
+    faults = Faults(len(entries))
+    raw, src, tgt, meta, faults.reasons[:], faults.files[:], scores = entries.flatten()
     return Records(src, tgt, raw, faults, parse_scores(scores, faults), meta)

@@ -10,7 +10,7 @@ from bitextlake.base.languages import Direction
 from bitextlake.formats import headers
 from bitextlake.formats.columns import TEXTS, Kind, Sample, column_title
 from bitextlake.formats.names import named_direction, unpacked
-from bitextlake.formats.reader import Hints
+from bitextlake.formats.reader import COLUMN_OPTIONS, Hints, Reader
 from bitextlake.formats.scores import NUMBER, plain_digits
 from bitextlake.text.lid.guess import columns_in, looks_swapped
 
@@ -30,21 +30,34 @@ class Layout:
     title: str = ""
     languages: tuple[int, int] | None = None
 
-    def describe(self, kind: str, langs: Direction) -> str:
-        score = "no score" if self.score is None else f"the score in {self._column(self.score)}"
-        texts = f"{langs.source} in {self._column(self.src)}, {langs.target} in {self._column(self.tgt)}"
-        if self.languages:
-            columns, languages = (
-                " and ".join(map(self._column, dict.fromkeys(two))) for two in ((self.src, self.tgt), self.languages)
-            )
-            texts = f"the texts in {columns}, their languages in {languages},"
-        return f"{kind}{f' in {self.title} layout' if self.title else ''}, with {texts} and {score}"
-
     def swapped(self) -> "Layout":
         return replace(self, src=self.tgt, tgt=self.src)
 
-    def _column(self, index: int) -> str:
-        return column_title(self.names[index])
+
+@dataclass(frozen=True)
+class ColumnReader(Reader):
+    """Reads a format whose rows have columns or named fields."""
+
+    layout: Layout
+    langs: Direction
+
+    options = COLUMN_OPTIONS
+
+    @property
+    def picks_languages(self) -> bool:
+        return bool(self.layout.languages)
+
+    def describe_as(self, kind: str) -> str:
+        layout, langs = self.layout, self.langs
+
+        def columns(*indexes: int) -> str:
+            return " and ".join(column_title(layout.names[at]) for at in dict.fromkeys(indexes))
+
+        score = "no score" if layout.score is None else f"the score in {columns(layout.score)}"
+        texts = f"{langs.source} in {columns(layout.src)}, {langs.target} in {columns(layout.tgt)}"
+        if layout.languages:
+            texts = f"the texts in {columns(layout.src, layout.tgt)}, their languages in {columns(*layout.languages)},"
+        return f"{kind}{f' in {layout.title} layout' if layout.title else ''}, with {texts} and {score}"
 
 
 @lru_cache(4096)

@@ -5,19 +5,17 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import BinaryIO, Self
 
-import pyarrow.compute as pc
-
 from bitextlake.base.errors import UserError
 from bitextlake.formats import lines
-from bitextlake.formats.items import row_blocks, unpack
-from bitextlake.formats.reader import Block, Faults, Hints, Readable, Reader, Records
-from bitextlake.formats.scores import NUMBER, parse_scores
+from bitextlake.formats.items import Entry, EntryReader
+from bitextlake.formats.reader import Hints, Readable, Reason
+from bitextlake.formats.scores import NUMBER
 from bitextlake.text.lid.guess import looks_swapped
 
 _SCORE = re.compile(NUMBER.encode())
 
 
-class LexaccReader(Reader):
+class LexaccReader(EntryReader):
     """A pair's `line` is its number in the file."""
 
     name, title, extensions = "lexacc", "LEXACC's output", ("lexacc",)
@@ -38,24 +36,19 @@ class LexaccReader(Reader):
     def describe(self) -> str:
         return "LEXACC's output, with four lines to a pair"
 
-    def blocks(self, streams: Sequence[BinaryIO], names: Sequence[str]) -> Iterator[Block]:
-        return row_blocks(_entries(streams[0], names[0]))
-
-    def parse(self, block: Block) -> Records:
-        faults, entries = Faults(block.lines), unpack(block)["item"]
-        raw = [pc.list_element(entries, at) for at in range(3)]
-        src, tgt, score = (lines.decode(part, faults) for part in raw)
-        return Records(src, tgt, pc.binary_join_element_wise(*raw, b"\n"), faults, parse_scores(score, faults))
-
-
-def _entries(stream: BinaryIO, name: str) -> Iterator[list[bytes]]:
-    """A missing line would shift all the rest, so it stops the reading."""
-    numbered = enumerate(lines.one_by_one(stream), 1)
-    for number, first in numbered:
-        if first.strip():
+    def entries(self, streams: Sequence[BinaryIO], names: Sequence[str]) -> Iterator[Entry]:
+        """A missing line would shift all the rest, so it stops the reading."""
+        numbered = enumerate(lines.one_by_one(streams[0]), 1)
+        for number, first in numbered:
+            if not first.strip():
+                continue
             entry = [first, *(line for _, line in islice(numbered, 3))]
             if len(entry) < 3 or not _SCORE.match(entry[2].strip()) or b"".join(entry[3:]).strip():
                 raise UserError(
-                    f"{name}:{number} does not start a source, a target, a score and a blank line. Is it truncated?"
+                    f"{names[0]}:{number} does not start a source, a target, a score and a blank line. Is it truncated?"
                 )
-            yield entry[:3]
+            if lines.is_utf8(raw := b"\n".join(entry[:3])):
+                src, tgt, score = raw.decode().split("\n")
+                yield Entry(raw, src, tgt, score=score)
+            else:
+                yield Entry(raw, reason=Reason.ENCODING)

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bitextlake.base.errors import UserError
-from bitextlake.formats.reader import Block, Faults, Readable, Reason
+from bitextlake.formats.reader import HEAD_BYTES, Block, Faults, Readable, Reason
 from bitextlake.text.buffers import Array, mask
 
 BLOCK_BYTES = 2**20
@@ -95,7 +95,7 @@ def head_lines(file: Readable) -> list[str]:
     if b"\n" not in head and b"\r" in head.rstrip(b"\r"):
         raise UserError(f"{file.name} ends its lines with CR alone. Save it with LF or CRLF line endings.")
     found = head.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n")
-    is_partial = len(head) >= BLOCK_BYTES or not found[-1]
+    is_partial = len(head) >= HEAD_BYTES or not found[-1]
     return found[:-1] if is_partial and len(found) > 1 else found
 
 

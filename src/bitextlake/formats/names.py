@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from typing import NamedTuple
 
 from bitextlake.base.languages import Direction, language
 from bitextlake.formats.reader import Reader, readers
@@ -78,37 +79,29 @@ def named_direction(name: str, even_words: bool = False) -> Direction | None:
     return Direction(str(language(pair[1])), str(language(pair[2]))) if pair else None
 
 
-def side_of(name: str) -> tuple[str, str] | None:
-    """The stem and the language of a name such as `train.de.gz` or `de.txt`."""
-    stem, _, ending = unpacked(name).removesuffix(".txt").rpartition(".")
-    found = None if ending.lower() in formats_by_extension() else language(ending)
-    return (stem, found) if found else None
+class SideName(NamedTuple):
+    """`code` is the language as the name spells it: `zh_TW`. If a format follows it, the file `may_hold_pairs`."""
+
+    stem: str
+    language: str
+    code: str
+    may_hold_pairs: bool
 
 
-def tagged_side_of(name: str) -> tuple[str, str] | None:
-    """Like `side_of`, for `eng_Latn.jsonl` or `news-ref.de.sgm`. Only its content shows if such a file is a side."""
-    side = side_of(_bare_side(name)) if _may_be_tagged_side(name) else None
-    return (re.sub(r"-(src|ref)\b", "", side[0]), side[1]) if side else None
-
-
-def _may_be_tagged_side(name: str) -> bool:
-    return formats_by_extension().get(extension(name), Reader).may_hold_one_side
-
-
-def _bare_side(name: str) -> str:
-    """A side's name up to its language."""
-    return unpacked(name).rpartition(".")[0] if _may_be_tagged_side(name) else unpacked(name).removesuffix(".txt")
-
-
-def side_code(name: str) -> str:
-    """The language of a side as its name spells it: `zh_TW`."""
-    return _bare_side(name).rpartition(".")[2]
+def side_of(name: str) -> SideName | None:
+    """For a name such as `train.de.gz`, `de.txt`, `eng_Latn.jsonl` or `news-ref.de.sgm`."""
+    has_format = formats_by_extension().get(extension(name), Reader).may_hold_one_side
+    bare = unpacked(name).rpartition(".")[0] if has_format else unpacked(name)
+    stem, _, code = bare.removesuffix(".txt").rpartition(".")
+    if code.lower() in formats_by_extension() or not (found := language(code)):
+        return None
+    return SideName(re.sub(r"-(src|ref)\b", "", stem) if has_format else stem, found, code, has_format)
 
 
 def corpus_name(name: str, keep_languages: bool) -> str:
     """A name for a corpus from that of its file. The languages stay only on request, if nothing else is left."""
     side = side_of(name)
-    stem = side[0] if side else re.sub(r"\.[A-Za-z]{2,8}$", "", unpacked(name))
+    stem = side.stem if side and not side.may_hold_pairs else re.sub(r"\.[A-Za-z]{2,8}$", "", unpacked(name))
     return cleaned(stem) or (_slug(stem or unpacked(name)) if keep_languages else "")
 
 

@@ -4,18 +4,15 @@ import json
 import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any, BinaryIO, ClassVar, Self
 
 from bitextlake.base.errors import UserError
-from bitextlake.base.languages import Direction
 from bitextlake.formats import lines
 from bitextlake.formats.columns import SAMPLE_ROWS, Kind, Sample
-from bitextlake.formats.items import Record, collect
-from bitextlake.formats.layout import Layout, choose_layout, is_turned
-from bitextlake.formats.plain import open_text
-from bitextlake.formats.reader import COLUMN_OPTIONS, Block, Hints, Readable, Reader, Reason, Records
+from bitextlake.formats.items import Entry, collect
+from bitextlake.formats.layout import ColumnReader, choose_layout, is_turned
+from bitextlake.formats.reader import Block, Hints, Readable, Reason, Records
 
 MAX_DEPTH = 32
 MAX_FIELDS = 1000
@@ -29,12 +26,8 @@ class BinaryCell(str):
     """Stands for bytes that are not text, such as a picture."""
 
 
-@dataclass(frozen=True)
-class ObjectReader(Reader):
-    layout: Layout
-    langs: Direction
-
-    options, may_hold_one_side = COLUMN_OPTIONS, True
+class ObjectReader(ColumnReader):
+    may_hold_one_side = True
     described_as: ClassVar[str]
 
     @staticmethod
@@ -46,28 +39,33 @@ class ObjectReader(Reader):
     def first_objects(cls, file: Readable) -> list[dict[str, str]]:
         return [fields for fields, _ in islice(cls.objects(file), SAMPLE_ROWS) if isinstance(fields, dict)]
 
-    @property
-    def picks_languages(self) -> bool:
-        return bool(self.layout.languages)
+    @classmethod
+    def for_objects(cls, rows: Sequence[Mapping[str, str]], name: str, hints: Hints) -> Self:
+        sample = sample_of(rows, name, sides=2)
+        if len(sample.names) < 2:
+            raise UserError(
+                f'{name} has no rows with two fields. A pair looks like {{"translation": {{"en": ..., "de": ...}}}}.'
+            )
+        return cls(choose_layout(sample, hints), hints.langs)
 
     def describe(self) -> str:
-        return self.layout.describe(self.described_as, self.langs)
+        return self.describe_as(self.described_as)
 
-    def _record(self, fields: dict[str, str] | Reason) -> Record | Reason:
+    def _entry(self, fields: dict[str, str] | Reason, raw: bytes) -> Entry:
         if isinstance(fields, Reason):
-            return fields
+            return Entry(raw, reason=fields)
         names, score = self.layout.names, self.layout.score
         src, tgt = fields.pop(names[self.layout.src], None), fields.pop(names[self.layout.tgt], None)
         if src is None or tgt is None or ListCell in (type(src), type(tgt)):
-            return Reason.COLUMNS if self.layout.languages else Reason.LANGUAGE
+            return Entry(raw, reason=Reason.COLUMNS if self.layout.languages else Reason.LANGUAGE)
         if BinaryCell in (type(src), type(tgt)):
-            return Reason.ENCODING
+            return Entry(raw, reason=Reason.ENCODING)
         if self.layout.languages:
             first, second = (fields.get(names[at], "") for at in self.layout.languages)
             if (turned := is_turned(first, second, self.langs)) is None:
-                return Reason.LANGUAGE
+                return Entry(raw, reason=Reason.LANGUAGE)
             src, tgt = (tgt, src) if turned else (src, tgt)
-        return Record(src, tgt, "" if score is None else fields.get(names[score], ""), fields)
+        return Entry(raw, src, tgt, fields or None, score="" if score is None else fields.get(names[score], ""))
 
 
 def sample_of(rows: Sequence[Mapping[str, str]], name: str, sides: int) -> Sample:
@@ -80,15 +78,6 @@ def sample_of(rows: Sequence[Mapping[str, str]], name: str, sides: int) -> Sampl
         if 2 * sum(isinstance(row.get(field), ListCell) for row in rows) > len(rows):
             sample.kinds[at] = Kind.LISTS
     return sample
-
-
-def choose_fields(rows: Sequence[Mapping[str, str]], name: str, hints: Hints) -> Layout:
-    sample = sample_of(rows, name, sides=2)
-    if len(sample.names) < 2:
-        raise UserError(
-            f'{name} has no rows with two fields. A pair looks like {{"translation": {{"en": ..., "de": ...}}}}.'
-        )
-    return choose_layout(sample, hints)
 
 
 def flattened(row: Mapping[Any, Any]) -> dict[str, str] | Reason:
@@ -130,11 +119,11 @@ class JsonLinesReader(ObjectReader):
 
     @classmethod
     def for_file(cls, file: Readable, hints: Hints) -> Self:
-        return cls(choose_fields(cls.first_objects(file), file.name, hints), hints.langs)
+        return cls.for_objects(cls.first_objects(file), file.name, hints)
 
     @staticmethod
     def objects(file: Readable) -> Iterator[tuple[dict[str, str] | Reason, bytes]]:
-        with open_text(file) as stream:
+        with file.open_text() as stream:
             for block in _json_blocks(stream, file.name):
                 yield from ((_json_fields(line), line) for line in lines.split(block.parts[0]).to_pylist())
 
@@ -152,8 +141,7 @@ class JsonLinesReader(ObjectReader):
         return _json_blocks(streams[0], names[0])
 
     def parse(self, block: Block) -> Records:
-        raw = lines.split(block.parts[0])
-        return collect((self._record(_json_fields(line)) for line in raw.to_pylist()), raw)
+        return collect(self._entry(_json_fields(line), line) for line in lines.split(block.parts[0]).to_pylist())
 
 
 def _json_blocks(stream: BinaryIO, name: str) -> Iterator[Block]:

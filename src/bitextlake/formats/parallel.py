@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import inf, isnan, nan
 from typing import BinaryIO
 
 import numpy as np
@@ -25,21 +26,22 @@ _NUMBER = re.compile(rb"([0-9]{1,18})\t")
 
 def reader_for_lines(files: Sequence[Readable], may_be_markup: bool) -> Reader:
     """For a source, a target, and perhaps a file of scores."""
-    heads = [lines.head_lines(file)[:JUDGED_LINES] for file in files]
+    heads = [lines.head_lines(file) for file in files]
     if not may_be_markup:
         for file, head in zip(files, heads, strict=True):
             refuse_markup(head, file.name)
-        for file in files[:2]:
-            _refuse_figures(file)
+        for file, head in zip(files[:2], heads, strict=False):
+            _refuse_figures(head, file.name)
+    heads = [head[:JUDGED_LINES] for head in heads]
     numbered = all(sum(bool(_NUMBERED.match(line)) for line in head) > 0.8 * len(head) for head in heads)
     return NumberedReader() if numbered else ParallelReader(len(files) > 2)
 
 
-def _refuse_figures(file: Readable) -> None:
+def _refuse_figures(head: Sequence[str], name: str) -> None:
     """Such as the ids, scores or URLs that are published beside the two sides."""
-    first = [line for line in lines.head_lines(file)[:SAMPLE_ROWS] if line.strip()]
+    first = [line for line in head[:SAMPLE_ROWS] if line.strip()]
     if len(first) >= _LINES_TO_JUDGE_KIND and (kind := kind_of(first)) in FIGURES:
-        raise UserError(f"{file.name} holds {kind}, not sentences. To read it all the same, give --format text.")
+        raise UserError(f"{name} holds {kind}, not sentences. To read it all the same, give --format text.")
 
 
 def has_columns(file: Readable) -> bool:
@@ -98,21 +100,19 @@ def _numbered(stream: BinaryIO, name: str) -> Iterator[tuple[float, bytes]]:
         if match and int(match[1]) < last:
             raise UserError(f"{name} has number {int(match[1])} after {last}. Sort it with `sort -n`.")
         last = int(match[1]) if match else last
-        yield last if match else float("nan"), line
+        yield last if match else nan, line
 
 
 def _merged(
     sources: Iterator[tuple[float, bytes]], targets: Iterator[tuple[float, bytes]]
 ) -> Iterator[tuple[bytes, bytes]]:
-    end = (float("inf"), b"")
-    src, tgt = next(sources, end), next(targets, end)
-    while src is not end or tgt is not end:
-        if src[0] == tgt[0]:
-            yield src[1], tgt[1]
-            src, tgt = next(sources, end), next(targets, end)
-        elif src[0] < tgt[0] or src[0] != src[0]:
-            yield src[1], b""
-            src = next(sources, end)
-        else:
-            yield b"", tgt[1]
-            tgt = next(targets, end)
+    end = (inf, b"")
+    (src_number, src), (tgt_number, tgt) = next(sources, end), next(targets, end)
+    while not src_number == tgt_number == inf:
+        takes_src = src_number <= tgt_number or isnan(src_number)
+        takes_tgt = src_number == tgt_number or not takes_src
+        yield src if takes_src else b"", tgt if takes_tgt else b""
+        if takes_src:
+            src_number, src = next(sources, end)
+        if takes_tgt:
+            tgt_number, tgt = next(targets, end)

@@ -12,8 +12,8 @@ import pyarrow.parquet as pq
 from bitextlake.base.errors import UserError
 from bitextlake.formats.columns import SAMPLE_ROWS
 from bitextlake.formats.compression import check_expansion
-from bitextlake.formats.items import collect, pack, unpack
-from bitextlake.formats.objects import ObjectReader, choose_fields, flattened
+from bitextlake.formats.items import batch_blocks, collect, unpack
+from bitextlake.formats.objects import ObjectReader, flattened
 from bitextlake.formats.reader import Block, Hints, NoPairsError, Readable, Reason, Records
 
 HEAVY_BYTES = 1024
@@ -53,7 +53,7 @@ class ParquetReader(ObjectReader):
     @classmethod
     def for_rows(cls, rows: pa.RecordBatch | pa.Table, name: str, hints: Hints) -> Self:
         fields = map(flattened, _python_rows(rows))
-        return cls(choose_fields([row for row in fields if isinstance(row, dict)], name, hints), hints.langs)
+        return cls.for_objects([row for row in fields if isinstance(row, dict)], name, hints)
 
     @staticmethod
     def objects(file: Readable) -> Iterator[tuple[dict[str, str] | Reason, bytes]]:
@@ -66,17 +66,12 @@ class ParquetReader(ObjectReader):
 
     def blocks(self, streams: Sequence[BinaryIO], names: Sequence[str]) -> Iterator[Block]:
         """The streams are read one after the other."""
-        done = 0
-        for stream in streams:
-            for batch in _batches(stream, names[0], self.unread):
-                yield pack(done + 1, batch)
-                done += batch.num_rows
+        return batch_blocks(batch for stream in streams for batch in _batches(stream, names[0], self.unread))
 
     def parse(self, block: Block) -> Records:
         rows = _python_rows(unpack(block))
-        records = [self._record(flattened(row)) for row in rows]
         raw = [json.dumps(row, ensure_ascii=False, default=repr, skipkeys=True).encode() for row in rows]
-        return collect(records, pa.array(raw, pa.binary()))
+        return collect(map(self._entry, map(flattened, rows), raw))
 
 
 def rows_with(file: Readable, wanted: Sequence[str], optional: Sequence[str]) -> Iterator[dict[str, Any]]:

@@ -1,14 +1,11 @@
 """Files that are read on the driver, and must be whole."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import BinaryIO
 
 import pyarrow as pa
 
 from bitextlake.base.errors import UserError
 from bitextlake.formats import lines
-from bitextlake.formats.compression import Checksummed, text_stream
 from bitextlake.formats.markup import JUDGED_LINES, refuse_markup
 from bitextlake.formats.reader import Faults, Readable, Reason
 
@@ -22,17 +19,10 @@ PROBLEMS = {
 """What a message says about a line that cannot be read."""
 
 
-@contextmanager
-def open_text(file: Readable) -> Iterator[BinaryIO]:
-    """Its content, decompressed and in UTF-8."""
-    with file.open() as stream:
-        yield text_stream(Checksummed(stream), file.name, file.encoding)
-
-
 def decoded_runs(file: Readable, may_be_markup: bool = False) -> Iterator[tuple[int, pa.Array, pa.Array, Faults]]:
     """Runs of lines: the number of the first, text, bytes and faults. Refuses a file that is plainly not text."""
     number = 1
-    with open_text(file) as stream:
+    with file.open_text() as stream:
         for chunk in lines.chunks(stream):
             raw = lines.split(chunk)
             faults = Faults(len(raw))

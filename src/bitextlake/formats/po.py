@@ -7,7 +7,7 @@ import gettext
 import io
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, BinaryIO, Self
 
@@ -15,10 +15,11 @@ from babel.messages.catalog import Catalog, Message
 from babel.messages.pofile import PoFileError, PoFileParser
 
 from bitextlake.base.errors import UserError
-from bitextlake.formats import lines, names
+from bitextlake.formats import lines
 from bitextlake.formats.compression import checked_encoding, transcoded
 from bitextlake.formats.items import Entry
 from bitextlake.formats.localisation import LocalisationReader
+from bitextlake.formats.names import unpacked
 from bitextlake.formats.reader import Hints, NoPairsError, Readable, Reason
 from bitextlake.formats.variants import OTHER_LANGUAGES, Variants, variant_of
 from bitextlake.text.lid.guess import clear_language
@@ -75,9 +76,9 @@ class PoReader(LocalisationReader):
         order = "msgid and msgstr" if self.msgid_is_source else "msgstr and msgid"
         return f"gettext PO, with {self.variants.describe()} in {order}"
 
-    def entries_in(self, text: BinaryIO, name: str) -> Iterator[Entry]:
+    def entries(self, streams: Sequence[BinaryIO], names: Sequence[str]) -> Iterator[Entry]:
         parser = _EntryParser()
-        for raw in _entries(text, name):
+        for raw in _entries(transcoded(streams[0], self.encoding, names[0]), names[0]):
             message = parser.parse(raw)
             if isinstance(message, Reason) or not (message.id or message.context):
                 yield Entry(raw, reason=message if isinstance(message, Reason) else Reason.HEADER)
@@ -184,7 +185,7 @@ def _languages(header: dict[str, str], messages: list[Message], name: str, hints
     """Those of msgid and msgstr. The format does not state the first, which is English by custom."""
     langs = (hints.langs.source, hints.langs.target)
     texts = [message for message in messages if message.id]
-    in_name = re.split(r"[.-](?![A-Z]{2}$|[A-Z][a-z]{3}$)", names.unpacked(name).rpartition(".")[0])[-1]
+    in_name = re.split(r"[.-](?![A-Z]{2}$|[A-Z][a-z]{3}$)", unpacked(name).rpartition(".")[0])[-1]
     target = header.get("language", "")
     if not variant_of(target):
         named = variant_of(in_name)

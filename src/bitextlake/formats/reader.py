@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
-from typing import BinaryIO, ClassVar, Protocol, Self
+from typing import BinaryIO, ClassVar, Self
 
 import numpy as np
 import pyarrow as pa
@@ -14,8 +14,10 @@ import pyarrow as pa
 from bitextlake.base.discovery import defined_in
 from bitextlake.base.errors import UserError
 from bitextlake.base.languages import Direction
+from bitextlake.formats.compression import Checksummed, text_stream
 from bitextlake.text.buffers import Array
 
+HEAD_BYTES = 2**20
 COLUMN_OPTIONS = ("src_col", "tgt_col", "score_col")
 VARIANT_OPTIONS = ("variants", "mix_variants")
 
@@ -65,37 +67,37 @@ class Hints:
     mix_variants: bool = False
 
 
-class Readable(Protocol):
-    """A file, as a reader sees it while choosing its settings."""
+class Readable(ABC):
+    """A file, as a reader sees it while choosing its settings. Two are equal while the file has not changed."""
+
+    name: str
+    encoding: str | None
+    member: str
+    """Its name in its archive, if it is in one."""
+    is_table: bool
+    """Whether it is a Delta table."""
 
     @property
-    def name(self) -> str: ...
-
-    @property
+    @abstractmethod
     def path(self) -> str: ...
 
-    @property
-    def is_table(self) -> bool:
-        """Whether it is a Delta table."""
-
-    @property
-    def member(self) -> str:
-        """Its name in its archive, if it is in one."""
-
-    @property
-    def encoding(self) -> str | None: ...
-
-    def __hash__(self) -> int:
-        """Two are equal while the file has not changed."""
-
-    def signature(self) -> bytes:
-        """Its first few bytes as they are."""
-
-    def head(self) -> bytes:
-        """The first bytes of its content, decompressed and in UTF-8."""
-
+    @abstractmethod
     def open(self) -> AbstractContextManager[BinaryIO]:
         """Its bytes as they are, with random access."""
+
+    @contextmanager
+    def open_text(self) -> Iterator[BinaryIO]:
+        """Its content, decompressed and in UTF-8."""
+        with self.open() as stream:
+            yield text_stream(Checksummed(stream), self.name, self.encoding)
+
+    def signature(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(8)
+
+    def head(self) -> bytes:
+        with self.open_text() as text:
+            return text.read(HEAD_BYTES)
 
 
 @dataclass(frozen=True)

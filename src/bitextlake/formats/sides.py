@@ -8,7 +8,7 @@ from functools import lru_cache
 from bitextlake.base.errors import UserError
 from bitextlake.base.languages import Direction
 from bitextlake.formats import headers, lines, tsv
-from bitextlake.formats.field_reader import FieldReader, looks_like_csv
+from bitextlake.formats.field_reader import field_side, looks_like_csv
 from bitextlake.formats.fields import Fields, NoHeaderError, TextField
 from bitextlake.formats.markup import markup_in
 from bitextlake.formats.objects import ObjectReader
@@ -65,7 +65,7 @@ def side_in(file: Readable, language: str, roles: Sequence[str]) -> Side:
     # `source` often names the publisher, so it is the last guess.
     by_role = [*plain, "src", "source"] if roles == AS_SOURCE else ["reference", "translation", "target", "tgt", *plain]
     wanted = {"text": [language, *by_role], **_IDS, **_ABOUT}
-    return FieldReader.for_file(file, Fields(wanted, ["text"], text=TextField("text", language)))
+    return field_side(file, Fields(wanted, ["text"], text=TextField("text", language)))
 
 
 def outputs_in(file: Readable, direction: Direction) -> dict[str, Side]:
@@ -80,7 +80,7 @@ def outputs_in(file: Readable, direction: Direction) -> dict[str, Side]:
     if is_one_column(file, fields):
         return {"": PlainSide(file)}
     try:
-        return {"": FieldReader.for_file(file, fields)}
+        return {"": field_side(file, fields)}
     except NoHeaderError as error:
         raise UserError(f"{error} Name the column of translations, or give them alone as plain text.") from None
 

@@ -19,7 +19,7 @@ from bitextlake.base.errors import UserError
 from bitextlake.formats import lines
 from bitextlake.formats.archives import ZipDirectory
 from bitextlake.formats.columns import SAMPLE_ROWS, Rows
-from bitextlake.formats.grid import Grid, GridReader, find_header
+from bitextlake.formats.grid import GridReader, aligned_header, find_header
 from bitextlake.formats.items import row_blocks, unpack
 from bitextlake.formats.markup import refuse_markup
 from bitextlake.formats.reader import Block, Faults, Hints, Readable
@@ -54,6 +54,24 @@ class _SheetTable(Table):
         return Cells(pa.ListArray.from_arrays(rows.offsets, cells), raw, faults)
 
 
+class _SheetReader(GridReader):
+    @classmethod
+    def for_sheet(cls, table: Table, rows: Rows, name: str, hints: Hints) -> Self:
+        """For rows that lack their trailing empty cells, under a header unless the user says there is none."""
+        if not (first := next((row for row in rows if filled(row) > 1), None)):
+            raise UserError(f"{name} has no row with two columns.")
+        header = find_header(rows, hints, expected=True)
+        if header is None and hints.header is None:
+            raise UserError(
+                f"{name} has no header that names {hints.langs.source} and {hints.langs.target}; its first row is "
+                f"{[cell[:30] for cell in first[:8]]}. If that is a header, give --header, or its names as "
+                "--src-col and --tgt-col. If it is a pair, give --no-header."
+            )
+        width = max(map(len, rows)) if header is None else len(aligned_header(rows, header, hints))
+        rows = [row if at == header else padded(row, width) for at, row in enumerate(rows)]
+        return cls.for_rows(table, rows, header, width, name, hints)
+
+
 @dataclass(frozen=True)
 class CsvTable(_SheetTable):
     separator: str
@@ -82,7 +100,7 @@ class CsvTable(_SheetTable):
         return _csv_rows(stream, name, self.separator)
 
 
-class CsvReader(GridReader):
+class CsvReader(_SheetReader):
     name, title, extensions = "csv", "CSV", ("csv",)
     table_kind = CsvTable
 
@@ -91,7 +109,7 @@ class CsvReader(GridReader):
         by_names = Hints(hints.langs, hints.src_col, hints.tgt_col)
         tables = CsvTable.in_file(file, lambda rows: find_header(rows, by_names, True) is not None, bool(hints.format))
         [(table, rows)] = tables.items()
-        return cls(table, Grid.for_sheet(rows, file.name, hints), hints.langs)
+        return cls.for_sheet(table, rows, file.name, hints)
 
 
 def csv_first_rows(head: bytes, separator: str) -> Rows:
@@ -144,7 +162,7 @@ class XlsxTable(_SheetTable):
             yield from _sheet_rows(book[self.sheet])
 
 
-class XlsxReader(GridReader):
+class XlsxReader(_SheetReader):
     name, title, extensions, signature = "xlsx", "xlsx", ("xlsx", "xlsm"), b"PK\x03\x04"
     table_kind, random_access = XlsxTable, True
 
@@ -155,7 +173,7 @@ class XlsxReader(GridReader):
         readers, refusals = {}, {}
         for table, rows in sheets.items():
             try:
-                readers[table.sheet] = cls(table, Grid.for_sheet(rows, file.name, hints), hints.langs)
+                readers[table.sheet] = cls.for_sheet(table, rows, file.name, hints)
             except UserError as refusal:
                 refusals[table] = refusal
         if not readers:

@@ -2,26 +2,28 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import BinaryIO, Self
-from xml.etree.ElementTree import Element
 
 import pyarrow as pa
 
 from bitextlake.base.errors import UserError
 from bitextlake.formats.compression import transcoded
-from bitextlake.formats.inline import TooDeepError, segment_text
-from bitextlake.formats.items import Record, collect, item_blocks, unpack
-from bitextlake.formats.lines import BLOCK_BYTES, refuse_binary
-from bitextlake.formats.reader import Block, Hints, Readable, Reason, Records
+from bitextlake.formats.inline import segment_text
+from bitextlake.formats.items import Entry, collect, item_blocks, unpack
+from bitextlake.formats.lines import refuse_binary
+from bitextlake.formats.reader import HEAD_BYTES, Block, Hints, Readable, Reason, Records
 from bitextlake.formats.variants import TaggedReader, Variants, variant_of
-from bitextlake.formats.xml_units import Grammar, UnitCutter, declared_encoding, hides_a_text_end, parse_unit, root_tag
+from bitextlake.formats.xml_units import Grammar, UnitCutter, declared_encoding, parse_unit, root_tag
 
 GRAMMAR = Grammar(root="tmx", unit="tu", part="tuv|seg")
 
 _CODE = re.compile(rb"""<tuv\s(?:xml:|[^<>]*?(?<=[\s:]))lang\s*=\s*["']([\w@.-]{1,40})["']""")
 _SCORES = ("score-bicleaner-ai", "score-bicleaner", "score", "score-aligner")
+
+_Choice = tuple[tuple[int, int], list[str]]
+"""The places of the source and the target in a unit, and the label in `meta` of each of its languages."""
 
 
 class TmxReader(TaggedReader):
@@ -41,8 +43,8 @@ class TmxReader(TaggedReader):
             raise UserError(f"{file.name} is not TMX: it has no <tmx> element.")
         variants = Variants.among(_codes_in(head), hints)
         variants.refuse_several(variants.codes, file.name)
-        is_whole = len(head) < BLOCK_BYTES and head.rstrip().endswith(b"</tmx>")
-        if is_whole and variants.codes and not variants.has_both():
+        is_whole = len(head) < HEAD_BYTES and head.rstrip().endswith(b"</tmx>")
+        if is_whole and variants.codes and not variants.choose(variants.codes):
             raise variants.other_languages(file.name)
         return cls(variants, declared_encoding(file, head))
 
@@ -56,23 +58,10 @@ class TmxReader(TaggedReader):
             yield block
 
     def parse(self, block: Block) -> Records:
-        raw = unpack(block)["item"]
         choose = lru_cache(256)(self._choose)
-        records: list[Record | Reason] = []
-        for xml in raw.to_pylist():
-            unit = parse_unit(xml)
-            if isinstance(unit, Reason):
-                records.append(unit)
-            elif unit.tag != "tu" or hides_a_text_end(xml, b"seg"):
-                records.append(Reason.SYNTAX)
-            else:
-                versions = [child for child in unit if child.tag == "tuv"]
-                choice = choose(tuple(tuv.get("xml:lang") or tuv.get("lang", "") for tuv in versions))
-                records.append(choice if isinstance(choice, Reason) else _record(unit, versions, *choice))
-        return collect(records, raw)
+        return collect(_entry(xml, choose) for xml in unpack(block)["item"].to_pylist())
 
-    def _choose(self, codes: tuple[str, ...]) -> tuple[tuple[int, int], list[str]] | Reason:
-        """The places of the source and the target in a unit, and the label in `meta` of each of its languages."""
+    def _choose(self, codes: tuple[str, ...]) -> _Choice | Reason:
         places = self.variants.choose(codes)
         if not places:
             return Reason.LANGUAGE
@@ -92,8 +81,16 @@ def _codes_in(xml: bytes) -> set[str]:
     return {code.decode() for code in set(_CODE.findall(xml))}
 
 
-def _record(unit: Element, versions: list[Element], places: tuple[int, int], labels: list[str]) -> Record | Reason:
+def _entry(xml: bytes, choose: Callable[[tuple[str, ...]], _Choice | Reason]) -> Entry:
     """`meta` gets the id, the other languages' segments, and the properties, as in `en.source-document`."""
+    unit = parse_unit(xml, b"seg")
+    if isinstance(unit, Reason) or unit.tag != "tu":
+        return Entry(xml, reason=unit if isinstance(unit, Reason) else Reason.SYNTAX)
+    versions = [child for child in unit if child.tag == "tuv"]
+    choice = choose(tuple(tuv.get("xml:lang") or tuv.get("lang", "") for tuv in versions))
+    if isinstance(choice, Reason):
+        return Entry(xml, reason=choice)
+    places, labels = choice
     notes = {"tuid": [unit.attrib["tuid"]]} if "tuid" in unit.attrib else {}
     texts: dict[str, str] = {}
     try:
@@ -101,15 +98,16 @@ def _record(unit: Element, versions: list[Element], places: tuple[int, int], lab
             for child in holder:
                 if child.tag == "seg":
                     if label in texts or holder is unit:
-                        return Reason.SYNTAX
+                        return Entry(xml, reason=Reason.SYNTAX)
                     texts[label] = segment_text(child)
                 elif child.tag in ("prop", "note"):
                     name = child.get("type", child.tag)
                     notes.setdefault(f"{label}.{name}" if label else name, []).append(segment_text(child))
-    except TooDeepError:
-        return Reason.SYNTAX
+    except RecursionError:
+        return Entry(xml, reason=Reason.SYNTAX)
     src, tgt = texts.pop(labels[places[0]], None), texts.pop(labels[places[1]], None)
     if src is None or tgt is None:
-        return Reason.LANGUAGE
+        return Entry(xml, reason=Reason.LANGUAGE)
     scores = next((notes[name] for name in _SCORES if name in notes), [""])
-    return Record(src, tgt, scores[0], {name: " ".join(values) for name, values in notes.items()} | texts)
+    meta = {name: " ".join(values) for name, values in notes.items()} | texts
+    return Entry(xml, src, tgt, meta or None, score=scores[0])

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from bitextlake.base.errors import UserError
 from bitextlake.formats import lines
 from bitextlake.formats.columns import Rows
-from bitextlake.formats.grid import Grid, GridReader, find_header
+from bitextlake.formats.grid import GridReader, find_header
 from bitextlake.formats.markup import JUDGED_LINES, refuse_markup
 from bitextlake.formats.quoting import QuoteWatch, quoting_refusal
 from bitextlake.formats.reader import Block, Faults, Hints, Readable
@@ -78,4 +78,4 @@ class TsvReader(GridReader):
             )
         if not hints.format and starts_quoted(rows):
             raise quoting_refusal(file.name)
-        return cls(table, Grid.for_rows(rows, header, width, file.name, hints), hints.langs)
+        return cls.for_rows(table, rows, header, width, file.name, hints)

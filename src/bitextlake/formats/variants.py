@@ -65,8 +65,9 @@ class _Side:
             return self.takes_bare_code
         return not self.asked.is_marked or not found.differs_from(self.asked)
 
-    def in_own_code(self, places: list[int], codes: Sequence[str]) -> list[int]:
-        """Of `no` and `nb`, the one that was asked for, if it is there."""
+    def places_in(self, codes: Sequence[str]) -> list[int]:
+        """Of those that fit. Of `no` and `nb`, only the one that was asked for, if it is there."""
+        places = [at for at, code in enumerate(codes) if self.fits(code)]
         own = [at for at in places if (found := variant_of(codes[at])) and found.language == self.asked.language]
         return own or places
 
@@ -95,15 +96,10 @@ class Variants:
         """Where the source and the target are among the codes of one unit. The very variant asked for comes first."""
         places = []
         for side in self.sides:
-            fitting = [at for at, code in enumerate(codes) if side.fits(code)]
-            if not fitting:
+            if not (fitting := side.places_in(codes)):
                 return None
-            fitting = side.in_own_code(fitting, codes)
             places.append(next((at for at in fitting if variant_of(codes[at]) == side.asked), fitting[0]))
         return places[0], places[1]
-
-    def has_both(self) -> bool:
-        return self.choose(self.codes) is not None
 
     def refuse_several(self, codes: Iterable[str], name: str) -> None:
         """Asks which is meant if the codes hold two variants that both fit."""

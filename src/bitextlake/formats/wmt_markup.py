@@ -14,7 +14,6 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
 from bitextlake.base.errors import UserError
-from bitextlake.formats.plain import open_text
 from bitextlake.formats.reader import Readable
 from bitextlake.formats.segments import DOCUMENT, SEGMENT, Segment
 
@@ -48,7 +47,7 @@ Versions = Mapping[Version, list[Segment]]
 @lru_cache(4)  # Each reference is a reading of the same file.
 def parse_wmt(file: Readable) -> tuple[str, Versions]:
     """The name of the format, and the segments. Fails unless every <seg> of the file is among them."""
-    with open_text(file) as stream:
+    with file.open_text() as stream:
         content = stream.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
         raise UserError(f"{file.name} is past the limit of {MAX_BYTES >> 20} MiB for WMT's formats.")

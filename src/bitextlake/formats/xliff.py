@@ -1,21 +1,20 @@
 """XLIFF 1.2 and 2, with what Trados and memoQ add. A line is a segment, or a unit that is not cut into segments."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO, NamedTuple, Self
 from xml.etree.ElementTree import Element
 
 from bitextlake.base.errors import UserError
 from bitextlake.formats.compression import transcoded
-from bitextlake.formats.inline import TooDeepError, joined, local_name, segment_text
+from bitextlake.formats.inline import joined, local_name, segment_text
 from bitextlake.formats.items import Entry
 from bitextlake.formats.lines import refuse_binary
 from bitextlake.formats.localisation import LocalisationReader
-from bitextlake.formats.plain import open_text
 from bitextlake.formats.reader import Hints, Readable, Reason
 from bitextlake.formats.variants import Variants, variant_of
-from bitextlake.formats.xml_units import Grammar, UnitCutter, declared_encoding, hides_a_text_end, parse_unit, root_tag
+from bitextlake.formats.xml_units import Grammar, UnitCutter, declared_encoding, parse_unit, root_tag
 
 _ROOT = re.compile(rb"<((?:[\w.-]+:)?)xliff[\s>]")
 _CODE = re.compile(rb"""\s(?:source-language|target-language|srcLang|trgLang)\s*=\s*["']([\w@.-]{1,40})["']""")
@@ -45,7 +44,7 @@ class Unit:
 
 def read_units(file: Readable) -> Iterator[Unit]:
     head = file.head()
-    with open_text(file) as stream:
+    with file.open_text() as stream:
         text = transcoded(stream, declared_encoding(file, head), file.name)
         yield from _units(text, file.name, _prefix(head, file.name))
 
@@ -70,10 +69,10 @@ class XliffReader(LocalisationReader):
         reader.require_a_translation(file)
         return reader
 
-    def entries_in(self, text: BinaryIO, name: str) -> Iterator[Entry]:
+    def entries(self, streams: Sequence[BinaryIO], names: Sequence[str]) -> Iterator[Entry]:
         orders: dict[tuple[str, str], tuple[int, int] | None] = {}
-        seen = set(self.variants.codes)
-        for unit in _units(text, name, self.prefix):
+        name, seen = names[0], set(self.variants.codes)
+        for unit in _units(transcoded(streams[0], self.encoding, name), name, self.prefix):
             if unit.codes not in orders:
                 orders[unit.codes] = self.variants.choose(self._completed(unit.codes))
                 if orders[unit.codes] and not seen.issuperset(unit.codes):
@@ -128,7 +127,7 @@ def _units(text: BinaryIO, name: str, prefix: str) -> Iterator[Unit]:
     document, about = dict[str, str](), dict[str, str]()
     for xml in UnitCutter(text, name, grammar):
         if is_container(xml):
-            tag = parse_unit(xml.removesuffix(b">").removesuffix(b"/") + b"/>")
+            tag = parse_unit(xml.removesuffix(b">").removesuffix(b"/") + b"/>", grammar.part.encode())
             if isinstance(tag, Reason):
                 raise UserError(f"{name} is damaged: the tag that gives its languages is not well-formed UTF-8 XML.")
             document = tag.attrib if local_name(tag) == "xliff" else document
@@ -136,20 +135,16 @@ def _units(text: BinaryIO, name: str, prefix: str) -> Iterator[Unit]:
             continue
         source, target = about.get("source-language"), about.get("target-language")
         codes = (source or about.get("srcLang", ""), target or about.get("trgLang", ""))
-        element = parse_unit(xml)
-        if isinstance(element, Reason):
-            yield Unit(xml, codes, element)
-            continue
+        element = parse_unit(xml, grammar.part.encode())
         try:
-            is_sound = not hides_a_text_end(xml, tags("source", "target").encode())
-            unit = _unit(xml, element, codes, about.get("original", ""), prefix) if is_sound else None
-        except TooDeepError:
-            unit = None
-        yield unit or Unit(xml, codes, Reason.SYNTAX)
+            unit = element if isinstance(element, Reason) else _unit(xml, element, codes, about, prefix)
+        except RecursionError:
+            unit = Reason.SYNTAX
+        yield Unit(xml, codes, unit) if isinstance(unit, Reason) else unit
 
 
-def _unit(xml: bytes, element: Element, codes: tuple[str, str], original: str, prefix: str) -> Unit | None:
-    """None if it is not built as a unit is."""
+def _unit(xml: bytes, element: Element, codes: tuple[str, str], about: dict[str, str], prefix: str) -> Unit | Reason:
+    """`about` has the attributes of its <file>."""
 
     def children(parent: Element, *names: str) -> list[Element]:
         return [child for child in parent if child.tag.removeprefix(prefix) in names]
@@ -157,7 +152,7 @@ def _unit(xml: bytes, element: Element, codes: tuple[str, str], original: str, p
     is_version_2 = local_name(element) == "unit"
     notes = [note for holder in (element, *children(element, "notes")) for note in children(holder, "note")]
     facts = {key: element.get(key, "") for key in ("id", "resname", "name", "translate", "approved")} | {
-        "original": original,
+        "original": about.get("original", ""),
         "state": element.get("mq:status", ""),
         "note": " ".join(map(segment_text, notes))[:_MOST_NOTE_CHARACTERS],
     }
@@ -165,7 +160,7 @@ def _unit(xml: bytes, element: Element, codes: tuple[str, str], original: str, p
     for holder in children(element, "segment", "ignorable") if is_version_2 else [element]:
         sources, targets = children(holder, "source"), children(holder, "target")
         if len(sources) != 1 or len(targets) > 1:
-            return None
+            return Reason.SYNTAX
         target = targets[0] if targets else Element("target")
         codes = (sources[0].get("xml:lang") or codes[0], target.get("xml:lang") or codes[1])
         whole_source.append(segment_text(sources[0]))

@@ -139,7 +139,7 @@ class UnitCutter:
         return UserError(f"{self._name} is truncated or damaged: {cause}.")
 
 
-def parse_unit(xml: bytes) -> Element | Reason:
+def parse_unit(xml: bytes, text_tags: bytes) -> Element | Reason:
     """Names keep their prefixes, as in `xml:lang`, since a unit does not hold the declarations of its namespaces."""
     parser, builder = expat.ParserCreate("utf-8"), TreeBuilder()
     parser.buffer_text = True
@@ -149,13 +149,13 @@ def parse_unit(xml: bytes) -> Element | Reason:
         parser.Parse(xml, True)
     except expat.ExpatError:
         return Reason.SYNTAX if is_utf8(xml) else Reason.ENCODING
-    return builder.close()
+    return Reason.SYNTAX if _hides_a_text_end(xml, text_tags) else builder.close()
 
 
-def hides_a_text_end(xml: bytes, text_tag: bytes) -> bool:
+def _hides_a_text_end(xml: bytes, text_tags: bytes) -> bool:
     """Whether a comment or the like opens in one text of a unit and closes in another, which would join the two."""
     if b"<!" not in xml and b"<?" not in xml:
         return False
     sections = re.findall(rb"<!--.*?-->|<!\[CDATA\[.*?\]\]>|<\?.*?\?>", xml, re.DOTALL)
-    firsts = (re.search(rb"<(/?)(?:%s)[\s>]" % text_tag, section) for section in sections)
+    firsts = (re.search(rb"<(/?)(?:%s)[\s>]" % text_tags, section) for section in sections)
     return any(first and first[1] for first in firsts)

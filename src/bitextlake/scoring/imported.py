@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -25,7 +24,7 @@ from bitextlake.curation.ingest.inputs import find_inputs, say_layouts
 from bitextlake.curation.ingest.options import ColumnName, InputOptions
 from bitextlake.curation.ingest.plan import Reading
 from bitextlake.curation.ingest.rows import pair_rows
-from bitextlake.curation.ingest.spool import SPOOL_DDL, spool, unspool
+from bitextlake.curation.ingest.spool import SPOOL_DDL, for_each_block, spool
 from bitextlake.engine.batches import map_partitions
 from bitextlake.formats.field_reader import say_layout
 from bitextlake.formats.plain import numbered_lines
@@ -149,10 +148,7 @@ def scores_by_text(options: InputOptions, corpus: Corpus, pairs: DataFrame, scra
     readings = [Reading(corpus.key, at, [file.name for file in found.files], found) for at, found in enumerate(sources)]
     folder = scratch.folder()
     spool(readings, folder)
-
-    def read(batches: Iterator[pa.RecordBatch]) -> Iterator[dict[str, Any]]:
-        return (pair_rows(readings[number], block) for batch in batches for number, block in unspool(batch))
-
+    read = for_each_block(readings, pair_rows)
     rows = map_partitions(read_folder(folder, SPOOL_DDL), read, "src STRING, tgt STRING, publisher_score DOUBLE")
     digests = text_digests()
     best = rows.groupBy(*digests).agg(F.max("publisher_score").alias("score"))

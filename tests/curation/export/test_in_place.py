@@ -6,6 +6,7 @@ import pytest
 
 from bitextlake.base.errors import ConflictError
 from bitextlake.curation.export import in_place
+from bitextlake.engine import pieces
 from bitextlake.engine.storage.locate import locate
 from tests.samples import PAIRS
 
@@ -13,13 +14,14 @@ from tests.samples import PAIRS
 @pytest.fixture
 def files(tmp_path, monkeypatch):
     """Two corpora of two files each, whose pairs have the odd ids up to 200."""
-    monkeypatch.setattr(in_place, "BATCH_ROWS", 7)
+    monkeypatch.setattr(pieces, "_BATCH_ROWS", 7)
     found = []
     for number in range(4):
         base, ids = number // 2 * 100, range(50 * number + 1, 50 * number + 50, 2)
         columns = {"pair_id": [n - base for n in ids], "src": [f"s{n}" for n in ids], "tgt": [f"t{n}" for n in ids]}
         pq.write_table(pa.table(columns), tmp_path / str(number))
-        found.append(in_place.PairFile(locate(str(tmp_path / str(number))), number // 2, base))
+        piece = pieces.Piece(locate(str(tmp_path / str(number))), (tmp_path / str(number)).stat().st_size)
+        found.append(in_place.PairFile(piece, number // 2, base))
     return found
 
 

@@ -19,8 +19,6 @@ from bitextlake.lake.scratch import Scratch
 from bitextlake.lake.view import LakeReader
 from bitextlake.methods.sampling import seeded_hash
 
-BATCH_ROWS = 8192
-
 
 def kept_pairs(lake: LakeReader, corpora: Sequence[Corpus], condition: str | None = None) -> DataFrame:
     """The kept pairs that meet the condition, numbered in the order of the corpora."""

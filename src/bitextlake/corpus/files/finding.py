@@ -15,9 +15,8 @@ from bitextlake.engine.storage.locate import locate
 from bitextlake.engine.storage.location import Location, Stat
 from bitextlake.formats.archives import ZipDirectory
 from bitextlake.formats.compression import naming_damage
-from bitextlake.formats.lines import BLOCK_BYTES
 from bitextlake.formats.names import is_companion
-from bitextlake.formats.plain import open_text
+from bitextlake.formats.reader import Readable
 
 MAX_FILES = 100_000
 MAX_FOLDER_DEPTH = 16
@@ -26,7 +25,7 @@ _WILDCARD = re.compile(r"[*?\[]")
 
 
 @dataclass(frozen=True)
-class InputFile:
+class InputFile(Readable):
     """A file, a member of a zip archive, a sheet of a workbook, or a Delta table.
 
     `name` is the one that was typed, which for a link is not that of `location`. `stat` is that of the
@@ -70,14 +69,6 @@ class InputFile:
             else:
                 with _directory(self.location, self.stat).open(stream, self.member) as member:
                     yield member
-
-    def signature(self) -> bytes:
-        with self.open() as stream:
-            return stream.read(8)
-
-    def head(self) -> bytes:
-        with open_text(self) as text:
-            return text.read(BLOCK_BYTES)
 
 
 @lru_cache(MAX_FILES)

@@ -6,16 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from bitextlake.base.errors import ConflictError
 from bitextlake.base.keys import CorpusKey
-from bitextlake.corpus.choosing.pairs import BATCH_ROWS
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.numbering import Numbering
 from bitextlake.corpus.tables import PAIRS
-from bitextlake.engine.pieces import without_views
-from bitextlake.engine.storage.location import Location
+from bitextlake.engine.pieces import Piece
 from bitextlake.lake.view import LakeReader
 
 _CHANGED = "Another run changed the pairs of this export."
@@ -25,7 +22,7 @@ _CHANGED = "Another run changed the pairs of this export."
 class PairFile:
     """Adding `base` to a `pair_id` gives its `id`."""
 
-    location: Location
+    piece: Piece
     corpus_index: int
     base: int
 
@@ -35,12 +32,12 @@ def files_in_order(lake: LakeReader, corpora: Sequence[Corpus]) -> list[PairFile
     indexes, bases, spans = {corpus.key: at for at, corpus in enumerate(corpora)}, Numbering(corpora).bases, []
     for piece in lake.pieces(PAIRS, indexes):
         index = indexes[CorpusKey(**dict(piece.constants))]
-        with piece.location.open() as stream:
-            ids = pq.ParquetFile(stream).read(["pair_id"], use_threads=False)["pair_id"].to_numpy() + bases[index]
+        with piece.opened() as (file, _):
+            ids = file.read(["pair_id"], use_threads=False)["pair_id"].to_numpy() + bases[index]
         if (np.diff(ids) < 0).any():
             return None
         if len(ids):
-            spans.append((ids[0], ids[-1], PairFile(piece.location, index, bases[index])))
+            spans.append((ids[0], ids[-1], PairFile(piece, index, bases[index])))
     spans.sort(key=lambda span: span[0])
     return None if any(one[1] > other[0] for one, other in pairwise(spans)) else [span[2] for span in spans]
 
@@ -51,19 +48,16 @@ def chosen_rows(
     """`chosen` has their `id` in rising order. The two `sides` become `src` and `tgt`."""
     pending = np.empty(0, np.int64)
     for file in files:
-        with file.location.open() as stream:
-            for batch in pq.ParquetFile(stream).iter_batches(
-                BATCH_ROWS, columns=["pair_id", *sides], use_threads=False
-            ):
-                ids = batch["pair_id"].to_numpy() + file.base
-                while (not len(pending) or pending[-1] < ids[-1]) and (more := next(chosen, None)) is not None:
-                    pending = np.concatenate([pending, more["id"].to_numpy()])
-                due, pending = np.split(pending, [np.searchsorted(pending, ids[-1], "right")])
-                rows = np.searchsorted(ids, due)
-                if (ids[rows] != due).any():
-                    raise ConflictError(_CHANGED)
-                if len(rows):
-                    texts = without_views(batch.select(sides)).take(rows).rename_columns(["src", "tgt"])
-                    yield texts.append_column("corpus_index", pa.repeat(file.corpus_index, len(rows)))
+        for batch in file.piece.batches(["pair_id", *sides]):
+            ids = batch["pair_id"].to_numpy() + file.base
+            while (not len(pending) or pending[-1] < ids[-1]) and (more := next(chosen, None)) is not None:
+                pending = np.concatenate([pending, more["id"].to_numpy()])
+            due, pending = np.split(pending, [np.searchsorted(pending, ids[-1], "right")])
+            rows = np.searchsorted(ids, due)
+            if (ids[rows] != due).any():
+                raise ConflictError(_CHANGED)
+            if len(rows):
+                texts = batch.select(sides).take(rows).rename_columns(["src", "tgt"])
+                yield texts.append_column("corpus_index", pa.repeat(file.corpus_index, len(rows)))
     if len(pending) or next(chosen, None) is not None:
         raise ConflictError(_CHANGED)

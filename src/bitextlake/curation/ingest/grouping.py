@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from bitextlake.corpus.files.left_out import COMPANION, LeftOut
 from bitextlake.curation.ingest.splits import is_split_folder
 from bitextlake.engine.storage.location import Location, Stat
 from bitextlake.formats import names
+from bitextlake.formats.names import SideName
 from bitextlake.formats.parallel import has_columns
 from bitextlake.formats.reader import Hints
 from bitextlake.formats.recognition import is_companion, is_stray
@@ -21,6 +22,9 @@ from bitextlake.formats.variants import OTHER_LANGUAGES, Variants
 from bitextlake.text.lid.guess import clear_language
 
 Group = tuple[InputFile, ...]
+
+_SCORES = "scores"
+"""The ending of a file of scores, which stands in for a language."""
 
 
 class Grouped(NamedTuple):
@@ -50,12 +54,13 @@ def group_files(paths: Sequence[str], hints: Hints) -> Grouped:
         named.update(files if is_named else [])
 
     is_one_file = len(named) == len(paths) == 1
-    sets = _sets_of_sides(found.values(), named, hints)
+    side_names = {file: side for file in found.values() if (side := _side(file, hints))}
+    sets = _sets_of_sides(side_names, named, hints)
     groups: dict[Group, None] = {}
     for file in found.values():
-        side = _side(file, hints)
-        sides = sets[file.folder, side[0]] if side else {}
-        group = tuple(sides[role] for role in (langs.source, langs.target, "scores") if role in sides)
+        side = side_names.get(file)
+        sides = sets[file.folder, side.stem] if side else {}
+        group = tuple(sides[role] for role in (langs.source, langs.target, _SCORES) if role in sides)
         why = None
         if langs.source in sides and langs.target in sides and file in group:
             if not (is_one_file or any(each.size for each in group)):
@@ -65,7 +70,7 @@ def group_files(paths: Sequence[str], hints: Hints) -> Grouped:
         else:
             group = (file,)
             if not (is_one_file and file in named):
-                why = _why_left_out(file, file in named, sides, hints)
+                why = _why_left_out(file, file in named, side, len(sides) > 1, hints)
         if why:
             left_out.append(LeftOut(file.path, why))
         else:
@@ -73,16 +78,17 @@ def group_files(paths: Sequence[str], hints: Hints) -> Grouped:
     return Grouped(list(groups), left_out, is_one_file)
 
 
-def _why_left_out(file: InputFile, is_named: bool, sides: dict[str, InputFile], hints: Hints) -> str | None:
-    """For a file that has no partner. `sides` has the files of the same stem, by language."""
+def _why_left_out(
+    file: InputFile, is_named: bool, side: SideName | None, shares_stem: bool, hints: Hints
+) -> str | None:
+    """For a file that has no partner."""
     if is_companion(file):
         return COMPANION
     if file.is_table:
         return None if is_named or not _is_foreign(file, hints.langs) else OTHER_LANGUAGES
-    side = _side(file, hints)
-    is_wanted_side = bool(side and side[1] in (hints.langs.source, hints.langs.target))
+    is_wanted_side = bool(side and side.language in (hints.langs.source, hints.langs.target))
     # An ending may be a language's code by chance, as in the parts `corpus.aa` and `corpus.ab` of a table.
-    is_other_side = bool(side) and not is_named and len(sides) > 1 and not (is_lines(file) and has_columns(file))
+    is_other_side = shares_stem and not is_named and not (is_lines(file) and has_columns(file))
     if is_other_side or (not is_named and _is_foreign(file, hints.langs)):
         return OTHER_LANGUAGES
     if not file.head().strip():
@@ -92,30 +98,28 @@ def _why_left_out(file: InputFile, is_named: bool, sides: dict[str, InputFile], 
 
 
 def _sets_of_sides(
-    files: Iterable[InputFile], named: set[InputFile], hints: Hints
+    sides: Mapping[InputFile, SideName], named: set[InputFile], hints: Hints
 ) -> dict[tuple[str, str], dict[str, InputFile]]:
     """The files of each folder and stem, by language."""
     rivals: dict[tuple[str, str, str], list[InputFile]] = defaultdict(list)
-    for file in files:
-        if side := _side(file, hints):
-            rivals[file.folder, *side].append(file)
+    for file, side in sides.items():
+        rivals[file.folder, side.stem, side.language].append(file)
     sets: dict[tuple[str, str], dict[str, InputFile]] = defaultdict(dict)
-    for (folder, stem, code), candidates in rivals.items():
+    for (folder, stem, code), files in rivals.items():
         if code in (hints.langs.source, hints.langs.target):
-            candidates = _in_the_variant([file for file in candidates if file in named] or candidates, hints)
-            if len(candidates) > 1:
-                raise UserError(f"{candidates[0].name} and {candidates[1].name} are the same side. Give one.")
-        sets[folder, stem][code] = candidates[0]
+            files = [file for file in files if file in named] or files
+            files = _in_the_variant(files, [sides[file].code for file in files], hints)
+            if len(files) > 1:
+                raise UserError(f"{files[0].name} and {files[1].name} are the same side. Give one.")
+        sets[folder, stem][code] = files[0]
     return sets
 
 
-def _in_the_variant(files: list[InputFile], hints: Hints) -> list[InputFile]:
+def _in_the_variant(files: list[InputFile], codes: list[str], hints: Hints) -> list[InputFile]:
     """Of `ui.zh_CN` and `ui.zh_TW`, the one that --langs asks for."""
-    codes = [names.side_code(file.name) for file in files]
     variants = Variants.among(codes, hints)
     variants.refuse_several(codes, files[0].folder)
-    by_side = (s.in_own_code([at for at, code in enumerate(codes) if s.fits(code)], codes) for s in variants.sides)
-    return [files[at] for places in by_side for at in places] or files
+    return [files[at] for side in variants.sides for at in side.places_in(codes)] or files
 
 
 def _refuse_tables(source: InputFile, target: InputFile) -> None:
@@ -126,29 +130,26 @@ def _refuse_tables(source: InputFile, target: InputFile) -> None:
         )
 
 
-def _side(file: InputFile, hints: Hints) -> tuple[str, str] | None:
-    if "__MACOSX/" in file.member or file.is_table or hints.format:
+def _side(file: InputFile, hints: Hints) -> SideName | None:
+    if "__MACOSX/" in file.member or file.is_table or hints.format or not (side := _side_or_scores(file.name)):
         return None
-    if names.extension(file.name) == "scores":
-        return names.unpacked(file.name).rpartition(".")[0], "scores"
-    if side := names.tagged_side_of(file.name):
-        side = side if holds_one_side(file, hints.langs) else None
-    elif not names.is_companion(file.name):
-        side = names.side_of(file.name)
-    return (side[0], hints.langs.own_code(side[1])) if side else None
+    is_side = holds_one_side(file, hints.langs) if side.may_hold_pairs else not names.is_companion(file.name)
+    return side._replace(language=hints.langs.own_code(side.language)) if is_side or side.language == _SCORES else None
+
+
+def _side_or_scores(name: str) -> SideName | None:
+    if names.extension(name) == _SCORES:
+        return SideName(names.unpacked(name).rpartition(".")[0], _SCORES, _SCORES, may_hold_pairs=False)
+    return names.side_of(name)
 
 
 def _siblings(file: InputFile, hints: Hints) -> list[InputFile]:
     """The other side of a file such as `train.en`, and its scores."""
-    side, langs = _side(file, hints), hints.langs
-    if not side or side[1] not in (langs.source, langs.target):
+    side, langs, folder = _side(file, hints), hints.langs, file.location.parent
+    if not side or side.language not in (langs.source, langs.target):
         return []
-    other = langs.target if side[1] == langs.source else langs.source
-    wanted = [(side[0], code) for code in sorted(codes_of(other))]
-    folder = file.location.parent
-    places = [
-        place for role in (*wanted, (side[0], "scores")) for place in _by_side(folder, folder.stat()).get(role, [])
-    ]
+    wanted = [*sorted(codes_of(langs.target if side.language == langs.source else langs.source)), _SCORES]
+    places = [place for code in wanted for place in _by_side(folder, folder.stat()).get((side.stem, code), [])]
     return [found for place in places for found in expand(place.path, file.encoding).files]
 
 
@@ -156,10 +157,8 @@ def _siblings(file: InputFile, hints: Hints) -> list[InputFile]:
 def _by_side(folder: Location, _: Stat | None) -> dict[tuple[str, str], list[Location]]:
     found = defaultdict(list)
     for place in folder.children():
-        stem, _dot, ending = names.unpacked(place.name).rpartition(".")
-        side = names.side_of(place.name) or names.tagged_side_of(place.name)
-        if side := (stem, ending) if ending == "scores" else side:
-            found[side].append(place)
+        if side := _side_or_scores(place.name):
+            found[side.stem, side.language].append(place)
     return found
 
 

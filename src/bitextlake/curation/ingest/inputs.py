@@ -1,9 +1,10 @@
 """The sources of an ingest: found, checked, and each matched with a reader and a corpus."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import zip_longest
 from typing import Any
 
 from bitextlake.base.errors import UserError
@@ -45,8 +46,8 @@ class Input:
 class FoundInputs:
     """`held_out` has the shards of each validation or test split, and `training` all other sources."""
 
-    training: list[Input]
     left_out: list[LeftOut]
+    training: list[Input] = field(default_factory=list)
     held_out: dict[Split, list[Input]] = field(default_factory=dict)
 
     @property
@@ -100,12 +101,12 @@ def find_inputs(options: InputOptions) -> FoundInputs:
     if not sources and not options.sync:
         raise UserError(" ".join([f"{' '.join(options.files)} holds no {options.langs} corpus.", *summary(left_out)]))
     sources, other_variants = _in_one_variant(sources, hints, " ".join(options.files))
-    left_out += other_variants
-    return (
-        _with_splits(sources, left_out, options)
-        if options.splits and not is_one_file
-        else FoundInputs(sources, left_out)
-    )
+    found = FoundInputs(left_out + other_variants)
+    may_have_splits = options.splits and not is_one_file
+    splits = held_out_splits([source.files[0] for source in sources], options.files) if may_have_splits else []
+    for source, split in zip_longest(sources, splits):
+        (found.held_out.setdefault(split, []) if split else found.training).append(source)
+    return found
 
 
 def own_settings(reader: Reader, hints: Hints) -> dict[str, Any]:
@@ -121,20 +122,11 @@ def _in_one_variant(sources: list[Input], hints: Hints, name: str) -> tuple[list
     together.refuse_several(together.codes, name)
     kept, left_out = [], []
     for source, variants in zip(sources, own, strict=True):
-        if variants and variants.has_both() and not together.choose(variants.codes):
+        if variants and variants.choose(variants.codes) and not together.choose(variants.codes):
             left_out.append(LeftOut(source.files[0].path, OTHER_LANGUAGES))
         else:
             kept.append(source)
     return kept, left_out
-
-
-def _with_splits(sources: list[Input], left_out: list[LeftOut], options: InputOptions) -> FoundInputs:
-    training: list[Input] = []
-    held_out: dict[Split, list[Input]] = defaultdict(list)
-    splits = held_out_splits([source.files[0] for source in sources], options.files)
-    for source, split in zip(sources, splits, strict=True):
-        (held_out[split] if split else training).append(source)
-    return FoundInputs(training, left_out, dict(held_out))
 
 
 @cache  # A command asks more than once, and a file's stamp is part of the key.

@@ -1,9 +1,7 @@
 """The step that reads corpora: any number of them in one pass and one commit."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-
-import pyarrow as pa
 
 from bitextlake.base.errors import ConflictError
 from bitextlake.base.fingerprints import fingerprint
@@ -16,10 +14,8 @@ from bitextlake.curation.ingest.options import Mode
 from bitextlake.curation.ingest.plan import Plan, Reading, plan_ingest, say_changes
 from bitextlake.curation.ingest.rereading import confirmed, source_id, source_id_column, sources_losing_pairs
 from bitextlake.curation.ingest.rows import check_usable, pair_rows, reject_rows
-from bitextlake.curation.ingest.spool import SPOOL_SCHEMA, spool, unspool
-from bitextlake.engine.batches import Columns, Kernel
+from bitextlake.curation.ingest.spool import SPOOL_SCHEMA, for_each_block, spool
 from bitextlake.engine.pieces import pieces_in
-from bitextlake.formats.reader import Block
 from bitextlake.lake.inputs import Inputs, Rows
 from bitextlake.lake.slices import F, Facts, Table, Target
 from bitextlake.lake.step import Output, Step
@@ -91,10 +87,10 @@ def _read(inputs: Inputs, plans: Sequence[Plan]) -> tuple[list[Source], Rows, Ro
     sources = spool(readings, folder)
     lines, pieces = sum(source.lines for source in sources), pieces_in(folder)
     inputs.resize(lines + sum(source.lines for plan in plans for source in plan.retained))
-    pairs = inputs.store_mapped(PAIRS, pieces, SPOOL_SCHEMA.names, _for_each_block(readings, pair_rows))
+    pairs = inputs.store_mapped(PAIRS, pieces, SPOOL_SCHEMA.names, for_each_block(readings, pair_rows))
     rejects = inputs.held(REJECTS, [])
     if pairs.count < lines:
-        rejects = inputs.store_mapped(REJECTS, pieces, SPOOL_SCHEMA.names, _for_each_block(readings, reject_rows))
+        rejects = inputs.store_mapped(REJECTS, pieces, SPOOL_SCHEMA.names, for_each_block(readings, reject_rows))
         by_id = {source_id(r.key, r.ordinal): source for r, source in zip(readings, sources, strict=True)}
         for place, reason, count in sorted(rejects.read().groupBy(source_id_column(), "reason").count().collect()):
             by_id[place].rejected[reason] = count
@@ -103,13 +99,6 @@ def _read(inputs: Inputs, plans: Sequence[Plan]) -> tuple[list[Source], Rows, Ro
     for reading, source in zip(readings, sources, strict=True):
         check_usable(reading, source.lines, source.rejected)
     return sources, pairs, rejects
-
-
-def _for_each_block(readings: Sequence[Reading], rows_of: Callable[[Reading, Block], Columns]) -> Kernel:
-    def kernel(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
-        return (rows_of(readings[number], block) for batch in batches for number, block in unspool(batch))
-
-    return kernel
 
 
 def _retained_rows(inputs: Inputs, table: Table[CorpusKey, F], plans: Sequence[Plan]) -> list[Rows]:

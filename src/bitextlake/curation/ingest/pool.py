@@ -22,10 +22,9 @@ from bitextlake.engine.batches import Columns
 from bitextlake.engine.pieces import pieces_in
 from bitextlake.engine.storage.location import Location
 from bitextlake.formats import names, tsv
-from bitextlake.formats.field_reader import FieldReader, FieldRecord, say_layouts_of
+from bitextlake.formats.field_reader import field_side, say_layouts_of
 from bitextlake.formats.fields import Fields, NoHeaderError, TextField
 from bitextlake.formats.markup import is_blank_or_fence
-from bitextlake.formats.plain import numbered_lines
 from bitextlake.formats.recognition import format_of
 from bitextlake.formats.segments import Side, whole
 from bitextlake.formats.sides import PlainSide, is_one_column
@@ -129,24 +128,12 @@ def _normalised(key: PoolKey, batches: Iterator[pa.RecordBatch]) -> Iterator[Col
 
 def pool_rows(file: InputFile, ordinal: int, language: str, options: PoolOptions) -> Iterator[dict[str, object]]:
     domain = {"domain": names.corpus_name(file.name, keep_languages=True)} if options.domain_per_file else {}
-    for line, found in _records(file, language, options):
-        cells = {name: found.get(name, "") if name == "text" else found.get(name, "").strip() for name in _COLUMNS}
-        yield {"sentence_id": pair_id(ordinal, line), "file": file.name, "line": line, **cells, **domain}
-
-
-def _records(file: InputFile, language: str, options: PoolOptions) -> Iterator[FieldRecord]:
-    reader = _reader(file, language, options)
-    if isinstance(reader, PlainSide):  # Monolingual text can be very large, and a segment for each line costs time.
-        runs = numbered_lines(file, reader.may_be_markup)
-        return (
-            (at, {"text": text})
-            for first, run in runs
-            for at, text in enumerate(run.to_pylist(), first)
-            if not is_blank_or_fence(text)
-        )
-    return (
-        (each.number, {**each.meta, "text": each.text}) for each in whole(reader) if not is_blank_or_fence(each.text)
-    )
+    no_metadata = dict.fromkeys(METADATA, "") | domain
+    for segment in whole(_reader(file, language, options)):
+        if not is_blank_or_fence(text := segment.text):
+            line, meta = segment.number, segment.meta
+            about = {name: meta.get(name, "").strip() for name in METADATA} | domain if meta else no_metadata
+            yield {"sentence_id": pair_id(ordinal, line), "file": file.name, "line": line, "text": text, **about}
 
 
 def _reader(file: InputFile, language: str, options: PoolOptions) -> Side:
@@ -163,6 +150,6 @@ def _reader(file: InputFile, language: str, options: PoolOptions) -> Side:
         if not fields.places(first):
             return PlainSide(file)
     try:
-        return FieldReader.for_file(file, fields, options.format)
+        return field_side(file, fields, options.format)
     except NoHeaderError as error:
         raise UserError(f"{error} Give --text-col, or to ingest --tgt-col, with a name or a number.") from None

@@ -6,7 +6,7 @@ input decompresses and counts, in constant memory, and everything else happens i
 
 import itertools
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import pyarrow as pa
@@ -16,6 +16,7 @@ from bitextlake.base.progress import working
 from bitextlake.corpus.tables import Source
 from bitextlake.curation.ingest.plan import Reading
 from bitextlake.curation.ingest.stream import SourceStream
+from bitextlake.engine.batches import Columns, Kernel
 from bitextlake.engine.ddl import arrow_schema
 from bitextlake.engine.machine import usable_cores
 from bitextlake.engine.storage.location import Location
@@ -54,6 +55,13 @@ def unspool(batch: pa.RecordBatch) -> Iterator[tuple[int, Block]]:
     for index in range(batch.num_rows):
         row = batch.slice(index, 1).to_pylist()[0]
         yield row.pop("reading"), Block(**row)
+
+
+def for_each_block(readings: Sequence[Reading], rows_of: Callable[[Reading, Block], Columns]) -> Kernel:
+    def kernel(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
+        return (rows_of(readings[number], block) for batch in batches for number, block in unspool(batch))
+
+    return kernel
 
 
 def _spool(number: int, stream: SourceStream, folder: Location, stop: threading.Event) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from bitextlake.engine.batches import gathered
+from bitextlake.base.batching import gathered
 from bitextlake.text.buffers import Array
 
 ENTRY = np.dtype([("bucket", np.uint64), ("id", np.int64), ("rank", np.float64)])

@@ -9,14 +9,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyspark.sql import DataFrame
 
+from bitextlake.base.batching import gathered
 from bitextlake.base.errors import UserError, suggestion
 from bitextlake.corpus.files.finding import InputFile
-from bitextlake.engine.batches import gathered
 from bitextlake.engine.ddl import arrow_schema
 from bitextlake.formats import parquet
 from bitextlake.formats.field_reader import say_layouts_of
 from bitextlake.formats.objects import json_object
-from bitextlake.formats.plain import numbered_lines, open_text
+from bitextlake.formats.plain import numbered_lines
 from bitextlake.formats.reader import Reason
 from bitextlake.lake.scratch import Scratch, read_folder
 from bitextlake.methods.mining.sentences import ALIGNMENT_DDL, PIECE_DDL, aligned_documents
@@ -107,7 +107,7 @@ def _rows(file: InputFile, options: MiningOptions) -> Iterator[tuple[int, dict[s
 
 
 def _json_rows(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
-    with open_text(file) as text:
+    with file.open_text() as text:
         for number, line in enumerate(iter(lambda: text.readline(MAX_DOCUMENT_BYTES), b""), 1):
             row = json_object(line, number=Decimal)
             if isinstance(row, dict):
