@@ -13,9 +13,7 @@ from bitextlake.engine import ranking
 from bitextlake.engine.batches import map_batches, map_parts
 from bitextlake.engine.ddl import arrow_schema, ddl_of, spark_schema
 from bitextlake.engine.rows import from_arrow, small_frame, to_arrow
-from bitextlake.engine.session import engine
-from bitextlake.engine.shipping import broadcast, ship_file
-from bitextlake.engine.tasks import on_executors
+from bitextlake.engine.session import broadcast, engine, on_executors, ship_file
 from bitextlake.methods.align.model import expected_links
 
 pytestmark = pytest.mark.every_engine

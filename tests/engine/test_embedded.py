@@ -11,8 +11,7 @@ import pytest
 from bitextlake.engine import embedded
 from bitextlake.engine.batches import map_batches
 from bitextlake.engine.private_server import close_port
-from bitextlake.engine.session import core_count
-from bitextlake.engine.shipping import broadcast
+from bitextlake.engine.session import broadcast, core_count
 from bitextlake.engine.task import current_task
 
 RUNS_AND_WAITS = """

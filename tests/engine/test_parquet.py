@@ -8,8 +8,7 @@ import pytest
 from bitextlake.base.errors import UserError
 from bitextlake.engine import pieces, writing
 from bitextlake.engine.pieces import Piece, deal_out, stream
-from bitextlake.engine.reading import read_parquet
-from bitextlake.engine.rows import small_frame
+from bitextlake.engine.rows import read_parquet, small_frame
 from bitextlake.engine.saved import save_rows, saved_pieces
 from bitextlake.engine.session import engine
 from bitextlake.engine.storage.locate import locate

@@ -19,7 +19,7 @@ from bitextlake.corpus.corpora import keys_of
 from bitextlake.corpus.scores import PUBLISHER, scores_of, with_score
 from bitextlake.corpus.tables import PAIRS
 from bitextlake.engine.rows import to_arrow
-from bitextlake.engine.tasks import on_executors
+from bitextlake.engine.session import on_executors
 from bitextlake.engine.users_sql import users_sql
 from bitextlake.lake.inputs import Inputs
 from bitextlake.lake.slices import Target

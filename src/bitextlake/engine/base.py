@@ -52,15 +52,13 @@ class Engine(ABC):
         """How many tasks run at once."""
 
     @abstractmethod
-    def broadcast(self, value: Value) -> Shipped[Value]:
-        """Sends a value to the workers once, however many tasks use it."""
+    def broadcast(self, value: Value) -> Shipped[Value]: ...
 
     def release(self, shipped: Shipped[Value]) -> None:  # noqa: B027
         """Frees the workers' copies of a value, where dropping the handle does not."""
 
     @abstractmethod
-    def ship_file(self, path: Path, checksum: str) -> Shipped[Path]:
-        """Sends a local file to the workers once. The value is the path that it has there."""
+    def ship_file(self, path: Path, checksum: str) -> Shipped[Path]: ...
 
     @abstractmethod
     def run_tasks(self, function: Callable[[Value], Result], items: Sequence[Value]) -> list[Result]:

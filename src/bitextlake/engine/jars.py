@@ -1,6 +1,5 @@
 """Fetches jars once, with Spark's own resolver, so that its repository settings apply."""
 
-import os
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -8,11 +7,11 @@ from pathlib import Path
 from typing import IO
 
 from filelock import FileLock
-from platformdirs import user_cache_path
 
 from bitextlake.base.errors import UserError
 from bitextlake.base.progress import note
 from bitextlake.engine.java import spark_in
+from bitextlake.engine.machine import cache_folder
 
 DELTA_EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
 
@@ -42,10 +41,6 @@ def delta_package(spark_home: Path) -> Package:
 def s3_package(spark_home: Path) -> Package:
     groups = ("org.apache.hadoop_hadoop-aws", "software.amazon", "com.amazonaws", "org.wildfly")
     return Package(f"org.apache.hadoop:hadoop-aws:{spark_in(spark_home)['hadoop']}", groups)
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("BITEXTLAKE_CACHE") or user_cache_path("bitextlake")).absolute()
 
 
 def fetch(package: Package, spark_home: Path, log: IO[str]) -> list[Path]:

@@ -19,7 +19,7 @@ from bitextlake.base.resources import conf
 from bitextlake.engine import jars
 from bitextlake.engine.java import check_java, check_spark, spark_in
 from bitextlake.engine.log import log_file
-from bitextlake.engine.machine import memory_bytes
+from bitextlake.engine.machine import cache_folder, memory_bytes
 from bitextlake.engine.settings import has_jvm, spark_settings
 from bitextlake.engine.signals import keeping_signal_handlers
 
@@ -61,7 +61,7 @@ def start_session(wanted: Mapping[str, str], with_delta: bool) -> tuple[SparkSes
     settings.set("spark.ui.showConsoleProgress", "false")
     if is_local and settings.get("spark.sql.catalogImplementation") != "hive":
         # Nothing is ever stored there, but Spark would make the folder in the working directory.
-        settings.setIfMissing("spark.sql.warehouse.dir", f"file:{jars.cache_folder() / 'warehouse'}")
+        settings.setIfMissing("spark.sql.warehouse.dir", f"file:{cache_folder() / 'warehouse'}")
     if is_local and settings.contains("spark.pyspark.driver.python"):
         # The executors' Python may lie in an archive, which a local Spark does not unpack where it is looked for.
         os.environ["PYSPARK_PYTHON"] = str(settings.get("spark.pyspark.driver.python"))

@@ -5,7 +5,7 @@ import time
 from functools import cache
 from typing import IO
 
-from bitextlake.engine.jars import cache_folder
+from bitextlake.engine.machine import cache_folder
 
 KEPT_DAYS = 14
 

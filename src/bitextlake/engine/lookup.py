@@ -7,8 +7,7 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from bitextlake.engine.pieces import Piece, deal_out
-from bitextlake.engine.session import core_count
-from bitextlake.engine.tasks import on_executors
+from bitextlake.engine.session import core_count, on_executors
 
 MOST_ROWS = 1000
 

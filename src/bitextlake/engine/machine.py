@@ -1,10 +1,16 @@
-"""The cores and the memory that this process may use, within the limits of its container."""
+"""What this process may use: a folder for its cache, and cores and memory within the limits of its container."""
 
 import math
 import os
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 _CGROUP = Path("/sys/fs/cgroup")
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("BITEXTLAKE_CACHE") or user_cache_path("bitextlake")).absolute()
 
 
 def usable_cores() -> int:

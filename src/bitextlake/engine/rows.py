@@ -1,4 +1,4 @@
-"""Rows on their way between the driver and a DataFrame, and DataFrames whose size the driver knows."""
+"""DataFrames: made of the driver's rows or of Parquet files, put together, and collected."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
@@ -7,9 +7,10 @@ from typing import Any
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
-from bitextlake.engine.batches import Columns, map_partitions
+from bitextlake.engine.batches import Columns, joined, map_partitions
 from bitextlake.engine.ddl import arrow_schema, arrow_table, ddl_of, spark_schema
-from bitextlake.engine.session import session
+from bitextlake.engine.pieces import Piece, deal_out, stream
+from bitextlake.engine.session import engine, session
 
 BROADCAST_BYTES = 160 * 2**20
 ID_BYTES = 40
@@ -53,6 +54,21 @@ def to_arrow(rows: DataFrame) -> pa.Table:
     return pa.Table.from_batches(
         [pa.ipc.read_record_batch(pa.py_buffer(row.data), schema) for row in collected], schema
     )
+
+
+def read_parquet(files: Sequence[Piece], ddl: str) -> DataFrame:
+    """The engine's own reader skips the columns that a query does not use. Where it cannot serve, workers read."""
+    if not files:
+        return small_frame([], ddl)
+    if engine().can_read(files):
+        return engine().read_parquet(files, ddl)
+    dealt, columns = deal_out(files, engine().cores), arrow_schema(ddl).names
+
+    def read(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for number in (number for batch in batches for number in batch["id"].to_pylist()):
+            yield from joined(stream(dealt[number], columns))
+
+    return map_partitions(session().range(0, len(dealt), 1, len(dealt)), read, ddl)
 
 
 def _speaks_arrow(rows: DataFrame) -> bool:

@@ -2,18 +2,20 @@
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Literal
 
 from pyspark.sql import SparkSession
 
 from bitextlake.base.errors import UserError
 from bitextlake.base.progress import note
-from bitextlake.engine.base import Engine
+from bitextlake.engine.base import Engine, Result, Shipped, Value
 from bitextlake.engine.classic import Classic
 from bitextlake.engine.connect import Connect
 from bitextlake.engine.embedded import Embedded
+from bitextlake.engine.failures import workers_refusals
 from bitextlake.engine.java import find_java
 from bitextlake.engine.machine import memory_bytes
 from bitextlake.engine.settings import has_jvm, spark_settings
@@ -93,6 +95,32 @@ def size_session(rows: int) -> None:
     """Tunes the engine for work on so many rows, when it is next used."""
     global _rows
     _rows = rows
+
+
+def on_executors(function: Callable[[Value], Result], items: Sequence[Value], tasks: int = 0) -> list[Result]:
+    """The results in order. Each item is a task of its own, or else they are dealt out among so many `tasks`."""
+    if not items:
+        return []
+    tasks = min(tasks or len(items), len(items))
+    shares = [items[first::tasks] for first in range(tasks)]
+    with workers_refusals():
+        results = engine().run_tasks(lambda share: [function(item) for item in share], shares)
+    return [results[at % tasks][at // tasks] for at in range(len(items))]
+
+
+def broadcast(value: Value) -> Shipped[Value]:
+    """Sends a value to the workers once, however many tasks use it."""
+    return engine().broadcast(value)
+
+
+def release(shipped: Shipped[Value]) -> None:
+    """Frees the workers' copies of a large value that no query will use again."""
+    engine().release(shipped)
+
+
+def ship_file(path: Path, checksum: str) -> Shipped[Path]:
+    """Sends a local file to the workers once. The value is the path that it has there."""
+    return engine().ship_file(path, checksum)
 
 
 def task_progress() -> str:

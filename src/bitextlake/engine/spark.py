@@ -22,7 +22,7 @@ from pyspark.sql import functions as F
 
 from bitextlake.engine.base import Batches, BatchFunction, Engine, Order, PartFunction, Result, Value, sort_columns
 from bitextlake.engine.ddl import arrow_schema, spark_schema
-from bitextlake.engine.jars import cache_folder
+from bitextlake.engine.machine import cache_folder
 from bitextlake.engine.pieces import Piece
 from bitextlake.engine.storage.location import Location
 

@@ -24,11 +24,10 @@ from bitextlake.engine.batches import Columns, Kernel, joined, map_partitions, m
 from bitextlake.engine.ddl import arrow_schema
 from bitextlake.engine.failures import workers_refusals
 from bitextlake.engine.pieces import Piece, deal_out, stream
-from bitextlake.engine.session import core_count
+from bitextlake.engine.session import core_count, on_executors
 from bitextlake.engine.storage.local import LocalLocation
 from bitextlake.engine.storage.location import Location
 from bitextlake.engine.task import current_task
-from bitextlake.engine.tasks import on_executors
 
 ROW_GROUP_BYTES = 16 * 2**20
 

@@ -10,7 +10,7 @@ from pyspark.sql import DataFrame
 
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.progress import note, working
-from bitextlake.engine.reading import read_parquet
+from bitextlake.engine.rows import read_parquet
 from bitextlake.engine.saved import save_rows, saved_pieces
 from bitextlake.engine.storage.location import Location
 from bitextlake.lake.tables import Tables

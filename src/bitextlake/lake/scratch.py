@@ -13,7 +13,7 @@ from bitextlake.base.errors import UserError
 from bitextlake.engine.base import Order
 from bitextlake.engine.ddl import ddl_of
 from bitextlake.engine.pieces import Piece, pieces_in
-from bitextlake.engine.reading import read_parquet
+from bitextlake.engine.rows import read_parquet
 from bitextlake.engine.session import cancel_tasks, engine
 from bitextlake.engine.storage.locate import locate
 from bitextlake.engine.storage.location import Location

@@ -11,7 +11,7 @@ from bitextlake.base.keys import Key
 from bitextlake.base.schema import FORMAT, FORMAT_PROPERTY
 from bitextlake.engine.batches import Columns, Kernel
 from bitextlake.engine.pieces import Piece
-from bitextlake.engine.reading import read_parquet
+from bitextlake.engine.rows import read_parquet
 from bitextlake.engine.storage.location import Location
 from bitextlake.engine.writing import Target, Written, write_frame, write_mapped
 from bitextlake.lake.state import DataFile

@@ -10,7 +10,7 @@ from pyspark.sql import DataFrame
 from bitextlake.base.errors import UserError
 from bitextlake.base.progress import working
 from bitextlake.engine.ddl import ddl_of
-from bitextlake.engine.reading import read_parquet
+from bitextlake.engine.rows import read_parquet
 from bitextlake.engine.saved import save_rows, saved_pieces
 from bitextlake.engine.storage.location import Location
 from bitextlake.lake.view import LakeView

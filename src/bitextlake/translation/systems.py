@@ -14,7 +14,7 @@ from bitextlake.base.languages import same_languages
 from bitextlake.base.progress import note
 from bitextlake.corpus.choosing.registered import RegisteredTests, screening_mark
 from bitextlake.corpus.tables import TestsetFacts
-from bitextlake.engine.jars import cache_folder
+from bitextlake.engine.machine import cache_folder
 from bitextlake.engine.storage.local import LocalLocation
 from bitextlake.engine.storage.location import Location
 from bitextlake.lake.slices import Slice

@@ -12,7 +12,7 @@ from pyspark.sql import functions as F
 from bitextlake.base.progress import working
 from bitextlake.engine.batches import Checkpoint, Columns, map_batches
 from bitextlake.engine.rows import to_arrow
-from bitextlake.engine.shipping import broadcast, release
+from bitextlake.engine.session import broadcast, release
 from bitextlake.methods.align.model import MAX_TOKENS, UNIT, Model, expected_links
 from bitextlake.text.buffers import Array
 from bitextlake.text.ragged import Ragged, row_numbers

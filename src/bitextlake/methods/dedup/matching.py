@@ -13,7 +13,7 @@ from sentencex import segment
 
 from bitextlake.engine.batches import Columns, map_batches
 from bitextlake.engine.ddl import ddl_of
-from bitextlake.engine.shipping import broadcast
+from bitextlake.engine.session import broadcast
 from bitextlake.methods.dedup import options, passages
 from bitextlake.methods.dedup.lookup import SentenceIndex
 from bitextlake.methods.dedup.passages import PassageIndex, letter_counts

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from bitextlake.base.errors import UserError, require
 from bitextlake.base.languages import language
 from bitextlake.engine.base import Shipped
-from bitextlake.engine.shipping import ship_file
+from bitextlake.engine.session import ship_file
 from bitextlake.methods.lid.predictor import Predictor
 from bitextlake.text.buffers import Array
 from bitextlake.text.lid.identifier import MIXED, RIGHT, SHORT, WRONG, Findings, Identifier, close_languages

@@ -15,7 +15,7 @@ from filelock import FileLock
 from bitextlake.base.errors import UserError, require
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.progress import note
-from bitextlake.engine.jars import cache_folder
+from bitextlake.engine.machine import cache_folder
 
 MANIFEST = "bitextlake.json"
 VERSION = 2

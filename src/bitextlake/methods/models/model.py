@@ -11,8 +11,7 @@ from typing import Any, TypeVar
 
 from bitextlake.base.errors import UserError
 from bitextlake.engine.base import Shipped
-from bitextlake.engine.session import engine
-from bitextlake.engine.shipping import ship_file
+from bitextlake.engine.session import engine, ship_file
 from bitextlake.methods.models.conversion import ENCODER, converted, manifest
 from bitextlake.methods.models.devices import Placement
 

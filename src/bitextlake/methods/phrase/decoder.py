@@ -11,8 +11,7 @@ from pyspark.sql import DataFrame
 from bitextlake.engine import records
 from bitextlake.engine.batches import Checkpoint, Columns
 from bitextlake.engine.rows import to_arrow
-from bitextlake.engine.session import core_count
-from bitextlake.engine.shipping import broadcast
+from bitextlake.engine.session import broadcast, core_count
 from bitextlake.methods.phrase.bleu import STATISTICS, statistics
 from bitextlake.methods.phrase.choices import Choices, Spelling, phrase_keys
 from bitextlake.methods.phrase.ngrams import NGRAM, Ngrams

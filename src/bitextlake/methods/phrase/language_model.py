@@ -11,8 +11,7 @@ from pyspark.sql import functions as F
 from bitextlake.engine import records
 from bitextlake.engine.batches import Checkpoint, Columns, map_partitions
 from bitextlake.engine.rows import to_arrow
-from bitextlake.engine.session import core_count
-from bitextlake.engine.shipping import broadcast
+from bitextlake.engine.session import broadcast, core_count
 from bitextlake.methods.phrase import kneser_ney
 from bitextlake.methods.phrase.kneser_ney import WINDOW, Estimates, summed, windows_of
 from bitextlake.methods.phrase.ngrams import NGRAM, ORDER, Ngrams, last_word_scores

@@ -7,8 +7,7 @@ from pyspark.sql import DataFrame
 
 from bitextlake.engine import records
 from bitextlake.engine.batches import Columns
-from bitextlake.engine.session import core_count
-from bitextlake.engine.shipping import broadcast
+from bitextlake.engine.session import broadcast, core_count
 from bitextlake.methods.phrase import features
 from bitextlake.methods.phrase.decoder import PhraseModel
 from bitextlake.methods.phrase.extraction import MAX_LENGTH

@@ -10,8 +10,7 @@ from pyspark.sql import functions as F
 from bitextlake.base.errors import UserError
 from bitextlake.engine import records
 from bitextlake.engine.batches import Checkpoint, Columns, map_batches, map_partitions
-from bitextlake.engine.session import core_count
-from bitextlake.engine.shipping import broadcast
+from bitextlake.engine.session import broadcast, core_count
 from bitextlake.methods.align.links import symmetric_links
 from bitextlake.methods.align.model import MAX_TOKENS
 from bitextlake.methods.align.training import commonest, train_model

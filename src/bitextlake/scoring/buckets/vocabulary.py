@@ -10,7 +10,7 @@ from pyspark.sql import DataFrame
 from bitextlake.corpus.testsets import Test
 from bitextlake.engine.batches import Columns, map_batches
 from bitextlake.engine.rows import to_arrow
-from bitextlake.engine.shipping import broadcast
+from bitextlake.engine.session import broadcast
 from bitextlake.lake.view import LakeReader
 from bitextlake.scoring.tables import UnknownWords
 from bitextlake.text.buffers import Array, mask

@@ -12,7 +12,7 @@ from bitextlake.base.keys import CorpusKey
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.tables import PAIRS
 from bitextlake.engine.batches import Columns, map_batches
-from bitextlake.engine.shipping import broadcast
+from bitextlake.engine.session import broadcast
 from bitextlake.lake.inputs import Inputs
 from bitextlake.lake.slices import Target
 from bitextlake.lake.step import Output, Step

@@ -6,7 +6,7 @@ import pyarrow as pa
 from pydantic import Field
 
 from bitextlake.base.options import Metavar, Options
-from bitextlake.engine.shipping import broadcast
+from bitextlake.engine.session import broadcast
 from bitextlake.lake.view import LakeReader, LakeView
 from bitextlake.methods.lexacc.measure import Lexacc, weighted
 from bitextlake.methods.lexacc.original import OriginalLexacc

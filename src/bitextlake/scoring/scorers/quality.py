@@ -8,7 +8,7 @@ from pyspark.sql import DataFrame
 
 from bitextlake.base.errors import UserError
 from bitextlake.corpus.corpora import Corpus
-from bitextlake.engine.shipping import broadcast
+from bitextlake.engine.session import broadcast
 from bitextlake.lake.slices import AnySlice
 from bitextlake.lake.view import LakeReader, LakeView
 from bitextlake.methods.models.devices import Placement

@@ -11,8 +11,7 @@ import numpy as np
 
 from bitextlake.base.progress import note, working
 from bitextlake.corpus.testsets import Test, TestTexts
-from bitextlake.engine.session import task_progress
-from bitextlake.engine.tasks import on_executors
+from bitextlake.engine.session import on_executors, task_progress
 from bitextlake.lake.inputs import Inputs
 from bitextlake.lake.runner import Runner
 from bitextlake.lake.slices import AnyTarget, Facts, Target

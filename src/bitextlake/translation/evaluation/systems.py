@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bitextlake.corpus.files.finding import InputFile
 from bitextlake.corpus.testsets import Test
-from bitextlake.engine.tasks import on_executors
+from bitextlake.engine.session import on_executors
 from bitextlake.formats.field_reader import say_layout
 from bitextlake.formats.sides import outputs_in
 from bitextlake.lake.view import LakeReader, LakeView

@@ -12,7 +12,7 @@ from bitextlake.corpus.choosing.registered import RegisteredTests
 from bitextlake.corpus.corpora import Corpus, refuse_changed_inputs
 from bitextlake.corpus.tables import MONOLINGUAL, PAIRS, SourceFacts
 from bitextlake.engine.batches import Columns, map_batches
-from bitextlake.engine.shipping import broadcast
+from bitextlake.engine.session import broadcast
 from bitextlake.lake.slices import Slice
 from bitextlake.lake.view import LakeReader, LakeView
 from bitextlake.scoring.tables import COLLECTIONS, CollectionFacts

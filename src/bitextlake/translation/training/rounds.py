@@ -13,7 +13,7 @@ from pyspark.sql import functions as F
 from bitextlake.base.progress import note
 from bitextlake.engine import folders
 from bitextlake.engine.batches import Columns, map_in_order
-from bitextlake.engine.reading import read_parquet
+from bitextlake.engine.rows import read_parquet
 from bitextlake.engine.saved import saved_pieces
 from bitextlake.engine.storage.local import LocalLocation
 from bitextlake.engine.storage.location import Location
