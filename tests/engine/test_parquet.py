@@ -7,12 +7,13 @@ import pytest
 
 from bitextlake.base.errors import UserError
 from bitextlake.engine import pieces, writing
+from bitextlake.engine.ddl import arrow_schema
 from bitextlake.engine.pieces import Piece, deal_out, stream
 from bitextlake.engine.rows import read_parquet, small_frame
 from bitextlake.engine.saved import save_rows, saved_pieces
 from bitextlake.engine.session import engine
 from bitextlake.engine.storage.locate import locate
-from bitextlake.engine.writing import Target, write_frame
+from bitextlake.engine.writing import ParquetFolder
 
 NAMES = ["007", "größer+1.0", "a b", "50%/x=y:z", "[x]*?#", "null", "_x"]
 
@@ -37,7 +38,7 @@ def test_tasks_cover_every_row_once_and_are_about_equal(tmp_path, monkeypatch, c
 def test_any_name_of_a_folder_or_partition_comes_back(tmp_path, monkeypatch, by_workers):
     ddl, folder = "name STRING, n BIGINT, tags MAP<STRING, STRING>", locate(str(tmp_path / "a [b]*?#%20 ü"))
     rows = [{"name": NAMES[n % len(NAMES)], "n": n, "tags": {"n": str(n)}} for n in range(30)]
-    files = write_frame(small_frame(rows, ddl), Target(folder, ddl, ["name"], ranged=["n"]))
+    files = ParquetFolder(folder, arrow_schema(ddl), ["name"], ranged=["n"]).write_frame(small_frame(rows, ddl))
     assert sorted((file.rows, file.ranges["n"][0]) for file in files) == sorted((4 + (n < 2), n) for n in range(7))
     if by_workers:
         monkeypatch.setattr(engine(), "can_read", lambda _: False)
@@ -50,7 +51,8 @@ def test_any_name_of_a_folder_or_partition_comes_back(tmp_path, monkeypatch, by_
 def test_many_slices_can_be_joined_and_united(tmp_path, slices):
     ddl = "name STRING, n BIGINT"
     batch = {"name": [f"c{n % slices}" for n in range(1200)], "n": list(range(1200))}
-    rows = read_parquet([file.piece for file in Target(locate(str(tmp_path)), ddl, ["name"]).write([batch])], ddl)
+    files = ParquetFolder(locate(str(tmp_path)), arrow_schema(ddl), ["name"]).write([batch])
+    rows = read_parquet([file.piece for file in files], ddl)
     twice = rows.union(rows.selectExpr("name", "n + 600"))
     found = rows.where("name = 'c1'").join(twice.toDF("other", "n"), "n").select("n").collect()
     assert sorted(row.n for row in found) == sorted(
@@ -63,16 +65,14 @@ def test_many_partitions_in_any_order_are_written_with_few_files_open(tmp_path, 
     chance = random.Random(1)
     rows = [(str(chance.randrange(30)), n) for n in range(1000)]
     batches = [dict(zip(("name", "n"), zip(*rows[at : at + 20]), strict=True)) for at in range(0, 1000, 20)]  # noqa: B905
-    files = Target(locate(str(tmp_path)), "name STRING, n BIGINT", ["name"]).write(batches)
+    files = ParquetFolder(locate(str(tmp_path)), arrow_schema("name STRING, n BIGINT"), ["name"]).write(batches)
     read = [(row["name"], row["n"]) for batch in stream([file.piece for file in files]) for row in batch.to_pylist()]
     assert sorted(read, key=lambda row: row[0]) == sorted(rows, key=lambda row: row[0])
 
 
 def test_a_null_in_a_required_column_is_refused(tmp_path):
     with pytest.raises(ValueError, match="null"):
-        Target(locate(str(tmp_path)), "n BIGINT", table=pa.schema([pa.field("n", pa.int64(), False)])).write(
-            [{"n": [1, None]}]
-        )
+        ParquetFolder(locate(str(tmp_path)), pa.schema([pa.field("n", pa.int64(), False)])).write([{"n": [1, None]}])
 
 
 def test_the_file_of_a_task_that_ran_twice_is_not_read(spark, tmp_path):
@@ -90,7 +90,7 @@ def test_a_missing_file_is_an_error(tmp_path):
 
 @pytest.mark.every_engine
 def test_executors_that_cannot_see_the_lake_say_so(spark, tmp_path):
-    target = Target(locate(str(tmp_path / "elsewhere")), "id BIGINT")
+    folder = ParquetFolder(locate(str(tmp_path / "elsewhere")), arrow_schema("id BIGINT"))
     (tmp_path / "elsewhere").rmdir()
     with pytest.raises(UserError, match="An executor cannot see"):
-        write_frame(spark.range(1), target)
+        folder.write_frame(spark.range(1))

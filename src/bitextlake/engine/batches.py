@@ -11,6 +11,7 @@ from pyspark.sql import functions as F
 from bitextlake.base.batching import gathered
 from bitextlake.engine.base import Batches, Order
 from bitextlake.engine.ddl import arrow_schema
+from bitextlake.engine.pieces import with_nulls
 from bitextlake.engine.session import engine
 
 Columns: TypeAlias = Mapping[str, Any] | pa.RecordBatch
@@ -35,13 +36,9 @@ def typed_batches(output: Iterable[Columns], schema: pa.Schema, optional: Collec
     """An `optional` column that is not given is null."""
     for columns in output:
         given = columns.schema.names if isinstance(columns, pa.RecordBatch | pa.Table) else columns
-        absent = {name for name in optional if name not in given}
-        batch = pa.record_batch({name: columns[name] for name in schema.names if name not in absent})
-        for at, column in enumerate(schema):
-            if column.name in absent:
-                batch = batch.add_column(at, column.name, pa.nulls(batch.num_rows, column.type))
+        batch = pa.record_batch({name: columns[name] for name in schema.names if name in given or name not in optional})
         if batch.num_rows:
-            yield batch.cast(schema)
+            yield with_nulls(batch, schema).select(schema.names).cast(schema)
 
 
 def map_partitions(rows: DataFrame, kernel: Kernel, ddl: str) -> DataFrame:

@@ -1,6 +1,6 @@
 """Parquet files as workers read them, on any storage."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
@@ -41,19 +41,25 @@ class Piece:
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
         columns = columns or (self.table and self.table.names)
         stored = columns and [name for name in columns if name not in self.constants]
+        expected = [column for column in self.table or () if column.name in (stored or ())]
         with self.opened() as (file, groups):
-            wanted = set(stored or ()) - set(file.schema_arrow.names)
-            absent = [column for column in self.table or () if column.name in wanted]
             for group in groups:
                 facts = file.metadata.row_group(group)
                 rows = min(_BATCH_ROWS, facts.num_rows * _BATCH_BYTES // max(facts.total_byte_size, 1) + 1)
                 for batch in file.iter_batches(rows, [group], stored, use_threads=False) if rows else []:
-                    batch = without_views(batch)
-                    for column in absent:
-                        batch = batch.append_column(column.name, pa.nulls(batch.num_rows, column.type))
+                    batch = with_nulls(without_views(batch), expected)
                     for name, value in self.constants.items():
                         batch = batch.append_column(name, pa.repeat(value, batch.num_rows))
                     yield batch
+
+
+def with_nulls(batch: pa.RecordBatch, columns: Iterable[pa.Field]) -> pa.RecordBatch:
+    """Appends those of the columns that it lacks."""
+    names = batch.schema.names
+    for column in columns:
+        if column.name not in names:
+            batch = batch.append_column(column.name, pa.nulls(batch.num_rows, column.type))
+    return batch
 
 
 def without_views(batch: pa.RecordBatch) -> pa.RecordBatch:

@@ -4,10 +4,10 @@ import json
 
 from pyspark.sql import DataFrame
 
-from bitextlake.engine.ddl import ddl_of
+from bitextlake.engine.ddl import arrow_schema, ddl_of
 from bitextlake.engine.pieces import Piece, pieces_in
 from bitextlake.engine.storage.location import Location
-from bitextlake.engine.writing import Target, write_frame
+from bitextlake.engine.writing import ParquetFolder
 
 _LIST = "_files.json"
 
@@ -15,7 +15,7 @@ _LIST = "_files.json"
 def save_rows(rows: DataFrame, folder: Location, is_temporary: bool = False) -> list[Piece]:
     """Replaces what the folder held. The rows of one task keep their order."""
     folder.delete()
-    written = write_frame(rows, Target(folder, ddl_of(rows), is_temporary=is_temporary))
+    written = ParquetFolder(folder, arrow_schema(ddl_of(rows)), is_temporary=is_temporary).write_frame(rows)
     # The list leaves out the files of tasks that failed or ran twice.
     (folder / _LIST).write_bytes(json.dumps({file.piece.location.name: file.piece.size for file in written}).encode())
     return [file.piece for file in written]

@@ -21,7 +21,6 @@ from pyspark.sql import Column, DataFrame
 from bitextlake.base.errors import UserError
 from bitextlake.engine.base import Order
 from bitextlake.engine.batches import Columns, Kernel, joined, map_partitions, map_parts, typed_batches
-from bitextlake.engine.ddl import arrow_schema
 from bitextlake.engine.failures import workers_refusals
 from bitextlake.engine.pieces import Piece, deal_out, stream
 from bitextlake.engine.session import core_count, on_executors
@@ -46,34 +45,33 @@ class Written:
 
 
 @dataclass(frozen=True)
-class Target:
+class ParquetFolder:
     """Where and how to write. Rows go into a folder `column=value` for each of `partition_by`."""
 
-    folder: Location
-    ddl: str
+    location: Location
+    schema: pa.Schema
+    """A nullable column need not be given, and the others must have no null."""
     partition_by: Sequence[str] = ()
-    table: pa.Schema | None = None
-    """The columns of the files' table. A nullable one need not be given, and the others must have no null."""
     ranged: Sequence[str] = ()
     is_temporary: bool = False
 
     def __post_init__(self) -> None:
         """This runs on the driver. A worker that then misses the folder would write to a disk of its own."""
-        if isinstance(self.folder, LocalLocation):
-            Path(self.folder.path).mkdir(parents=True, exist_ok=True)
+        if isinstance(self.location, LocalLocation):
+            Path(self.location.path).mkdir(parents=True, exist_ok=True)
 
     def write(self, output: Iterable[Columns]) -> list[Written]:
         """In this process. The files of one partition come in the order of their rows."""
-        if isinstance(self.folder, LocalLocation) and not self.folder.exists():
+        if isinstance(self.location, LocalLocation) and not self.location.exists():
             raise UserError(
-                f"An executor cannot see {self.folder}. "
+                f"An executor cannot see {self.location}. "
                 "Give a --lake that every machine mounts, or a URI such as s3a://."
             )
         files: dict[tuple[str, ...], _NewFile] = {}
         written, held, task = [], 0, current_task()
-        optional = {column.name for column in self.table or () if column.nullable}
+        optional = {column.name for column in self.schema if column.nullable}
         try:
-            for batch in typed_batches(output, arrow_schema(self.ddl), optional):
+            for batch in typed_batches(output, self.schema, optional):
                 if task:
                     task.stop_if_cancelled()
                 for key, rows in _by_partition(batch, self.partition_by):
@@ -90,27 +88,22 @@ class Target:
             for file in files.values():
                 file.stack.close()
 
+    def write_frame(self, rows: DataFrame, kernel: Kernel = iter) -> list[Written]:
+        return _reported(map_partitions(rows, lambda batches: self._report(0, kernel(batches)), _REPORT_DDL))
 
-def write_frame(rows: DataFrame, target: Target, kernel: Kernel = iter) -> list[Written]:
-    return _reported(map_partitions(rows, lambda batches: _report(0, target.write(kernel(batches))), _REPORT_DDL))
+    def write_in_order(self, rows: DataFrame, part: Column, count: int, order: Order) -> list[Written]:
+        """Files that hold the rows by `part`, which is from 0 to below `count`, and then in that order."""
+        return _reported(map_parts(rows, part, count, self._report, _REPORT_DDL, order))
 
+    def write_mapped(self, files: Sequence[Piece], columns: Sequence[str], kernel: Kernel) -> list[Written]:
+        """Writes what a kernel makes of those columns of the files. The engine moves no row, which is far quicker."""
+        tasks = deal_out(files, core_count())
+        results = on_executors(lambda pieces: self.write(kernel(joined(stream(pieces, columns)))), tasks)
+        return [file for result in results for file in result]
 
-def write_in_order(rows: DataFrame, part: Column, count: int, order: Order, target: Target) -> list[Written]:
-    """Files that hold the rows by `part`, which is from 0 to below `count`, and then in that order."""
-    return _reported(
-        map_parts(rows, part, count, lambda number, batches: _report(number, target.write(batches)), _REPORT_DDL, order)
-    )
-
-
-def write_mapped(files: Sequence[Piece], columns: Sequence[str], kernel: Kernel, target: Target) -> list[Written]:
-    """Writes what a kernel makes of those columns of the files. The engine moves no row, which is far quicker."""
-    tasks = deal_out(files, core_count())
-    results = on_executors(lambda pieces: target.write(kernel(joined(stream(pieces, columns)))), tasks)
-    return [file for result in results for file in result]
-
-
-def _report(part: int, files: list[Written]) -> list[Columns]:
-    return [{"part": [part], "files": [pickle.dumps(files)]}]
+    def _report(self, part: int, output: Iterable[Columns]) -> list[Columns]:
+        """Writes, and gives the files as a row for the driver."""
+        return [{"part": [part], "files": [pickle.dumps(self.write(output))]}]
 
 
 def _reported(reports: DataFrame) -> list[Written]:
@@ -135,13 +128,11 @@ def _by_partition(batch: pa.RecordBatch, columns: Sequence[str]) -> Iterator[tup
 class _NewFile:
     """It is created when its first row group is full."""
 
-    def __init__(self, target: Target, key: tuple[str, ...]) -> None:
-        self.target, self.held, self.stack = target, list[pa.RecordBatch](), ExitStack()
-        self._constants = dict(zip(target.partition_by, key, strict=True))
-        self._location = self.target.folder
-        for name, value in self._constants.items():
-            self._location /= f"{name}={_escaped(value)}"
-        self._location /= f"part-{uuid.uuid4()}.parquet"
+    def __init__(self, folder: ParquetFolder, key: tuple[str, ...]) -> None:
+        self._folder, self.held, self.stack = folder, list[pa.RecordBatch](), ExitStack()
+        self._constants = dict(zip(folder.partition_by, key, strict=True))
+        names = [f"{name}={_escaped(value)}" for name, value in self._constants.items()]
+        self._location = folder.location / "/".join([*names, f"part-{uuid.uuid4()}.parquet"])
         self._writer: pq.ParquetWriter | None = None
         self._rows, self._ranges = 0, dict[str, tuple[int, int]]()
 
@@ -149,12 +140,10 @@ class _NewFile:
         if not self.held:
             return
         group, self.held = pa.Table.from_batches(self.held), []
-        required = {column.name for column in self.target.table or () if not column.nullable}
-        types = pa.schema(column.with_nullable(column.name not in required) for column in group.schema)
-        self._writer = self._writer or self._open(types)
-        self._writer.write_table(group.cast(types))
+        self._writer = self._writer or self._open(group.schema)
+        self._writer.write_table(group)
         self._rows += group.num_rows
-        for name in self.target.ranged:
+        for name in self._folder.ranged:
             seen = [*pc.min_max(group[name]).as_py().values(), *self._ranges.get(name, ())]
             self._ranges[name] = min(seen), max(seen)
 
@@ -168,15 +157,15 @@ class _NewFile:
 
     def _open(self, types: pa.Schema) -> pq.ParquetWriter:
         self._sink = self.stack.enter_context(self._location.create())
-        lasts = not self.target.is_temporary
+        is_kept = not self._folder.is_temporary
         writer = pq.ParquetWriter(
             self._sink,
             types,
-            compression="zstd" if lasts else "none",
-            use_dictionary=lasts,
+            compression="zstd" if is_kept else "none",
+            use_dictionary=is_kept,
             dictionary_pagesize_limit=_DICTIONARY_BYTES,
-            write_statistics=list(self.target.ranged),
-            write_page_checksum=lasts,
+            write_statistics=list(self._folder.ranged),
+            write_page_checksum=is_kept,
             store_schema=False,
         )
         return self.stack.enter_context(writer)

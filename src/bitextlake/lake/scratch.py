@@ -11,13 +11,13 @@ from pyspark.sql import Column, DataFrame
 
 from bitextlake.base.errors import UserError
 from bitextlake.engine.base import Order
-from bitextlake.engine.ddl import ddl_of
+from bitextlake.engine.ddl import arrow_schema, ddl_of
 from bitextlake.engine.pieces import Piece, pieces_in
 from bitextlake.engine.rows import read_parquet
 from bitextlake.engine.session import cancel_tasks, engine
 from bitextlake.engine.storage.locate import locate
 from bitextlake.engine.storage.location import Location
-from bitextlake.engine.writing import Target, write_frame, write_in_order
+from bitextlake.engine.writing import ParquetFolder
 from bitextlake.lake.tables import Tables
 
 SCRATCH_VARIABLE = "BITEXTLAKE_SCRATCH"
@@ -56,13 +56,14 @@ class Scratch:
     def checkpoint(self, rows: DataFrame) -> tuple[DataFrame, int]:
         """The same rows with their lineage cut, and their number. They survive the loss of an executor."""
         ddl = ddl_of(rows)
-        files = write_frame(rows, Target(self.folder(), ddl, is_temporary=True))
+        files = ParquetFolder(self.folder(), arrow_schema(ddl), is_temporary=True).write_frame(rows)
         self._tables.queried.update(file.piece.location for file in files)
         return read_parquet([file.piece for file in files], ddl), sum(file.rows for file in files)
 
     def write_in_order(self, rows: DataFrame, part: Column, count: int, order: Order) -> tuple[list[Piece], int]:
         """Files that hold the rows by `part`, from 0 to below `count`, and then in that order. Also counts the rows."""
-        files = write_in_order(rows, part, count, order, Target(self.folder(), ddl_of(rows), is_temporary=True))
+        folder = ParquetFolder(self.folder(), arrow_schema(ddl_of(rows)), is_temporary=True)
+        files = folder.write_in_order(rows, part, count, order)
         return [file.piece for file in files], sum(file.rows for file in files)
 
 

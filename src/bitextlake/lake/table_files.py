@@ -13,7 +13,7 @@ from bitextlake.engine.batches import Columns, Kernel
 from bitextlake.engine.pieces import Piece
 from bitextlake.engine.rows import read_parquet
 from bitextlake.engine.storage.location import Location
-from bitextlake.engine.writing import Target, Written, write_frame, write_mapped
+from bitextlake.engine.writing import ParquetFolder, Written
 from bitextlake.lake.state import DataFile
 from bitextlake.lake.table_log import TableLog
 
@@ -72,24 +72,22 @@ class TableFiles:
     def stage(self, rows: DataFrame, kernel: Kernel | None = None) -> list[DataFile]:
         """Writes the rows, or what a kernel makes of them, as files that no reader sees until they are committed."""
         if kernel:
-            return self._described(write_frame(rows, self._target(), kernel))
+            return self._described(self._parquet().write_frame(rows, kernel))
         given = set(rows.columns)
         names = [column.name for column in self.schema.columns if column.required or column.name in given]
-        return self._described(write_frame(rows.select(names), self._target()))
+        return self._described(self._parquet().write_frame(rows.select(names)))
 
     def stage_mapped(self, sources: Sequence[Piece], columns: Sequence[str], kernel: Kernel) -> list[DataFile]:
         """The same, for what a kernel makes of those columns of Parquet files."""
-        return self._described(write_mapped(sources, columns, kernel, self._target()))
+        return self._described(self._parquet().write_mapped(sources, columns, kernel))
 
     def stage_batches(self, batches: Iterable[Columns]) -> list[DataFile]:
         """The same, for rows that the driver holds."""
-        return self._described(self._target().write(batches))
+        return self._described(self._parquet().write(batches))
 
-    def _target(self) -> Target:
-        schema = self.schema
-        return Target(
-            self.folder, schema.ddl, schema.partition_columns, self._log.defined_columns, schema.skipping_columns
-        )
+    def _parquet(self) -> ParquetFolder:
+        columns = self._log.defined_columns
+        return ParquetFolder(self.folder, columns, self.schema.partition_columns, self.schema.skipping_columns)
 
     def _described(self, written: Iterable[Written]) -> list[DataFile]:
         files = []
