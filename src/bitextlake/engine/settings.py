@@ -1,4 +1,7 @@
-"""The Spark settings that the user has given, read without starting Java."""
+"""The settings that the user has given to Spark and Hadoop, read without starting Java.
+
+Our clients for remote storage take their addresses and credentials from those of Hadoop.
+"""
 
 import itertools
 import os
@@ -6,8 +9,11 @@ import re
 import shlex
 from functools import cache
 from pathlib import Path
+from xml.etree import ElementTree
 
 from pyspark import SparkConf, SparkContext
+
+from bitextlake.base.errors import UserError
 
 _PROPERTY = re.compile(r"^[ \t]*([^#!\s=:][^\s=:]*)[ \t]*[=:]?[ \t]*(.*)$", re.MULTILINE)
 
@@ -28,6 +34,20 @@ def spark_settings() -> dict[str, str]:
         elif flag == "--properties-file":
             file = Path(value)
     return (_read_properties(file) if file and file.is_file() else {}) | given
+
+
+def hadoop_settings() -> dict[str, str]:
+    """Those of core-site.xml, and over them Spark's `spark.hadoop.*`, without that prefix."""
+    settings: dict[str, str] = {}
+    for variable in ("HADOOP_CONF_DIR", "SPARK_CONF_DIR"):
+        if (folder := os.environ.get(variable)) and (file := Path(folder, "core-site.xml")).is_file():
+            settings |= _read_site(file)
+    return settings | with_prefix(spark_settings(), "spark.hadoop.")
+
+
+def with_prefix(settings: dict[str, str], prefix: str) -> dict[str, str]:
+    """The settings whose names start so, by the rest of their names."""
+    return {name.removeprefix(prefix): value for name, value in settings.items() if name.startswith(prefix)}
 
 
 def has_jvm() -> bool:
@@ -53,3 +73,11 @@ def _read_properties(file: Path) -> dict[str, str]:
     text = re.sub(r"(?m)^[ \t]*[#!].*", "", file.read_text(encoding="utf-8-sig", errors="replace"))
     text = re.sub(r"\\\n[ \t]*", "", text)
     return {name: re.sub(r"\\(.)", r"\1", value).strip() for name, value in _PROPERTY.findall(text)}
+
+
+def _read_site(file: Path) -> dict[str, str]:
+    try:
+        properties = ElementTree.parse(file).iter("property")
+    except ElementTree.ParseError as error:
+        raise UserError(f"{file} is not valid XML: {error}") from None
+    return {each.findtext("name", "").strip(): each.findtext("value", "").strip() for each in properties}

@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from bitextlake.base.credentials import without_credentials
 from bitextlake.base.errors import UserError
-from bitextlake.engine.storage.hadoop_settings import hadoop_settings
+from bitextlake.engine.settings import hadoop_settings
 from bitextlake.engine.storage.local import LocalLocation
 from bitextlake.engine.storage.location import Location
 from bitextlake.engine.storage.remote import RemoteLocation, split_uri

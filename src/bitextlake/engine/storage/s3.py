@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 from bitextlake.base.errors import UserError
-from bitextlake.engine.storage.hadoop_settings import with_prefix
+from bitextlake.engine.settings import with_prefix
 from bitextlake.engine.storage.objects import ObjectLocation
 
 _KEYS = {
