@@ -17,6 +17,6 @@ def test_a_zipped_package_gives_each_concrete_class_once(tmp_path, monkeypatch):
         for name, text in FILES.items():
             archive.writestr(f"zipped_kinds/{name}.py", text)
     monkeypatch.syspath_prepend(tmp_path / "code.zip")
-    from zipped_kinds.kind import Kind  # noqa: PLC0415
+    from zipped_kinds.kind import Kind
 
     assert [each.__name__ for each in defined_in("zipped_kinds", Kind)] == ["X", "Z", "Y"]

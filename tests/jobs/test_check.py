@@ -79,9 +79,7 @@ def test_thresholds_and_users_rules_move_without_measuring_again(work):
     )
     work.run("run p.yaml")
     assert work.versions()["checks"] == version
-    assert "bitextlake dedup --langs en-sr --corpus web`" in work.refusal(
-        "export --langs en-sr --out stale.tsv"
-    )
+    assert "bitextlake dedup --langs en-sr --corpus web`" in work.refusal("export --langs en-sr --out stale.tsv")
     work.run("dedup --no-fuzzy")
     assert dropped(work) == {
         3: ["wrong_language", "too_long"],

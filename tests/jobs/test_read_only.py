@@ -67,7 +67,7 @@ def test_a_cluster_needs_a_shared_place_for_intermediate_results(tmp_path, monke
     with pytest.raises(UserError, match="BITEXTLAKE_SCRATCH"):
         scratch.Scratch(lake).folder()
     monkeypatch.setenv("BITEXTLAKE_SCRATCH", str(tmp_path))
-    with scratch.scratch_space(lake) as space:
+    with scratch.Scratch(lake) as space:
         (space.folder() / "rows").write_bytes(b"")
         assert len(list(tmp_path.rglob("rows"))) == 1
     assert list(tmp_path.iterdir()) == []

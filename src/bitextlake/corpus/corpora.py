@@ -24,7 +24,6 @@ from bitextlake.corpus.tables import (
 from bitextlake.engine.storage.content import content_of
 from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.slices import Slice, Table
-from bitextlake.lake.state import slice_name
 from bitextlake.lake.view import LakeView
 
 SOURCE_TABLES: list[Table[Any, Any]] = [PAIRS, TESTSETS, MONOLINGUAL]
@@ -41,8 +40,6 @@ class Corpus:
     def of(cls, read: Slice[Any, Any]) -> "Corpus":
         """From a slice of one of the `SOURCE_TABLES`."""
         lang_pair, name = read.key
-        if not isinstance(read, Slice):  # TRANSITION
-            return cls(lang_pair, name, [Source(**source) for source in read.details["sources"]])
         return cls(lang_pair, name, read.facts.sources)
 
     @property
@@ -80,9 +77,6 @@ class Corpus:
         starts = np.cumsum([0, *(source.lines for source in self.sources[:-1])])
         ordinals = np.searchsorted(starts, positions, "right") - 1
         return np.asarray((ordinals << LINE_BITS) + positions - starts[ordinals] + 1)
-
-    def slice_in(self, table: str) -> str:  # TRANSITION: TABLE.at(corpus.key)
-        return slice_name(table, self.key)
 
     def __str__(self) -> str:
         return f"{self.name} ({self.lang_pair})"

@@ -84,7 +84,7 @@ def dropped_pairs(lake: LakeView, corpora: Sequence[Corpus]) -> int:
 
 
 class RenewVerdicts(Step[Any, Any]):
-    """The runner does this before any step that reads them. A corpus with stale findings gets sizes, and no verdicts."""
+    """The runner does this before any step that reads them. A corpus with stale findings gets only its sizes."""
 
     accepts_stale = True
 

@@ -76,7 +76,7 @@ def curation_summary(
     else:
         [corpus] = corpora
         rows = [(label, count, 100 * count / corpus.lines) for label, count in funnel(lake, corpus)]
-        counts = f"{table([str(corpus), 'lines', '%'], rows)}\n\n{_overlaps(lake, corpus)}"
+        counts = f"{table([str(corpus), 'lines', '%'], rows)}\n\n{_overlaps(lake, corpus)}\n"
 
     if not scorer:
         return f"{counts}\nAlignment was not checked: a kept pair may not be a translation. --scorer lexacc checks it."

@@ -9,11 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from pyspark.sql import DataFrame
-
 from bitextlake.base.errors import ConflictError, UserError
 from bitextlake.base.fingerprints import fingerprint
-from bitextlake.base.keys import Key
 from bitextlake.base.progress import note, working
 from bitextlake.base.schema import FORMAT, schemas
 from bitextlake.engine.ddl import arrow_table
@@ -22,7 +19,6 @@ from bitextlake.lake import damage, journal, migrations
 from bitextlake.lake.state import DataFile, SliceRecord, State, TableCommit, slice_name
 from bitextlake.lake.table_files import TableFiles
 from bitextlake.lake.tables import Tables
-from bitextlake.lake.view import LakeReader
 
 
 @dataclass(frozen=True)
@@ -52,9 +48,6 @@ class Lake(Tables):
         self._admits_damage = admits_damage
         self._told: set[str] = set()
 
-    def __getattr__(self, name: str) -> Any:  # TRANSITION: code that is not ported yet passes a Lake for a view
-        return getattr(self.__dict__.setdefault("_reader", LakeReader(self)), name)
-
     def refresh(self) -> None:
         """Reads the state again, after finishing any commit that a dead run left half made."""
         self.state = self._latest()
@@ -73,16 +66,8 @@ class Lake(Tables):
         log.require_columns()
         return table
 
-    def read(self, name: Any, keys: Collection[Key] | None = None) -> DataFrame:  # TRANSITION
-        name = getattr(name, "name", name)
-        return self.table(name).read(self.files_to_read(name, keys))
-
-    def stage(self, name: str, rows: DataFrame) -> list[DataFile]:
-        """Writes rows as files of a table, which stay invisible until `commit`."""
-        return self.created(name).stage(rows)
-
     def stage_rows(self, name: str, rows: Sequence[Mapping[str, Any]]) -> list[DataFile]:
-        """The same, for rows that the driver holds."""
+        """Writes rows that the driver holds as files of a table, which stay invisible until `commit`."""
         return self.created(name).stage_batches(arrow_table(rows, schemas()[name].ddl).to_batches()) if rows else []
 
     def commit(

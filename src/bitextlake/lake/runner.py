@@ -41,7 +41,7 @@ class Runner:
     """Jobs look at `lake`, and read rows for their summaries through `reader`."""
 
     def __init__(self, root: Location, policy: Policy, admits_damage: bool = False) -> None:
-        self._lake = self.store = Lake(root, admits_damage)  # TRANSITION: store
+        self._lake = Lake(root, admits_damage)
         self._lake.after_load, self._lake.before_commit = self._after_load, policy.before_commit
         self._policy = policy
         self.lake, self.reader = LakeView(self._lake), LakeReader(self._lake)
@@ -60,13 +60,17 @@ class Runner:
         inputs, made = Inputs(self._lake, read, own, self._lake.created), []
         own.update(target.name for target in targets)
         # A commit brings in those of other runs. Later outputs were still computed from the inputs as they are now.
-        own_tables = tuple({name.partition("/")[0] for name in own})
+        own_tables = tuple({name.partition("/")[0] + "/" for name in own})
         as_planned = {name: self.lake.fingerprint_of(name) for name in read if not name.startswith(own_tables)}
+        replaced = {target.name: self.lake.fingerprint_of(target.name) for target in due}
         size_session(sum(target.rows for target in due))
         with inputs.scratch, closing(step.compute(due, inputs)) as outputs:  # type: ignore[type-var]
             for output in outputs:
                 if unplanned := {target.name for target, _ in output.made} - own:
                     raise UnplannedError(f"A step made {min(unplanned)}, which is not among its targets.")
+                for name in (target.name for target, _ in output.made if target.name in replaced):
+                    if self.lake.fingerprint_of(name) not in (replaced.pop(name), STALE):
+                        raise ConflictError(f"Another run changed {name} at the same time.")
                 made += self._commit(output, step.keeps_results, step.works_read_only, as_planned)
         return made
 

@@ -5,7 +5,7 @@ import os
 import tempfile
 import time
 import uuid
-from typing import Any, Self
+from typing import Self
 
 from pyspark.sql import Column, DataFrame
 
@@ -70,10 +70,6 @@ class Scratch:
 def read_folder(folder: Location, ddl: str) -> DataFrame:
     """The rows of the Parquet files that the driver has written into a scratch folder."""
     return read_parquet(pieces_in(folder), ddl)
-
-
-def scratch_space(lake: Any) -> Scratch:  # TRANSITION
-    return Scratch(getattr(lake, "_tables", lake))
 
 
 def _outside_the_lake(name: str) -> Location:

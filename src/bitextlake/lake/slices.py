@@ -79,10 +79,6 @@ class Slice(Generic[K, F]):
         """The slices that it was made from, each with the fingerprint that it had then."""
         return self.record.inputs or self.record.made_from
 
-    @property
-    def details(self) -> dict[str, Any]:  # TRANSITION
-        return self.record.details
-
     def with_facts(self, **changes: object) -> "Slice[K, F]":
         """A copy in which those fields of the facts differ, for `save_facts`."""
         facts = self.table.facts.model_validate(dict(self.facts) | changes)

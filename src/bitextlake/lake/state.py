@@ -70,12 +70,6 @@ class SliceRecord(BaseModel):
     details: dict[str, Any] = {}
     spared: Spared | None = None
 
-    @classmethod  # TRANSITION
-    def derived(cls, table: str, key: Key, inputs: Iterable["SliceRecord"], *settings: object) -> "SliceRecord":
-        """Like `State.plan`, but from slices that may be committed along with it."""
-        found: dict[str, str | None] = {made.name: made.fingerprint for made in inputs}
-        return cls(table=table, key=key, fingerprint=fingerprint(table, found, settings), inputs=found)
-
     @property
     def name(self) -> str:
         return slice_name(self.table, self.key)
@@ -210,27 +204,6 @@ class State(BaseModel):
         copy.tables = {name: record.model_copy() for name, record in self.tables.items()}
         return copy
 
-    def get(self, table: str, key: Key) -> SliceRecord | None:
-        if not isinstance(table, str):  # TRANSITION
-            return self._view().get(table, key)
-        return self.slices.get(slice_name(table, key))
-
-    def __getattr__(self, name: str) -> Any:  # TRANSITION: code that is not ported yet passes a State for a view
-        if name == "state":
-            return self
-        if name in ("one", "all", "current", "due", "is_outdated"):
-            return getattr(self._view(), name)
-        return super().__getattr__(name)  # type: ignore[misc]
-
-    def _view(self) -> Any:  # TRANSITION
-        from importlib import import_module
-        from types import SimpleNamespace
-
-        return import_module("bitextlake.lake.view").LakeView(SimpleNamespace(root=None, private=None, state=self))
-
-    def of_table(self, table: str) -> list[SliceRecord]:  # TRANSITION
-        return self.members(f"{table}/")
-
     def put(self, records: Iterable[SliceRecord]) -> None:
         """All changes to `slices` go through here or `drop`."""
         for record in records:
@@ -294,14 +267,6 @@ class State(BaseModel):
         if name not in self._group_fingerprints:
             self._group_fingerprints[name] = fingerprint({each.name: each.fingerprint for each in self.members(name)})
         return self._group_fingerprints[name]
-
-    def plan(self, table: str, key: Key, inputs: Iterable[str], *settings: object) -> SliceRecord:  # TRANSITION
-        """The slice that a job with those settings would make from the named inputs, as they are now."""
-        found = {name: self.fingerprint_of(name) for name in inputs}
-        return SliceRecord(table=table, key=key, fingerprint=fingerprint(table, found, settings), inputs=found)
-
-    def holds(self, planned: SliceRecord) -> bool:  # TRANSITION
-        return self.fingerprint_of(planned.name) == planned.fingerprint
 
     def inputs_changed(self, made: SliceRecord) -> bool:
         return any(self.fingerprint_of(name) != then for name, then in made.inputs.items())
