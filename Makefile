@@ -31,7 +31,7 @@ bundle: $(VENV)/developing
 	$(BIN)/python deploy/bundle.py bundle $(WITH)
 
 docs: $(VENV)/developing
-	$(BIN)/python -m bitextlake.app.reference docs
+	$(BIN)/python -m bitextlake.app.reference docs/reference
 
 $(VENV)/installed: pyproject.toml setup.py
 	$(PYTHON) -m venv $(VENV)

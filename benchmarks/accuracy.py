@@ -2,7 +2,7 @@
 
     python -m benchmarks.accuracy DATA [--no-labse]
 
-DATA is the folder that docs/development.md describes.
+DATA is the folder that docs/internals/development.md describes.
 """
 
 import argparse

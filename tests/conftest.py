@@ -125,7 +125,7 @@ def spark():
 
 @pytest.fixture(scope="session")
 def data():
-    """The folder of public corpora that docs/development.md describes."""
+    """The folder of public corpora that docs/internals/development.md describes."""
     if not os.environ.get("BITEXTLAKE_TEST_DATA"):
         pytest.skip("BITEXTLAKE_TEST_DATA is not set")
     return Path(os.environ["BITEXTLAKE_TEST_DATA"]).resolve()

@@ -9,7 +9,7 @@ from bitextlake.app.discovery import job_named, jobs
 from bitextlake.app.flags import parse_flags
 from tests.conftest import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*/*.md"))]
 
 
 def commands(page):

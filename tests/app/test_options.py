@@ -75,7 +75,7 @@ def test_every_job_has_help(name, capsys):
 
 
 def test_the_reference_pages_are_current():
-    assert {name: (ROOT / "docs" / name).read_text("utf-8") for name in pages()} == pages(), "run `make docs`"
+    assert {name: (ROOT / "docs/reference" / name).read_text("utf-8") for name in pages()} == pages(), "run `make docs`"
 
 
 def test_parameters_stay_text(work):

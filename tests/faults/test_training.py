@@ -8,7 +8,10 @@ import pytest
 from tests.translation.training import toy
 
 TRAIN = f"train --langs en-de --dev dev --system base --epochs 3 {toy.OPTIONS}"
-DRIVER = "import bitextlake.translation.training.rounds as r, bitextlake.app.cli as c; r.LEAST_SECONDS = r._TIMES_OVERHEAD = 0; c.main()"
+DRIVER = (
+    "import bitextlake.translation.training.rounds as r, bitextlake.app.cli as c;"
+    "r.LEAST_SECONDS = r._TIMES_OVERHEAD = 0; c.main()"
+)
 
 
 def is_marian(process):

@@ -1,4 +1,4 @@
-"""Writes the reference pages from the jobs and the schemas: `python -m bitextlake.app.reference docs`."""
+"""Writes the reference pages from the jobs and the schemas: `python -m bitextlake.app.reference docs/reference`."""
 
 import inspect
 import sys
@@ -19,9 +19,9 @@ def pages() -> dict[str, str]:
 
 def _commands() -> list[str]:
     lines = ["# Commands", "", _GENERATED, ""]
-    lines += ["Every command also takes `--lake URI` (default `./lake`), [`--engine`](engines.md) and"]
-    lines += ["[`--json`](scheduling.md#json). In a [pipeline](pipelines.md), an option goes by its key. Results go to"]
-    lines += ["standard output, and progress to standard error."]
+    lines += ["Every command also takes `--lake URI` (default `./lake`), [`--engine`](../operations/engines.md) and"]
+    lines += ["[`--json`](../operations/scheduling.md#json). In a [pipeline](../operations/pipelines.md), an option"]
+    lines += ["goes by its key. Results go to standard output, and progress to standard error."]
     for name, kind in jobs().items():
         lines += ["", f"## {name}", "", inspect.getdoc(kind) or ""]
         used = [("Reads", kind.reads), ("Writes", kind.writes)]

@@ -67,9 +67,10 @@ class LakeView:
     def fingerprint_of(self, name: str) -> str | None:
         return self.state.fingerprint_of(name)
 
-    def fingerprints_under(self, starts: Collection[str]) -> dict[str, str]:
-        """By name, those of the slices of all tables whose key starts with one of these values."""
-        return {name: record.fingerprint for name, record in self.state.slices.items() if record.key[0] in starts}
+    def fingerprints_where(self, column: str, values: Collection[str]) -> dict[str, str]:
+        """By name, those of the slices of all tables whose key has one of these values in that column."""
+        records = self.state.slices.values()
+        return {record.name: record.fingerprint for record in records if record.columns.get(column) in values}
 
     def history(self, name: str, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
         """Those columns of a table that has no slices, such as `exports`."""

@@ -21,7 +21,8 @@ class ScorerOptions(create_model("EveryScorersOptions", __base__=_GROUPS)):  # t
 
     def check_options_of(self, scorer: str | None) -> None:
         """Raises ValueError for an option that would be ignored. `scorer` is None if nothing is computed."""
-        own = {name: set(kind.options.model_fields) for name, kind in SCORERS.items()} | {PUBLISHER: set()}
+        own = {name: set(kind.options.model_fields) for name, kind in SCORERS.items()}
+        own[PUBLISHER] = set()
         if scorer and not self.scorer_plugin and scorer not in own:
             raise ValueError(f"there is no scorer {scorer}. {suggestion(scorer, own).rstrip('.')}")
         used = {"scorer_plugin"} if scorer and self.scorer_plugin else own.get(scorer or "", set())

@@ -1,4 +1,4 @@
-"""Azure's emulator and a small HDFS, on the loopback address. docs/development.md says how to install them."""
+"""Azure's emulator and a small HDFS, on the loopback address. docs/internals/development.md has their set-up."""
 
 import base64
 import os

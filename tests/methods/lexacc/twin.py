@@ -1,4 +1,4 @@
-"""The mended features, slowly and from the description in docs/lexacc.md. It handles only the letters a to z."""
+"""The mended features, slowly and from the description in docs/guides/lexacc.md. It handles only the letters a to z."""
 
 import math
 import re

@@ -86,7 +86,8 @@ def test_a_hub_name_is_fetched(work, lid176):
             "HF_HOME": str(work.folder),
             "HF_HUB_DISABLE_TELEMETRY": "1",
         }
-        script = "from bitextlake.methods.lid.choice import identifier_named as i; print(i('glotlid').knows('mt')); i('no/model')"
+        script = "from bitextlake.methods.lid.choice import identifier_named as i;"
+        script += "print(i('glotlid').knows('mt')); i('no/model')"
         done = subprocess.run([sys.executable, "-c", script], env=os.environ | hub, capture_output=True, text=True)
         server.shutdown()
     assert done.stdout == "True\n"

@@ -1,4 +1,4 @@
-"""LEXACC as it is used by default. docs/lexacc.md lists how it differs from the 2012 program."""
+"""LEXACC as it is used by default. docs/guides/lexacc.md lists how it differs from the 2012 program."""
 
 import numpy as np
 import pyarrow as pa

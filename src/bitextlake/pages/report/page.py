@@ -66,7 +66,7 @@ def render(subject: Subject) -> str:
 
 
 def _fingerprint(subject: Subject) -> str:
-    lake, held = subject.lake, subject.lake.fingerprints_under(subject.lang_pairs)
+    lake, held = subject.lake, subject.lake.fingerprints_where("lang_pair", subject.lang_pairs)
     shown = {name: each for name, each in held.items() if not name.startswith(_NOT_SHOWN)}
     # A built set is known by its lines, and the report also shows how they were chosen.
     built = [(each.facts.plan, each.facts.beside_content) for each in subject.slices(CANDIDATES)]
