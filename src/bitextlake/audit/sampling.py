@@ -128,14 +128,10 @@ class DrawSample(Step[AuditKey, AuditFacts]):
             if buckets := inputs.current(BUCKETS, (*corpus.key, scorer)):
                 edges[at] = buckets.facts.edges
         if others := [at for at in range(len(corpora)) if at not in edges]:
-            is_ranked = F.col("score").isNotNull() & F.col("scope").isin(others)
-            scored, _ = inputs.checkpoint(pairs.where(is_ranked).select("scope", "id", "score"))
-            counts = [count for _, count in sorted(scored.groupBy("scope").count().collect())]
-            if len(counts) < len(others):
+            ranked = pairs.where(F.col("score").isNotNull() & F.col("scope").isin(others))
+            edges.update(quantile_edges(ranked, options.strata or 5, inputs.checkpoint))
+            if len(edges) < len(corpora):
                 raise UserError("No pair has that score, so there is nothing to stratify by.")
-            edges.update(
-                zip(others, quantile_edges(scored, counts, options.strata or 5, inputs.checkpoint), strict=True)
-            )
         return with_bucket(pairs, edges).withColumn("stratum", F.coalesce("bucket", F.lit(UNSCORED))), edges
 
     def _draw(self, pairs: DataFrame, corpora: Sequence[Corpus]) -> tuple[list[list[Item]], list[dict[int, int]]]:

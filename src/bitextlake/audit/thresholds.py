@@ -15,10 +15,12 @@ from bitextlake.base.keys import CorpusKey
 from bitextlake.base.progress import note
 from bitextlake.corpus.choosing.pairs import kept_pairs
 from bitextlake.corpus.corpora import Corpus, keys_of
+from bitextlake.corpus.numbering import Numbering
 from bitextlake.corpus.scores import scores_of, with_score
 from bitextlake.corpus.tables import PAIRS
-from bitextlake.engine.rows import small_frame, to_arrow
+from bitextlake.engine.rows import to_arrow
 from bitextlake.lake.view import LakeReader
+from bitextlake.methods.buckets import bucket_counts
 from bitextlake.scoring.quality.store import held_out_scores
 from bitextlake.text.buffers import Array
 
@@ -38,11 +40,12 @@ def thresholds_of(
                 groups[scorer, audit.facts.population].append(corpus)
     thresholds: dict[str, list[Threshold]] = defaultdict(list)
     for (scorer, population), corpora in groups.items():
-        pairs = kept_pairs(lake, corpora) if population == "kept" else lake.read(PAIRS, keys_of(corpora))
+        released = Numbering(corpora).number(lake.read(PAIRS, keys_of(corpora)))
+        pairs = kept_pairs(lake, corpora) if population == "kept" else released
         scored, curves = with_score(lake, pairs, corpora, scorer, "score"), {}
         rows = to_arrow(with_items(scored, located).select("lang_pair", "item", "score")).to_pylist()
         stored = {(row["lang_pair"], row["item"]): row["score"] for row in rows}
-        for corpus in corpora:
+        for scope, corpus in enumerate(corpora):
             scores, sample = scores_of(lake, corpus).get(scorer), samples[corpus.lang_pair][corpus.name]
             model = scores.facts.predicted_by if scores else None
             # A scorer that learned from these very labels is judged by its cross-validated scores.
@@ -52,10 +55,10 @@ def thresholds_of(
             items = [each.item.item for each in sample.judged]
             values = np.array([held_out.get(item, stored.get((corpus.lang_pair, item))) for item in items], float)
             if curve := list(precisions(values, sample, corpus.name, scorer, bool(model))):
-                curves[corpus.key] = curve
+                curves[scope] = curve
                 thresholds[corpus.lang_pair] += curve
         if curves:
-            _count_pairs(scored, curves)
+            _count_pairs(scored.withColumnRenamed("corpus_index", "scope"), curves)
     return thresholds
 
 
@@ -76,15 +79,12 @@ def precisions(scores: Array, sample: Sample, corpus: str, scorer: str, predicte
             )
 
 
-def _count_pairs(scored: DataFrame, curves: Mapping[CorpusKey, Sequence[Threshold]]) -> None:
-    """Sets `pairs` in each corpus's thresholds, which are in rising order."""
-    rows = [key._asdict() | {"limits": [row.threshold for row in curve]} for key, curve in curves.items()]
-    limits = F.broadcast(small_frame(rows, "lang_pair STRING, corpus STRING, limits ARRAY<DOUBLE>"))
-    reached = F.size(F.filter("limits", lambda limit: limit <= F.col("score")))
-    counts = scored.join(limits, ["lang_pair", "corpus"], "inner").groupBy("lang_pair", "corpus", reached).count()
-    for lang_pair, corpus, limits_reached, count in counts.collect():
-        for row in curves[CorpusKey(lang_pair, corpus)][:limits_reached]:
-            row.pairs += count
+def _count_pairs(scored: DataFrame, curves: Mapping[int, Sequence[Threshold]]) -> None:
+    """Sets `pairs` in the thresholds of each `scope`, which are in rising order."""
+    edges = {scope: [-np.inf, *(row.threshold for row in curve), np.inf] for scope, curve in curves.items()}
+    for scope, counts in bucket_counts(scored.where(F.col("scope").isin(list(curves))), edges).items():
+        for at, row in enumerate(curves[scope], 1):
+            row.pairs = sum(counts[at:])
 
 
 def lowest_meeting(curve: Sequence[Threshold], precision: float, is_sure: bool = False) -> Threshold | None:

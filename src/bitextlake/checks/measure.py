@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from bitextlake.base.schema import PAIR_KEY
 from bitextlake.checks.numbers import numbers_differ
 from bitextlake.checks.webtext import web_signs
+from bitextlake.engine.batches import split_by
 from bitextlake.text.buffers import Array
 from bitextlake.text.grams import compare
 from bitextlake.text.keys import keys
@@ -25,11 +26,8 @@ _LIST_ITEMS = 6
 
 def check_rows(identifiers: dict[str, Identifier], batches: Iterable[pa.RecordBatch]) -> Iterator[dict[str, Any]]:
     """From rows of `pairs` to rows of `checks`."""
-    for batch in batches:
-        lang_pairs = batch["lang_pair"].unique().to_pylist()
-        for lang_pair in lang_pairs:
-            rows = batch.filter(pc.equal(batch["lang_pair"], lang_pair)) if len(lang_pairs) > 1 else batch
-            yield {name: rows[name] for name in PAIR_KEY} | measure(rows["src"], rows["tgt"], lang_pair, identifiers)
+    for lang_pair, rows in split_by(batches, "lang_pair"):
+        yield {name: rows[name] for name in PAIR_KEY} | measure(rows["src"], rows["tgt"], lang_pair, identifiers)
 
 
 def measure(sources: pa.Array, targets: pa.Array, lang_pair: str, identifiers: dict[str, Identifier]) -> dict[str, Any]:

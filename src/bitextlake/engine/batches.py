@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Any, TypeAlias
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
@@ -30,6 +31,14 @@ def joined(batches: Iterable[pa.RecordBatch]) -> Batches:
     for _, alike in groupby(batches, lambda batch: batch.schema):
         for group in gathered(alike, lambda batch: batch.get_total_buffer_size() + 256 * batch.num_rows, 2**19):
             yield pa.concat_batches(group) if group[1:] else group[0]
+
+
+def split_by(batches: Iterable[pa.RecordBatch], column: str) -> Iterator[tuple[Any, pa.RecordBatch]]:
+    """Each batch in parts that have one value in that column, with the value."""
+    for batch in batches:
+        values = batch[column].unique().to_pylist()
+        for value in values:
+            yield value, batch.filter(pc.equal(batch[column], value)) if len(values) > 1 else batch
 
 
 def typed_batches(output: Iterable[Columns], schema: pa.Schema, optional: Collection[str] = ()) -> Batches:

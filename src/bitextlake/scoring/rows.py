@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 
 from bitextlake.base.fingerprints import fingerprint
-from bitextlake.engine.batches import Columns, map_partitions
+from bitextlake.engine.batches import Columns, map_partitions, split_by
 from bitextlake.scoring.scorer import Scores
 from bitextlake.scoring.shipped import ShippedScorer
 
@@ -21,10 +20,8 @@ def scored(pairs: DataFrame, *scorers: ShippedScorer) -> DataFrame:
     by_lang_pair = {scorer.lang_pair: scorer for scorer in scorers}
 
     def score_batches(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
-        for batch in batches:
-            for lang_pair in batch["lang_pair"].unique().to_pylist():
-                rows = batch.filter(pc.equal(batch["lang_pair"], lang_pair)) if len(scorers) > 1 else batch
-                yield _columns(rows["id"], by_lang_pair[lang_pair].score_rows(rows))
+        for lang_pair, rows in split_by(batches, "lang_pair"):
+            yield _columns(rows["id"], by_lang_pair[lang_pair].score_rows(rows))
 
     return map_partitions(pairs, score_batches, SCORED_DDL)
 

@@ -1,6 +1,5 @@
 """The two steps of `bucket`: counting the pairs in each interval, and the words of a test set that they lack."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from pyspark.sql import DataFrame
@@ -21,7 +20,7 @@ from bitextlake.lake.inputs import Inputs
 from bitextlake.lake.slices import Target
 from bitextlake.lake.step import Output, Step
 from bitextlake.lake.view import LakeView
-from bitextlake.methods.buckets import MAX_BUCKETS, quantile_edges, step_edges, with_bucket
+from bitextlake.methods.buckets import MAX_BUCKETS, bucket_counts, quantile_edges, step_edges, with_bucket
 from bitextlake.scoring.buckets.options import EdgeOptions
 from bitextlake.scoring.buckets.vocabulary import BASELINE, TestWords
 from bitextlake.scoring.tables import BUCKETS, OOV, BucketFacts, BucketRow, OovFacts, OovRow, OovSetting
@@ -52,10 +51,9 @@ class CountBuckets(Step[ScoresKey, BucketFacts]):
         corpora = [self._corpora[target.key] for target in due]
         scores, _ = inputs.checkpoint(_scored_pairs(inputs, corpora, self._scorer).select("scope", "id", "score"))
         if edges := self._edges(scores, inputs):
-            counted = with_bucket(scores, edges).groupBy("scope", "bucket").count().collect()
-            counts, output = Counter({(scope, bucket): count for scope, bucket, count in counted}), Output()
-            for scope, own in edges.items():
-                rows = _bucket_rows(own, [counts[scope, bucket] for bucket in range(len(own) - 1)])
+            output = Output()
+            for scope, counts in bucket_counts(scores, edges).items():
+                rows = _bucket_rows(edges[scope], counts)
                 output.add(due[scope], BucketFacts(rows=rows), map(dict, rows))
             yield output
         if unscored := [corpus for scope, corpus in enumerate(corpora) if scope not in edges]:
@@ -63,12 +61,10 @@ class CountBuckets(Step[ScoresKey, BucketFacts]):
 
     def _edges(self, scores: DataFrame, inputs: Inputs) -> dict[int, list[float]]:
         """For each scope that has a score."""
-        facts = F.count("*").alias("pairs"), F.min("score").alias("least"), F.max("score").alias("most")
-        scopes = sorted(scores.groupBy("scope").agg(*facts).collect())
-        if not (scopes and self._options.quantiles):
-            return {row.scope: step_edges(row.least, row.most, self._options.step) for row in scopes}
-        edges = quantile_edges(scores, [row.pairs for row in scopes], self._options.quantiles, inputs.checkpoint)
-        return {row.scope: own for row, own in zip(scopes, edges, strict=True)}
+        if self._options.quantiles:
+            return quantile_edges(scores, self._options.quantiles, inputs.checkpoint)
+        ranges = sorted(scores.groupBy("scope").agg(F.min("score"), F.max("score")).collect())
+        return {scope: step_edges(least, most, self._options.step) for scope, least, most in ranges}
 
 
 class CountUnknownWords(Step[ScoresKey, OovFacts]):

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from typing import BinaryIO
 
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
@@ -13,6 +12,7 @@ from bitextlake.corpus.files.guard import FileGuard
 from bitextlake.corpus.files.staging import staging_folder
 from bitextlake.corpus.testsets import Test, TestTexts
 from bitextlake.engine.base import Order
+from bitextlake.engine.batches import split_by
 from bitextlake.engine.pieces import stream
 from bitextlake.engine.ranking import in_ranges
 from bitextlake.engine.storage.location import Location
@@ -51,12 +51,11 @@ def _write_model(system: PhraseSystem, folder: Location, scratch: Scratch) -> di
     with _created(folder / moses.ARPA) as arpa:
         arpa.write(moses.arpa_header(counts).encode())
         begun = 0
-        for batch in _sorted(ngrams, lines, ["order", "words"], scratch):
-            for order in batch["order"].unique().to_pylist():
-                if order > begun:
-                    arpa.write(f"\n\\{order}-grams:\n".encode())
-                arpa.write(_lines(batch["line"].filter(pc.equal(batch["order"], order))))
-                begun = order
+        for order, batch in split_by(_sorted(ngrams, lines, ["order", "words"], scratch), "order"):
+            if order > begun:
+                arpa.write(f"\n\\{order}-grams:\n".encode())
+            arpa.write(_lines(batch["line"]))
+            begun = order
         arpa.write(b"\n\\end\\\n")
 
     (folder / moses.INI).write_bytes(moses.ini(system.weights, max(counts)).encode())
