@@ -64,9 +64,8 @@ class AuditExport(AuditScope, Job):
             lines.append(f"{audit}: {len(rows):,} of {len(labelled.judged):,} labelled lines failed.")
             if rows:  # More labels make another file, beside the one that a translator may be working on.
                 file = locate(self.out) / f"{audit.name}.{audit.facts.direction}.failed.{fingerprint(rows)[:6]}.xlsx"
-                hand_out(
-                    runner, runner.lake.one(AUDIT_ITEMS, audit.key), {file: partial(workbook, FAILED_WIDTHS, rows)}
-                )
+                sheets = {file: partial(workbook, FAILED_WIDTHS, rows)}
+                hand_out(runner, runner.lake.one(AUDIT_ITEMS, audit.key), sheets)
                 lines[-1] += f" They are in {file}"
         return Outcome("\n".join(lines))
 

@@ -141,10 +141,8 @@ class FitQuality(Step[LangPairKey, QualityFacts]):
         if not len(rows := to_arrow(pairs.select("item", "src", "tgt", "measures", *rivals))):
             raise TooFewLabelsError(f"{self._lang_pair} has no labelled pair yet.")
         [batch] = rows.sort_by("item").combine_chunks().to_batches()
-        good, goodnesses, weights = map(
-            np.array, zip(*(labels[item] for item in batch["item"].to_pylist()), strict=True)
-        )
-        return batch, good, goodnesses, weights
+        good, goodnesses, weights = np.array([labels[item] for item in batch["item"].to_pylist()]).T.copy()
+        return batch, good.astype(bool), goodnesses, weights
 
     def _vectors(self, batch: pa.RecordBatch) -> Array | None:
         if not self._encoder:

@@ -77,8 +77,8 @@ class Scheme(Options):
     def label_in(self, cell: str, where: str) -> str | None:
         """As people type it: by code or title, in any case. None for a row that is still to do."""
         text = " ".join(cell.split()).casefold().removesuffix(".0")
-        if found := [answer.label for answer in self.answers if text and text in answer.spellings]:
-            return found[0]
+        if labels := [answer.label for answer in self.answers if text and text in answer.spellings]:
+            return labels[0]
         if text in _PENDING:
             return None
         raise UserError(f"{where} has the unknown label {cell[:30]!r}. The labels are {', '.join(self.labels)}.")

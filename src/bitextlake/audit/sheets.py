@@ -106,7 +106,7 @@ def labels_in(rows: Sequence[FieldRecord], name: str, batch: Sequence[Item], sch
 
 def label_of(item: str, row: Mapping[str, str], scheme: Scheme, where: str) -> Label | None:
     """None for a row with no label, no flag and no comment."""
-    label, comment = scheme.label_in(row["label"], where) or None, row.get("comment", "").strip()[:MAX_COMMENT]
+    label, comment = scheme.label_in(row["label"], where), row.get("comment", "").strip()[:MAX_COMMENT]
     answer = Label(item=item, label=label, flags=_flags(row, scheme, where), comment=comment)
     return answer if answer.label or answer.has_remark else None
 

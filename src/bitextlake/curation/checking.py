@@ -88,30 +88,28 @@ class Decide(Step[CorpusKey, FailureFacts]):
 
     def compute(self, due: list[Target[CorpusKey, FailureFacts]], inputs: Inputs) -> Iterator[Output]:
         options, names = self._options, self._names
-        found = profiles_of(inputs.read(CHECKS, [target.key for target in due]))
-        swapped = {key for key, each in found.items() if "wrong_language" in names and each.swapped > each.in_order}
-        if keys := [target.key for target in due if target.key not in swapped]:
+        profiles = profiles_of(inputs.read(CHECKS, [target.key for target in due]))
+        swapped = {key for key, each in profiles.items() if "wrong_language" in names and each.swapped > each.in_order}
+        if decided := {target.key: target for target in due if target.key not in swapped}:
+            checks, pairs = inputs.read(CHECKS, decided), inputs.read(PAIRS, decided)
             with users_sql("A rule failed" if options.rules or options.plugins else None):
-                failing = failures(
-                    inputs.read(CHECKS, keys), inputs.read(PAIRS, keys), found, options, self._text_rules
-                )
-                rows = inputs.store(FAILURES, failing)
+                rows = inputs.store(FAILURES, failures(checks, pairs, profiles, options, self._text_rules))
             counts = count_failures(rows.read(), names) if rows.count else {}
             none = {"failed": 0, "caught": dict.fromkeys(names, 0), "alone": dict.fromkeys(names, 0)}
             output, flags = Output().add_rows(rows), options.as_flags(CheckOptions)
-            for target in (target for target in due if target.key not in swapped):
-                output.add(target, FailureFacts.model_validate({"flags": flags, **counts.get(target.key, none)}))
+            for key, target in decided.items():
+                output.add(target, FailureFacts.model_validate({"flags": flags, **counts.get(key, none)}))
             yield output
         if swapped:
             key = CorpusKey(*min(swapped))
-            raise UserError(_swapped(self._corpora[key], found[key].swapped))
+            raise UserError(_swapped(self._corpora[key], profiles[key].swapped))
 
 
 def text_rules(options: CheckOptions) -> TextRules:
-    found = TextRules.read(options.block_list, options.plugins)
-    if twice := set(found.names) & set(options.rules):
+    rules = TextRules.read(options.block_list, options.plugins)
+    if twice := set(rules.names) & set(options.rules):
         raise UserError(f"{twice.pop()} names both a SQL rule and a plug-in rule.")
-    return found
+    return rules
 
 
 def _swapped(corpus: Corpus, count: int) -> str:

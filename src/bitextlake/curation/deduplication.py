@@ -45,13 +45,12 @@ class Deduplicate(Step[CorpusKey, DuplicateFacts]):
         failed = numbering.number(inputs.read(FAILURES, keys)).select("id")
         pairs = pairs.join(join_side(failed, sum(failed_checks(inputs, corpus) for corpus in corpora)), "id", "anti")
         rank = F.coalesce(-F.col("score"), F.lit(float("inf")))
+        pairs = pairs.withColumns({"scope": F.col("corpus_index"), "rank": rank})
         search = DuplicateSearch(self._rule, inputs.checkpoint)
-        found = search.run(
-            pairs.withColumns({"scope": F.col("corpus_index"), "rank": rank}), sum(target.rows for target in due)
-        )
+        duplicates = search.run(pairs, sum(target.rows for target in due))
         # A pair and the one that is kept in its place are of one corpus.
         kept_id = F.col("kept_id") - F.col("id") + F.col("pair_id")
-        rows = inputs.store(DUPLICATES, numbering.locate(found).withColumn("kept_id", kept_id))
+        rows = inputs.store(DUPLICATES, numbering.locate(duplicates).withColumn("kept_id", kept_id))
         self.counts = dict(search.counts)
 
         counted = rows.read().groupBy("lang_pair", "corpus", "kind").count().collect()

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 import numpy as np
 from pyspark.sql import DataFrame
@@ -15,6 +16,7 @@ from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.numbering import Numbering
 from bitextlake.corpus.scores import StoredScores
 from bitextlake.corpus.tables import PAIRS, SCORES, ScoreFacts
+from bitextlake.engine.batches import gathered
 from bitextlake.engine.rows import join_side, small_frame, to_arrow
 from bitextlake.engine.users_sql import users_sql
 from bitextlake.lake.inputs import Inputs
@@ -27,7 +29,7 @@ from bitextlake.scoring.shipped import ShippedScorer
 
 TASK_PAIRS = 1_000_000
 BATCH_PAIRS = 100_000
-"""Small corpora are scored and committed together, up to so many pairs. A larger one goes alone."""
+"""Small corpora are scored and committed together, until they have so many pairs. A larger one goes alone."""
 
 _BINS = 50_000
 
@@ -116,16 +118,11 @@ class ComputeScores(Step[ScoresKey, ScoreFacts]):
                 yield self._score(batch, inputs, rounds)
 
     def _batches(self, due: Sequence[_Work]) -> Iterator[list[_Work]]:
-        batch: list[_Work] = []
-        size, measures = 0, None
-        for work in due:
-            own_measures = self._scorers[work.corpus.lang_pair].measures
-            if batch and (size + work.corpus.pairs > BATCH_PAIRS or own_measures != measures):
-                yield batch
-                batch, size = [], 0
-            batch.append(work)
-            size, measures = size + work.corpus.pairs, own_measures
-        yield batch
+        def kind(work: _Work) -> object:
+            return self._scorers[work.corpus.lang_pair].measures, work.corpus.pairs >= BATCH_PAIRS
+
+        for _, alike in groupby(due, kind):
+            yield from gathered(alike, lambda work: work.corpus.pairs, BATCH_PAIRS)
 
     def _score(self, batch: Sequence[_Work], inputs: Inputs, rounds: Rounds) -> Output:
         corpora = [work.corpus for work in batch]

@@ -66,14 +66,8 @@ class ImportScores(Step[ScoresKey, ScoreFacts]):
         self.added: Counter[Key] = Counter()
 
     def plan(self, lake: LakeView) -> list[Target[ScoresKey, ScoreFacts]]:
-        options, file, targets = self._options, self._file, []
-        identity = (
-            VERSION,
-            file and (file.digest, str(self._langs)),
-            options.src_col,
-            options.tgt_col,
-            options.score_col,
-        )
+        options, file, targets = self._options, self._file and (self._file.digest, str(self._langs)), []
+        identity = (VERSION, file, options.src_col, options.tgt_col, options.score_col)
         for key, corpus in self._corpora.items():
             pairs = PAIRS.at(corpus.key)
             basis = basis_of(identity, lake.fingerprint_of(pairs))
@@ -84,7 +78,7 @@ class ImportScores(Step[ScoresKey, ScoreFacts]):
         corpora, column = [self._corpora[target.key] for target in due], self._options.score_col
         scores = self._scores(inputs.read(PAIRS, keys_of(corpora)), corpora[0], inputs.scratch)
         scores = scores.where(F.abs("score") < float("inf"))
-        rows = inputs.store(SCORES, scores.withColumns({"scorer": F.lit(self._name), "features": F.lit(None)}))
+        rows = inputs.store(SCORES, scores.withColumn("scorer", F.lit(self._name)))
         self.added = rows.counts()
         source = self._file.name if self._file else f"column {column}" if column else "the publisher"
         output = Output().add_rows(rows)
@@ -105,19 +99,14 @@ class ImportScores(Step[ScoresKey, ScoreFacts]):
             return scores_by_line(self._file, corpus, pairs, scratch)
         settings = corpus.sources[0].settings
         options = self._options.model_dump(include={"src_col", "tgt_col", "score_col"})
-        options |= {
-            "files": self._options.file,
-            "langs": self._langs or settings.langs,
-            "profile": settings.profile,
-        }
+        options |= {"files": self._options.file, "langs": self._langs or settings.langs, "profile": settings.profile}
         return scores_by_text(InputOptions(**options), corpus, pairs, scratch)
 
 
 def has_one_column(file: InputFile) -> bool:
     head = list(filter(None, map(str.strip, file.head()[:4096].decode("utf-8-sig", "replace").split("\n"))))[:20]
-    return 2 * sum(bool(re.match(NUMBER, cell) or re.match(MISSING, cell)) for cell in map(plain_digits, head)) > len(
-        head
-    )
+    scores = [cell for cell in map(plain_digits, head) if re.match(NUMBER, cell) or re.match(MISSING, cell)]
+    return 2 * len(scores) > len(head)
 
 
 def scores_by_line(file: InputFile, corpus: Corpus, pairs: DataFrame, scratch: Scratch) -> DataFrame:

@@ -21,12 +21,10 @@ class PluginScorer(ShippedScorer):
     def score(self, sources: pa.Array, targets: pa.Array) -> Scores:
         try:
             with one_at_a_time:
-                found = _instance(self._plugin, self.name, self.lang_pair).score(sources, targets)
-            found = found if isinstance(found, Scores) else Scores(found)
-            values = np.asarray(found.values, np.float64)
-            features = (
-                None if found.features is None else np.asarray(found.features, np.float32).reshape(len(sources), -1)
-            )
+                scores = _instance(self._plugin, self.name, self.lang_pair).score(sources, targets)
+            values, features = scores if isinstance(scores, Scores) else Scores(scores)
+            values = np.asarray(values, np.float64)
+            features = None if features is None else np.asarray(features, np.float32).reshape(len(sources), -1)
         except Exception as error:
             raise UserError(f"The plug-in scorer {self.name} raised {located(error)}") from error
         if values.shape != (len(sources),) or not np.isfinite(values).all():

@@ -60,14 +60,10 @@ class TestWords:
             for side, name in enumerate(_SIDES):
                 words, ids, offsets = tokenise(batch[name], languages[side])
                 places = pc.index_in(words, value_set=shipped.value[side]).take(ids)
-                columns = {
-                    "side": np.full(len(ids), side),
-                    "word": places,
-                    "bucket": batch["bucket"].take(row_numbers(offsets)),
-                }
-                seen.append(pa.table(columns).drop_null())
-            once = pa.concat_tables(seen).group_by(list(columns), use_threads=False).aggregate([])
-            return {name: once[name].combine_chunks() for name in columns}
+                buckets = batch["bucket"].take(row_numbers(offsets))
+                seen.append(pa.table({"side": np.full(len(ids), side), "word": places, "bucket": buckets}).drop_null())
+            once = pa.concat_tables(seen).group_by(["side", "word", "bucket"], use_threads=False).aggregate([])
+            return {name: once[name].combine_chunks() for name in once.column_names}
 
         return to_arrow(map_batches(pairs.select("bucket", *_SIDES), look, "side INT, word INT, bucket INT").distinct())
 

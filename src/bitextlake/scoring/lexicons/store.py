@@ -102,7 +102,7 @@ def lexicon_rows(key: LexiconKey, lexicon: Lexicon) -> Iterator[Columns]:
             weights = getattr(side, name)
             tables[kind] = pa.table({"entry": [f"f{at + 1}" for at in range(len(weights))], "value": weights})
         for kind, table in tables.items():
-            shared = key._asdict() | {"language": side.language, "kind": kind, "translation": None, "value": None}
+            shared = key._asdict() | {"language": side.language, "kind": kind}
             for batch in table.to_batches():
                 columns = {name: pa.repeat(value, len(batch)) for name, value in shared.items()}
                 yield columns | dict(zip(batch.column_names, batch.columns, strict=True))

@@ -66,7 +66,7 @@ def corpus_output(
     output.add(collections, CollectionFacts(sentences=max(facts.mining.sentences)))
     add_rows(collections, sentences.withColumn("language", F.get(F.lit(lexacc.lang_pair.split("-")), "side")))
 
-    margins = pairs.select("pair_id", F.col("margin").alias("score"), F.lit(None).alias("features"))
+    margins = pairs.select("pair_id", F.col("margin").alias("score"))
     add_scores(margins, f"--scorer publisher --save-as {MARGIN}")
     texts = pairs.select(F.col("pair_id").alias("id"), F.lit(lexacc.lang_pair).alias("lang_pair"), *_SIDES)
     add_scores(scored(texts, lexacc), f"--scorer {lexacc.name}", lexacc)

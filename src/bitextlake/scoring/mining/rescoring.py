@@ -37,10 +37,8 @@ def rescored(
 
     def compare(batch: pa.RecordBatch) -> Columns:
         scores = np.round(cosines(_matrix(batch["src_vector"]), _matrix(batch["tgt_vector"])) * UNIT).astype(np.int64)
-        return {name: batch[name] for name in _KEPT} | {
-            "score": scores,
-            "cut": mask(batch["src_cut"]) | mask(batch["tgt_cut"]),
-        }
+        is_cut = mask(batch["src_cut"]) | mask(batch["tgt_cut"])
+        return {name: batch[name] for name in _KEPT} | {"score": scores, "cut": is_cut}
 
     vectors, rows = rounds.run(count, "sentences", scorer.first_round(), rows_of, _DDL), candidates.select(_KEPT)
     for side in ("src", "tgt"):

@@ -80,8 +80,7 @@ class MineCorpus(Step[Any, Any]):
 
     def compute(self, due: list[AnyTarget], inputs: Inputs) -> Iterator[Output]:
         [target], options, checkpoint = due, self._options, inputs.checkpoint
-        with ExitStack() as stack:
-            stack.enter_context(users_sql("Mining failed"))
+        with users_sql("Mining failed"), ExitStack() as stack:
             with working("reading"):
                 documents = read_documents(self._collections, options, inputs.scratch)
                 alignment = read_alignment(self._collections, options, documents, inputs.scratch)
@@ -91,10 +90,8 @@ class MineCorpus(Step[Any, Any]):
                 sizes = self._sizes(sentences, searched)
             with working("searching"):
                 self._lexacc.ship(inputs)
-                is_aligned = alignment is not None
-                pairs, compared = checkpoint(
-                    candidates(searched, sizes, is_aligned, self._lexacc.shipped, options.wanted)
-                )
+                retrieved = candidates(searched, sizes, alignment is not None, self._lexacc.shipped, options.wanted)
+                pairs, compared = checkpoint(retrieved)
             if self._encoder and compared:
                 self._encoder.ship(inputs)
                 rounds = stack.enter_context(inputs.rounds(target.name, self._search))

@@ -47,5 +47,5 @@ class EncoderScorer(ShippedScorer):
         return encode(self._model, texts)
 
     def score(self, sources: pa.Array, targets: pa.Array) -> Scores:
-        vectors, cut = (np.split(found, 2) for found in self.encode(pa.concat_arrays([sources, targets])))
+        vectors, cut = (np.split(both, 2) for both in self.encode(pa.concat_arrays([sources, targets])))
         return Scores(cosines(*vectors), (cut[0] | cut[1])[:, None])

@@ -64,9 +64,8 @@ class QualityScorer(ShippedScorer):
     def score_rows(self, batch: pa.RecordBatch) -> Scores:
         values = []
         for part in (batch.slice(start, _PAIRS_AT_ONCE) for start in range(0, len(batch), _PAIRS_AT_ONCE)):
-            values += self._shipped.value.predict(
-                blocks_of(part, self._encoder and vectors_of(self._encoder, part))
-            ).tolist()
+            vectors = self._encoder and vectors_of(self._encoder, part)
+            values += self._shipped.value.predict(blocks_of(part, vectors)).tolist()
         return Scores(values)
 
     def score(self, sources: pa.Array, targets: pa.Array) -> Scores:
