@@ -41,10 +41,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # By default the collector runs every 700 objects, and spends a tenth of a short command on the libraries' own.
     gc.set_threshold(100_000)
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if "status" in arguments[:1]:  # It keeps nearly all that it makes, which for a large lake is a million objects.
+        gc.disable()
     announce_compiling.set()
     # A scheduler's SIGTERM unwinds like Ctrl-C, which removes temporary files.
     _on_signals(_interrupt)
-    code = run_command(sys.argv[1:] if arguments is None else arguments)
+    code = run_command(arguments)
     if not _interrupted.is_set():
         _on_signals(lambda *_: os._exit(code))  # The work is done, and only the engine is left to stop.
     gc.freeze()  # Python would go through every object once more as it exits.

@@ -22,6 +22,7 @@ from bitextlake.corpus.tables import (
     TestsetFacts,
 )
 from bitextlake.engine.storage.content import content_of
+from bitextlake.engine.storage.local import LocalLocation
 from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.slices import Slice, Table
 from bitextlake.lake.view import LakeView
@@ -114,7 +115,8 @@ def changed_inputs(corpus: Corpus) -> list[SourceFile]:
     """Input files that are still in their place, but no longer hold what was read."""
     changed = []
     for file in (file for source in corpus.sources if not source.superseded for file in source.files):
-        location = content_of(locate(file.path))
+        # A recorded path is absolute already, and resolving it again would take most of the time.
+        location = content_of(LocalLocation(file.path) if file.path.startswith("/") else locate(file.path))
         stat = location.stat()
         if stat and stat.stamp != file.stamp and (stat.size != file.size or location.sha256() != file.digest):
             changed.append(file)
