@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bitextlake.text.buffers import Array, compiled, unpack, wide_point
+from bitextlake.text.buffers import Array, compiled, next_point, unpack
 from bitextlake.text.grams import mix
 
 _NUMBER = re.compile(r"\d+(?:[.,:'’٫٬]\d+| \d{3}(?!\d))*")
@@ -52,9 +52,7 @@ def _digit_runs(data: Array, offsets: Array, values: Array) -> Array:
     for row in range(len(result)):
         at, run = offsets[row], np.uint64(0)
         while at < offsets[row + 1]:
-            point, at = np.int64(data[np.uint64(at)]), at + 1
-            if point >= 0x80:
-                point, at = wide_point(data, at)
+            point, at = next_point(data, at)
             if values[point]:
                 run = run * np.uint64(31) + np.uint64(values[point])
             elif run:

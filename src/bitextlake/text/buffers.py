@@ -86,14 +86,13 @@ def mask(flags: pa.Array) -> Array:
 
 
 @compiled
-def wide_point(data: Array, at: int) -> tuple[Any, int]:
-    """The character of valid UTF-8 whose first byte, not an ASCII one, is just before `at`, and where it ends.
-
-    Callers deal with ASCII themselves, because passing an array costs more than reading a character.
-    """
-    lead: Any = np.int64(data[at - 1])
-    rest = 1 if lead < 0xE0 else 2 if lead < 0xF0 else 3
-    point = lead & (0x3F >> rest)
-    for index in range(at, at + rest):
+def next_point(data: Array, at: int) -> tuple[Any, int]:
+    """The character of valid UTF-8 that starts at `at`, and where it ends."""
+    point: Any = np.int64(data[np.uint64(at)])
+    if point < 0x80:
+        return point, at + 1
+    end = at + (2 if point < 0xE0 else 3 if point < 0xF0 else 4)
+    point &= 0x7F >> end - at
+    for index in range(at + 1, end):
         point = point << 6 | data[index] & 0x3F
-    return point, at + rest
+    return point, end

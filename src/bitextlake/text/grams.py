@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from bitextlake.text.buffers import Array, compiled, unpack, wide_point
+from bitextlake.text.buffers import Array, compiled, next_point, unpack
 
 GRAM = 5
 _BASE = np.uint64(0x9E3779B97F4A7C15)
@@ -33,9 +33,7 @@ def hash_grams(data: Array, start: int, end: int, points: Array, grams: Array) -
     """
     rolling, length = np.uint64(0), 0
     while start < end:
-        point, start = np.int64(data[np.uint64(start)]), start + 1
-        if point >= 0x80:
-            point, start = wide_point(data, start)
+        point, start = next_point(data, start)
         points[length] = point
         rolling = rolling * _BASE + points[length]
         if length >= GRAM:

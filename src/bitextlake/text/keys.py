@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from xxhash import xxh3_128_digest
 
-from bitextlake.text.buffers import Array, compiled, pack, unpack, wide_point
+from bitextlake.text.buffers import Array, compiled, next_point, pack, unpack
 
 # Letters and marks occur in planes 0 to 3, and as the variation selectors of plane 14.
 _PLANES = (range(0x40000), range(0xE0000, 0xE1000))
@@ -58,7 +58,7 @@ def _fold(data: Array, offsets: Array, folded: Array, starts: Array, letters: Ar
     for row in range(len(offsets) - 1):
         at, has_letter = offsets[row], False
         while at < offsets[row + 1]:
-            point, at = np.int64(data[np.uint64(at)]), at + 1
+            point, at = next_point(data, at)
             if point < 0x80:  # Without a branch on whether it is a letter, which cannot be predicted.
                 lower = point | 0x20
                 is_letter = (lower >= 0x61) & (lower <= 0x7A)
@@ -66,7 +66,6 @@ def _fold(data: Array, offsets: Array, folded: Array, starts: Array, letters: Ar
                 end += int(is_letter)
                 has_letter |= bool(is_letter)
                 continue
-            point, at = wide_point(data, at)
             has_letter |= letters[point]
             for index in range(starts[point], starts[point + 1]):
                 out[end] = folded[index]

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bitextlake.text.buffers import Array, compiled, mask, unpack, wide_point
+from bitextlake.text.buffers import Array, compiled, mask, next_point, unpack
 from bitextlake.text.repair import NEEDS_REPAIR, repair
 
 # Soft hyphen, BOM and word joiner, and the two non-characters that XML cannot hold.
@@ -80,10 +80,8 @@ def _is_suspect(data: Array, offsets: Array, quiet: Array) -> Array:
     for row in range(len(result)):
         at, before, suspect = offsets[row], 32, False
         while at < offsets[row + 1] and not suspect:
-            point, at = np.int64(data[np.uint64(at)]), at + 1
-            if point >= 0x80:
-                point, at = wide_point(data, at)
-                suspect = before >= 0x80
+            point, at = next_point(data, at)
+            suspect = (point >= 0x80) & (before >= 0x80)
             suspect |= ~quiet[np.uint64(point)] | (point == 32) & (before == 32)
             before = int(point)
         result[row] = suspect or before == 32

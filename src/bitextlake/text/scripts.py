@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from fontTools.unicodedata import Scripts
 
-from bitextlake.text.buffers import Array, compiled, unpack, wide_point
+from bitextlake.text.buffers import Array, compiled, next_point, unpack
 
 # About how many Latin letters a character of these scripts stands for, in tenths.
 _WEIGHTS = {"Hani": 30, "Hira": 15, "Kana": 15, "Hang": 22, "Ethi": 18, "Arab": 12, "Hebr": 13}
@@ -61,9 +61,7 @@ def _count(data: Array, offsets: Array, scripts: Array, kinds: Array, weights: A
         tally[:] = 0
         at, chars, tenths, letters, digits, spaces, items, in_item = offsets[row], 0, 0, 0, 0, 0, 0, False
         while at < offsets[row + 1]:
-            point, at = np.int64(data[np.uint64(at)]), at + 1
-            if point >= 0x80:
-                point, at = wide_point(data, at)
+            point, at = next_point(data, at)
             kind = kinds[np.uint64(point)]
             is_letter = kind == _LETTER  # Sums take the place of branches, which could not be predicted.
             weight = weights[np.uint64(point)] * is_letter

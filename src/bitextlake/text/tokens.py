@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from fontTools.unicodedata import Scripts
 
-from bitextlake.text.buffers import Array, compiled, pack, unpack, wide_point
+from bitextlake.text.buffers import Array, compiled, next_point, pack, unpack
 
 SPACE, LETTER, DIGIT, MARK, SYMBOL, NUMBER_MARK, UNSPACED, HAN = range(8)
 
@@ -83,9 +83,7 @@ def _cut(data: Array, offsets: Array, kinds: Array, han_has_words: bool) -> tupl
         at, before = offsets[row], SPACE
         while at < offsets[row + 1]:
             start = at
-            point, at = np.int64(data[np.uint64(at)]), at + 1
-            if point >= 0x80:
-                point, at = wide_point(data, at)
+            point, at = next_point(data, at)
             kind = int(kinds[np.uint64(point)])
             if kind == NUMBER_MARK:
                 is_inside = before == DIGIT and at < offsets[row + 1] and 0x30 <= data[at] <= 0x39

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 
-from bitextlake.text.buffers import Array, compiled, unpack, wide_point
+from bitextlake.text.buffers import Array, compiled, next_point, unpack
 from bitextlake.text.grams import longest, mix
 
 KINDS = ("contains", "part", "passage")
@@ -94,11 +94,8 @@ def _hash_prefixes(data: Array, start: int, end: int, prefixes: Array, length: i
     """
     rolling = prefixes[length]
     while start < end:
-        point, start, weight = np.int64(data[np.uint64(start)]), start + 1, 1
-        if point >= 0x80:
-            point, start = wide_point(data, start)
-            weight = _weight(point)
-        for _ in range(weight):
+        point, start = next_point(data, start)
+        for _ in range(_weight(point)):
             rolling, length = rolling * _BASE + np.uint64(point), length + 1
             prefixes[np.uint64(length)] = rolling
     return length
