@@ -48,7 +48,7 @@ def test_pairs_just_over_the_threshold_share_a_bucket():
     others = [reworded(text, chance) for text in ones]
     close = [(a, b) for a, b in zip(ones, others, strict=True) if 0.8 <= reference.jaccard(a, b) < 0.83]
     assert len(close) > 500
-    banding, salts = Banding.for_threshold(0.8), np.zeros(len(close), np.int64)
+    banding, salts = Banding(0.8), np.zeros(len(close), np.int64)
     left, right = (pa.array(side) for side in zip(*close, strict=True))
     assert (banding.buckets([left, left], salts) == banding.buckets([right, right], salts)).any(axis=1).mean() > 0.93
     assert not (banding.buckets([left], salts) == banding.buckets([left], salts + 1)).any()
@@ -94,6 +94,6 @@ def test_one_huge_bucket_makes_no_partition_hot():
 
 @pytest.mark.parametrize("threshold", [0.3, 0.5, 0.65, 0.8, 0.9, 0.95])
 def test_the_layout_and_permutations_are_datasketchs(threshold):
-    banding, index = Banding.for_threshold(threshold), MinHashLSH(threshold, 128, (0.05, 0.95))
+    banding, index = Banding(threshold), MinHashLSH(threshold, 128, (0.05, 0.95))
     assert (banding.bands, banding.rows) == (index.b, index.r)
     assert banding.permutations.tolist() == MinHash(128, scheme="affine32").permutations.tolist()

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bitextlake.methods.dedup.lookup import SentenceIndex
-from bitextlake.methods.dedup.options import KINDS
+from bitextlake.methods.dedup.matches import KINDS
 from bitextlake.text.keys import keys
 from tests import reference
 from tests.samples import families
@@ -18,7 +18,7 @@ def check(sentences, texts):
         if (similarity := reference.jaccard(reference.key(text), reference.key(one))) >= 0.8
     }
     kinds = [KINDS[kind] for kind in found.kind]
-    assert set(zip(found.row, found.sentence, kinds, found.similarity, strict=True)) == expected
+    assert set(zip(found.row, found.line, kinds, found.similarity, strict=True)) == expected
     return set(kinds)
 
 

@@ -3,7 +3,8 @@ import pyarrow as pa
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bitextlake.methods.dedup.passages import KINDS, PassageIndex
+from bitextlake.methods.dedup.matches import KINDS
+from bitextlake.methods.dedup.passages import PassageIndex
 from tests import reference
 
 SHORTEST, PASSAGE = 4, 9

@@ -39,7 +39,7 @@ def is_key_bucket() -> Column:
 def share_buckets(pairs: DataFrame, count: int, rule: MatchOptions) -> DataFrame:
     """Rows (id, other) from small buckets, and rows (id, bucket, rank) for the members of crowded ones."""
     either = rule.by == "either"
-    banding = Banding.for_threshold(rule.threshold) if rule.fuzzy else None
+    banding = Banding(rule.threshold) if rule.fuzzy else None
     groups = [(side,) for side in rule.sides] if either else [rule.sides]
     per_pair = len(groups) * ((banding.bands if banding else 0) + either)
     partitions = max(core_count(), count * per_pair // _ENTRIES_PER_PARTITION + 1)

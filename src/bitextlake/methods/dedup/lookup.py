@@ -11,18 +11,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from bitextlake.methods.dedup.matches import EXACT, FUZZY, NEAR, Matches
 from bitextlake.text.buffers import Array, compiled, mask, unpack
 from bitextlake.text.grams import hash_grams, jaccard, longest
 from bitextlake.text.keys import keys
-
-
-class Similar(NamedTuple):
-    """For each match: the text's position, the sentence's, an index into KINDS, and their similarity."""
-
-    row: Array
-    sentence: Array
-    kind: Array
-    similarity: Array
 
 
 class _Grams(NamedTuple):
@@ -60,16 +52,16 @@ class SentenceIndex:
         starts = np.searchsorted(grams[chosen] >> np.uint64(shift), np.arange(2 ** (64 - shift) + 1, dtype=np.uint64))
         self._grams = _Grams(grams[chosen], owners[chosen], starts.astype(np.int32), np.uint64(shift))
 
-    def find(self, texts: pa.Array, text_keys: pa.Array) -> Similar:
-        """`text_keys` has the keys of the texts. Of sentences that are the same, the first is named."""
+    def find(self, texts: pa.Array, text_keys: pa.Array) -> Matches:
+        """`text_keys` has the keys of the texts. A `line` is the first of the sentences that are the same."""
         rows, owners = _candidates(*unpack(text_keys), self._grams, self._needed, self._sizes, self._threshold)
         sentences = self._positions[owners]
         ours, theirs = text_keys.take(rows), self._keys.take(sentences)
         similarity = jaccard(ours, theirs)
         same_text = mask(pc.equal(texts.take(rows).cast(pa.large_string()), self._sentences.take(sentences)))
-        kind = 2 - same_text.astype(np.int64) - mask(pc.equal(ours, theirs))
+        kind = np.select([same_text, mask(pc.equal(ours, theirs))], [EXACT, NEAR], FUZZY)
         is_close = similarity >= self._threshold
-        return Similar(rows[is_close], sentences[is_close], kind[is_close], similarity[is_close])
+        return Matches(rows[is_close], sentences[is_close], kind[is_close], similarity[is_close])
 
 
 @compiled

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -14,8 +13,8 @@ from sentencex import segment
 from bitextlake.engine.batches import Columns, map_batches
 from bitextlake.engine.ddl import ddl_of
 from bitextlake.engine.session import broadcast
-from bitextlake.methods.dedup import options, passages
 from bitextlake.methods.dedup.lookup import SentenceIndex
+from bitextlake.methods.dedup.matches import PART, Matches
 from bitextlake.methods.dedup.passages import PassageIndex, letter_counts
 from bitextlake.text.buffers import Array, mask
 from bitextlake.text.keys import keys
@@ -28,10 +27,6 @@ LEAST_LETTERS = 25
 PASSAGE_LETTERS = 80
 """So many letters in a row are a match, wherever in the two texts they start and end."""
 
-KINDS = (*options.KINDS, *passages.KINDS)
-"""The closest first."""
-
-_PART = KINDS.index("part")
 _MARKUP = r"(?i)< ?/? ?[a-z][^<>]*>|& ?(quot|apos|amp|lt|gt) ?;|##AT##"
 """Tags, and what tokenisers leave of entities and hyphens. Their letters are not those of the sentence."""
 _SENTENCE_END = re.compile(r"(?<=[.!?…।؟۔።։])[\"'“”‘’«»)]*\s|(?<=[。！？])|[:：]\s*(?=[\"“„«「])")
@@ -42,33 +37,6 @@ class Side(NamedTuple):
 
     language: str
     lines: Sequence[str]
-
-
-class Matches(NamedTuple):
-    """For each match: the text's position, the test line's, an index into KINDS, and how close the two are."""
-
-    row: Array
-    line: Array
-    kind: Array
-    similarity: Array
-
-    @classmethod
-    def joined(cls, parts: Iterable[Self]) -> Self:
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
-
-    def placed_at(self, rows: Array) -> Self:
-        """For texts that were taken from those rows of a longer array."""
-        return self._replace(row=rows[self.row])
-
-    def best_by(self, groups: Array) -> Self:
-        """The best match of each group: one of whole lines before any other, then the most similar, then the first."""
-        is_partial = self.kind >= len(options.KINDS)
-        order = np.lexsort((self.line, self.kind, -self.similarity, is_partial, groups))
-        best = order[np.unique(groups[order], return_index=True)[1]]
-        return type(self)(*(column[best] for column in self))
-
-    def kinds(self) -> pa.Array:
-        return pa.array(KINDS).take(self.kind)
 
 
 class LeakIndex:
@@ -109,20 +77,14 @@ class LeakIndex:
 
     def best_matches(self, *sides: pa.Array) -> Matches:
         """One for each row in which any side has a match, in the order of the rows."""
-        matches = Matches.joined(map(self.matches, sides))
-        return matches.best_by(matches.row)
+        return Matches.joined(map(self.matches, sides)).best()
 
     def _matches(self, texts: pa.Array) -> Matches:
         text_keys = keys(texts)
-        similar, shared = self._similar.find(texts, text_keys), self._passages.find(text_keys)
-        is_whole_line = similar.sentence < self._line_count * self._form_count
-        kinds = np.where(is_whole_line, similar.kind, _PART)
-        matches = Matches.joined(
-            [
-                Matches(similar.row, self._line_of[similar.sentence], kinds, similar.similarity),
-                Matches(shared.row, shared.line, shared.kind + len(options.KINDS), shared.share),
-            ]
-        )
+        similar = self._similar.find(texts, text_keys)
+        is_whole_line = similar.line < self._line_count * self._form_count
+        similar = similar._replace(line=self._line_of[similar.line], kind=np.where(is_whole_line, similar.kind, PART))
+        matches = Matches.joined([similar, self._passages.find(text_keys)])
         return matches._replace(line=matches.line % max(1, self._line_count))
 
     def _in_every_form(self, texts: pa.Array) -> pa.Array:
@@ -132,16 +94,12 @@ class LeakIndex:
 
     def _inner_sentences(self, sides: Sequence[Side]) -> tuple[pa.Array, Array]:
         """Those of lines that have several, if they are long enough, and the line of each."""
-        inner = [
-            (sentence, number)
-            for side, first in zip(sides, accumulate((len(side.lines) for side in sides), initial=0), strict=False)
-            for number, line in enumerate(side.lines, first)
-            for sentence in _sentences_within(line, side.language)
-        ]
+        lines = [(line, side.language) for side in sides for line in side.lines]
+        inner = [(sentence, number) for number, line in enumerate(lines) for sentence in _sentences_within(*line)]
         sentences = self._in_every_form(pa.array([sentence for sentence, _ in inner], pa.large_string()))
-        lines = np.tile(np.array([number for _, number in inner], np.int64), self._form_count)
+        numbers = np.tile(np.array([number for _, number in inner], np.int64), self._form_count)
         is_long = (letter_counts(keys(sentences)) >= LEAST_LETTERS) & mask(pc.match_substring_regex(sentences, r"\pL"))
-        return sentences.filter(is_long), lines[is_long]
+        return sentences.filter(is_long), numbers[is_long]
 
 
 def _rows_with_markup(texts: pa.Array) -> Array:

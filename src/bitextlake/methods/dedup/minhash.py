@@ -5,8 +5,6 @@ longer than deduplicating a small corpus.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -21,18 +19,13 @@ _FALSE_WEIGHT, _MISSED_WEIGHT = 0.05, 0.95
 _STRICTEST_LAYOUT = 0.95
 
 
-@dataclass(frozen=True)
 class Banding:
-    bands: int
-    rows: int
-    permutations: Array
-
-    @classmethod
-    def for_threshold(cls, threshold: float) -> Self:
+    def __init__(self, threshold: float) -> None:
         generator = np.random.RandomState(1)
         odd_factors = generator.randint(0, 2**31, PERMUTATIONS, np.uint32) * 2 + 1
         addends = generator.randint(0, 2**32, PERMUTATIONS, np.uint32)
-        return cls(*_best_layout(min(threshold, _STRICTEST_LAYOUT)), np.array([odd_factors, addends]))
+        self.permutations = np.array([odd_factors, addends])
+        self.bands, self.rows = _best_layout(min(threshold, _STRICTEST_LAYOUT))
 
     def buckets(self, sides: Sequence[pa.Array], salts: Array) -> Array:
         """A bucket for each row and band. Rows with different salts share none.

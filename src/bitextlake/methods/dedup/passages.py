@@ -10,24 +10,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 
+from bitextlake.methods.dedup.matches import CONTAINS, PART, PASSAGE, Matches
 from bitextlake.text.buffers import Array, compiled, next_point, unpack
 from bitextlake.text.grams import longest, mix
 
-KINDS = ("contains", "part", "passage")
-"""The text has a whole test sentence and more; all of it is in the test text; the two share a long passage."""
-CONTAINS, PART, PASSAGE = range(len(KINDS))
-
 _BASE = np.uint64(0x9E3779B97F4A7C15)
 _BITS_PER_HASH = 16
-
-
-class SharedText(NamedTuple):
-    """For each find: the text's position, the test line's, an index into KINDS, and the known share of the text."""
-
-    row: Array
-    line: Array
-    kind: Array
-    share: Array
 
 
 class _Hashes(NamedTuple):
@@ -68,9 +56,10 @@ class PassageIndex(NamedTuple):
         bloom = _bloom_filter(known, 2 ** (len(known) * _BITS_PER_HASH // 64).bit_length())
         return cls(windows, whole, bloom, shortest, passage, powers)
 
-    def find(self, texts: pa.Array) -> SharedText:
+    def find(self, texts: pa.Array) -> Matches:
+        """A match's `similarity` is the share of the text that is known."""
         row, line, kind, known_letters, letters = _find(*unpack(texts), self).reshape(-1, 5).T
-        return SharedText(row, line, kind, known_letters / letters)
+        return Matches(row, line, kind, known_letters / letters)
 
 
 def letter_counts(keys: pa.Array) -> Array:
