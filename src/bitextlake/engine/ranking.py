@@ -6,16 +6,22 @@ from itertools import accumulate
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from bitextlake.engine.base import Order, sort_keys
+from bitextlake.engine.base import Order, sort_columns, sort_keys
 from bitextlake.engine.batches import Checkpoint, Columns, map_batches, map_parts
 from bitextlake.engine.ddl import ddl_of
 from bitextlake.engine.rows import to_arrow
 
 ROWS_PER_RANGE = 500_000
 _SAMPLES_PER_RANGE = 100
+
+
+def first_rows(rows: DataFrame, group: str, order: Order, count: int) -> DataFrame:
+    """So many of each group, with their `place` in it from 1. Spark trims before the shuffle, so no group is hot."""
+    place = F.row_number().over(Window.partitionBy(group).orderBy(*sort_columns(order)))
+    return rows.withColumn("place", place).where(F.col("place") <= count)
 
 
 def in_ranges(rows: DataFrame, count: int, order: Order) -> tuple[DataFrame, int]:

@@ -8,10 +8,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
-from pyspark.sql import DataFrame, Window
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.base.errors import UserError
+from bitextlake.engine.ranking import first_rows
 from bitextlake.engine.rows import to_arrow
 from bitextlake.methods.dedup.matching import LeakIndex, Side
 from bitextlake.methods.sampling import seeded_hash
@@ -53,6 +54,5 @@ def _lowest(ticketed: DataFrame, count: int, seed: int) -> pa.Table:
     """One pair for each of so many tickets, in their order. A source that is frequent gains no chance by it."""
     tickets = ticketed.select("ticket").distinct().orderBy("ticket").limit(count)
     last = tickets.agg(F.max("ticket")).collect()[0][0]
-    place = F.row_number().over(Window.partitionBy("ticket").orderBy(seeded_hash(seed, "split", "src", "tgt"), "id"))
-    chosen = ticketed.where(F.col("ticket") <= F.lit(last)).withColumn("place", place).where(F.col("place") == 1)
-    return to_arrow(chosen).sort_by("ticket").select(["id", "src", "tgt"])
+    drawn = ticketed.where(F.col("ticket") <= F.lit(last)).withColumn("draw", seeded_hash(seed, "split", "src", "tgt"))
+    return to_arrow(first_rows(drawn, "ticket", ["draw", "id"], 1)).sort_by("ticket").select(["id", "src", "tgt"])

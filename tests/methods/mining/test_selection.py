@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from bitextlake.methods.mining import selection
-from bitextlake.methods.mining.margin import with_margin
+from bitextlake.methods.mining.candidates import with_margin
 
 _chance = random.Random(0)
 SCORES = {(_chance.randrange(40), _chance.randrange(40)): _chance.randrange(10) / 10 for _ in range(150)}

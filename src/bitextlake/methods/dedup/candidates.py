@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
-from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.engine.batches import Columns, map_batches, map_partitions, map_parts
+from bitextlake.engine.ranking import first_rows
 from bitextlake.engine.session import core_count
 from bitextlake.methods.dedup import buckets
 from bitextlake.methods.dedup.minhash import Banding
@@ -16,8 +17,6 @@ from bitextlake.text.buffers import Array
 from bitextlake.text.grams import jaccard
 from bitextlake.text.keys import keys
 
-LEADERS = 3
-"""How many of a crowded bucket's best members the others are compared with, in a round."""
 PROPOSALS = 8
 """The most comparisons that a pair gets from all its crowded buckets, in a round."""
 MATCHES_DDL = "id BIGINT, rank DOUBLE, other BIGINT, other_rank DOUBLE, similarity DOUBLE"
@@ -65,25 +64,11 @@ def share_buckets(pairs: DataFrame, count: int, rule: MatchOptions) -> DataFrame
     )
 
 
-def leaders_of(members: DataFrame) -> DataFrame:
-    """The best few members of each bucket. Spark trims each bucket before the shuffle, so none is hot."""
-    place = F.row_number().over(Window.partitionBy("bucket").orderBy("rank", "id"))
-    return members.withColumn("place", place).where(F.col("place") <= LEADERS).drop("place")
-
-
 def propose(members: DataFrame, leaders: DataFrame, between: bool) -> DataFrame:
     """For each member, the better leaders that it shares the most buckets with."""
     leaders = leaders.select("bucket", F.col("id").alias("other"), F.col("rank").alias("other_rank"))
-    preference = Window.partitionBy("id").orderBy(F.desc("count"), "other_rank", "other")
-    return (
-        members.join(leaders, "bucket", "inner")
-        .where(_is_better(between))
-        .groupBy("id", "other", "other_rank")
-        .count()
-        .withColumn("place", F.row_number().over(preference))
-        .where(F.col("place") <= PROPOSALS)
-        .select("id", "other")
-    )
+    shared = members.join(leaders, "bucket", "inner").where(_is_better(between)).groupBy("id", "other", "other_rank")
+    return first_rows(shared.count(), "id", ["-count", "other_rank", "other"], PROPOSALS).select("id", "other")
 
 
 def comparable(pairs: DataFrame, rule: MatchOptions) -> DataFrame:

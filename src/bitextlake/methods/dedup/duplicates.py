@@ -8,18 +8,13 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.engine.batches import Checkpoint
-from bitextlake.methods.dedup.candidates import (
-    comparable,
-    identity,
-    is_key_bucket,
-    leaders_of,
-    propose,
-    share_buckets,
-    verify,
-)
+from bitextlake.engine.ranking import first_rows
+from bitextlake.methods.dedup.candidates import comparable, identity, is_key_bucket, propose, share_buckets, verify
 from bitextlake.methods.dedup.options import MatchOptions
 from bitextlake.methods.dedup.resolve import resolve
 
+LEADERS = 3
+"""How many of a crowded bucket's best members the others are compared with, in a round."""
 LSH_ROUNDS = 4
 KEY_ROUNDS = 40
 
@@ -97,7 +92,7 @@ class DuplicateSearch:
         for number in range(KEY_ROUNDS if self._rule.by == "either" else LSH_ROUNDS):
             members = members.where(is_key_bucket()) if number == LSH_ROUNDS else members
             survivors = members.join(removed, "id", "anti")
-            leaders, rows = self._checkpoint(leaders_of(survivors))
+            leaders, rows = self._checkpoint(first_rows(survivors, "bucket", ["rank", "id"], LEADERS).drop("place"))
             if not rows:
                 break
             if not number:

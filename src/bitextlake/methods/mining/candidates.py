@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from bitextlake.engine.batches import Columns, map_parts
+from bitextlake.engine.batches import Checkpoint, Columns, map_parts
+from bitextlake.engine.ranking import first_rows
 from bitextlake.engine.session import core_count
 from bitextlake.methods.lexacc.measure import Lexacc, weighted
 from bitextlake.methods.lexacc.retrieval import index_of, search
@@ -24,6 +25,7 @@ POSTINGS = 20_000
 """The most that the search for one sentence reads, in all blocks together."""
 COPY_FROM = 0.7
 """Two sentences with this similarity are one text, not a translation."""
+NEIGHBOURS = 4
 UNIT = 10**6
 """Scores travel as whole millionths, whose sums do not depend on the order of adding."""
 
@@ -53,6 +55,22 @@ def candidates(members: DataFrame, sizes: Sequence[int], is_aligned: bool, lexac
     scored = map_parts(rows, F.col("unit") * shares + F.col("share"), units * shares, run, _DDL)
     firsts = [F.min_by(name, "group").alias(name) for name in ("src_place", "tgt_place")]
     return scored.groupBy("src_key", "tgt_key").agg(*firsts, F.max("score").alias("score"))
+
+
+def with_margin(candidates: DataFrame, chance: float, least: float, checkpoint: Checkpoint) -> DataFrame:
+    """Those whose `margin` reaches `least`. `chance` is the score that stands in for a missing candidate.
+
+    The margin is how far a score stands above those of its two sentences' other candidates. For the best candidate
+    of both, it is its score less the mean of their next three.
+    """
+    rows = candidates.where(F.col("score") >= least * UNIT)
+    for side in ("src", "tgt"):
+        nearest = first_rows(candidates.select(f"{side}_key", "score"), f"{side}_key", ["-score"], NEIGHBOURS)
+        total = F.sum("score") + (NEIGHBOURS - F.count("*")) * round(chance * UNIT)
+        sums, _ = checkpoint(nearest.groupBy(f"{side}_key").agg(total.alias(f"{side}_sum")))
+        rows = rows.join(sums, f"{side}_key", "inner")
+    margin = F.round((2 * NEIGHBOURS * F.col("score") - F.col("src_sum") - F.col("tgt_sum")) / (2 * NEIGHBOURS - 2))
+    return rows.select(*candidates.columns, (margin / UNIT).alias("margin")).where(F.col("margin") >= least)
 
 
 def _units(blocks: Sequence[int]) -> Column:

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 import pyarrow as pa
-from pyspark.sql import DataFrame, Window
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from bitextlake.engine.base import sort_columns
 from bitextlake.engine.batches import Checkpoint, Columns, map_in_order
-from bitextlake.engine.ranking import with_running_total
+from bitextlake.engine.ranking import first_rows, with_running_total
 from bitextlake.engine.rows import union_of
 
 ONE_TASK_ROWS = 3_000_000
@@ -28,8 +27,7 @@ def select(candidates: DataFrame, count: int, repeats: int, checkpoint: Checkpoi
     while count > ONE_TASK_ROWS:
         leaders = rows
         for side in ("src", "tgt"):
-            place = F.row_number().over(Window.partitionBy(f"{side}_key").orderBy(*sort_columns(BEST_FIRST)))
-            first = rows.withColumn("place", place).where(F.col("place") <= repeats)
+            first = first_rows(rows, f"{side}_key", BEST_FIRST, repeats)
             leaders = leaders.join(first.where(F.col("place") <= F.col(f"{side}_left")).select(KEYS), KEYS, "semi")
         taken.append(checkpoint(leaders.select(KEYS))[0])
         rows = rows.join(taken[-1], KEYS, "anti")
@@ -45,10 +43,9 @@ def select(candidates: DataFrame, count: int, repeats: int, checkpoint: Checkpoi
 def ranked_pairs(chosen: DataFrame, sentences: DataFrame, checkpoint: Checkpoint) -> DataFrame:
     """Adds the rank as `pair_id`, and each side's text with its `doc` and `line`."""
     rows = with_running_total(chosen, BEST_FIRST, F.lit(1), checkpoint).withColumnRenamed("reached", "pair_id")
+    texts = sentences.select("place", "text", "doc", "line")
     for side in ("src", "tgt"):
-        own = sentences.select("place", "text", "doc", "line").toDF(
-            f"{side}_place", side, f"{side}_doc", f"{side}_line"
-        )
+        own = texts.toDF(f"{side}_place", side, f"{side}_doc", f"{side}_line")
         rows = rows.join(own, f"{side}_place", "inner")
     return rows
 

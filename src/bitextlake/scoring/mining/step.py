@@ -19,8 +19,7 @@ from bitextlake.lake.inputs import Inputs
 from bitextlake.lake.slices import AnySlice, AnyTarget, Target
 from bitextlake.lake.step import Output, Step
 from bitextlake.lake.view import LakeView
-from bitextlake.methods.mining.candidates import BLOCK_SENTENCES, candidates
-from bitextlake.methods.mining.margin import with_margin
+from bitextlake.methods.mining.candidates import BLOCK_SENTENCES, candidates, with_margin
 from bitextlake.methods.mining.selection import ranked_pairs, select
 from bitextlake.methods.mining.sentences import MAX_CHARACTERS, members, split_sentences
 from bitextlake.scoring.lexicons.store import find_lexicon
