@@ -9,7 +9,7 @@ from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.tables import Source
 from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.runner import Policy, Runner
-from bitextlake.methods.align.training import train_aligner
+from bitextlake.methods.align.training import count_words, numbered, train_model
 from bitextlake.scoring.lexicons.store import wants_learning
 from bitextlake.scoring.tables import LEXICONS
 from tests import invented
@@ -96,7 +96,8 @@ def test_partitions_and_order_change_no_count(work, spark):
     with work.reader().scratch_space() as scratch:
         for parts, step in ((1, 1), (3, -1)):
             pairs = spark.createDataFrame(rows[::step], "src STRING, tgt STRING").repartition(parts)
-            models.append(train_aligner(pairs, ["en", "de"], scratch.checkpoint).model)
+            words, frequencies = count_words(pairs, ["en", "de"])
+            models.append(train_model(numbered(pairs, ["en", "de"], words, scratch.checkpoint), frequencies))
     assert len(models[0].counts) > 1000
     assert [array.tobytes() for array in models[0]] == [array.tobytes() for array in models[1]]
 

@@ -1,7 +1,6 @@
 """Trains an alignment model by EM on the executors. The driver holds only the model, whose size is bounded."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -27,18 +26,8 @@ LEAST_COUNT = 0.1
 SIDES = ("src", "tgt")
 
 
-@dataclass(frozen=True)
-class Aligner:
-    """Each side's words by falling frequency, how often each occurs, and the model over their places."""
-
-    words: list[pa.Array]
-    frequencies: list[Array]
-    model: Model
-
-
-def train_aligner(pairs: DataFrame, languages: Sequence[str], checkpoint: Checkpoint) -> Aligner:
-    """From rows of `src` and `tgt`, which are read twice. Their order and partitions change nothing."""
-    words, frequencies = count_words(pairs, languages)
+def numbered(pairs: DataFrame, languages: Sequence[str], words: list[pa.Array], checkpoint: Checkpoint) -> DataFrame:
+    """Rows of `src` and `tgt`, with each word as its place among the `words` of its side."""
     shipped = broadcast(words)
 
     def encode(batch: pa.RecordBatch) -> Columns:
@@ -50,11 +39,11 @@ def train_aligner(pairs: DataFrame, languages: Sequence[str], checkpoint: Checkp
 
     encoded, _ = checkpoint(map_batches(pairs, encode, "src ARRAY<INT>, tgt ARRAY<INT>"))
     release(shipped)
-    return Aligner(words, frequencies, train_model(encoded, frequencies))
+    return encoded
 
 
 def train_model(encoded: DataFrame, frequencies: list[Array]) -> Model:
-    """From rows of `src` and `tgt` as word numbers, and how often each word of each side occurs."""
+    """From numbered pairs, whose order and partitions change nothing, and how often each word of each side occurs."""
     model = Model.of(np.empty(0, np.int64), np.empty(0, np.int64), frequencies)
     for iteration in range(ITERATIONS):
         with working(f"EM iteration {iteration + 1} of {ITERATIONS}"):
@@ -67,7 +56,7 @@ def _tokenised(batch: pa.RecordBatch, languages: Sequence[str]) -> Iterator[Toke
 
 
 def count_words(pairs: DataFrame, languages: Sequence[str]) -> tuple[list[pa.Array], list[Array]]:
-    """Each side's commonest words, and how often each occurs."""
+    """Each side's commonest words by falling frequency, and how often each occurs."""
 
     def count(batch: pa.RecordBatch) -> Columns:
         sides = list(_tokenised(batch, languages))

@@ -11,13 +11,14 @@ from bitextlake.base.errors import UserError
 from bitextlake.engine.batches import Checkpoint
 from bitextlake.engine.rows import to_arrow
 from bitextlake.engine.session import core_count
-from bitextlake.methods.align.model import MAX_TOKENS
-from bitextlake.methods.align.training import Aligner, count_words, train_aligner
+from bitextlake.methods.align.model import MAX_TOKENS, Model
+from bitextlake.methods.align.training import count_words, numbered, train_model
 from bitextlake.methods.lexacc.lexicon import TRANSLATIONS, Lexicon, Side
 from bitextlake.methods.lexacc.measure import Lexacc
 from bitextlake.methods.lexicon.morphology import endings, function_words, likely_function_words
 from bitextlake.methods.lexicon.weights import Fit, fit_weights
 from bitextlake.methods.sampling import sample, seeded_hash
+from bitextlake.text.buffers import Array
 from bitextlake.text.ragged import row_numbers
 
 LEAST_PAIRS = 1000
@@ -51,23 +52,21 @@ def learn_lexicon(
     held = to_arrow(hashed.orderBy("hash").limit(min(HELD_OUT, count // 10)))
     rest = hashed.where(F.col("hash") > held["hash"][-1].as_py()).select("src", "tgt")
     rest = rest.repartition(core_count())
-    if imported:
-        words, frequencies = count_words(rest, languages)
-    else:
-        aligner = train_aligner(rest, languages, checkpoint)
-        words, frequencies = aligner.words, aligner.frequencies
-        imported = Side(languages[0], translation_table(aligner, 0)), Side(languages[1], translation_table(aligner, 1))
+    words, frequencies = count_words(rest, languages)
+    if not imported:
+        model = train_model(numbered(rest, languages, words, checkpoint), frequencies)
+        forward, backward = (translation_table(model, words, frequencies[side], side) for side in (0, 1))
+        imported = Side(languages[0], forward), Side(languages[1], backward)
     first, second = completed(imported, list(map(function_words, words, frequencies)))
     fit = fit_weights(Lexacc((first, second)), *(held[side].combine_chunks() for side in ("src", "tgt")))
     return (replace(first, weights=fit.weights[0]), replace(second, weights=fit.weights[1])), fit
 
 
-def translation_table(aligner: Aligner, side: int) -> pa.Table:
+def translation_table(model: Model, vocabularies: list[pa.Array], frequencies: Array, side: int) -> pa.Table:
     """For the words of one side, by falling frequency and probability."""
-    model = aligner.model
     ours, theirs = [row_numbers(model.starts), model.targets][:: 1 - 2 * side]
-    words, translations = aligner.words[:: 1 - 2 * side]
-    chances = (model.counts - DISCOUNT) / np.maximum(aligner.frequencies[side][ours], 1)
+    words, translations = vocabularies[:: 1 - 2 * side]
+    chances = (model.counts - DISCOUNT) / np.maximum(frequencies[ours], 1)
     rows = np.flatnonzero((chances >= LEAST_PROBABILITY) & (ours < len(words)) & (theirs < len(translations)))
     rows = rows[np.lexsort((theirs[rows], -chances[rows], ours[rows]))]
     columns = [words.take(ours[rows]), translations.take(theirs[rows]), np.minimum(chances[rows], 1).round(5)]
