@@ -1,7 +1,6 @@
 """Cuts texts into words, numbers and punctuation marks, in any script."""
 
 import unicodedata
-from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -29,11 +28,6 @@ class Tokens(NamedTuple):
     def of(cls, tokens: pa.Array, offsets: Array) -> "Tokens":
         encoded = tokens.dictionary_encode()
         return cls(encoded.dictionary, encoded.indices.to_numpy().copy(), offsets)
-
-    @classmethod
-    def of_lists(cls, texts: Sequence[Sequence[str]]) -> "Tokens":
-        lists = pa.array(texts, pa.list_(pa.large_string()))
-        return cls.of(lists.flatten(), lists.offsets.to_numpy().astype(np.int64))
 
 
 def tokenise(texts: pa.Array, language: str) -> Tokens:

@@ -6,21 +6,10 @@ import pyarrow.compute as pc
 
 from bitextlake.methods.lexacc.dictionary import Stemmer, stemmed_table
 from bitextlake.methods.lexacc.features import pair_features
-from bitextlake.methods.lexacc.lexicon import Lexicon
+from bitextlake.methods.lexacc.lexicon import Lexicon, Side
 from bitextlake.methods.lexacc.spelling import latin_spelling
-from bitextlake.methods.lexacc.words import (
-    CONTENT,
-    FUNCTION,
-    PUNCTUATION,
-    Sentences,
-    code_points,
-    letter_sets,
-    place_in,
-    span_hash,
-    word_hashes,
-)
-from bitextlake.text.buffers import Array, compiled
-from bitextlake.text.ragged import Ragged
+from bitextlake.methods.lexacc.words import CONTENT, FUNCTION, PUNCTUATION, Sentences, code_points, word_hashes
+from bitextlake.text.buffers import Array
 from bitextlake.text.tokens import DIGIT, HAN, NUMBER_MARK, SYMBOL, character_kinds, lowered, tokenise
 
 DEFAULT_WEIGHTS = [0.7, 0.2, 0.04, 0.02, 0.04]
@@ -30,7 +19,6 @@ FULL_PROBABILITY = 0.3
 SHORTEST_STEM, SHORTEST_PART = 3, 4
 
 _MYRIADS = {"zh", "yue", "ja", "ko"}  # They write 3 million as 300 ten-thousands.
-_LONGEST_PART = 20
 _LENGTH_PRIOR = 15
 _SAME_MARKS = str.maketrans("。．।۔！？؟：；،，、»«“”„」「』『’‘‚–—", '....!??:;,,,"""""""""\'\'\'--')
 
@@ -42,15 +30,7 @@ class Lexacc:
         entries = _both_ways(lexicon)
         words = [lowered(entries[at].combine_chunks(), side.language) for at, side in enumerate(lexicon)]
         values = np.sqrt(np.minimum(entries["probability"].to_numpy() / FULL_PROBABILITY, 1))
-        self._stemmers = [
-            Stemmer(
-                listed,
-                tokenise(pa.array(side.function_words, pa.string()), side.language).words.to_pylist(),
-                lowered(pa.array(side.endings, pa.string()), side.language).to_pylist(),
-                SHORTEST_STEM,
-            )
-            for listed, side in zip(words, lexicon, strict=True)
-        ]
+        self._stemmers = list(map(_stemmer, words, lexicon))
         self.tables = [stemmed_table(words[::step], values, self._stemmers[::step]) for step in (1, -1)]
 
     def features(self, sources: pa.Array, targets: pa.Array) -> Array:
@@ -65,7 +45,7 @@ class Lexacc:
         return len(self._stemmers[side].known)
 
     def sentences(self, texts: pa.Array, side: int) -> Sentences:
-        words, ids, offsets = tokenise(texts, self._languages[side])
+        words, ids, offsets = tokens = tokenise(texts, self._languages[side])
         points, stemmer = code_points(words), self._stemmers[side]
         first_kind = character_kinds()[points.values[points.starts[:-1]]]
         is_mark, is_number = np.isin(first_kind, (SYMBOL, NUMBER_MARK)), first_kind == DIGIT
@@ -75,11 +55,10 @@ class Lexacc:
         hashes[is_mark] = word_hashes(*code_points(pa.array(marks, pa.string())))
         hashes[is_number] = word_hashes(*letters)[is_number]
         shortest = np.where(first_kind == HAN, 1, np.where(is_number, 2**20, SHORTEST_PART))
-        stems = _with_parts(*stemmer.stems(points), points, shortest, stemmer.known)
+        stems = stemmer.stems_or_parts(points, shortest)
         # Counted in Latin letters, a sentence and its translation are about as long in any two languages.
         lengths = np.diff(np.concatenate([[0], np.cumsum(np.diff(letters.starts)[ids])])[offsets]) + _LENGTH_PRIOR
-        spelt = (hashes, *letters, letter_sets(*letters))
-        return Sentences(ids, offsets, lengths, kinds.astype(np.uint8), is_number, *spelt, *stems)
+        return Sentences.of(tokens, lengths, kinds, is_number, hashes, letters, stems)
 
 
 def weighted(features: Array, weights: Array) -> Array:
@@ -87,29 +66,13 @@ def weighted(features: Array, weights: Array) -> Array:
     return np.asarray((features * weights).sum(axis=2).mean(axis=1), np.float64)
 
 
+def _stemmer(words: pa.Array, side: Side) -> Stemmer:
+    function_words = tokenise(pa.array(side.function_words, pa.string()), side.language).words
+    return Stemmer(words, function_words, lowered(pa.array(side.endings, pa.string()), side.language), SHORTEST_STEM)
+
+
 def _both_ways(lexicon: Lexicon) -> pa.Table:
     """The entries of both directions, from the first language to the second."""
     forward, backward = (side.translations.filter(pc.field("probability") >= LEAST_PROBABILITY) for side in lexicon)
     turned = backward.select(["translation", "word", "probability"]).rename_columns(forward.column_names)
     return pa.concat_tables([forward, turned])
-
-
-@compiled
-def _with_parts(stems: Array, starts: Array, words: Ragged, shortest: Array, known: Array) -> tuple[Array, Array]:
-    """A word without a known stem may be a compound. It gets its longest known beginning and end."""
-    out, firsts = np.empty(len(stems) + 2 * len(starts), np.int32), np.zeros(len(starts), np.int64)
-    count = 0
-    for word in range(len(starts) - 1):
-        for at in range(starts[word], starts[word + 1]):
-            out[count] = stems[at]
-            count += 1
-        start, end = words.starts[word], words.starts[word + 1]
-        for from_end in range(2 * (count == firsts[word])):
-            for length in range(min(end - start - 1, _LONGEST_PART), shortest[word] - 1, -1):
-                first = end - length if from_end else start
-                out[count] = place_in(known, span_hash(words.values, first, first + length))
-                if out[count] >= 0:
-                    count += 1
-                    break
-        firsts[word + 1] = count
-    return out[:count], firsts

@@ -11,15 +11,7 @@ import pyarrow.compute as pc
 from bitextlake.methods.lexacc.dictionary import Stemmer, stemmed_table
 from bitextlake.methods.lexacc.lexicon import Lexicon
 from bitextlake.methods.lexacc.original_features import original_features
-from bitextlake.methods.lexacc.words import (
-    CONTENT,
-    FUNCTION,
-    PUNCTUATION,
-    Sentences,
-    code_points,
-    letter_sets,
-    word_hashes,
-)
+from bitextlake.methods.lexacc.words import CONTENT, FUNCTION, PUNCTUATION, Sentences, code_points, word_hashes
 from bitextlake.text.buffers import Array, mask
 from bitextlake.text.ragged import Ragged
 from bitextlake.text.tokens import Tokens, lowered
@@ -48,15 +40,10 @@ class OriginalLexacc:
         self.weights = np.array([side.original_weights or DEFAULT_WEIGHTS for side in lexicon], np.float32)
         rows = [side.translations.filter(pc.field("probability") >= LEAST_PROBABILITY) for side in lexicon]
         entries = [[_listed(side[name].combine_chunks()) for name in ("word", "translation")] for side in rows]
-        self._stemmers = [
-            Stemmer(
-                pa.concat_arrays([entries[at][0], entries[1 - at][1]]),
-                _list(side.function_words),
-                _list(side.endings),
-                1,
-            )
-            for at, side in enumerate(lexicon)
-        ]
+        self._stemmers = []
+        for side, (words, _), (_, translations) in zip(lexicon, entries, entries[::-1], strict=True):
+            function_words, endings = (_listed(pa.array(w, pa.string())) for w in (side.function_words, side.endings))
+            self._stemmers.append(Stemmer(pa.concat_arrays([words, translations]), function_words, endings, 1))
         self._tables = [
             stemmed_table(entries[at], rows[at]["probability"].to_numpy(), self._stemmers[:: 1 - 2 * at])
             for at in (0, 1)
@@ -67,22 +54,14 @@ class OriginalLexacc:
         return original_features(*self._sentences(sources, 0), *self._sentences(targets, 1), *self._tables)
 
     def _sentences(self, texts: pa.Array, side: int) -> tuple[Sentences, Ragged]:
-        words, ids, offsets = Tokens.of_lists(list(map(_token_pattern().findall, texts.to_pylist())))
-        lower, listed = code_points(pc.utf8_lower(words)), code_points(_listed(words))
-        letters = code_points(
-            pa.array([spelling(word, self._languages[side]) for word in words.to_pylist()], pa.string())
-        )
-        stemmer = self._stemmers[side]
+        lists = pa.array(map(_token_pattern().findall, texts.to_pylist()), pa.list_(pa.large_string()))
+        words, _, offsets = tokens = Tokens.of(lists.flatten(), lists.offsets.to_numpy().astype(np.int64))
+        lower, listed, stemmer = code_points(pc.utf8_lower(words)), code_points(_listed(words)), self._stemmers[side]
+        spelt = pa.array([spelling(word, self._languages[side]) for word in words.to_pylist()], pa.string())
         is_mark, has_digit = (mask(pc.match_substring_regex(words, pattern)) for pattern in (r"^\pP+$", "[0-9]"))
         kinds = np.where(is_mark, PUNCTUATION, CONTENT) | FUNCTION * stemmer.is_function_word(word_hashes(*listed))
-        spelt = (word_hashes(*lower), *letters, letter_sets(*letters))
-        return Sentences(
-            ids, offsets, np.diff(offsets), kinds.astype(np.uint8), has_digit, *spelt, *stemmer.stems(listed)
-        ), lower
-
-
-def _list(words: list[str]) -> list[str]:
-    return list(_listed(pa.array(words, pa.string())).to_pylist())
+        hashes, stems = word_hashes(*lower), stemmer.stems(listed)
+        return Sentences.of(tokens, np.diff(offsets), kinds, has_digit, hashes, code_points(spelt), stems), lower
 
 
 def _listed(words: pa.Array) -> pa.Array:
