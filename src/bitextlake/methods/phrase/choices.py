@@ -1,6 +1,6 @@
 """What the decoder may choose from: the table's entries for some sentences' phrases, and copies of the rest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -78,22 +78,8 @@ class Choices:
             if not len(sentence):
                 yield Ragged.of_lists([[]], np.int32), np.zeros((1, len(weights)))
                 continue
-            texts, values = best_paths(
-                search(sentence, options, table, weights, limits), words, own, reordering, wanted
-            )
+            graph = search(sentence, options, table, weights, limits)
+            texts, values = best_paths(graph, words, own, reordering, wanted)
             # The cost of copying is not tuned, so a translation that copies more than the best is no candidate.
             count = int(np.argmin(np.append(values[:, -1] == values[0, -1], False)))
             yield Ragged(texts.values, texts.starts[: count + 1]), values[:count, :-1]
-
-
-class Spelling:
-    """Numbers the tokens that a vocabulary lacks, after its own."""
-
-    def __init__(self, numbers: dict[str, int]) -> None:
-        self._known, self.added = numbers, dict[str, int]()
-
-    def encode(self, sentences: Sequence[Sequence[str]]) -> Ragged:
-        return Ragged.of_lists([list(map(self._number, tokens)) for tokens in sentences], np.int32)
-
-    def _number(self, token: str) -> int:
-        return self._known.get(token) or self.added.setdefault(token, len(self._known) + len(self.added))

@@ -1,6 +1,6 @@
 """Translates on the executors. A task gets some of the sentences, and only the part of the model that they can use."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from bitextlake.engine.batches import Checkpoint, Columns
 from bitextlake.engine.rows import to_arrow
 from bitextlake.engine.session import broadcast, core_count
 from bitextlake.methods.phrase.bleu import STATISTICS, statistics
-from bitextlake.methods.phrase.choices import Choices, Spelling, phrase_keys
+from bitextlake.methods.phrase.choices import Choices, phrase_keys
 from bitextlake.methods.phrase.ngrams import NGRAM, Ngrams
 from bitextlake.methods.phrase.scoring import ENTRY
 from bitextlake.methods.phrase.search import Limits
@@ -58,7 +58,12 @@ class Decoder:
     def __init__(
         self, model: PhraseModel, sources: Sequence[str], references: Sequence[Sequence[str]], checkpoint: Checkpoint
     ) -> None:
-        spelling = Spelling(model.target.numbers)
+        numbers = dict(model.target.numbers)
+
+        def encode(sentences: Iterable[Sequence[str]]) -> Ragged:
+            """Tokens that the target's vocabulary lacks are numbered after its own."""
+            return Ragged.of_lists([[numbers.setdefault(t, len(numbers)) for t in row] for row in sentences], np.int32)
+
         tokens = [split(text, model.source.language) for text in sources]
         self.is_cut = [len(sentence) > MAX_TOKENS for sentence in tokens]
         tokens = [sentence[:MAX_TOKENS] for sentence in tokens]
@@ -70,23 +75,22 @@ class Decoder:
         bundles = []
         for first in range(count):
             sentences = Ragged.of_lists(numbered[first::count], np.int32)
-            copies = spelling.encode(list(map(as_copies, tokens[first::count])))
-            wanted = [spelling.encode(list(map(model.target.tokens, texts))) for texts in references[first::count]]
+            copies = encode(map(as_copies, tokens[first::count]))
+            wanted = [encode(map(model.target.tokens, texts)) for texts in references[first::count]]
             bundles.append((Choices.of(sentences, copies.values, entries, model.origins), wanted))
-        self._words, self._known = [*model.target.words, *spelling.added], len(model.target.words)
+        self._words, self._known = list(numbers), len(model.target.words)
         self._sources, self._target = sources, model.target
         self._bundles = list(map(broadcast, bundles))
         self._ngrams, _ = checkpoint(_ngrams_for(model.ngrams, [b.words for b, _ in bundles], len(self._words)))
 
-    def run(self, weights: Array, wanted: int = 1, limits: Limits = Limits()) -> Decoded:  # noqa: B008
+    def run(self, weights: Array, wanted: int = 1) -> Decoded:
         bundles, count, known = self._bundles, self._count, self._known
         dtype = np.dtype([("line", "<i4"), ("features", "<f4", len(weights)), ("statistics", "<i4", STATISTICS)])
 
         def translate(bundle: int, ngrams: Array) -> Iterator[Columns]:
             (choices, references), rows = bundles[bundle].value, []
-            for at, (texts, features) in enumerate(
-                choices.translate(Ngrams.of(ngrams, known), weights, limits, wanted)
-            ):
+            table = Ngrams.of(ngrams, known)
+            for at, (texts, features) in enumerate(choices.translate(table, weights, Limits(), wanted)):
                 candidates = np.zeros(len(features) if references else 0, dtype)
                 if references:
                     candidates["line"], candidates["features"] = bundle + at * count, features

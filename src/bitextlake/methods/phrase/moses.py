@@ -11,10 +11,10 @@ from bitextlake.engine.session import broadcast, core_count
 from bitextlake.methods.phrase import features
 from bitextlake.methods.phrase.decoder import PhraseModel
 from bitextlake.methods.phrase.extraction import MAX_LENGTH
-from bitextlake.methods.phrase.ngrams import NGRAM, ORDER
+from bitextlake.methods.phrase.ngrams import NGRAM
 from bitextlake.methods.phrase.scoring import ENTRY, origin_features
 from bitextlake.methods.phrase.search import Limits
-from bitextlake.methods.phrase.sequences import PAD, groups, keys_of, sums
+from bitextlake.methods.phrase.sequences import PAD, groups, keys_of
 from bitextlake.methods.phrase.vocabulary import MARKERS, Vocabulary
 from bitextlake.text.buffers import Array
 
@@ -29,7 +29,7 @@ def tokenised(vocabulary: Vocabulary, text: str) -> str:
     return " ".join(vocabulary.tokens(text)).translate(_ESCAPES)
 
 
-def _spelling(model: PhraseModel, vocabulary: Vocabulary) -> Callable[[Array], list[str]]:
+def _spelling(vocabulary: Vocabulary) -> Callable[[Array], list[str]]:
     escaped = [*MARKERS, *(word.translate(_ESCAPES) for word in vocabulary.words[len(MARKERS) :])]
     shipped = broadcast(escaped)
 
@@ -47,12 +47,11 @@ def _numbers(rows: Array) -> list[str]:
 
 def table_lines(model: PhraseModel) -> DataFrame:
     """Rows of `phrase` and `reordering`, the lines of one pair in the two tables, in bytewise order."""
-    sources, targets, origins = _spelling(model, model.source), _spelling(model, model.target), model.origins
+    sources, targets, origins = _spelling(model.source), _spelling(model.target), model.origins
 
     def lines(entries: Array) -> Columns:
-        pairs = [
-            f"{f} ||| {e} |||" for f, e in zip(sources(entries["source"]), targets(entries["target"]), strict=True)
-        ]
+        sides = zip(sources(entries["source"]), targets(entries["target"]), strict=True)
+        pairs = [f"{source} ||| {target} |||" for source, target in sides]
         scores = _numbers(np.hstack([entries["scores"], origin_features(entries, origins)]))
         links = {inner: _links(inner) for inner in np.unique(entries["links"]).tolist()}
         rests = zip(pairs, scores, entries["links"].tolist(), _numbers(entries["counts"]), strict=True)
@@ -78,15 +77,14 @@ def _links(inner: int) -> str:
 
 def arpa_lines(model: PhraseModel) -> DataFrame:
     """Rows of `order`, `words` and `line`."""
-    spell = _spelling(model, model.target)
+    spell = _spelling(model.target)
     parts = max(core_count(), model.tokens // _TOKENS_PER_PART)
 
     def lines(_: int, halves: Array) -> Iterator[Columns]:
         numbers, firsts = groups(halves["words"])
         whole = halves.take(firsts)
-        whole["probability"], whole["backoff"] = sums(
-            numbers, np.column_stack([halves["probability"], halves["backoff"]])
-        ).T
+        for name in ("probability", "backoff"):
+            whole[name] = np.bincount(numbers, halves[name])
         for ngrams in _slices(whole):
             orders, words = (ngrams["words"] != PAD).sum(axis=1), spell(ngrams["words"])
             rows = zip(ngrams["probability"].tolist(), words, ngrams["backoff"].tolist(), strict=True)
@@ -105,7 +103,7 @@ def arpa_header(counts: Mapping[int, int]) -> str:
     return "\\data\\\n" + "".join(f"ngram {order}={count}\n" for order, count in sorted(counts.items()))
 
 
-def ini(weights: Sequence[float], order: int = ORDER) -> str:
+def ini(weights: Sequence[float], order: int) -> str:
     """Its paths are relative to its own folder."""
 
     def listed(first: int, end: int | None = None) -> str:

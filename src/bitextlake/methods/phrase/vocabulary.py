@@ -65,13 +65,11 @@ def learn_vocabulary(texts: DataFrame, language: str, is_cased: bool) -> tuple[V
         return {"word": list(seen), "seen": list(seen.values()), "leading": [leading[word] for word in seen]}
 
     counted = map_batches(texts, count, "word STRING, seen BIGINT, leading BIGINT")
-    totals = counted.groupBy("word").agg(F.sum("seen").alias("seen"), F.sum("leading").alias("leading"))
-    commonest = to_arrow(totals.orderBy(F.desc("seen"), "word").limit(MAX_WORDS)).to_pydict()
-    rows = list(zip(*commonest.values(), strict=True))
-    vocabulary = (
-        _truecased(empty, rows) if is_cased else empty.model_copy(update={"words": MARKERS + commonest["word"]})
-    )
-    return vocabulary, sum(commonest["seen"])
+    summed = counted.groupBy("word").agg(F.sum("seen").alias("seen"), F.sum("leading").alias("leading"))
+    totals = to_arrow(summed.orderBy(F.desc("seen"), "word").limit(MAX_WORDS)).to_pydict()
+    rows = list(zip(*totals.values(), strict=True))
+    vocabulary = _truecased(empty, rows) if is_cased else empty.model_copy(update={"words": MARKERS + totals["word"]})
+    return vocabulary, sum(totals["seen"])
 
 
 def _truecased(empty: Vocabulary, rows: Sequence[tuple[str, int, int]]) -> Vocabulary:
