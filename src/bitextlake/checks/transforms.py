@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from operator import or_
 
+import numpy as np
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -16,6 +17,7 @@ from bitextlake.base.schema import PAIR_KEY
 from bitextlake.checks.custom import TextRules
 from bitextlake.checks.options import CheckOptions
 from bitextlake.engine.batches import Columns, map_batches
+from bitextlake.engine.ddl import ddl_of
 from bitextlake.engine.rows import small_frame
 from bitextlake.engine.users_sql import condition_on
 from bitextlake.text.lid.identifier import close_languages
@@ -27,12 +29,10 @@ PRIOR_PAIRS = 10
 
 def usual_ratio(histogram: Mapping[int, int]) -> float:
     """The median, drawn toward 1 while there are few pairs. Lengths are weighted by script, so 1 is a fair guess."""
-    total, reached = sum(histogram.values()), 0
-    for number, count in sorted(histogram.items()):
-        reached += count
-        if 2 * reached >= total:
-            return math.exp(number / BINS_PER_UNIT * total / (total + PRIOR_PAIRS))
-    return 1.0
+    if not (total := sum(histogram.values())):
+        return 1.0
+    median = np.quantile(list(histogram), 0.5, weights=list(histogram.values()), method="inverted_cdf")
+    return math.exp(median / BINS_PER_UNIT * total / (total + PRIOR_PAIRS))
 
 
 @dataclass
@@ -107,9 +107,7 @@ def _text_failures(pairs: DataFrame, text_rules: TextRules) -> DataFrame:
         columns = {name: batch[name].filter(any_failed) for name in PAIR_KEY}
         return columns | {f"fails_{name}": flags[any_failed] for name, flags in failed.items()}
 
-    ddl = ", ".join(
-        ["lang_pair STRING, corpus STRING, pair_id BIGINT", *(f"fails_{n} BOOLEAN" for n in text_rules.names)]
-    )
+    ddl = ddl_of(pairs.select(PAIR_KEY)) + "".join(f", fails_{name} BOOLEAN" for name in text_rules.names)
     return map_batches(pairs.select(*PAIR_KEY, "src", "tgt"), run, ddl)
 
 
@@ -117,13 +115,12 @@ def count_failures(failed: DataFrame, rules: list[str]) -> dict[Key, dict[str, o
     """For each corpus with any: how many pairs `failed`, and what each rule `caught` and caught `alone`."""
     has = [F.array_contains("reasons", rule) for rule in rules]
     counts = [F.count_if(one) for one in has] + [F.count_if(one & (F.size("reasons") == 1)) for one in has]
+    totals = failed.groupBy("lang_pair", "corpus").agg(F.count("*"), *counts)
     return {
         (lang_pair, corpus): {
             "failed": total,
             "caught": dict(zip(rules, rest[: len(rules)], strict=True)),
             "alone": dict(zip(rules, rest[len(rules) :], strict=True)),
         }
-        for lang_pair, corpus, total, *rest in failed.groupBy("lang_pair", "corpus")
-        .agg(F.count("*"), *counts)
-        .collect()
+        for lang_pair, corpus, total, *rest in totals.collect()
     }

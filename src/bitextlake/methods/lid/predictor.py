@@ -4,6 +4,7 @@ The library hashes every character n-gram of every word, each time it meets the 
 of those rows, so here each word's sum is asked for once and kept.
 """
 
+import heapq
 import threading
 from typing import Any
 
@@ -76,19 +77,12 @@ class Predictor:
 
 def _huffman_tree(counts: Array) -> Array:
     """The children of each inner node, as fastText builds them from falling counts. Leaves are numbered first."""
-    weights, children = [*counts.tolist(), *[np.inf] * len(counts)], []
-    leaf, node = len(counts) - 1, len(counts)
-    for parent in range(len(counts), 2 * len(counts) - 1):
-        pair = []
-        for _ in range(2):
-            if leaf >= 0 and weights[leaf] < weights[node]:
-                pair.append(leaf)
-                leaf -= 1
-            else:
-                pair.append(node)
-                node += 1
-        weights[parent] = weights[pair[0]] + weights[pair[1]]
-        children.append(pair)
+    # Of equal weights, fastText takes inner nodes first, the oldest of them, and then the last of the leaves.
+    waiting, children = sorted((count, True, -leaf) for leaf, count in enumerate(counts.tolist())), []
+    for node in range(len(counts), 2 * len(counts) - 1):
+        (one, _, left), (other, _, right) = heapq.heappop(waiting), heapq.heappop(waiting)
+        heapq.heappush(waiting, (one + other, False, node))
+        children.append((abs(left), abs(right)))
     return np.array(children, np.int64).reshape(-1, 2)
 
 
