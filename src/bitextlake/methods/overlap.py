@@ -1,7 +1,6 @@
 """Directional overlap among any number of corpora, from their key hashes."""
 
 from collections.abc import Iterator
-from functools import reduce
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
@@ -9,6 +8,7 @@ from pyspark.sql import functions as F
 
 from bitextlake.engine.batches import Checkpoint, Columns, map_partitions
 from bitextlake.engine.ddl import ddl_of
+from bitextlake.engine.rows import union_of
 
 _CORPUS = ["lang_pair", "corpus"]
 _PAIR = ["lang_pair", "src_hash", "tgt_hash"]
@@ -84,5 +84,5 @@ def _shared(each: DataFrame) -> DataFrame:
         for kind, members in sets.items()
     )
     totals = (F.sum(F.when(F.col("kind") == kind, F.col("count"))).alias(f"shared_{kind}") for kind in sets)
-    rows = reduce(lambda one, other: one.union(other), entries).where(F.col("corpus") != F.col("other"))
+    rows = union_of(entries).where(F.col("corpus") != F.col("other"))
     return rows.groupBy(*_CORPUS, "other").agg(*totals)
