@@ -118,7 +118,7 @@ def item_id(*parts: object) -> str:
 def items_of(lake: LakeReader, keys: Iterable[AuditKey]) -> dict[AuditKey, list[Item]]:
     items: dict[AuditKey, list[Item]] = {key: [] for key in keys}
     for row in to_arrow(lake.read(AUDIT_ITEMS, items)).sort_by("item").to_pylist() if items else []:
-        items[AuditKey(row.pop("lang_pair"), row.pop("audit"))].append(Item(**row))
+        items[AuditKey(row["lang_pair"], row["audit"])].append(Item(*(row[name] for name in Item._fields)))
     return items
 
 

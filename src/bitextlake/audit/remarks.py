@@ -96,4 +96,4 @@ def stored_comments(lake: LakeReader, audits: Sequence[Audit]) -> Comments:
         return Comments([], 0)
     comments = lake.read(AUDIT_REMARKS, [remarks.key for remarks in slices]).where(F.col("comment") != "")
     first = comments.orderBy("lang_pair", "corpus", "pair_id", "item", "annotator").limit(SHOWN_COMMENTS)
-    return Comments([Remark(**row) for row in to_arrow(first).to_pylist()], total)
+    return Comments([Remark(**row) for row in to_arrow(first.select(*Remark._fields)).to_pylist()], total)
