@@ -19,10 +19,10 @@ class Status(Scope, Job):
         lake = runner.lake
         require_lake(lake)
         damage = runner.find_damage()
-        if self.corpus or (self.lang_pair and not lake.fingerprints_under([self.lang_pair])):
+        corpora = all_corpora(lake, self.lang_pair)
+        is_unknown = self.lang_pair and not corpora and not lake.fingerprints_where("lang_pair", [self.lang_pair])
+        if self.corpus or is_unknown:
             corpora = select_corpora(lake, self.lang_pair, self.corpus)
-        else:
-            corpora = all_corpora(lake, self.lang_pair)
         settings = settings_rows(lake, keys_of(corpora))
         return Outcome(StatusPage(lake, corpora, self.langs).text(list(damage.values()), settings))
 

@@ -68,6 +68,12 @@ def test_the_report_has_a_row_for_each_and_whole_names_on_a_phone(many, browser)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
+def test_status_is_narrowed_by_languages_and_names(many):
+    assert "c07" in many.run("status --langs de-en")
+    assert "c07" not in many.run("status --langs en-de --corpus c08")
+    assert "holds no en-fr corpus" in many.refusal("status --langs en-fr")
+
+
 def test_status_loads_no_engine_and_no_slow_package(many):
     program = "import sys; from bitextlake.app.cli import run_command; run_command(['status']); print(*sys.modules)"
     printed = subprocess.run([sys.executable, "-c", program], cwd=many.folder, capture_output=True, text=True).stdout

@@ -9,6 +9,7 @@ import numpy as np
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from bitextlake.base.batching import gathered
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.keys import Key, ScoresKey
 from bitextlake.corpus.conditions import Condition
@@ -16,7 +17,6 @@ from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.numbering import Numbering
 from bitextlake.corpus.scores import StoredScores
 from bitextlake.corpus.tables import PAIRS, SCORES, ScoreFacts
-from bitextlake.engine.batches import gathered
 from bitextlake.engine.rows import join_side, small_frame, to_arrow
 from bitextlake.engine.users_sql import users_sql
 from bitextlake.lake.inputs import Inputs
