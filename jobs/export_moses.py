@@ -17,7 +17,6 @@ from bitextlake.engine.storage.locate import locate
 from bitextlake.lake.runner import Runner
 from bitextlake.lake.view import LakeView
 from bitextlake.translation.phrase.export import export_moses
-from bitextlake.translation.phrase.system import PhraseSystem
 from bitextlake.translation.tables import SYSTEMS, TrainedSystem
 from bitextlake.translation.training.options import PHRASE_MEMORY_WEIGHT
 
@@ -45,7 +44,7 @@ class ExportMoses(Job):
             raise UserError(f"{folder} exists, and is not an empty folder. Remove it, or choose another --out.")
         direction = Direction.parse(system.key.direction)
         tests = [test for name in self.testset for test in find_tests(lake, name, [direction])]
-        counts = export_moses(runner.reader, PhraseSystem(lake, system.facts), tests, folder)
+        counts = export_moses(runner.reader, system.facts, tests, folder)
         return Outcome(
             f"{counts['phrase_pairs']:,} phrase pairs and {counts['ngrams']:,} n-grams are in {folder}.", counts
         )

@@ -14,7 +14,7 @@ from bitextlake.curation.ingest.options import PoolOptions
 from bitextlake.curation.ingest.pool import pool_rows
 from bitextlake.formats.segments import segment_id
 from bitextlake.formats.sides import outputs_in
-from bitextlake.translation.evaluation.hypotheses import translations_in
+from bitextlake.translation.evaluation.systems import translations_in
 from tests.published import DE, EN, IDS, OTHER_DE, flores, sgml, xml
 from tests.reading import read
 

@@ -1,7 +1,7 @@
 """A registered test set, in one direction."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from bitextlake.base.keys import TestsetKey
@@ -30,13 +30,12 @@ class TestTexts(NamedTuple):
         return [texts[0] for texts in self.references]
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True)
 class Test:
     """Against its registered direction, the first reference is the source."""
 
     registered: Slice[TestsetKey, TestsetFacts]
     direction: Direction
-    _texts: TestTexts | None = field(default=None, init=False)
 
     @property
     def key(self) -> TestKey:
@@ -52,10 +51,6 @@ class Test:
         return {code: script for own, script in known.items() for code in codes_of(own)} | known
 
     @property
-    def codes(self) -> list[str]:
-        return self.registered.facts.codes
-
-    @property
     def is_reversed(self) -> bool:
         return not same_languages(str(self.direction), self.registered.facts.direction)
 
@@ -65,15 +60,9 @@ class Test:
         return 1 if self.is_reversed or facts.in_shards else len(facts.sources)
 
     def texts(self, lake: LakeReader) -> TestTexts:
-        """They are read once, until `forget_texts`."""
-        lake.files(TESTSETS.name, [self.registered.key])  # A step must have planned to read them, even the second time.
-        if not self._texts:
-            rows = to_arrow(lake.read(TESTSETS, [self.registered.key]).select("line", "src", "references"))
-            sources, references = (rows.sort_by("line")[name].to_pylist() for name in ("src", "references"))
-            if self.is_reversed:
-                sources, references = [texts[0] for texts in references], [[text] for text in sources]
-            self._texts = TestTexts(sources, references)
-        return self._texts
+        rows = to_arrow(lake.read(TESTSETS, [self.registered.key]).select("line", "src", "references")).sort_by("line")
+        texts = TestTexts(rows["src"].to_pylist(), rows["references"].to_pylist())
+        return TestTexts(texts.first_references, [[text] for text in texts.sources]) if self.is_reversed else texts
 
     def segment_ids(self, lake: LakeReader) -> list[str]:
         """The published id of each line. There are none unless the set's files had them."""
@@ -81,9 +70,6 @@ class Test:
             return []
         rows = to_arrow(lake.read(TEST_SEGMENTS, [ids.key]).select("line", "doc_id", "seg_id")).sort_by("line")
         return list(map(segment_id, rows["doc_id"].to_pylist(), rows["seg_id"].to_pylist()))
-
-    def forget_texts(self) -> None:
-        self._texts = None
 
     def __str__(self) -> str:
         return f"{self.key.testset} ({self.direction})"
@@ -103,5 +89,5 @@ def find_tests(lake: LakeView, name: str, directions: Sequence[Direction] = ()) 
 
 def _registered(lake: LakeView, name: str, direction: Direction) -> Slice[TestsetKey, TestsetFacts]:
     """Without one, `select_testsets` refuses the name."""
-    found = find_testset(lake, direction.lang_pair, name)
-    return found or lake.one(TESTSETS, select_testsets(lake, name, direction.lang_pair)[0].key)
+    testset = find_testset(lake, direction.lang_pair, name)
+    return testset or lake.one(TESTSETS, select_testsets(lake, name, direction.lang_pair)[0].key)

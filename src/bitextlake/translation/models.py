@@ -76,6 +76,3 @@ class TranslationModel:
             return Decoding(languages.framing(direction, scripts, chosen, prompt), options.beam)
         except UnknownDirectionError as error:
             raise UnknownDirectionError(f"{self.name} cannot do {direction}: {error}.") from None
-
-    def inputs(self, direction: Direction) -> list[str]:
-        return [system.name] if (system := self.trained_for(direction)) else []

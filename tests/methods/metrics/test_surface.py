@@ -13,7 +13,7 @@ REFERENCES = [
 
 
 def scored(name, target, hypotheses, references, **options):
-    metric = EvaluationOptions(**options).make_metric(name, language(target), len(references))
+    [metric] = EvaluationOptions(metric=name, **options).metrics(language(target), len(references))
     segments = [Segment("", hypothesis, texts) for hypothesis, *texts in zip(hypotheses, *references, strict=True)]
     statistics = metric.statistics(segments)
     return metric.score(statistics.sum(axis=0)), metric.signature, list(map(metric.segment_score, statistics))

@@ -1,14 +1,19 @@
 """Small slices that the driver makes one after another, committed many at a time."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from bitextlake.base.progress import working
 from bitextlake.corpus.testsets import Test
+from bitextlake.lake.inputs import Inputs
 from bitextlake.lake.slices import AnyTarget, Facts
-from bitextlake.lake.step import Output
+from bitextlake.lake.step import Output, Step
+from bitextlake.lake.view import LakeView
+from bitextlake.translation.evaluation.systems import Lineup
+from bitextlake.translation.tables import TranslationKey
 
 _MOST_SECONDS = 120
 _MOST_ROWS = 300_000
@@ -22,17 +27,6 @@ class Result(NamedTuple):
     """Then it is committed at once."""
 
 
-def by_test(
-    tests: Iterable[Test], due: Sequence[AnyTarget], results_of: Callable[[Test, list[AnyTarget]], Iterable[Result]]
-) -> Iterator[Result]:
-    """Only one test set's texts are in memory at a time."""
-    by_key = {test.key: test for test in tests}
-    for key, targets in groupby(due, lambda target: target.key.test):
-        with working(str(by_key[key])):
-            yield from results_of(by_key[key], list(targets))
-        by_key[key].forget_texts()
-
-
 def in_batches(results: Iterable[Result]) -> Iterator[Output]:
     output, rows, since = Output(), 0, time.monotonic()
     for result in results:
@@ -42,3 +36,29 @@ def in_batches(results: Iterable[Result]) -> Iterator[Output]:
             yield output
             output, rows, since = Output(), 0, time.monotonic()
     yield output
+
+
+class LineupStep(Step[Any, Any]):
+    """A step with targets for each system of a lineup. Only one test set's texts are in memory at a time."""
+
+    def __init__(self, lineup: Lineup) -> None:
+        self._lineup = lineup
+
+    @abstractmethod
+    def _targets(self, lake: LakeView, test: Test, key: TranslationKey) -> Iterable[AnyTarget]: ...
+
+    @abstractmethod
+    def _results(self, inputs: Inputs, test: Test, due: list[AnyTarget]) -> Iterable[Result]: ...
+
+    def plan(self, lake: LakeView) -> list[AnyTarget]:
+        keys = ((test, TranslationKey(*test.key, name)) for test, systems in self._lineup.items() for name in systems)
+        return [target for test, key in keys for target in self._targets(lake, test, key)]
+
+    def compute(self, due: list[AnyTarget], inputs: Inputs) -> Iterator[Output]:
+        def results() -> Iterator[Result]:
+            tests = {test.key: test for test in self._lineup}
+            for key, targets in groupby(due, lambda target: target.key.test):
+                with working(str(tests[key])):
+                    yield from self._results(inputs, tests[key], list(targets))
+
+        return in_batches(results())

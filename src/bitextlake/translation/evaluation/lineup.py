@@ -13,8 +13,7 @@ from bitextlake.corpus.testsets import Test
 from bitextlake.lake.view import LakeReader, LakeView
 from bitextlake.methods.models.framing import UnknownDirectionError
 from bitextlake.translation.evaluation.options import EvaluationOptions
-from bitextlake.translation.evaluation.run import Lineup
-from bitextlake.translation.evaluation.systems import System, hypotheses_in, translating
+from bitextlake.translation.evaluation.systems import Lineup, System, hypotheses_in, translating
 from bitextlake.translation.models import TranslationModel
 from bitextlake.translation.systems import systems_named
 from bitextlake.translation.tables import SYSTEMS, TRANSLATIONS

@@ -46,5 +46,5 @@ class EvaluationOptions(DecodingOptions):
         for name in self.metric_names:
             all_metrics()[name].check_installed(self, language)
 
-    def make_metric(self, name: str, language: str, references: int) -> Metric:
-        return all_metrics()[name](self, language, references)
+    def metrics(self, language: str, references: int) -> list[Metric]:
+        return [all_metrics()[name](self, language, references) for name in self.metric_names]

@@ -1,11 +1,9 @@
 """The steps of an evaluation: translations, then scores, then comparisons."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import product
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 
@@ -15,18 +13,17 @@ from bitextlake.engine.session import on_executors, task_progress
 from bitextlake.lake.inputs import Inputs
 from bitextlake.lake.runner import Runner
 from bitextlake.lake.slices import AnyTarget, Facts, Target
-from bitextlake.lake.step import Output, Step
 from bitextlake.lake.view import LakeView
 from bitextlake.methods.metrics.bootstrap import interval, resample
 from bitextlake.methods.metrics.metric import Metric, Segment
 from bitextlake.text.buffers import Array
 from bitextlake.text.normalise import tatoeba
-from bitextlake.translation.evaluation.batches import Result, by_test, in_batches
+from bitextlake.translation.evaluation.batches import LineupStep, Result
 from bitextlake.translation.evaluation.comparisons import Compare
 from bitextlake.translation.evaluation.flags import FLAGS, flag, looks_tokenised, unlike_spellings
 from bitextlake.translation.evaluation.options import EvaluationOptions
 from bitextlake.translation.evaluation.results import by_system
-from bitextlake.translation.evaluation.systems import System
+from bitextlake.translation.evaluation.systems import Lineup
 from bitextlake.translation.systems import find_system
 from bitextlake.translation.tables import (
     METRICS,
@@ -40,9 +37,6 @@ from bitextlake.translation.tables import (
 
 VERSION = 1
 
-Lineup = Mapping[Test, Mapping[str, System | None]]
-"""The systems of each direction, by name. None stands for the translations that the lake holds."""
-
 
 def evaluate(runner: Runner, lineup: Lineup, options: EvaluationOptions) -> Counter[str]:
     """Returns how many translations and scores the lake did not hold yet."""
@@ -52,77 +46,50 @@ def evaluate(runner: Runner, lineup: Lineup, options: EvaluationOptions) -> Coun
     return +Counter(translations=len(translations), scores=len(scores))
 
 
-class Translate(Step[TranslationKey, TranslationFacts]):
-    def __init__(self, lineup: Lineup) -> None:
-        self._lineup = lineup
+class Translate(LineupStep):
+    def _targets(self, lake: LakeView, test: Test, key: TranslationKey) -> Iterator[AnyTarget]:
+        if system := self._lineup[test][key.system]:
+            yield Target(TRANSLATIONS, key, [test.registered.name, *system.inputs], [VERSION, system.identity])
 
-    def plan(self, lake: LakeView) -> list[Target[TranslationKey, TranslationFacts]]:
-        return [
-            Target(
-                TRANSLATIONS,
-                TranslationKey(*test.key, name),
-                [test.registered.name, *system.inputs],
-                [VERSION, system.identity],
+    def _results(self, inputs: Inputs, test: Test, due: list[AnyTarget]) -> Iterator[Result]:
+        texts, language = test.texts(inputs), test.direction.target
+        for target in due:
+            system, references = self._lineup[test][target.key.system], texts.first_references
+            assert system
+            with working(target.key.system, task_progress):
+                outputs = system.translate(texts.sources, inputs)
+            flags = flag(texts.sources, outputs, language)
+            trained = find_system(inputs, target.key.system, test.key.direction)
+            is_stripped = trained and trained.facts.profile == "tatoeba"
+            facts = TranslationFacts(
+                origin=system.origin,
+                model=system.checksum,
+                spellings=unlike_spellings([output.text for output in outputs], references, language),
+                unreachable=fmean(tatoeba(text) != text.strip() for text in references) if is_stripped else 0,
+                **{name: sum(values) for name, values in flags.items()},
             )
-            for test, systems in self._lineup.items()
-            for name, system in systems.items()
-            if system
-        ]
-
-    def compute(self, due: list[Target[TranslationKey, TranslationFacts]], inputs: Inputs) -> Iterator[Output]:
-        return in_batches(
-            by_test(self._lineup, due, lambda test, own: (self._translated(test, t, inputs) for t in own))
-        )
-
-    def _translated(self, test: Test, target: AnyTarget, inputs: Inputs) -> Result:
-        system, texts, language = self._lineup[test][target.key.system], test.texts(inputs), test.direction.target
-        assert system
-        with working(target.key.system, task_progress):
-            outputs = system.translate(texts.sources, inputs)
-        flags, references = flag(texts.sources, outputs, language), texts.first_references
-        trained = find_system(inputs, target.key.system, test.key.direction)
-        is_stripped = trained and trained.facts.profile == "tatoeba"
-        facts = TranslationFacts(
-            origin=system.origin,
-            model=system.checksum,
-            spellings=unlike_spellings([output.text for output in outputs], references, language),
-            unreachable=fmean(tatoeba(text) != text.strip() for text in references) if is_stripped else 0,
-            **{name: sum(values) for name, values in flags.items()},
-        )
-        rows = [
-            {"line": at + 1, "hypothesis": output.text, **{name: values[at] for name, values in flags.items()}}
-            for at, output in enumerate(outputs)
-        ]
-        return Result(target, facts, rows, system.is_costly)
-
-
-class ScoreTranslations(Step[Any, Any]):
-    def __init__(self, lineup: Lineup, options: EvaluationOptions) -> None:
-        self._lineup = lineup
-        self._metrics = {
-            test: [
-                options.make_metric(name, test.direction.target, test.reference_count) for name in options.metric_names
+            rows = [
+                {"line": at + 1, "hypothesis": output.text, **{name: values[at] for name, values in flags.items()}}
+                for at, output in enumerate(outputs)
             ]
-            for test in lineup
-        }
+            yield Result(target, facts, rows, system.is_costly)
 
-    def plan(self, lake: LakeView) -> list[AnyTarget]:
-        targets: list[AnyTarget] = []
-        for test, metrics in self._metrics.items():
-            for metric, system in product(metrics, self._lineup[test]):
-                key, settings = MetricKey(*test.key, system, metric.name), [VERSION, metric.signature]
-                inputs = [TRANSLATIONS.at(key.translations)]
-                targets.append(Target(METRICS, key, inputs, settings, also_makes=[SEGMENT_SCORES.at(key)]))
-        return targets
 
-    def compute(self, due: list[AnyTarget], inputs: Inputs) -> Iterator[Output]:
-        return in_batches(by_test(self._lineup, due, lambda test, own: self._scored(test, own, inputs)))
+class ScoreTranslations(LineupStep):
+    def __init__(self, lineup: Lineup, options: EvaluationOptions) -> None:
+        super().__init__(lineup)
+        self._metrics = {test: options.metrics(test.direction.target, test.reference_count) for test in lineup}
 
-    def _scored(self, test: Test, targets: Sequence[AnyTarget], inputs: Inputs) -> Iterator[Result]:
-        texts = test.texts(inputs)
-        outputs = by_system(inputs, TRANSLATIONS, {target.key.translations for target in targets}, "hypothesis")
+    def _targets(self, lake: LakeView, test: Test, key: TranslationKey) -> Iterator[AnyTarget]:
         for metric in self._metrics[test]:
-            if not (own := [target for target in targets if target.key.metric == metric.name]):
+            scored, settings = MetricKey(*key, metric.name), [VERSION, metric.signature]
+            yield Target(METRICS, scored, [TRANSLATIONS.at(key)], settings, also_makes=[SEGMENT_SCORES.at(scored)])
+
+    def _results(self, inputs: Inputs, test: Test, due: list[AnyTarget]) -> Iterator[Result]:
+        texts = test.texts(inputs)
+        outputs = by_system(inputs, TRANSLATIONS, {target.key.translations for target in due}, "hypothesis")
+        for metric in self._metrics[test]:
+            if not (own := [target for target in due if target.key.metric == metric.name]):
                 continue
             hypotheses = {target.key.system: outputs[target.key.system] for target in own}
             if metric.minds_tokenised:

@@ -1,6 +1,7 @@
 """The lines of a test set that a system's training data has too."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
 import pyarrow as pa
@@ -13,13 +14,12 @@ from bitextlake.corpus.corpora import keys_of, profiles_of, select_corpora
 from bitextlake.corpus.tables import PAIRS
 from bitextlake.corpus.testsets import Test
 from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import Target
-from bitextlake.lake.step import Output, Step
+from bitextlake.lake.slices import AnyTarget, Target
 from bitextlake.lake.view import LakeReader, LakeView
 from bitextlake.methods.dedup.matching import LeakIndex, Side, matched_lines
 from bitextlake.text.keys import keys
-from bitextlake.translation.evaluation.batches import Result, by_test, in_batches
-from bitextlake.translation.evaluation.run import Lineup
+from bitextlake.translation.evaluation.batches import LineupStep, Result
+from bitextlake.translation.evaluation.systems import Lineup
 from bitextlake.translation.systems import find_system
 from bitextlake.translation.tables import SEEN_LINES, TRAINING_PAIRS, SeenFacts, TrainedSystem, TranslationKey
 from bitextlake.translation.training.mono import all_mono, mono_rows
@@ -29,38 +29,39 @@ VERSION = 1
 _COLUMNS = ("corpus", "pair_id", "src", "tgt")
 
 
-class FindSeenLines(Step[TranslationKey, SeenFacts]):
+class FindSeenLines(LineupStep):
     """An outside system is taken to know the corpora `trained_on`."""
 
     def __init__(self, lake: LakeView, lineup: Lineup, trained_on: Sequence[str]) -> None:
-        self._lineup = lineup
+        super().__init__(lineup)
         self._corpora = {test: select_corpora(lake, test.key.lang_pair, trained_on) for test in lineup if trained_on}
 
-    def plan(self, lake: LakeView) -> list[Target[TranslationKey, SeenFacts]]:
-        targets, settings = [], [VERSION, MATCHING_VERSION]
-        for test, systems in self._lineup.items():
-            for name in systems:
-                inputs, texts = [PAIRS.at(corpus.key) for corpus in self._corpora.get(test, [])], []
-                if trained := find_system(lake, name, test.key.direction):
-                    inputs, texts = [trained.name], [TRAINING_PAIRS.at(trained.key), *trained.facts.mono]
-                if inputs:
-                    key = TranslationKey(*test.key, name)
-                    targets.append(Target(SEEN_LINES, key, [test.registered.name, *inputs], settings, also_reads=texts))
-        return targets
+    def _targets(self, lake: LakeView, test: Test, key: TranslationKey) -> Iterator[AnyTarget]:
+        inputs, texts = [PAIRS.at(corpus.key) for corpus in self._corpora.get(test, [])], []
+        if trained := find_system(lake, key.system, key.direction):
+            inputs, texts = [trained.name], [TRAINING_PAIRS.at(trained.key), *trained.facts.mono]
+        if inputs:
+            settings = VERSION, MATCHING_VERSION
+            yield Target(SEEN_LINES, key, [test.registered.name, *inputs], settings, also_reads=texts)
 
-    def compute(self, due: list[Target[TranslationKey, SeenFacts]], inputs: Inputs) -> Iterator[Output]:
-        return in_batches(by_test(self._lineup, due, lambda test, own: (self._seen(test, t, inputs) for t in own)))
+    def _results(self, inputs: Inputs, test: Test, due: list[AnyTarget]) -> Iterator[Result]:
+        sources, references = test.texts(inputs)
+        sides = [Side(test.direction.source, sources)]
+        sides += [Side(test.direction.target, lines) for lines in zip(*references, strict=True)]
 
-    def _seen(self, test: Test, target: Target[TranslationKey, SeenFacts], inputs: Inputs) -> Result:
-        if trained := find_system(inputs, target.key.system, test.key.direction):
-            inputs.resize(trained.facts.pairs)
-            text, profiles = _text_of(inputs, trained, test), [trained.facts.profile]
-        else:
+        @cache  # One pass serves all outside systems.
+        def in_corpora() -> list[dict[str, Any]]:
             corpora = self._corpora[test]
             inputs.resize(sum(corpus.pairs for corpus in corpora))
-            text, profiles = inputs.read(PAIRS, keys_of(corpora)).select(*_COLUMNS), profiles_of(corpora)
-        rows = _seen_lines(inputs, test, text, profiles)
-        return Result(target, SeenFacts(lines=len(rows)), rows)
+            return _seen_lines(sides, inputs.read(PAIRS, keys_of(corpora)).select(*_COLUMNS), profiles_of(corpora))
+
+        for target in due:
+            if trained := find_system(inputs, target.key.system, test.key.direction):
+                inputs.resize(trained.facts.pairs)
+                rows = _seen_lines(sides, _text_of(inputs, trained, test), [trained.facts.profile])
+            else:
+                rows = in_corpora()
+            yield Result(target, SeenFacts(lines=len(rows)), rows)
 
 
 def _text_of(lake: LakeReader, system: TrainedSystem, test: Test) -> DataFrame:
@@ -72,15 +73,12 @@ def _text_of(lake: LakeReader, system: TrainedSystem, test: Test) -> DataFrame:
     return text
 
 
-def _seen_lines(lake: LakeReader, test: Test, pairs: DataFrame, profiles: Sequence[str]) -> list[dict[str, Any]]:
+def _seen_lines(sides: Sequence[Side], pairs: DataFrame, profiles: Sequence[str]) -> list[dict[str, Any]]:
     """Each line of which a side matches a side of a pair, by the rule that keeps test data out of exports."""
-    sources, references = test.texts(lake)
-    sides = [Side(test.direction.source, sources)]
-    sides += [Side(test.direction.target, lines) for lines in zip(*references, strict=True)]
     matches = matched_lines(pairs, ["src", "tgt"], LeakIndex(sides, profiles))
     best = matches.groupBy("test_line").agg(F.max(F.struct("similarity", "corpus", "pair_id"))).collect()
     # The index names one of the lines that share a key.
     key_of = keys(pa.array([line for side in sides for line in side.lines], pa.string())).to_pylist()
     by_key = {key_of[line]: match for line, match in sorted(best, key=lambda row: row[1])}
-    ranked = sorted((by_key[key], at % len(sources) + 1) for at, key in enumerate(key_of) if key in by_key)
+    ranked = sorted((by_key[key], at % len(sides[0].lines) + 1) for at, key in enumerate(key_of) if key in by_key)
     return [{"line": line, **match.asDict()} for line, match in {line: match for match, line in ranked}.items()]

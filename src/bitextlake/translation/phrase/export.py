@@ -21,10 +21,12 @@ from bitextlake.lake.scratch import Scratch
 from bitextlake.lake.view import LakeReader
 from bitextlake.methods.phrase import moses
 from bitextlake.translation.phrase.system import PhraseSystem
+from bitextlake.translation.tables import SystemFacts
 
 
-def export_moses(lake: LakeReader, system: PhraseSystem, tests: list[Test], folder: Location) -> dict[str, int]:
+def export_moses(lake: LakeReader, facts: SystemFacts, tests: list[Test], folder: Location) -> dict[str, int]:
     """Returns how many phrase pairs and n-grams it has. moses.ini comes last, so a folder with it is whole."""
+    system = PhraseSystem(lake, facts)
     lake.resize(3 * system.model.tokens)
     with lake.scratch_space() as scratch, staging_folder(folder) as staging:
         counts = _write_model(system, staging / "new", scratch)

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from bitextlake.engine import records
-from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.lake.view import LakeReader
 from bitextlake.methods.models.translator import Translation
 from bitextlake.methods.phrase.decoder import Decoder, PhraseModel
 from bitextlake.methods.phrase.vocabulary import Vocabulary
@@ -20,7 +20,7 @@ _SENTENCES_AT_ONCE = 10_000
 
 
 class PhraseSystem:
-    def __init__(self, lake: LakeView, facts: SystemFacts) -> None:
+    def __init__(self, lake: LakeReader, facts: SystemFacts) -> None:
         self._lake, self._facts = lake, facts
         self.weights = list((facts.weights or {}).values())
 
@@ -40,11 +40,11 @@ class PhraseSystem:
     def normalised(self, texts: Sequence[str]) -> list[str]:
         return list(PROFILES[self._facts.profile].apply(pa.array(texts, pa.string())).to_pylist())
 
-    def translate(self, texts: Sequence[str], lake: LakeReader) -> list[Translation]:
+    def translate(self, texts: Sequence[str]) -> list[Translation]:
         translations: list[Translation] = []
         for first in range(0, len(texts), _SENTENCES_AT_ONCE):
             sources = self.normalised(texts[first : first + _SENTENCES_AT_ONCE])
-            with lake.scratch_space() as scratch:
+            with self._lake.scratch_space() as scratch:
                 decoder = Decoder(self.model, sources, [], scratch.checkpoint)
                 translations += map(Translation, decoder.run(np.array(self.weights)).texts, decoder.is_cut)
         return translations
