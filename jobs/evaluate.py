@@ -13,7 +13,7 @@ from bitextlake.translation.evaluation.lineup import LineupOptions, lineup_of
 from bitextlake.translation.evaluation.results import pivot_grid, scores_grid
 from bitextlake.translation.evaluation.run import evaluate
 from bitextlake.translation.evaluation.seen import FindSeenLines
-from bitextlake.translation.experiments.staleness import stale_experiments
+from bitextlake.translation.experiments.summary import stale_experiments
 
 
 class Evaluate(LineupOptions, Job):

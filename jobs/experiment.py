@@ -7,7 +7,7 @@ from bitextlake.lake.runner import Runner
 from bitextlake.lake.view import LakeView
 from bitextlake.translation.experiments.options import ExperimentOptions
 from bitextlake.translation.experiments.run import ExperimentRun
-from bitextlake.translation.experiments.tables import experiment_advice, experiment_grids
+from bitextlake.translation.experiments.summary import experiment_advice, experiment_grids
 
 
 class Experiment(ExperimentOptions, Job):

@@ -1,6 +1,6 @@
 import pytest
 
-from bitextlake.translation.experiments.compare import compare
+from bitextlake.translation.experiments.designs import Designs
 from bitextlake.translation.experiments.options import ExperimentOptions
 from bitextlake.translation.training import neural
 from tests.conftest import Workspace
@@ -88,8 +88,8 @@ def test_cells_that_are_done_are_skipped_and_seeds_are_added(work):
 
 def test_a_corpus_that_is_too_small_has_no_subset_and_limits_go_to_their_corpus(work):
     options = ExperimentOptions(langs="en-de", dev="d", testset="t", reference="noisy", pairs="kept", top="noisy=9")
-    cells = compare(work.reader(), options, options.langs[0], lambda data: len(data.corpus[0] + str(data.top)))
-    assert [(cell.label, cell.data.description) for cell in cells] == [
+    designs = Designs(work.reader(), options, options.langs[0], lambda data: len(data.corpus[0] + str(data.top)))
+    assert [(cell.label, cell.data.description) for cell in designs.compare()] == [
         ("noisy", "kept pairs, --top noisy=9"),
         ("clean", "kept pairs"),
         ("noisy", "kept pairs, --top noisy=9"),

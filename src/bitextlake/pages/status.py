@@ -18,7 +18,7 @@ from bitextlake.lake.view import LakeView
 from bitextlake.pages.advice import about_changed_inputs, about_corpora
 from bitextlake.scoring.tables import LEXICONS
 from bitextlake.testsets.tables import CANDIDATES
-from bitextlake.translation.experiments.staleness import stale_experiments
+from bitextlake.translation.experiments.summary import stale_experiments
 from bitextlake.translation.systems import unscreened_tests
 from bitextlake.translation.tables import SYSTEMS, TRANSLATIONS
 

@@ -109,6 +109,9 @@ class FlagCounts(Facts):
     wrong_language: int
 
 
+FLAGS = tuple(FlagCounts.model_fields)
+
+
 class TranslationFacts(FlagCounts):
     origin: str
     """The path or hub name of a file or an outside model."""

@@ -3,7 +3,8 @@ import unicodedata
 import pytest
 
 from bitextlake.methods.models.translator import Translation
-from bitextlake.translation.evaluation.flags import FLAGS, flag, unlike_spellings
+from bitextlake.translation.evaluation.flags import flag, unlike_spellings
+from bitextlake.translation.tables import FLAGS
 from tests.samples import PAIRS
 
 SOURCE, GOOD = PAIRS[0]

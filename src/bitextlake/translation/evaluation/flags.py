@@ -13,8 +13,6 @@ from bitextlake.text.keys import keys
 from bitextlake.text.lid.cld2 import Cld2
 from bitextlake.text.scripts import census
 
-FLAGS = ("truncated", "empty", "looping", "wrong_language")
-
 _LOOPING_FROM = 0.5
 _ABOVE_SOURCE = 0.25
 _LEAST_RESPELLED = 0.03

@@ -14,9 +14,8 @@ from bitextlake.lake.view import LakeReader, LakeView
 from bitextlake.methods.metrics.bootstrap import compare
 from bitextlake.methods.metrics.metric import all_metrics
 from bitextlake.translation.evaluation.comparisons import are_comparable, metrics_of, resamples_of
-from bitextlake.translation.evaluation.flags import FLAGS
 from bitextlake.translation.systems import find_system
-from bitextlake.translation.tables import SEEN_LINES, TRANSLATIONS
+from bitextlake.translation.tables import FLAGS, SEEN_LINES, TRANSLATIONS
 
 
 def by_system(lake: LakeReader, table: Table[Any, Any], keys: Collection[Key], column: str) -> dict[str, list[Any]]:

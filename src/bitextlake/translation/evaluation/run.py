@@ -20,12 +20,13 @@ from bitextlake.text.buffers import Array
 from bitextlake.text.normalise import tatoeba
 from bitextlake.translation.evaluation.batches import LineupStep, Result
 from bitextlake.translation.evaluation.comparisons import Compare
-from bitextlake.translation.evaluation.flags import FLAGS, flag, looks_tokenised, unlike_spellings
+from bitextlake.translation.evaluation.flags import flag, looks_tokenised, unlike_spellings
 from bitextlake.translation.evaluation.options import EvaluationOptions
 from bitextlake.translation.evaluation.results import by_system
 from bitextlake.translation.evaluation.systems import Lineup
 from bitextlake.translation.systems import find_system
 from bitextlake.translation.tables import (
+    FLAGS,
     METRICS,
     SEGMENT_SCORES,
     TRANSLATIONS,

@@ -1,17 +1,18 @@
-"""The cells of an experiment: which training sets it has, and what each is compared with."""
+"""The cells of an experiment, and their scores over the seeds."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from statistics import fmean, stdev
+from typing import Any
 
-from bitextlake.base.languages import Direction
-from bitextlake.corpus.choosing.options import ALL, FilterOptions
 from bitextlake.corpus.testsets import Test
-from bitextlake.translation.experiments.options import ExperimentOptions
-from bitextlake.translation.tables import Addition, SystemKey
+from bitextlake.lake.view import LakeReader
+from bitextlake.methods.metrics.bootstrap import Difference, compare, interval, over_seeds
+from bitextlake.translation.evaluation.comparisons import resamples_of
+from bitextlake.translation.tables import METRICS, Addition, SystemKey
 from bitextlake.translation.training.options import DataOptions
 
-SizeOf = Callable[[DataOptions], int]
-"""Gives the number of pairs in a training set."""
+BASELINE = "baseline"
+"""The `system` of the cell that the other corpora are added to."""
 
 
 @dataclass(frozen=True)
@@ -53,15 +54,30 @@ class Layout:
         return [name for cell in self.seeds for name in self.systems(cell)]
 
 
-def data_of(options: ExperimentOptions, direction: Direction, corpora: Sequence[str], extra: str | None) -> DataOptions:
-    """A limit by score that names no corpus applies to `extra` alone."""
-    limits = {}
-    for name, limit in options.model_dump(include=set(FilterOptions.model_fields)).items():
-        if isinstance(limit, dict):
-            limits[name] = {key: limit[key] for key in limit if key in corpora}
-            if extra and ALL in limit:
-                limits[name].setdefault(extra if len(corpora) > 1 else ALL, limit[ALL])
-    scorer = options.scorer if any(limits.values()) else None
-    return DataOptions(
-        langs=direction, corpus=list(corpora), pairs=options.which_pairs, where=options.where, scorer=scorer, **limits
-    )
+class CellScores:
+    """By one metric."""
+
+    def __init__(self, lake: LakeReader, layout: Layout, metric: str) -> None:
+        self.metric = metric
+        self._runs = {
+            cell: [lake.one(METRICS, (*layout.test.key, name, metric)) for name in layout.systems(cell)]
+            for cell in layout.seeds
+        }
+        stored = resamples_of(lake, [run for runs in self._runs.values() for run in runs])
+        self._resamples = {
+            cell: over_seeds([stored[run.key] for run in runs], at)
+            for at, (cell, runs) in enumerate(self._runs.items())
+        }
+
+    def _scores(self, cell: str) -> list[float]:
+        return [run.facts.score for run in self._runs[cell]]
+
+    def columns(self, cell: str) -> dict[str, Any]:
+        scores, (low, high) = self._scores(cell), interval(self._resamples[cell])
+        spread, signature = stdev(scores) if len(scores) > 1 else None, self._runs[cell][0].facts.signature
+        return {"score": fmean(scores), "ci_low": low, "ci_high": high, "seed_sd": spread, "signature": signature}
+
+    def difference(self, cell: str, other: str) -> Difference:
+        return compare(
+            fmean(self._scores(cell)) - fmean(self._scores(other)), self._resamples[cell], self._resamples[other]
+        )

@@ -11,9 +11,7 @@ from bitextlake.lake.view import LakeView
 from bitextlake.methods.metrics.bootstrap import Difference
 from bitextlake.methods.metrics.metric import all_metrics
 from bitextlake.scoring.tables import GOLD_RESULTS
-from bitextlake.translation.experiments.cells import Cell
-from bitextlake.translation.experiments.enrichment import BASELINE
-from bitextlake.translation.experiments.scores import CellScores
+from bitextlake.translation.experiments.cells import BASELINE, Cell, CellScores
 from bitextlake.translation.tables import ExperimentRow, Recommendation, Verdict
 
 SEEDS = 3
@@ -48,9 +46,8 @@ def recommendation(
     gain, total = (scores.difference(winner.system, other) for other in (winner.baseline, BASELINE))
     buckets = [row for row in rows if row.extra == adds.extra and row.low is not None]
     gold = lake.current(GOLD_RESULTS, (data.langs.lang_pair, str(adds.extra)))
-    flags = ("" if lake_as_given == "lake" else f"--lake {shlex.quote(lake_as_given)} ") + data.as_flags(
-        SelectionOptions
-    )
+    lake_flag = "" if lake_as_given == "lake" else f"--lake {shlex.quote(lake_as_given)} "
+    flags = lake_flag + data.as_flags(SelectionOptions)
     return Recommendation(
         **adds.model_dump(include={"extra", "scorer", "method"}),
         threshold=adds.low or 0,

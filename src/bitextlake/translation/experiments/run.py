@@ -1,7 +1,7 @@
 """Takes the cells of any design through the steps: training, evaluation, and the table of results."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 import numpy as np
@@ -12,10 +12,10 @@ from bitextlake.base.progress import note
 from bitextlake.corpus.choosing.options import ALL
 from bitextlake.corpus.choosing.registered import RegisteredTests
 from bitextlake.corpus.corpora import all_corpora
+from bitextlake.corpus.tables import VERDICTS
 from bitextlake.corpus.testsets import Test, find_tests
 from bitextlake.corpus.verdicts import RenewVerdicts
 from bitextlake.lake.runner import Runner
-from bitextlake.lake.view import LakeView
 from bitextlake.methods.metrics.metric import all_metrics
 from bitextlake.scoring.buckets.counting import CountBuckets
 from bitextlake.scoring.buckets.options import EdgeOptions
@@ -24,9 +24,8 @@ from bitextlake.translation.evaluation.results import by_system
 from bitextlake.translation.evaluation.run import evaluate
 from bitextlake.translation.evaluation.systems import translating
 from bitextlake.translation.experiments import recommendation
-from bitextlake.translation.experiments.cells import Cell, Layout, SizeOf
-from bitextlake.translation.experiments.compare import compare
-from bitextlake.translation.experiments.enrichment import BASELINE, enrichment, extra_corpora, scorer_of, staggered
+from bitextlake.translation.experiments.cells import BASELINE, Layout
+from bitextlake.translation.experiments.designs import Designs
 from bitextlake.translation.experiments.options import ExperimentOptions
 from bitextlake.translation.experiments.tabulation import Tabulate
 from bitextlake.translation.models import TranslationModel
@@ -35,11 +34,6 @@ from bitextlake.translation.train import TrainSystems
 from bitextlake.translation.training.data import TrainingData
 from bitextlake.translation.training.options import DataOptions
 from bitextlake.translation.training.system import HELD_OUT_HALF
-
-Design = Callable[[LakeView, ExperimentOptions, Direction, SizeOf], list[Cell]]
-"""It lists its cells for one direction."""
-
-DESIGNS: dict[str, Design] = {"compare": compare, "enrichment": enrichment, "staggered": staggered}
 
 
 class ExperimentRun:
@@ -80,26 +74,27 @@ class ExperimentRun:
         return find_tests(self._lake, name, [direction])[0]
 
     def _layout(self, direction: Direction) -> Layout:
-        options = self._options
+        options, designs = self._options, Designs(self._lake, self._options, direction, self._size_of)
         if options.design == "staggered":
-            self._make_buckets(direction)
-        cells = DESIGNS[options.design](self._lake, options, direction, self._size_of)
+            self._make_buckets(designs)
+        cells = list(getattr(designs, options.design)())
         seeds = {cell.system: options.seeds for cell in cells}
         return Layout(options.title, self._test(options.testset, direction), cells, seeds)
 
-    def _make_buckets(self, direction: Direction) -> None:
+    def _make_buckets(self, designs: Designs) -> None:
         """Those that `bucket` has made stay, unless the options ask for edges."""
         scorers = defaultdict(list)
-        for corpus in extra_corpora(self._lake, self._options, direction):
-            scorer = scorer_of(self._lake, self._options, corpus)
+        for corpus in designs.extra_corpora():
+            scorer = designs.scorer_of(corpus)
             if self._options.given(EdgeOptions) or not self._lake.current(BUCKETS, (*corpus.key, scorer)):
                 scorers[scorer].append(corpus)
         for scorer, corpora in scorers.items():
             self._runner.make(CountBuckets(corpora, scorer, self._options))
 
     def _size_of(self, options: DataOptions) -> int:
-        self._runner.make(RenewVerdicts(TrainingData(self._lake, options).corpora))
         data, reader = TrainingData(self._lake, options), self._runner.reader
+        if self._runner.make(RenewVerdicts([each for each in data.corpora if VERDICTS.at(each.key) in data.inputs])):
+            data = TrainingData(self._lake, options)  # Its plan has the fingerprints of the verdicts.
         if twin := data.twin_among(self._lake.all(SYSTEMS)):
             return twin.facts.pairs
         with reader.scratch_space() as scratch:

@@ -12,10 +12,9 @@ from bitextlake.lake.step import Output, Step
 from bitextlake.lake.view import LakeView
 from bitextlake.scoring.buckets.vocabulary import TestWords
 from bitextlake.scoring.tables import BUCKETS, GOLD_RESULTS
-from bitextlake.translation.experiments.cells import Cell, Layout
+from bitextlake.translation.experiments.cells import Cell, CellScores, Layout
 from bitextlake.translation.experiments.options import ExperimentOptions
 from bitextlake.translation.experiments.recommendation import recommendation
-from bitextlake.translation.experiments.scores import CellScores
 from bitextlake.translation.tables import (
     EXPERIMENTS,
     METRICS,

@@ -10,12 +10,12 @@ from bitextlake.methods.metrics.metric import all_metrics
 from bitextlake.pages.report import plots
 from bitextlake.pages.report.section import Section, Subject
 from bitextlake.translation.evaluation.results import pivot_grid, scores_grid
-from bitextlake.translation.experiments.staleness import stale_experiments
-from bitextlake.translation.experiments.tables import (
+from bitextlake.translation.experiments.summary import (
     experiment_advice,
     experiment_grids,
     experiment_rows,
     recommendations_of,
+    stale_experiments,
 )
 from bitextlake.translation.tables import EXPERIMENTS, METRICS, ExperimentRow, Recommendation, Score
 

@@ -27,6 +27,14 @@ def _rows(lake: LakeView, table: Table[ExperimentKey, Any], name: str) -> list[A
     return [row.model_copy(update={"direction": each.key.direction}) for each in held for row in each.facts.rows]
 
 
+def stale_experiments(lake: LakeView) -> list[str]:
+    """A sentence about each."""
+    return [
+        f"The scores or corpora behind the experiment {key.experiment} ({key.direction}) have changed. Run it again."
+        for key in (experiment.key for experiment in lake.all(EXPERIMENTS) if experiment.stale)
+    ]
+
+
 def experiment_advice(lake: LakeView, name: str) -> list[list[str]]:
     """The sentences of each recommendation."""
     return [list(_advice(row)) for row in recommendations_of(lake, name)]
