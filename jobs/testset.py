@@ -32,7 +32,7 @@ class Testset(TestsetOptions, Job):
         beside = MeasureBeside(runner.lake, self, draw)
         runner.make(ReadPool(*draw.pool, self))
         if runner.is_due(draw):
-            runner.make(MeasurePool(draw.pool, self.longest(self.language), draw.parser))
+            runner.make(MeasurePool(draw.pool, self.longest, draw.parser))
         skipped = not (runner.make(draw) or runner.is_due(beside))
         runner.make(beside)
 

@@ -9,7 +9,7 @@ from bitextlake.corpus.files.finding import named_file
 from bitextlake.engine.storage.locate import locate
 from bitextlake.testsets.handover import files_for, read_returned
 from bitextlake.testsets.returns import check_translations, references_from
-from bitextlake.testsets.tables import BuiltKey
+from bitextlake.testsets.tables import CANDIDATES
 from bitextlake.text.slips import slipped
 from tests.samples import PAIRS
 
@@ -22,7 +22,7 @@ LINES = [
 
 
 def exported(work, name):
-    key = BuiltKey("en-de", "hard", "en-de")
+    key = CANDIDATES.key("en-de", "hard", "en-de")
     for file, content in files_for(locate(str(work.folder / name)), key, lambda: LINES).items():
         file.write_bytes(content())
     return work.folder / name

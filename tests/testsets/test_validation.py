@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import kendalltau
 
-from bitextlake.methods.metrics.metric import Metric
+from bitextlake.testsets.options import ValidationOptions
 from bitextlake.testsets.validation import tau_like, validate
 
 
@@ -24,7 +24,8 @@ def test_lines_that_tell_systems_apart_beat_random_ones():
     quality = np.arange(8)[:, None] * (np.arange(200) < 20)
     human, metric = quality + chance.normal(0, 4, (2, 8, 200)) * (np.arange(200) >= 20)
     orders = {"hardest": np.arange(200), "longest": np.arange(200)[::-1]}
-    some, whole = validate(human, np.dstack([metric, np.ones((8, 200))]), Metric.score, orders, [10, 100], 200, 0)
-    assert (some["lines"], some["hardest"], some["as_good"]) == (20, 1, 0)
-    assert some["random_low"] < some["longest"] < some["random_high"] < 1
-    assert whole["hardest"] == whole["longest"] == whole["random"]
+    options = ValidationOptions(langs="de-en", testset="t", human="h", metric="comet", percent=[10, 100], subsets=200)
+    some, whole = validate(human, np.dstack([metric, np.ones((8, 200))]), orders, options)
+    assert (some.lines, some.hardest, some.as_good) == (20, 1, 0)
+    assert some.random_low < some.longest < some.random_high < 1
+    assert whole.hardest == whole.longest == whole.random

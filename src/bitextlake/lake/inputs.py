@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
 
 from bitextlake.base.keys import Key
 from bitextlake.engine.batches import Columns, Kernel
@@ -77,6 +78,10 @@ class Inputs(LakeReader):
         """
         files = self._created(table.name)
         return Rows(files, files.stage(rows, kernel))
+
+    def store_slice(self, table: Table[Any, Any], key: Key, rows: DataFrame) -> Rows:
+        """The same, for the rows of one slice, which get its key."""
+        return self.store(table, rows.withColumns(dict(zip(table.key._fields, map(F.lit, key), strict=True))))
 
     def store_mapped(
         self, table: Table[Any, Any], sources: Sequence[Piece], columns: Sequence[str], kernel: Kernel

@@ -20,6 +20,7 @@ from bitextlake.checks.custom import TextRules
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.files.handouts import was_handed_out
 from bitextlake.corpus.tables import MONOLINGUAL
+from bitextlake.corpus.testsets import TestKey
 from bitextlake.curation.ingest.pool import find_pool, pool_fingerprint
 from bitextlake.engine.rows import from_arrow
 from bitextlake.engine.session import task_progress
@@ -43,7 +44,6 @@ from bitextlake.testsets.tables import (
     POOL_VERDICTS,
     SENTENCE_MEASURES,
     BuiltFacts,
-    BuiltKey,
     BuiltSet,
     GoalCheck,
     Histograms,
@@ -54,8 +54,7 @@ from bitextlake.text.lid.cld2 import Cld2
 
 VERSION = 1
 
-
-BuiltTarget = Target[BuiltKey, BuiltFacts]
+BuiltTarget = Target[TestKey, BuiltFacts]
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ class _Draw:
     candidates: pa.Table
 
 
-class DrawSets(Step[BuiltKey, BuiltFacts]):
+class DrawSets(Step[TestKey, BuiltFacts]):
     """Creating it refuses any change to an exported set, so do that before the pool is read.
 
     A set that translators may be working on must not vanish, so its slice has no inputs, and never goes stale.
@@ -83,18 +82,18 @@ class DrawSets(Step[BuiltKey, BuiltFacts]):
         self._verdicts = PoolVerdictsKey(language, options.testset)
         self._candidates = SentencesKey(language, options.testset, "candidates")
         self._trips = round_trips(lake, options, [direction.target for direction in options.langs])
-        self.choosers: dict[BuiltKey, list[RoundTrip]] = {}
+        self._choosers: dict[TestKey, list[RoundTrip]] = {}
         """For each set, the round trips whose difficulty counts."""
         for trip in self._trips:
             direction = Direction(language, trip.pivot)
-            key = BuiltKey(direction.lang_pair, options.testset, str(direction))
-            self.choosers[key] = self._trips if options.shared else [trip]
+            key = TestKey(direction.lang_pair, options.testset, str(direction))
+            self._choosers[key] = self._trips if options.shared else [trip]
 
         settings = options.model_dump(include=set(DrawOptions.model_fields) - {"block_list", "parser"})
         pool = pool_fingerprint(options) if options.files else find_pool(lake, *self.pool).fingerprint
         common = (VERSION, settings, pool, self._rules.terms, self.parser and self.parser.version)
         training = fingerprint([each.fingerprint for each in self._training.slices])
-        self._recipes = {key: fingerprint(common, [t.identity for t in trips]) for key, trips in self.choosers.items()}
+        self._recipes = {key: fingerprint(common, [t.identity for t in trips]) for key, trips in self._choosers.items()}
         self._plans = {key: fingerprint(recipe, training) for key, recipe in self._recipes.items()}
         for built in self._exported(lake):
             name = f"{options.testset} ({built.key.direction})"
@@ -107,7 +106,7 @@ class DrawSets(Step[BuiltKey, BuiltFacts]):
                 note(f"The corpora have changed since {name} was exported. It stays as it is.")
 
     def sets(self, lake: LakeView) -> list[BuiltSet]:
-        return [built for key in self.choosers if (built := lake.get(CANDIDATES, key))]
+        return [built for key in self._choosers if (built := lake.get(CANDIDATES, key))]
 
     def _exported(self, lake: LakeView) -> list[BuiltSet]:
         return [] if self._options.redraw else [built for built in self.sets(lake) if was_handed_out(lake, built)]
@@ -121,7 +120,7 @@ class DrawSets(Step[BuiltKey, BuiltFacts]):
         makes = [POOL_VERDICTS.at(self._verdicts), MEAN_DIFFICULTY.at(self._candidates)]
         makes += [DIFFICULTY.at((*self._candidates, trip.pivot)) for trip in self._trips]
         return [
-            Target(CANDIDATES, key, also_reads=reads, also_makes=makes, is_due=key not in done) for key in self.choosers
+            Target(CANDIDATES, key, also_reads=reads, also_makes=makes, is_due=key not in done) for key in self._plans
         ]
 
     def compute(self, due: list[BuiltTarget], inputs: Inputs) -> Iterator[Output]:
@@ -147,10 +146,9 @@ class DrawSets(Step[BuiltKey, BuiltFacts]):
         yield output
 
     def _draw(self, inputs: Inputs) -> _Draw:
-        options, language, sentences = self._options, self.pool.language, inputs.read(MONOLINGUAL, [self.pool])
+        options, sentences = self._options, inputs.read(MONOLINGUAL, [self.pool])
         with working("screening", task_progress):
-            longest, training = options.longest(language), self._training.hashes(inputs)
-            ruled_out = screen(sentences, language, longest, self._rules, options.fuzzy, training, inputs.checkpoint)
+            ruled_out = screen(sentences, options, self._rules, self._training.hashes(inputs), inputs.checkpoint)
             measures = inputs.read(SENTENCE_MEASURES, [self.pool]).select("sentence_id", *MEASURES)
             screened = sentences.join(ruled_out, "sentence_id", "anti").join(measures, "sentence_id")
             screened, _ = inputs.checkpoint(screened.withColumns({name: F.lower(name) for name in ("domain", "topic")}))
@@ -164,7 +162,7 @@ class DrawSets(Step[BuiltKey, BuiltFacts]):
             counts = ", ".join(f"{count:,} {reason}" for reason, count in sorted(reasons.items()))
             raise UserError(f"No sentence of the pool passes the screens: {counts}.")
         pool = histograms(screened)
-        goals = Goals.of_pool(groups, pool, options.aimed_length(language))
+        goals = Goals.of_pool(groups, pool, options.aimed_length)
         with working("drawing"):
             return _Draw(ruled_out, reasons, pool, goals, drawing.draw(rows.filter(~is_seen), goals, options))
 
@@ -198,7 +196,7 @@ class DrawSets(Step[BuiltKey, BuiltFacts]):
         facts = BuiltFacts(
             recipe=self._recipes[target.key],
             plan=self._plans[target.key],
-            chosen_by=[name for trip in self.choosers[target.key] for name in trip.chosen_by],
+            chosen_by=[name for trip in self._choosers[target.key] for name in trip.chosen_by],
             pool=self.pool.corpus,
             sentences=pool_size,
             reasons=draw.reasons,
@@ -225,7 +223,7 @@ def _share_check(chosen: pa.Table, usable: pa.Table, aim: float) -> GoalCheck:
     return GoalCheck("the hardest", reached, most <= 1.1 * aim)
 
 
-class MeasureBeside(Step[BuiltKey, BuiltFacts]):
+class MeasureBeside(Step[TestKey, BuiltFacts]):
     """Gives the sets the histograms of the registered test set that they are plotted beside, or takes them away."""
 
     def __init__(self, lake: LakeView, options: TestsetOptions, draw: DrawSets) -> None:

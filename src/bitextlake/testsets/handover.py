@@ -9,6 +9,7 @@ from bitextlake.base.errors import UserError, suggestion
 from bitextlake.base.languages import Direction
 from bitextlake.corpus.corpora import require_lake
 from bitextlake.corpus.files.finding import InputFile
+from bitextlake.corpus.testsets import TestKey
 from bitextlake.curation.ingest.pool import METADATA
 from bitextlake.engine.rows import to_arrow
 from bitextlake.engine.storage.location import Location
@@ -23,7 +24,7 @@ from bitextlake.formats.variants import variant_of
 from bitextlake.formats.xliff import read_units
 from bitextlake.formats.xlsx import workbook, xml_safe
 from bitextlake.lake.view import LakeReader, LakeView
-from bitextlake.testsets.tables import CANDIDATES, BuiltKey, BuiltSet
+from bitextlake.testsets.tables import CANDIDATES, BuiltSet
 
 Line = dict[str, Any]
 
@@ -50,12 +51,12 @@ def find_built(lake: LakeView, name: str, direction: Direction | None) -> BuiltS
     return named[0]
 
 
-def lines_of(lake: LakeReader, key: BuiltKey) -> list[Line]:
+def lines_of(lake: LakeReader, key: TestKey) -> list[Line]:
     rows = lake.read(CANDIDATES, [key]).where("line IS NOT NULL").select("line", "text", *METADATA)
     return list(to_arrow(rows).sort_by("line").to_pylist())
 
 
-def files_for(out: Location, key: BuiltKey, lines: Callable[[], list[Line]]) -> dict[Location, Callable[[], bytes]]:
+def files_for(out: Location, key: TestKey, lines: Callable[[], list[Line]]) -> dict[Location, Callable[[], bytes]]:
     kind = out.name.rpartition(".")[2].lower()
     if kind == "xlsx":
         return {out: lambda: _xlsx(lines())}
@@ -73,7 +74,7 @@ def _xlsx(lines: Sequence[Line]) -> bytes:
     return workbook(widths, ([str(line["line"]), line["text"], "", *(line[n] for n in METADATA)] for line in lines))
 
 
-def _xliff(key: BuiltKey, lines: Sequence[Line]) -> bytes:
+def _xliff(key: TestKey, lines: Sequence[Line]) -> bytes:
     source, target = key.direction.split("-")
     root = Element("xliff", version="1.2", xmlns="urn:oasis:names:tc:xliff:document:1.2")
     about = {"original": key.testset, "datatype": "plaintext", "source-language": source, "target-language": target}

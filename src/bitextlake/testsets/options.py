@@ -77,18 +77,20 @@ class DrawOptions(Options):
             raise ValueError(f"--size and --hardest call for over {MOST_CANDIDATES:,} candidates, which is the limit")
         return self
 
-    def longest(self, language: str) -> int:
-        return self.max_length or _MAX_LENGTHS.get(language, 200)
-
-    def aimed_length(self, language: str) -> float | None:
-        return self.mean_length or (30 if language == "zh" else None)
-
 
 class TestsetOptions(RoundTripOptions, DrawOptions, PoolOptions):
     testset: CorpusName = Field(description="A name for the set.")
     corpus: CorpusName | None = Field(None, description="The name of the pool. By default, that of the set.")
     redraw: bool = Field(False, description="Draw a set anew although it was exported to translators.")
     beside: CorpusName | None = Field(None, description="A registered test set to plot it beside, as well as the pool.")
+
+    @property
+    def longest(self) -> int:
+        return self.max_length or _MAX_LENGTHS.get(self.language, 200)
+
+    @property
+    def aimed_length(self) -> float | None:
+        return self.mean_length or (30 if self.language == "zh" else None)
 
 
 class ImportOptions(Options):

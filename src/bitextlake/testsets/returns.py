@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from bitextlake.base.display import some_of
 from bitextlake.base.errors import UserError
 from bitextlake.base.keys import TestsetKey
 from bitextlake.base.languages import Direction
@@ -126,7 +127,7 @@ def _by_line(rows: Iterable[Returned], sources: Sequence[str]) -> dict[int, Retu
 
 
 def _listed(lines: Sequence[int]) -> str:
-    return ", ".join(map(str, lines[:10])) + (f" and {len(lines) - 10:,} more" if len(lines) > 10 else "")
+    return some_of(map(str, lines), 10)
 
 
 def check_translations(sources: Sequence[str], texts: Sequence[str], language: str) -> None:

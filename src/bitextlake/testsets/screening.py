@@ -22,6 +22,7 @@ from bitextlake.lake.view import LakeReader, LakeView
 from bitextlake.methods.dedup.duplicates import DuplicateSearch
 from bitextlake.methods.dedup.matching import LeakIndex, Side, matched_lines
 from bitextlake.methods.dedup.options import MatchOptions
+from bitextlake.testsets.options import TestsetOptions
 from bitextlake.text.buffers import mask
 from bitextlake.text.grams import compare
 from bitextlake.text.keys import key_hashes, keys
@@ -84,15 +85,10 @@ class TrainingText:
 
 
 def screen(
-    sentences: DataFrame,
-    language: str,
-    longest: int,
-    rules: TextRules,
-    fuzzy: bool,
-    training: DataFrame | None,
-    checkpoint: Checkpoint,
+    sentences: DataFrame, options: TestsetOptions, rules: TextRules, training: DataFrame | None, checkpoint: Checkpoint
 ) -> DataFrame:
     """Rows of `sentence_id` and `reason` for those that leave. Of duplicates, the first stays."""
+    language, longest = options.language, options.longest
     has_domains = not sentences.where(F.col("domain") != "").isEmpty()
 
     def kernel(batch: pa.RecordBatch) -> Columns:
@@ -104,7 +100,7 @@ def screen(
     ddl = "id BIGINT, src STRING, src_hash BINARY, reason STRING"
     rows, count = checkpoint(map_batches(sentences.select("sentence_id", "text", "domain"), kernel, ddl))
     left, passed = rows.where(F.col("reason").isNotNull()).select("id", "reason"), rows.where(F.col("reason").isNull())
-    search = DuplicateSearch(MatchOptions(by="source", fuzzy=fuzzy), checkpoint)
+    search = DuplicateSearch(MatchOptions(by="source", fuzzy=options.fuzzy), checkpoint)
     duplicates, _ = checkpoint(
         search.run(passed.withColumns({"scope": F.lit(0), "rank": F.lit(0.0)}), count).select("id")
     )

@@ -5,16 +5,11 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from bitextlake.base.keys import PoolKey
+from bitextlake.corpus.testsets import TestKey
 from bitextlake.lake.slices import Facts, Slice, Table
 
 Histograms = dict[str, dict[str, int]]
 """For each measure, how often it has each whole value."""
-
-
-class BuiltKey(NamedTuple):
-    lang_pair: str
-    testset: str
-    direction: str
 
 
 class PoolVerdictsKey(NamedTuple):
@@ -121,10 +116,10 @@ class ValidationFacts(Facts):
 
 SENTENCE_MEASURES = Table("sentence_measures", PoolKey, Facts)
 POOL_VERDICTS = Table("pool_verdicts", PoolVerdictsKey, Facts)
-CANDIDATES = Table("candidates", BuiltKey, BuiltFacts)
+CANDIDATES = Table("candidates", TestKey, BuiltFacts)
 DIFFICULTY = Table("difficulty", DifficultyKey, DifficultyFacts)
 MEAN_DIFFICULTY = Table("mean_difficulty", SentencesKey, MeanDifficultyFacts)
 VALIDATIONS = Table("validations", ValidationKey, ValidationFacts)
 
-BuiltSet = Slice[BuiltKey, BuiltFacts]
+BuiltSet = Slice[TestKey, BuiltFacts]
 Validation = Slice[ValidationKey, ValidationFacts]

@@ -1,7 +1,6 @@
 """CCEval's Figure 3: whether a metric ranks systems more as people do on the hardest sentences."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from bitextlake.lake.inputs import Inputs
 from bitextlake.lake.slices import Target
 from bitextlake.lake.step import Output, Step
 from bitextlake.lake.view import LakeView
+from bitextlake.methods.metrics.bootstrap import interval
 from bitextlake.methods.metrics.metric import all_metrics
 from bitextlake.testsets.difficulty.run import difficulty_by_text
 from bitextlake.testsets.difficulty.sentences import key_of
@@ -69,12 +69,8 @@ class Validate(Step[ValidationKey, ValidationFacts]):
         ratings = np.array([[human.scores[name][line] for line in lines] for name in self._scores])
         measures = {"hardest": [known[sources[n - 1]] for n in lines], "longest": [len(sources[n - 1]) for n in lines]}
         orders = {name: np.argsort(-np.array(values), kind="stable") for name, values in measures.items()}
-        metric = all_metrics()[options.metric]
-        sign = -1 if options.lower_is_better != metric.lower_is_better else 1
-        percents = sorted(set(options.percent)) or list(map(float, range(10, 101, 10)))
-        rows = validate(sign * ratings, statistics, metric.score, orders, percents, options.subsets, options.seed)
-        facts = ValidationFacts(systems=len(keys), rows=[ValidationRow(**row) for row in rows])
-        yield Output().add(due[0], facts, [row | {"systems": facts.systems} for row in rows])
+        facts = ValidationFacts(systems=len(keys), rows=list(validate(ratings, statistics, orders, options)))
+        yield Output().add(due[0], facts, [dict(row, systems=facts.systems) for row in facts.rows])
 
 
 def tau_like(human: Array, metric: Array) -> float | None:
@@ -85,30 +81,23 @@ def tau_like(human: Array, metric: Array) -> float | None:
 
 
 def validate(
-    human: Array,
-    statistics: Array,
-    score: Callable[[Array], float],
-    orders: dict[str, Array],
-    percents: Sequence[float],
-    subsets: int,
-    seed: int,
-) -> list[dict[str, Any]]:
+    human: Array, statistics: Array, orders: dict[str, Array], options: ValidationOptions
+) -> Iterator[ValidationRow]:
     """`human` and `statistics` are by system and line. Each of `orders` lists the lines in the order to take them."""
-    chance, count, rows = np.random.RandomState(seed), human.shape[1], []
+    chance, count, metric = np.random.RandomState(options.seed), human.shape[1], all_metrics()[options.metric]
+    sign = -1 if options.lower_is_better != metric.lower_is_better else 1
 
     def tau(lines: Array) -> float | None:
-        return tau_like(human[:, lines].mean(axis=1), np.array(list(map(score, statistics[:, lines].sum(axis=1)))))
+        scores = np.array(list(map(metric.score, statistics[:, lines].sum(axis=1))))
+        return tau_like(sign * human[:, lines].mean(axis=1), scores)
 
-    for percent in percents:
+    for percent in sorted(set(options.percent)) or range(10, 101, 10):
         size = max(1, round(count * percent / 100))
-        draws = (tau(chance.permutation(count)[:size]) for _ in range(subsets if size < count else 1))
+        draws = (tau(chance.permutation(count)[:size]) for _ in range(options.subsets if size < count else 1))
         random = np.array([value for value in draws if value is not None])
-        row: dict[str, Any] = {"percent": percent, "lines": size} | {
-            n: tau(order[:size]) for n, order in orders.items()
-        }
+        row = ValidationRow(percent=percent, lines=size, **{name: tau(order[:size]) for name, order in orders.items()})
         if len(random):
-            row |= dict(zip(("random_low", "random_high"), np.percentile(random, [2.5, 97.5]).tolist(), strict=True))
-            row |= {"random": float(random.mean()), "random_sd": float(random.std())}
-            row["as_good"] = None if row["hardest"] is None else float((random >= row["hardest"] - 1e-9).mean())
-        rows.append(row)
-    return rows
+            row.random, row.random_sd = float(random.mean()), float(random.std())
+            row.random_low, row.random_high = interval(random)
+            row.as_good = None if row.hardest is None else float((random >= row.hardest - 1e-9).mean())
+        yield row

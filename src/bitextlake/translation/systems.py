@@ -3,18 +3,27 @@
 Training costs too much to throw away, so a system never goes stale. It is only outdated once its corpora have changed.
 """
 
+import json
 import shutil
 import tempfile
 import time
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+from pyspark.sql import DataFrame
 
 from bitextlake.base.errors import UserError
 from bitextlake.base.keys import TestsetKey
 from bitextlake.base.languages import same_languages
-from bitextlake.base.progress import note
+from bitextlake.base.progress import note, working
 from bitextlake.corpus.choosing.registered import RegisteredTests, screening_mark
 from bitextlake.corpus.tables import TestsetFacts
+from bitextlake.engine.ddl import ddl_of
 from bitextlake.engine.machine import cache_folder
+from bitextlake.engine.rows import read_parquet
+from bitextlake.engine.saved import save_rows, saved_pieces
 from bitextlake.engine.storage.local import LocalLocation
 from bitextlake.engine.storage.location import Location
 from bitextlake.lake.slices import Slice
@@ -24,7 +33,8 @@ from bitextlake.translation.tables import SYSTEMS, TrainedSystem
 FOLDER = "models"
 MANIFEST = "bitextlake.json"
 """Each folder there that is ours has this file."""
-UNUSED = "_unused_since"
+_UNUSED = "_unused_since"
+_FACTS = "facts.json"
 
 
 def systems_named(lake: LakeView, name: str) -> list[TrainedSystem]:
@@ -73,6 +83,47 @@ def local_copy(lake: LakeView, system: TrainedSystem) -> Path:
     return Path(copy)
 
 
+@dataclass(frozen=True)
+class Part:
+    """A folder of rows, named after all that decides them, so that systems can share it.
+
+    Its facts are written last, so a part without them is unfinished.
+    """
+
+    folder: Location
+
+    def exists(self) -> bool:
+        return (self.folder / _FACTS).exists()
+
+    def facts(self) -> dict[str, Any]:
+        if not self.exists():
+            raise UserError(f"{self.folder}, which held a part of a system, is gone. Train the system again.")
+        return dict(json.loads((self.folder / _FACTS).read_bytes()))
+
+    def rows(self, ddl: str) -> DataFrame:
+        return read_parquet(saved_pieces(self.folder / "rows"), ddl)
+
+    def save(self, rows: DataFrame) -> DataFrame:
+        """Returns them as they are stored."""
+        return read_parquet(save_rows(rows, self.folder / "rows"), ddl_of(rows))
+
+
+def shared_part(lake: LakeView, name: str, activity: str, make: Callable[[Part], dict[str, Any]]) -> Part:
+    """Unless the lake has it, `make` saves its rows and returns its facts. A second run waits for the first."""
+    part = Part(folder_of(lake, name))
+    with working(activity), (lake.private / "locks" / name).lock():
+        (part.folder / _UNUSED).delete()
+        if not part.exists():
+            (part.folder / MANIFEST).write_bytes(b"{}")
+            (part.folder / _FACTS).write_bytes(json.dumps(make(part)).encode())
+    return part
+
+
+def has_its_files(lake: LakeView, system: TrainedSystem) -> bool:
+    parts = (Part(folder_of(lake, name)) for name in system.facts.parts)
+    return folder_of(lake, system.fingerprint).exists() and all(part.exists() for part in parts)
+
+
 def remove_old_models(lake: LakeView, seconds: float) -> int:
     """Removes the files of replaced and removed systems, so long after a call first found them unused.
 
@@ -80,7 +131,7 @@ def remove_old_models(lake: LakeView, seconds: float) -> int:
     """
     removed, used = 0, {name for system in lake.all(SYSTEMS) for name in (system.fingerprint, *system.facts.parts)}
     for folder in (lake.root / FOLDER).children():
-        mark = folder / UNUSED
+        mark = folder / _UNUSED
         if folder.name in used:
             mark.delete()
         elif len(folder.name) == 32 and (folder / MANIFEST).exists():

@@ -78,8 +78,7 @@ class MeasureDifficulty(Step[Any, Any]):
                 rows = rounds.run(bundles, "bundles", tasks, rows_of, DDL)
             [(mean, truncated)] = rows.agg(F.avg("difficulty"), F.count_if("truncated")).collect()
             facts = DifficultyFacts(identity=identity, sentences=count, truncated=truncated, mean=mean)
-            rows = rows.withColumns({name: F.lit(value) for name, value in target.columns.items()})
-            yield Output().add_rows(inputs.store(DIFFICULTY, rows)).add(target, facts)
+            yield Output().add_rows(inputs.store_slice(DIFFICULTY, target.key, rows)).add(target, facts)
 
     def _average(self, target: AnyTarget, inputs: Inputs) -> Output:
         pivots = sorted(key.pivot for key in self.trips)

@@ -12,8 +12,7 @@ from bitextlake.methods.models.translator import Translation
 from bitextlake.methods.phrase.decoder import Decoder, PhraseModel
 from bitextlake.methods.phrase.vocabulary import Vocabulary
 from bitextlake.text.normalise import PROFILES
-from bitextlake.translation.parts import Part
-from bitextlake.translation.systems import folder_of
+from bitextlake.translation.systems import Part, folder_of
 from bitextlake.translation.tables import SystemFacts
 
 _SENTENCES_AT_ONCE = 10_000

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from pyspark.sql import Column
 from pyspark.sql import functions as F
 
 from bitextlake.base.errors import ConflictError, UserError
@@ -28,9 +27,8 @@ from bitextlake.methods.phrase.table import ALIGNED_DDL, align, phrase_table
 from bitextlake.methods.phrase.vocabulary import Vocabulary, learn_vocabulary
 from bitextlake.scoring.tables import COLLECTIONS
 from bitextlake.text.buffers import Array
-from bitextlake.translation.parts import Part, shared_part
 from bitextlake.translation.phrase.system import PhraseSystem
-from bitextlake.translation.systems import MANIFEST
+from bitextlake.translation.systems import MANIFEST, Part, shared_part
 from bitextlake.translation.training.mono import Mono, lines_in, mono_sentences
 from bitextlake.translation.training.system import Training
 
@@ -92,9 +90,8 @@ class PhraseTraining(Training):
         def write_model(folder: Location) -> None:
             if not (table.exists() and language_model.exists()):
                 raise ConflictError("`maintain` removed files that this run had not yet committed.")
-            (folder / MANIFEST).write_bytes(
-                self.facts.model_dump_json(include={"parts", "origins", "weights"}).encode()
-            )
+            manifest = self.facts.model_dump_json(include={"parts", "origins", "weights"})
+            (folder / MANIFEST).write_bytes(manifest.encode())
 
         return self._output(write_model)
 
@@ -106,7 +103,7 @@ class PhraseTraining(Training):
 
         def make(part: Part) -> dict[str, Any]:
             self._inputs.resize(self.facts.pairs + sum(text.facts()["sentences"] for _, text in self._mono))
-            own = self.pairs.read().where(F.col("corpus").isin(names)).select(_place_in(names), "tgt")
+            own = self.pairs.read().where(F.col("corpus").isin(names)).select(index_in(names, F.col("corpus")), "tgt")
             others = (
                 each.rows("text STRING").select(F.lit(n), "text") for n, (_, each) in enumerate(self._mono, len(names))
             )
@@ -127,7 +124,7 @@ class PhraseTraining(Training):
         alignment = fingerprint("alignment", VERSION, language_model.folder.name, self.facts.contents)
 
         def make_alignment(part: Part) -> dict[str, Any]:
-            pairs = self.pairs.read().select(_place_in(largest_first).alias("origin"), "src", "tgt")
+            pairs = self.pairs.read().select(index_in(largest_first, F.col("corpus")).alias("origin"), "src", "tgt")
             source, tokens = learn_vocabulary(pairs.select("src"), self._dev.direction.source, is_cased=False)
             with self._inputs.scratch_space() as scratch:
                 target = Vocabulary(**language_model.facts()["vocabulary"])
@@ -158,7 +155,3 @@ class PhraseTraining(Training):
 
         mert.tune(decode, np.array(list(untuned.values())), self._options.rounds, self.data.options.seed)
         self._record(weights=tried[np.argmax(history)], dev_bleu=max(history), history=history)
-
-
-def _place_in(names: Sequence[str]) -> Column:
-    return index_in(list(names), F.col("corpus"))

@@ -4,12 +4,12 @@ Marian runs in legs, each to the end of an epoch or to a round number of updates
 alone, so a run that was killed and resumed makes the same model.
 """
 
+import os
 import re
 import shutil
 import subprocess
 import sys
 import time
-from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -75,9 +75,7 @@ class Trainer:
         """Trains on `CORPUS` for whole legs, until the time is up. All that must be kept is then in `STATE`."""
         state, began = folder / STATE, time.monotonic()
         state.mkdir(exist_ok=True)
-        history = (
-            History.model_validate_json((state / HISTORY).read_bytes()) if (state / HISTORY).exists() else History()
-        )
+        history = History.model_validate_json((state / HISTORY).read_bytes() if (state / HISTORY).exists() else "{}")
         if not (state / "vocab.spm").exists():
             learn_vocabulary(folder / CORPUS, self.pairs, self.recipe.pieces, state / "vocab.spm")
         while not history.is_finished(self.recipe):
@@ -104,17 +102,14 @@ class Trainer:
                 command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
             ) as marian,
             (folder / STATE / "train.log").open("a", encoding="utf-8") as log,
-            Path(self.live_log).open("w", encoding="utf-8", buffering=1)
-            if self.live_log
-            else nullcontext(None) as live,
+            Path(self.live_log or os.devnull).open("w", encoding="utf-8", buffering=1) as live,
         ):
             kill_if_cancelled(marian)
             for line in marian.stdout or []:
                 errors += re.findall(r"Error: (.*)", line)
                 if "[config]" not in line:
                     log.write(line)
-                    if live:
-                        live.write(line)
+                    live.write(line)
         if marian.returncode and errors:
             raise UserError(f"Marian failed: {errors[0].strip()}")
         if marian.returncode:
@@ -139,4 +134,4 @@ class Trainer:
             shutil.rmtree(state / BEST, ignore_errors=True)
             model.rename(state / BEST)
         shutil.rmtree(model, ignore_errors=True)
-        (state / BEST / "marian" / "train.log").write_bytes((state / "train.log").read_bytes())
+        shutil.copyfile(state / "train.log", state / BEST / "marian" / "train.log")

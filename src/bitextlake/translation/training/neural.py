@@ -1,6 +1,6 @@
 """Trains systems with Marian, side by side where there is room, and registers each as it ends."""
 
-import queue
+import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import asdict
@@ -21,7 +21,7 @@ from bitextlake.methods.models.devices import Placement
 from bitextlake.translation.training.marian import BEST, History, Trainer, progress_in
 from bitextlake.translation.training.options import TrainerOptions
 from bitextlake.translation.training.recipe import Recipe
-from bitextlake.translation.training.rounds import train_in_rounds
+from bitextlake.translation.training.rounds import GpusOfTask, train_in_rounds
 from bitextlake.translation.training.system import Training
 
 VERSION = 1
@@ -40,16 +40,13 @@ class NeuralTraining(Training):
     def _identity(self) -> object:
         return VERSION, asdict(self._recipe)
 
-    def train(
-        self, pairs: DataFrame, dev: TestTexts, placement: Placement, threads: int, lane: int, lanes: int
-    ) -> tuple[Location, History]:
+    def train(self, pairs: DataFrame, dev: TestTexts, threads: int, gpus: GpusOfTask) -> tuple[Location, History]:
         """On a thread of its own. The rounds stay, since nothing is committed yet."""
         direction = self._dev.direction
         with self._inputs.rounds(self.target.name, self.fingerprint, keep=True) as rounds:
             self.live_log = (rounds.folder / "marian.log").path if isinstance(rounds.folder, LocalLocation) else None
             trainer = Trainer(self._recipe, direction, self.facts.pairs, dev, threads, self.live_log)
-            label = f"{self.name} ({direction})"
-            return train_in_rounds(label, trainer, pairs, rounds, placement, lane, lanes)
+            return train_in_rounds(f"{self.name} ({direction})", trainer, pairs, rounds, gpus)
 
     def progress(self) -> str:
         try:
@@ -80,20 +77,14 @@ def train_side_by_side(trainings: Sequence[NeuralTraining], options: TrainerOpti
     lanes = min(len(waiting), room if is_local else _MOST_AT_ONCE)
     cpus = core_count() // lanes if is_local else int(engine().setting("spark.task.cpus") or 1)
     threads = options.threads or max(1, min(cpus, _MOST_THREADS))
-    free: queue.SimpleQueue[int] = queue.SimpleQueue()
-    for lane in range(lanes):
-        free.put(lane)
+    thread, free = threading.local(), iter(range(lanes))
 
     def train(training: NeuralTraining, pairs: DataFrame, dev: TestTexts) -> tuple[Location, History]:
-        lane = free.get()
-        try:
-            return training.train(pairs, dev, placement, threads, lane, lanes)
-        finally:
-            free.put(lane)
+        return training.train(pairs, dev, threads, partial(placement.gpus_of_task, thread.lane, lanes))
 
     with (
         working("training", lambda: "; ".join(filter(None, map(NeuralTraining.progress, waiting)))),
-        ThreadPoolExecutor(lanes) as pool,
+        ThreadPoolExecutor(lanes, initializer=lambda: setattr(thread, "lane", next(free))) as pool,
     ):
         # The tables are read here, so that no thread reads one during a commit.
         futures = {pool.submit(train, each, each.pairs.read(), each.dev_texts()): each for each in waiting}

@@ -3,7 +3,7 @@
 import os
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pyarrow as pa
@@ -19,15 +19,16 @@ from bitextlake.engine.storage.local import LocalLocation
 from bitextlake.engine.storage.location import Location
 from bitextlake.engine.users_sql import users_sql
 from bitextlake.lake.resume import Rounds
-from bitextlake.methods.models.devices import Placement
 from bitextlake.translation.training.marian import CORPUS, HISTORY, STATE, History, Trainer
 
 LEAST_SECONDS = 45
 _TIMES_OVERHEAD = 20
 
+GpusOfTask = Callable[[], list[int]]
+
 
 def train_in_rounds(
-    name: str, trainer: Trainer, pairs: DataFrame, rounds: Rounds, placement: Placement, lane: int, lanes: int
+    name: str, trainer: Trainer, pairs: DataFrame, rounds: Rounds, gpus: GpusOfTask
 ) -> tuple[Location, History]:
     """Returns the last checkpoint. A round trains for twenty times as long as it takes to carry the files."""
     line = F.encode(F.concat("src", F.lit("\t"), "tgt", F.lit("\n")), "UTF-8")
@@ -41,12 +42,10 @@ def train_in_rounds(
 
         def advance(batches: Iterator[pa.RecordBatch], seconds: float = seconds) -> Iterator[Columns]:
             # Spark clears its own folders when it stops, also after a task was killed.
-            with tempfile.TemporaryDirectory(
-                dir=os.environ.get("SPARK_LOCAL_DIRS", "").split(",")[0] or None
-            ) as folder:
-                gpus = placement.gpus_of_task(lane, lanes)
+            sparks_own = os.environ.get("SPARK_LOCAL_DIRS", "").split(",")[0]
+            with tempfile.TemporaryDirectory(dir=sparks_own or None) as folder:
                 folders.unpack(batches, LocalLocation(folder))
-                trainer.advance(Path(folder), gpus, seconds)
+                trainer.advance(Path(folder), gpus(), seconds)
                 yield from folders.pack(Path(folder, STATE))
 
         saved = read_parquet(saved_pieces(checkpoint) if checkpoint else [], folders.DDL)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.base.errors import UserError
@@ -14,13 +13,12 @@ from bitextlake.base.progress import note
 from bitextlake.corpus.choosing.registered import screening_mark
 from bitextlake.corpus.testsets import TestTexts, find_tests
 from bitextlake.engine.storage.location import Location
-from bitextlake.lake.inputs import Inputs, Rows
+from bitextlake.lake.inputs import Inputs
 from bitextlake.lake.slices import Facts, Target
 from bitextlake.lake.step import Output
 from bitextlake.lake.view import LakeView
 from bitextlake.methods.metrics.surface import Bleu, SurfaceOptions
-from bitextlake.translation.parts import Part
-from bitextlake.translation.systems import FOLDER, folder_of
+from bitextlake.translation.systems import FOLDER, folder_of, has_its_files
 from bitextlake.translation.tables import SYSTEMS, TRAINING_PAIRS, CorpusShare, SystemFacts, SystemKey, TrainedSystem
 from bitextlake.translation.training.data import TrainingData
 from bitextlake.translation.training.options import TrainerOptions
@@ -43,13 +41,10 @@ class Training(ABC):
         self._settings = settings = fingerprint(self._identity(), self._dev.registered.fingerprint, halves_dev)
         key = SystemKey(direction.lang_pair, name, str(direction))
         stored = lake.get(SYSTEMS, key)
-        self._stored = stored if stored and _has_its_files(lake, stored) else None
+        self._stored = stored if stored and has_its_files(lake, stored) else None
         held = self._stored and self._stored.facts
-        self.has_other_options = held and (held.settings, held.selection, held.mono) != (
-            settings,
-            data.options.description,
-            [mono.name for mono in data.mono],
-        )
+        wanted = settings, data.options.description, [mono.name for mono in data.mono]
+        self.has_other_options = held and (held.settings, held.selection, held.mono) != wanted
         self.target = Target(
             SYSTEMS,
             key,
@@ -106,19 +101,14 @@ class Training(ABC):
         return Output().add(self.target, facts).add_rows(self._inputs.held(SYSTEMS, [stored.key]))
 
     def _store_pairs(self, twin: TrainedSystem | None) -> tuple[list[CorpusShare], int]:
-        inputs = self._inputs
-
-        def store(rows: DataFrame) -> Rows:
-            key = {name: F.lit(value) for name, value in self.target.columns.items()}
-            return inputs.store(TRAINING_PAIRS, rows.withColumns(key))
-
+        inputs, key = self._inputs, self.target.key
         if twin and inputs.fingerprint_of(TRAINING_PAIRS.at(twin.key)):
             inputs.resize(twin.facts.pairs)
-            self.pairs = store(inputs.read(TRAINING_PAIRS, [twin.key]))
+            self.pairs = inputs.store_slice(TRAINING_PAIRS, key, inputs.read(TRAINING_PAIRS, [twin.key]))
             return twin.facts.contents, twin.facts.test_matches
         with inputs.scratch_space() as scratch:
             rows, test_matches = self.data.select(inputs, scratch)
-            self.pairs = store(rows)
+            self.pairs = inputs.store_slice(TRAINING_PAIRS, key, rows)
         sums = self.pairs.read().groupBy("corpus").agg(F.count("*"), F.bit_xor(F.xxhash64("pair_id", "src", "tgt")))
         shares = {row.corpus: CorpusShare(*row) for row in sums.collect()}
         return [shares[corpus.name] for corpus in self.data.corpora if corpus.name in shares], test_matches
@@ -137,8 +127,3 @@ class Training(ABC):
         output = Output(publish=lambda: write_model(folder_of(self._inputs, self.fingerprint)))
         output.add(Target(TRAINING_PAIRS, self.target.key, fingerprint=self.fingerprint), Facts()).add_rows(self.pairs)
         return output.add(self.target, self.facts, [row])
-
-
-def _has_its_files(lake: LakeView, system: TrainedSystem) -> bool:
-    parts = (Part(folder_of(lake, name)) for name in system.facts.parts)
-    return folder_of(lake, system.fingerprint).exists() and all(part.exists() for part in parts)
