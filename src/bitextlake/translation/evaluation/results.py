@@ -1,8 +1,10 @@
-"""Stored scores as tables, for the terminal and the report."""
+"""Stored scores: read back, and as tables for the terminal and the report."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
+
+import numpy as np
 
 from bitextlake.base.display import Grid
 from bitextlake.base.keys import Key
@@ -13,9 +15,22 @@ from bitextlake.lake.slices import Table
 from bitextlake.lake.view import LakeReader, LakeView
 from bitextlake.methods.metrics.bootstrap import compare
 from bitextlake.methods.metrics.metric import all_metrics
-from bitextlake.translation.evaluation.comparisons import are_comparable, metrics_of, resamples_of
+from bitextlake.text.buffers import Array
 from bitextlake.translation.systems import find_system
-from bitextlake.translation.tables import FLAGS, SEEN_LINES, TRANSLATIONS
+from bitextlake.translation.tables import FLAGS, METRICS, SEEN_LINES, TRANSLATIONS, MetricKey, Score
+
+
+def metrics_of(lake: LakeView, test: TestKey) -> list[Score]:
+    return [score for score in lake.all(METRICS, *test) if not score.stale]
+
+
+def resamples_of(lake: LakeReader, scores: Sequence[Score]) -> dict[MetricKey, Array]:
+    rows = lake.read(METRICS, [score.key for score in scores]).select(*MetricKey._fields, "resamples").collect()
+    return {MetricKey(*key): np.array(resamples) for *key, resamples in rows}
+
+
+def are_comparable(one: Score, other: Score) -> bool:
+    return (one.key.metric, one.facts.signature) == (other.key.metric, other.facts.signature)
 
 
 def by_system(lake: LakeReader, table: Table[Any, Any], keys: Collection[Key], column: str) -> dict[str, list[Any]]:

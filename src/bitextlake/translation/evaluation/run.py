@@ -3,40 +3,44 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import permutations
 from statistics import fmean
 
 import numpy as np
 
 from bitextlake.base.progress import note, working
-from bitextlake.corpus.testsets import Test, TestTexts
+from bitextlake.corpus.testsets import Test, TestKey, TestTexts
 from bitextlake.engine.session import on_executors, task_progress
 from bitextlake.lake.inputs import Inputs
 from bitextlake.lake.runner import Runner
 from bitextlake.lake.slices import AnyTarget, Facts, Target
+from bitextlake.lake.step import Output, Step
 from bitextlake.lake.view import LakeView
-from bitextlake.methods.metrics.bootstrap import interval, resample
+from bitextlake.methods.metrics.bootstrap import compare, interval, resample
 from bitextlake.methods.metrics.metric import Metric, Segment
 from bitextlake.text.buffers import Array
 from bitextlake.text.normalise import tatoeba
-from bitextlake.translation.evaluation.batches import LineupStep, Result
-from bitextlake.translation.evaluation.comparisons import Compare
+from bitextlake.translation.evaluation.batches import LineupStep, Result, in_batches
 from bitextlake.translation.evaluation.flags import flag, looks_tokenised, unlike_spellings
 from bitextlake.translation.evaluation.options import EvaluationOptions
-from bitextlake.translation.evaluation.results import by_system
+from bitextlake.translation.evaluation.results import are_comparable, by_system, metrics_of, resamples_of
 from bitextlake.translation.evaluation.systems import Lineup
 from bitextlake.translation.systems import find_system
 from bitextlake.translation.tables import (
+    COMPARISONS,
     FLAGS,
     METRICS,
     SEGMENT_SCORES,
     TRANSLATIONS,
     MetricFacts,
     MetricKey,
+    Score,
     TranslationFacts,
     TranslationKey,
 )
 
 VERSION = 1
+COMPARISON_VERSION = 1
 
 
 def evaluate(runner: Runner, lineup: Lineup, options: EvaluationOptions) -> Counter[str]:
@@ -130,3 +134,28 @@ def _statistics(metric: Metric, texts: TestTexts, outputs: Sequence[list[str]]) 
 def _warn_if_tokenised(what: str, lines: Sequence[str]) -> None:
     if looks_tokenised(lines):
         note(f"Warning: the {what} look tokenised, so the scores cannot be compared with published ones.")
+
+
+class Compare(Step[TestKey, Facts]):
+    """Paired bootstrap between every two systems that were scored alike on one test set."""
+
+    def __init__(self, tests: Sequence[TestKey]) -> None:
+        self._tests = tests
+
+    def plan(self, lake: LakeView) -> list[Target[TestKey, Facts]]:
+        tests = (test for test in self._tests if any(_comparable_pairs(lake, test)))
+        return [Target(COMPARISONS, test, [METRICS.under(*test)], [COMPARISON_VERSION]) for test in tests]
+
+    def compute(self, due: list[Target[TestKey, Facts]], inputs: Inputs) -> Iterator[Output]:
+        pairs = {target.key: list(_comparable_pairs(inputs, target.key)) for target in due}
+        resamples = resamples_of(inputs, [score for test in pairs for score in metrics_of(inputs, test)])
+
+        def row(one: Score, other: Score) -> dict[str, object]:
+            difference = compare(one.facts.score - other.facts.score, resamples[one.key], resamples[other.key])
+            return one.key._asdict() | {"baseline": other.key.system} | difference._asdict()
+
+        return in_batches(Result(target, Facts(), [row(*pair) for pair in pairs[target.key]]) for target in due)
+
+
+def _comparable_pairs(lake: LakeView, test: TestKey) -> Iterator[tuple[Score, Score]]:
+    return (pair for pair in permutations(metrics_of(lake, test), 2) if are_comparable(*pair))

@@ -7,7 +7,7 @@ from typing import Any
 from bitextlake.corpus.testsets import Test
 from bitextlake.lake.view import LakeReader
 from bitextlake.methods.metrics.bootstrap import Difference, compare, interval, over_seeds
-from bitextlake.translation.evaluation.comparisons import resamples_of
+from bitextlake.translation.evaluation.results import resamples_of
 from bitextlake.translation.tables import METRICS, Addition, SystemKey
 from bitextlake.translation.training.options import DataOptions
 
