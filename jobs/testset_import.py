@@ -2,6 +2,7 @@
 
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
+from bitextlake.corpus.tables import TESTSETS
 from bitextlake.lake.runner import Runner
 from bitextlake.testsets.handover import find_built
 from bitextlake.testsets.options import ImportOptions
@@ -22,11 +23,10 @@ class TestsetImport(ImportOptions, Job):
     def run(self, runner: Runner) -> Outcome:
         built = find_built(runner.lake, self.testset, self.langs)
         skipped = not runner.make(step := ImportTranslations(built, self))
-        references = f"{step.references} references" if step.references > 1 else "1 reference"
-        summary = (
-            f"{self.testset} ({built.key.direction}): a test set of {built.facts.size:,} lines, with {references}."
-        )
-        return Outcome(summary, {"lines": built.facts.size}, skipped)
+        count, size = len(runner.lake.one(TESTSETS, step.key).facts.sources), built.facts.size
+        references = f"{count} references" if count > 1 else "1 reference"
+        summary = f"{self.testset} ({built.key.direction}): a test set of {size:,} lines, with {references}."
+        return Outcome(summary, {"lines": size}, skipped)
 
 
 if __name__ == "__main__":

@@ -178,10 +178,8 @@ class DrawSets(Step[TestKey, BuiltFacts]):
     ) -> tuple[BuiltTarget, BuiltFacts, list[dict[str, Any]]]:
         """The hardest candidates. The target gets the fingerprint of their lines."""
         options, pivot = self._options, Direction.parse(target.key.direction).target
-        if options.shared:
-            difficulty = difficulty_by_text(inputs.read(MEAN_DIFFICULTY, [self._candidates]))
-        else:
-            difficulty = difficulty_by_text(inputs.read(DIFFICULTY, [(*self._candidates, pivot)]))
+        table, key = (MEAN_DIFFICULTY, self._candidates) if options.shared else (DIFFICULTY, (*self._candidates, pivot))
+        difficulty = difficulty_by_text(inputs.read(table, [key]))
         values = pa.array(map(difficulty.get, draw.candidates["text"].to_pylist()), pa.float64())
         candidates = draw.candidates.append_column("difficulty", values)
         usable = candidates.filter(values.is_valid())

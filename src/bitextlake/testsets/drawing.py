@@ -6,7 +6,6 @@ from collections.abc import Mapping
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
@@ -72,10 +71,6 @@ def hardest(rows: pa.Table, goals: Goals, size: int) -> tuple[Array, float]:
 
 
 def _standing(rows: pa.Table, column: str) -> Array:
-    """Each value's rank within its domain, as a share."""
-    values, standing = rows[column].to_numpy(), np.zeros(len(rows))
-    codes = pc.dictionary_encode(rows["domain"].combine_chunks()).indices.to_numpy()
-    for code in np.unique(codes):
-        members = np.flatnonzero(codes == code)
-        standing[members[np.argsort(values[members], kind="stable")]] = np.arange(1, len(members) + 1) / len(members)
-    return standing
+    """Each value's rank within its domain, as a share. Of equal ones, the earlier is lower."""
+    by_domain = rows.select(["domain", column]).to_pandas().groupby("domain")
+    return np.asarray(by_domain[column].rank(method="first", pct=True))

@@ -45,9 +45,8 @@ class Goals:
             curve = NormalDist(mean, max(float(np.sqrt((values - mean) ** 2 @ shares)), 0.1))
             cumulative["depth"] = {int(value): curve.cdf(value + 0.5) for value in values[:-1]}
         domains, topics = (sorted(set(names)) for names in zip(*groups, strict=True))
-        return cls(
-            domains, list(filter(None, topics)), length or float(np.dot(*_distribution(pool["length"]))), cumulative
-        )
+        length = length or float(np.dot(*_distribution(pool["length"])))
+        return cls(domains, list(filter(None, topics)), length, cumulative)
 
     def aims(self, rows: pa.Table) -> list[Aim]:
         """Where they conflict, length wins over frequency, and that over depth."""
@@ -72,9 +71,8 @@ class Goals:
         checks.append(GoalCheck("mean length", mean, gaps.pop("length") <= TOLERANCE))
         names = {"frequency": "frequency like the pool's", "depth": "depth near normal"}
         limit = max(TOLERANCE, 1 / len(rows))
-        return checks + [
-            GoalCheck(names[name], f"off by {gap:.1%} at most", gap <= limit) for name, gap in gaps.items()
-        ]
+        checks += [GoalCheck(names[name], f"off by {gap:.1%} at most", gap <= limit) for name, gap in gaps.items()]
+        return checks
 
 
 def _distribution(counts: Mapping[str, int]) -> tuple[Array, Array]:

@@ -34,14 +34,12 @@ class ImportTranslations(Step[TestsetKey, TestsetFacts]):
     """Only the files can tell whether the test set changes, so it is always due. If it does not, its rows stay."""
 
     def __init__(self, built: BuiltSet, options: ImportOptions) -> None:
-        self._built, self._options, self._key = built, options, TestsetKey(built.key.lang_pair, built.key.testset)
+        self._built, self._options, self.key = built, options, TestsetKey(built.key.lang_pair, built.key.testset)
         files = data_files(options.files, options.encoding)
         self._files = [file for file in files if not file.name.endswith(".meta.jsonl")]
-        self.references = 0
-        """How many the test set has afterwards."""
 
     def plan(self, lake: LakeView) -> list[Target[TestsetKey, TestsetFacts]]:
-        options, before, (lang_pair, name) = self._options, lake.get(TESTSETS, self._key), self._key
+        options, before, (lang_pair, name) = self._options, lake.get(TESTSETS, self.key), self.key
         if options.update and not before:
             raise UserError(f"--update changes an imported set, and {name} has not been imported yet.")
         if before and not options.replace:
@@ -50,10 +48,10 @@ class ImportTranslations(Step[TestsetKey, TestsetFacts]):
             earlier = {file.path for source in before.facts.sources for file in source.files}
             if not options.update and (dropped := earlier - {file.location.path for file in self._files}):
                 raise UserError(f"{name} was imported from {min(dropped)}. Give that file too, or --replace.")
-        return [Target(TESTSETS, self._key, also_reads=[self._built.name], is_due=True)]
+        return [Target(TESTSETS, self.key, also_reads=[self._built.name], is_due=True)]
 
     def compute(self, due: list[Target[TestsetKey, TestsetFacts]], inputs: Inputs) -> Iterator[Output]:
-        options, built, before = self._options, self._built, inputs.get(TESTSETS, self._key)
+        options, built, before = self._options, self._built, inputs.get(TESTSETS, self.key)
         direction, updated = Direction.parse(built.key.direction), before if options.update else None
         returned = [list(read_returned(file, direction, built.facts.size, options.format)) for file in self._files]
         sources = [line["text"] for line in lines_of(inputs, built.key)]
@@ -65,19 +63,18 @@ class ImportTranslations(Step[TestsetKey, TestsetFacts]):
             for texts in references:
                 check_translations(sources, texts, direction.target)
 
-        self.references, output = len(references), Output()
-        origins = self._origins(updated.facts.sources if updated else [])
+        output, origins = Output(), self._origins(len(references), updated.facts.sources if updated else [])
         facts = TestsetFacts(sources=origins, direction=built.key.direction, chosen_by=built.facts.chosen_by)
-        target = add_testset(output, self._key, sources, references, facts)
+        target = add_testset(output, self.key, sources, references, facts)
         if before and before.fingerprint == target.fingerprint:
             [(_, facts)] = output.made
             output = Output().save_facts(before.with_facts(**dict(facts)))
         yield output
 
-    def _origins(self, earlier: Sequence[Source]) -> list[Source]:
+    def _origins(self, references: int, earlier: Sequence[Source]) -> list[Source]:
         """A source for each reference. The files of an update join those of the first."""
         files = [record(file, file.name, file.digest) for file in self._files]
-        groups = [[file] for file in files] if self.references > 1 else [files]
+        groups = [[file] for file in files] if references > 1 else [files]
         if earlier:
             paths, (first, *others) = {file.path for file in files}, earlier
             groups = [[*(file for file in first.files if file.path not in paths), *files], *(s.files for s in others)]

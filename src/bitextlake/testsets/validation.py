@@ -20,8 +20,8 @@ from bitextlake.testsets.judgements import Judgements
 from bitextlake.testsets.options import ValidationOptions
 from bitextlake.testsets.tables import MEAN_DIFFICULTY, VALIDATIONS, ValidationFacts, ValidationKey, ValidationRow
 from bitextlake.text.buffers import Array
-from bitextlake.translation.evaluation.results import by_system
-from bitextlake.translation.tables import METRICS, SEGMENT_SCORES, TRANSLATIONS
+from bitextlake.translation.evaluation.results import by_system, metrics_of
+from bitextlake.translation.tables import SEGMENT_SCORES, TRANSLATIONS
 
 VERSION = 1
 
@@ -33,7 +33,7 @@ class Validate(Step[ValidationKey, ValidationFacts]):
         self._sentences = key_of(self._test.registered, options.langs.source)
         columns = {"system": options.system_col, "line": options.line_col, "score": options.score_col}
         self._human = Judgements(named_file(options.human, None), columns, options.format, self._test.lines)
-        held = {s.key.system: s for s in lake.all(METRICS, *self._test.key) if s.key.metric == metric and not s.stale}
+        held = {score.key.system: score for score in metrics_of(lake, self._test.key) if score.key.metric == metric}
         self._scores = {name: held[system] for name, system in self._human.matched(list(held)).items()}
         """By the name that each system has in the human scores."""
         if len({score.facts.signature for score in self._scores.values()}) > 1:

@@ -45,19 +45,17 @@ class RoundTrip:
 
     def run(self, texts: Sequence[str]) -> dict[str, Any]:
         """On an executor. A sentence that was cut at any step says nothing of its difficulty."""
-        forward, backward, bert = self.models
-        there = forward.load(Translator).translate(texts, self.decodings[0])
+        (forward, backward, bert), (outward, homeward) = self.models, self.decodings
+        there = forward.load(Translator).translate(texts, outward)
         pivots = list(dict.fromkeys(translation.text for translation in there))
-        restored = dict(zip(pivots, backward.load(Translator).translate(pivots, self.decodings[1]), strict=True))
-        back = [restored[translation.text] for translation in there]
-        scores = bertscore(bert, [translation.text for translation in back], texts)
-        truncated = scores.truncated | [
-            one.truncated or other.truncated for one, other in zip(there, back, strict=True)
-        ]
+        by_pivot = dict(zip(pivots, backward.load(Translator).translate(pivots, homeward), strict=True))
+        restored = [by_pivot[translation.text].text for translation in there]
+        scores = bertscore(bert, restored, texts)
+        truncated = scores.truncated | [each.truncated or by_pivot[each.text].truncated for each in there]
         return {
             "text": texts,
             "pivot_text": [translation.text for translation in there],
-            "restored": [translation.text for translation in back],
+            "restored": restored,
             "difficulty": pa.array((1 - scores.recall).clip(min=0), mask=truncated),
             "truncated": truncated,
         }
