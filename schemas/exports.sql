@@ -5,7 +5,7 @@ CREATE TABLE exports (
   exported_at TIMESTAMP NOT NULL COMMENT 'When the files were finished',
   out STRING NOT NULL COMMENT 'The destination',
   direction STRING NOT NULL COMMENT 'Source and target language, as written',
-  options STRING NOT NULL COMMENT 'All options, as JSON',
+  options STRING NOT NULL COMMENT 'All options, as JSON. With over 100 corpora they name only this one, and runs has them in full',
   fingerprint STRING NOT NULL COMMENT 'Of the verdicts that the corpus had then',
   kept BIGINT NOT NULL COMMENT 'Kept pairs of the corpus',
   excluded BIGINT NOT NULL COMMENT 'Those in exclusions',

@@ -1,8 +1,10 @@
 import gzip
 import hashlib
+import json
 
 import pytest
 
+from bitextlake.curation.export import writing
 from bitextlake.formats.writers import TsvWriter
 from tests.conftest import Workspace
 from tests.samples import unlike_pairs
@@ -151,3 +153,14 @@ def test_one_partition_and_seven_give_the_same_lake_and_bytes(tmp_path, monkeypa
         files = [(work.folder / name).read_bytes() for name in ("out.tsv.gz", "shuffled.tsv")]
         results.append([*map(work.rows, ("pairs", "checks", "duplicates", "verdicts", "corpus_stats")), *files])
     assert results[0] == results[1]
+
+
+def test_among_many_corpora_a_row_names_only_its_own(work, monkeypatch):
+    def recorded(out):
+        work.run(EXPORT, "--out", out, "--corpus", "b", "--corpus", "a")
+        return [json.loads(options)["corpus"] for options in work.rows("exports", "options")[-2:]]
+
+    assert recorded("few.tsv") == [["b", "a"]] * 2
+    monkeypatch.setattr(writing, "MOST_NAMED", 1)
+    assert recorded("many.tsv") == [["a"], ["b"]]
+    assert json.loads(work.rows("runs", "options")[-1])["corpus"] == ["b", "a"]

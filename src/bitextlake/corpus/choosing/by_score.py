@@ -1,6 +1,6 @@
 """Chooses pairs by a score: between thresholds, or the best up to a number of pairs or tokens."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
@@ -19,12 +19,11 @@ class ScoreSelection:
     """`corpora` are those whose scores the export reads, and `inputs` the slices that hold them."""
 
     def __init__(self, lake: LakeView, corpora: Sequence[Corpus], options: FilterOptions) -> None:
-        self._options = options
-        limits: list[Mapping[str, float]] = [options.min_score, options.max_score, options.top, options.top_tokens]
-        names, named = [corpus.name for corpus in corpora], {name for limit in limits for name in limit}
+        names = [corpus.name for corpus in corpora]
+        self._options, self._names = options, names
+        named = {name for limit in options.limits.values() for name in limit}
         if unknown := named - {ALL, *names}:
             raise UserError(f"{min(unknown)} is not one of the chosen corpora. {suggestion(min(unknown), names)}")
-        self._names = names
         self.corpora = [corpus for corpus in corpora if options.writes_scores or named & {ALL, corpus.name}]
         self.scorer = choose_scorer(lake, self.corpora, options.scorer)
         self.inputs = score_inputs(lake, self.corpora, self.scorer)

@@ -1,5 +1,6 @@
 """The options that select pairs, and those of `export`."""
 
+from collections.abc import Mapping
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, FiniteFloat, PositiveInt, model_validator
@@ -48,11 +49,14 @@ class FilterOptions(Options):
 
     @model_validator(mode="after")
     def _scorer_is_used(self) -> Self:
-        if self.scorer and not (
-            self.min_score or self.max_score or self.top or self.top_tokens or self.takes_scorer_alone
-        ):
+        if self.scorer and not (any(self.limits.values()) or self.takes_scorer_alone):
             raise ValueError("--scorer goes with --min-score, --max-score, --top or --top-tokens")
         return self
+
+    @property
+    def limits(self) -> dict[str, Mapping[str, float]]:
+        """The options that can be set for each corpus."""
+        return {name: getattr(self, name) for name in ("min_score", "max_score", "top", "top_tokens")}
 
     @property
     def writes_scores(self) -> bool:

@@ -13,7 +13,7 @@ from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.progress import note, working
 from bitextlake.corpus.choosing.by_score import ScoreSelection
 from bitextlake.corpus.choosing.exclusions import Exclusions
-from bitextlake.corpus.choosing.options import ExportOptions
+from bitextlake.corpus.choosing.options import ALL, ExportOptions
 from bitextlake.corpus.choosing.pairs import kept_pairs, write_in_output_order
 from bitextlake.corpus.choosing.registered import RegisteredTests
 from bitextlake.corpus.conditions import Condition
@@ -31,6 +31,8 @@ from bitextlake.methods.dedup import options as dedup
 from bitextlake.methods.sampling import sample
 
 VERSION = 3
+MOST_NAMED = 100
+"""Past this many corpora, the options in a row of `exports` name only its own. N rows of N names would be too many."""
 
 
 class WriteExport(Step[ExportKey, ExportFacts]):
@@ -143,7 +145,6 @@ class WriteExport(Step[ExportKey, ExportFacts]):
             "exported_at": datetime.now(UTC),
             "out": self.destination.name,
             "direction": str(self._options.langs),
-            "options": self._options.model_dump_json(),
             "sha256": self.destination.checksums,
         }
         return [
@@ -154,7 +155,15 @@ class WriteExport(Step[ExportKey, ExportFacts]):
                 "kept": kept_count(lake, corpus),
                 "excluded": self._excluded[corpus.name],
                 "pairs": self._written[index],
+                "options": self._options_of(corpus.name).model_dump_json(),
                 **shared,
             }
             for index, corpus in enumerate(self._corpora)
         ]
+
+    def _options_of(self, corpus: str) -> ExportOptions:
+        if len(self._corpora) <= MOST_NAMED:
+            return self._options
+        limits = self._options.limits.items()
+        own = {option: {name: limit[name] for name in (ALL, corpus) if name in limit} for option, limit in limits}
+        return self._options.model_copy(update={**own, "corpus": [corpus] if self._options.corpus else []})
