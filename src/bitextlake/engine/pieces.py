@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -81,6 +82,17 @@ def _plain(kind: pa.DataType) -> pa.DataType:
 def stream(pieces: Sequence[Piece], columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
     """The batches of one piece after another."""
     return (batch for piece in pieces for batch in piece.batches(columns))
+
+
+def write_pieces(folder: Location, name: str, groups: Iterator[pa.Table], groups_per_file: int) -> None:
+    """Writes a stream of row groups as small files that any worker can take, in constant memory."""
+    for number, first in enumerate(groups):
+        with (
+            (folder / f"{name}-{number:09d}.parquet").create() as sink,
+            pq.ParquetWriter(sink, first.schema, use_dictionary=False, write_statistics=False) as writer,
+        ):
+            for group in chain([first], islice(groups, groups_per_file - 1)):
+                writer.write_table(group)
 
 
 def pieces_in(folder: Location) -> list[Piece]:

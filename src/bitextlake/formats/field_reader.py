@@ -19,7 +19,7 @@ from bitextlake.formats.objects import BinaryCell, ListCell, ObjectReader, sampl
 from bitextlake.formats.reader import Readable, Reason, readers
 from bitextlake.formats.recognition import format_of
 from bitextlake.formats.segments import Segment, Side, whole
-from bitextlake.formats.spreadsheets import SEPARATORS, CsvReader, csv_first_rows
+from bitextlake.formats.spreadsheets import SEPARATORS, CsvReader, CsvTable
 from bitextlake.formats.table import TITLE_ROWS, Table, filled, padded
 from bitextlake.formats.tsv import TsvReader
 
@@ -85,7 +85,7 @@ def looks_like_csv(file: Readable, fields: Fields) -> bool:
     """Whatever its name: its header is in quotes, or has another separator that the rows below have too."""
     head = file.head()[: 2**16]
     for mark in SEPARATORS:
-        first = csv_first_rows(head, mark)[:TITLE_ROWS]
+        first = CsvTable(mark).first_rows(head)[:TITLE_ROWS]
         header, *rows = [row for row in first if not is_blank_or_fence(mark.join(row))] or [[]]
         if not fields.places(header):
             continue

@@ -68,7 +68,7 @@ class Fields:
         places = (self._named(sample.names) if sample.has_header else {}) | self._numbers
         if self._text and sample.has_header and self._text.name not in self._given:
             taken = [at for field, at in places.items() if field != self._text.name]
-            if (found := self._text_column(sample, taken)) is not None:
+            if (found := self._text_column(self._text, sample, taken)) is not None:
                 places[self._text.name] = found
         if not all(field in places for field in self.required):
             raise self.missing(sample.name, sample.names)
@@ -97,36 +97,33 @@ class Fields:
             cells = [code if is_its[at] and not headers.may_name_ids(cell) else cell for at, cell in enumerate(cells)]
         return [at for name in self._names[field] for at, cell in enumerate(cells) if cell == name]
 
-    def _text_column(self, sample: Sample, taken: Sequence[int]) -> int | None:
-        assert self._text
-        named = self._columns(self._text.name, sample.names)
+    def _text_column(self, text: TextField, sample: Sample, taken: Sequence[int]) -> int | None:
+        named = self._columns(text.name, sample.names)
         sentences = [at for at in sample.of_kind(*TEXTS) if not sample.holds_notes(at) and not _is_label(sample, at)]
         others = [at for at in sentences if at not in taken]
         for at in named:
             if at in sentences or (sample.may_be_text(at) and not (others and _is_label(sample, at))):
                 rivals = [other for other in others if other not in named and not sample.is_short(other)]
-                if rivals and _plain(sample.names[at]) in self._text.unsure:
+                if rivals and _plain(sample.names[at]) in text.unsure:
                     raise UserError(
                         f"In {sample.name}, both {sample.names[at]!r} and {sample.names[rivals[0]]!r} could be the "
-                        f"{self._text.name}. Name that column {self._names[self._text.name][0]!r}."
+                        f"{text.name}. Name that column {self._names[text.name][0]!r}."
                     )
-                return self._in_the_language(sample, at, others)
+                return _in_the_language(text, sample, at, others)
         # A column that is named for another language is not a stand-in.
-        others = [
-            at for at in others if not headers.language_of(sample.names[at], Direction(self._text.language, "en"))
-        ]
+        others = [at for at in others if not headers.language_of(sample.names[at], Direction(text.language, "en"))]
         others = [at for at in others if not sample.is_short(at)] or [at for at in others if at in sample.texts()]
         return others[0] if len(others) == 1 else None
 
-    def _in_the_language(self, sample: Sample, named: int, others: Sequence[int]) -> int:
-        """The named column, unless it is clearly in another language and one other column clearly in the text's."""
-        assert self._text
-        if self._text.may_be_untranslated or len(others) < 2:
-            return named
-        code = self._text.language
-        found = {at: clear_language(sample.columns[at], [code]) for at in {named, *others}}
-        fitting = [at for at in others if found[at] == code]
-        return fitting[0] if found[named] and found[named] != code and len(fitting) == 1 else named
+
+def _in_the_language(text: TextField, sample: Sample, named: int, others: Sequence[int]) -> int:
+    """The named column, unless it is clearly in another language and one other column clearly in the text's."""
+    if text.may_be_untranslated or len(others) < 2:
+        return named
+    code = text.language
+    found = {at: clear_language(sample.columns[at], [code]) for at in {named, *others}}
+    fitting = [at for at in others if found[at] == code]
+    return fitting[0] if found[named] and found[named] != code and len(fitting) == 1 else named
 
 
 def _is_label(sample: Sample, at: int) -> bool:

@@ -37,9 +37,9 @@ def decoded_runs(file: Readable, may_be_markup: bool = False) -> Iterator[tuple[
             number += len(raw)
 
 
-def numbered_lines(file: Readable, may_be_markup: bool = False) -> Iterator[tuple[int, pa.Array]]:
+def numbered_lines(file: Readable) -> Iterator[tuple[int, pa.Array]]:
     """Runs of a file's lines, each with the number of its first."""
-    for number, texts, _, faults in decoded_runs(file, may_be_markup):
+    for number, texts, _, faults in decoded_runs(file):
         if not faults.usable.all():
             at = int(faults.usable.argmin())
             raise UserError(f"Line {number + at:,} of {file.path} {PROBLEMS[Reason(faults.reasons[at])]}.")

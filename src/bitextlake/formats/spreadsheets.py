@@ -82,22 +82,47 @@ class CsvTable(_SheetTable):
         head = file.head()
         lines.refuse_binary(head, file.name)
         declared = _SEPARATOR_LINE.match(head[:12].decode("utf-8-sig", "replace"))
-        candidates = {mark: csv_first_rows(head, mark) for mark in (declared[1] if declared else SEPARATORS)}
+        tables = map(cls, declared[1] if declared else SEPARATORS)
+        candidates = {table: table.first_rows(head) for table in tables}
 
-        def merit(mark: str) -> tuple[int, int]:
-            rows, width = candidates[mark], usual_width(candidates[mark])
+        def merit(table: Self) -> tuple[int, int]:
+            rows, width = candidates[table], usual_width(candidates[table])
             return header_merit(rows), sum(len(row) == width > 0 for row in rows)
 
-        separator = max(candidates, key=merit)
-        if not header_merit(candidates[separator]):
+        best = max(candidates, key=merit)
+        if not header_merit(candidates[best]):
             refuse_markup(head[: 2**16].decode("utf-8-sig", "replace").split("\n"), file.name)
-        return {cls(separator): candidates[separator]}
+        return {best: candidates[best]}
 
     def describe(self) -> str:
         return f"CSV separated by {self.separator!r}"
 
+    def first_rows(self, head: bytes) -> Rows:
+        rows: list[list[str]] = []
+        with suppress(UserError):  # The head may end inside quotes, and the separator may be the wrong one.
+            rows.extend(islice(self.rows(io.BytesIO(head), ""), SAMPLE_ROWS))
+        return [[cell.encode(errors="surrogateescape").decode(errors="replace") for cell in row] for row in rows]
+
     def rows(self, stream: BinaryIO, name: str) -> Iterator[list[str]]:
-        return _csv_rows(stream, name, self.separator)
+        text = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="")
+
+        def bounded_lines() -> Iterator[str]:
+            while line := text.readline(MAX_ROW_CHARACTERS):
+                if len(line) == MAX_ROW_CHARACTERS:
+                    raise csv.Error(f"it is longer than {MAX_ROW_CHARACTERS:,} characters")
+                yield line
+
+        reader = csv.reader(bounded_lines(), delimiter=self.separator, strict=True, skipinitialspace=True)
+        start = 1
+        try:
+            for row in reader:
+                yield _trimmed(row)
+                start = reader.line_num + 1
+        except csv.Error as error:
+            raise UserError(
+                f"In {name}, the row that starts at line {start:,} is not valid CSV: {error}. A quote may be left "
+                "open, or the file may be truncated."
+            ) from error
 
 
 class CsvReader(_SheetReader):
@@ -110,34 +135,6 @@ class CsvReader(_SheetReader):
         tables = CsvTable.in_file(file, lambda rows: find_header(rows, by_names, True) is not None, bool(hints.format))
         [(table, rows)] = tables.items()
         return cls.for_sheet(table, rows, file.name, hints)
-
-
-def csv_first_rows(head: bytes, separator: str) -> Rows:
-    rows: list[list[str]] = []
-    with suppress(UserError):  # The head may end inside quotes, and the separator may be the wrong one.
-        rows.extend(islice(_csv_rows(io.BytesIO(head), "", separator), SAMPLE_ROWS))
-    return [[cell.encode(errors="surrogateescape").decode(errors="replace") for cell in row] for row in rows]
-
-
-def _csv_rows(stream: BinaryIO, name: str, separator: str) -> Iterator[list[str]]:
-    text = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="")
-
-    def bounded_lines() -> Iterator[str]:
-        while line := text.readline(MAX_ROW_CHARACTERS):
-            if len(line) == MAX_ROW_CHARACTERS:
-                raise csv.Error(f"it is longer than {MAX_ROW_CHARACTERS:,} characters")
-            yield line
-
-    reader, start = csv.reader(bounded_lines(), delimiter=separator, strict=True, skipinitialspace=True), 1
-    try:
-        for row in reader:
-            yield _trimmed(row)
-            start = reader.line_num + 1
-    except csv.Error as error:
-        raise UserError(
-            f"In {name}, the row that starts at line {start:,} is not valid CSV: {error}. A quote may be left "
-            "open, or the file may be truncated."
-        ) from error
 
 
 @dataclass(frozen=True)

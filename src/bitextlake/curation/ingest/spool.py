@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from bitextlake.base.progress import working
 from bitextlake.corpus.tables import Source
@@ -19,14 +18,13 @@ from bitextlake.curation.ingest.stream import SourceStream
 from bitextlake.engine.batches import Columns, Kernel
 from bitextlake.engine.ddl import arrow_schema
 from bitextlake.engine.machine import usable_cores
+from bitextlake.engine.pieces import write_pieces
 from bitextlake.engine.storage.location import Location
 from bitextlake.formats.reader import Block
 
 BLOCKS_PER_FILE = 32
 SPOOL_DDL = "reading INT, first_line BIGINT, lines BIGINT, parts ARRAY<BINARY>"
 SPOOL_SCHEMA = arrow_schema(SPOOL_DDL)
-
-_PLAIN = {"use_dictionary": False, "write_statistics": False}
 
 
 def spool(readings: Sequence[Reading], folder: Location) -> list[Source]:
@@ -66,8 +64,5 @@ def for_each_block(readings: Sequence[Reading], rows_of: Callable[[Reading, Bloc
 
 def _spool(number: int, stream: SourceStream, folder: Location, stop: threading.Event) -> None:
     blocks = itertools.takewhile(lambda _: not stop.is_set(), stream.blocks())
-    for first in blocks:
-        target = folder / f"{number:06d}-{first.first_line:013d}.parquet"
-        with target.create() as sink, pq.ParquetWriter(sink, SPOOL_SCHEMA, **_PLAIN) as writer:
-            for block in itertools.chain([first], itertools.islice(blocks, BLOCKS_PER_FILE - 1)):
-                writer.write_table(pa.Table.from_pylist([{"reading": number, **vars(block)}], SPOOL_SCHEMA))
+    rows = (pa.Table.from_pylist([{"reading": number, **vars(block)}], SPOOL_SCHEMA) for block in blocks)
+    write_pieces(folder, f"{number:06d}", rows, BLOCKS_PER_FILE)

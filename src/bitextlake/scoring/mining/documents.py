@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
-from itertools import chain, count, islice
+from itertools import count
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 from pyspark.sql import DataFrame
 
 from bitextlake.base.batching import gathered
 from bitextlake.base.errors import UserError, suggestion
 from bitextlake.corpus.files.finding import InputFile
 from bitextlake.engine.ddl import arrow_schema
+from bitextlake.engine.pieces import write_pieces
 from bitextlake.formats import parquet
 from bitextlake.formats.field_reader import say_layouts_of
 from bitextlake.formats.objects import json_object
@@ -121,11 +121,6 @@ def _spooled(rows: Iterable[tuple[Any, ...]], ddl: str, scratch: Scratch) -> Dat
     """Writes them as small Parquet files, in constant memory. The last value of a row is its longest text."""
     groups = gathered(rows, lambda row: len(row[-1]) + 50, _GROUP_CHARACTERS)
     schema, folder = arrow_schema(ddl), scratch.folder()
-    for number, first in enumerate(groups):
-        with (
-            (folder / f"{number}.parquet").create() as sink,
-            pq.ParquetWriter(sink, schema, write_statistics=False) as writer,
-        ):
-            for group in chain([first], islice(groups, _GROUPS_PER_FILE - 1)):
-                writer.write_table(pa.table(list(zip(*group, strict=True)), schema=schema))
+    tables = (pa.table(list(zip(*group, strict=True)), schema=schema) for group in groups)
+    write_pieces(folder, "rows", tables, _GROUPS_PER_FILE)
     return read_folder(folder, ddl)
