@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import pytest
 
+from bitextlake.corpus.tables import ScoreFacts
 from bitextlake.text.lid.cld2 import Cld2
 from tests import invented
 from tests.conftest import Workspace
@@ -106,6 +107,12 @@ def test_under_a_condition_the_scores_are_those_of_a_fresh_run(tmp_path):
     work.run(SCORE, *where)
     assert len(work.lines("../seen")) == len(NEW)
     assert work.rows("scores") == fresh.rows("scores")
+
+
+@pytest.mark.parametrize(("selections", "is_only"), [(["a"], True), (["a", "b"], False)])
+def test_an_earlier_release_s_single_run_counts_as_its_only_condition(selections, is_only):
+    facts = ScoreFacts(flags="", by="", pairs=1, basis="", where="kept", selections=selections)
+    assert (facts.has_only_run_with("kept"), facts.has_only_run_with("line < 9")) == (is_only, False)
 
 
 def test_scores_that_a_wider_run_paid_for_stay(tmp_path):
