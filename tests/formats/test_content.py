@@ -280,3 +280,15 @@ def test_a_side_of_ids_scores_or_urls_is_refused(work, line):
     with pytest.raises(UserError, match="not sentences"):
         read(**sides)
     assert len(read(**sides, format="text").pairs) == 6
+
+
+def test_language_columns_count_even_if_few_of_their_cells_are_languages(work):
+    rows = [("en", "de", *PAIRS[0]), ("=1+1", "en", *PAIRS[1][::-1]), ("007", "en", *PAIRS[2][::-1])]
+    found = read(work.write("a.tsv", [("src_lang", "tgt_lang", "source", "target"), *rows]))
+    assert (found.texts, found.faults) == ([PAIRS[0]], [(1, "header"), (3, "language"), (4, "language")])
+
+
+def test_language_codes_never_stand_in_for_a_missing_side(work):
+    file = work.write("a.csv", "src_lang,tgt_lang,target\nen,de,Guten Tag.\nen,de,Wir warten.\nen,de,Bis bald.\n")
+    with pytest.raises(UserError, match="holds language codes"):
+        read(file)

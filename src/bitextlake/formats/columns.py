@@ -180,7 +180,7 @@ class Sample:
         """Refuses chosen columns that hold no text. Only the user can vouch for one that repeats itself or has tags."""
         allowed = (Kind.CONSTANT, Kind.MARKUP) if is_asked else ()
         wrong = [at for at in columns if not self.may_be_text(at) and self.kinds[at] not in allowed]
-        has_others = len(self.of_kind(Kind.TEXT)) >= self._sides
+        has_others = len(self.of_kind(Kind.TEXT)) >= min(self._sides, len(set(columns) - set(wrong)) + 1)
         is_plain = any(self.kinds[at] in (Kind.ADDRESSES, Kind.JSON, Kind.LISTS) for at in wrong)
         if wrong and (has_others or is_plain or self.size >= _ROWS_TO_JUDGE_KIND):
             found = " and ".join(f"{column_title(self.names[at])} holds {self.kinds[at]}" for at in wrong)

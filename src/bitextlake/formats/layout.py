@@ -82,7 +82,7 @@ def choose_layout(sample: Sample, hints: Hints) -> Layout:
     """Refuses to guess where the choice is not certain, and says which option settles it."""
     _refuse_documents(sample)
     for at in chain(*headers.row_language_columns(sample.names)):
-        if _names_languages(sample, at, hints.langs):
+        if any(headers.language_of(cell, hints.langs) for cell in set(sample.columns[at])):
             sample.kinds[at] = Kind.CODES
     is_asked = bool(hints.src_col or hints.tgt_col)
     if is_asked:
@@ -224,12 +224,6 @@ def _with_row_direction(layout: Layout, sample: Sample, langs: Direction) -> Lay
         if not any(looks_swapped([r[1] for r in found], [r[2] for r in found], way) for way, found in own.items()):
             return replace(by_role, languages=(at, at))
     return layout
-
-
-def _names_languages(sample: Sample, at: int, langs: Direction) -> bool:
-    cells = list(filter(None, sample.columns[at]))
-    known = {cell for cell in set(cells) if headers.language_of(cell, langs)}
-    return 2 * sum(cell in known for cell in cells) > len(cells)
 
 
 def _by_content(sample: Sample, langs: Direction) -> Layout:
