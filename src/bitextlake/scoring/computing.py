@@ -10,7 +10,6 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.base.batching import gathered
-from bitextlake.base.batching import gathered
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.keys import Key, ScoresKey
 from bitextlake.corpus.conditions import Condition

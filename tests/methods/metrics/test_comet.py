@@ -61,3 +61,8 @@ def test_a_failure_gives_the_programs_last_words(work):
 
 def test_error_spans_are_passed_over():
     assert read_scores('{"mt": [{"src": "a", "mt": "b", "ref": "c", "COMET": 0.84, "errors": []}]}') == [0.84]
+
+
+def test_a_model_file_is_known_by_its_content(work):
+    signatures = {comet("comet-score", str(work.write("m.ckpt", text))).signature for text in ("one", "another", "one")}
+    assert len(signatures) == 2
