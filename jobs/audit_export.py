@@ -19,7 +19,7 @@ from bitextlake.base.options import Metavar, PathText
 from bitextlake.corpus.files.handouts import hand_out
 from bitextlake.engine.storage.locate import locate
 from bitextlake.formats.xlsx import workbook
-from bitextlake.lake.runner import Runner
+from bitextlake.lake import Runner
 
 
 class AuditExport(AuditScope, Job):

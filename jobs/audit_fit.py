@@ -11,7 +11,7 @@ from bitextlake.audit.labels import CollectAnswers, labels_given
 from bitextlake.audit.options import AuditScope
 from bitextlake.audit.quality import FitQuality, TooFewLabelsError
 from bitextlake.base.options import Label
-from bitextlake.lake.runner import Runner
+from bitextlake.lake import Runner
 from bitextlake.methods.models.options import ModelOptions
 from bitextlake.scoring.quality.store import fit_grid
 from bitextlake.scoring.quality.tables import QUALITY_MODELS

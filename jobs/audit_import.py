@@ -9,7 +9,7 @@ from bitextlake.audit.options import ImportOptions
 from bitextlake.audit.returned import ImportReturned
 from bitextlake.base.display import table
 from bitextlake.curation.ingest.load import LoadCorpora
-from bitextlake.lake.runner import Runner
+from bitextlake.lake import Runner
 
 
 class AuditImport(ImportOptions, Job):

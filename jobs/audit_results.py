@@ -14,7 +14,7 @@ from bitextlake.audit.results import EstimateResults
 from bitextlake.audit.summary import AuditTables
 from bitextlake.audit.tables import LABELS
 from bitextlake.base.options import Metavar, ScorerName, comma_separated
-from bitextlake.lake.runner import Runner
+from bitextlake.lake import Runner
 
 
 class AuditResults(AuditScope, Job):

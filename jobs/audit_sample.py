@@ -11,8 +11,7 @@ from bitextlake.base.display import table
 from bitextlake.base.progress import note
 from bitextlake.corpus.corpora import refuse_changed_inputs, select_corpora, select_testsets
 from bitextlake.corpus.unfinished import refuse_unfinished
-from bitextlake.lake.runner import Runner
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView, Runner
 
 
 class AuditSample(SampleOptions, Job):

@@ -17,7 +17,7 @@ from bitextlake.base.errors import UserError
 from bitextlake.base.options import Metavar
 from bitextlake.base.progress import note
 from bitextlake.engine.storage.local import LocalLocation
-from bitextlake.lake.runner import Runner
+from bitextlake.lake import Runner
 
 
 class AuditServe(AuditScope, Job):

@@ -13,8 +13,7 @@ from bitextlake.corpus.corpora import Corpus, select_corpora
 from bitextlake.corpus.scores import choose_scorer, has_scores
 from bitextlake.corpus.verdicts import kept_count, refuse_stale
 from bitextlake.formats.writers import outputs
-from bitextlake.lake.runner import Runner
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView, Runner
 from bitextlake.scoring.buckets.counting import CountBuckets, CountUnknownWords
 from bitextlake.scoring.buckets.options import EdgeOptions
 from bitextlake.scoring.buckets.summary import bucket_tables, side_by_side

@@ -12,9 +12,8 @@ from bitextlake.corpus.unfinished import CurationStep
 from bitextlake.corpus.verdicts import failed_checks
 from bitextlake.curation.checking import Decide, Measure, text_rules
 from bitextlake.curation.summary import check_summary
-from bitextlake.lake.runner import Runner
+from bitextlake.lake import LakeView, Runner
 from bitextlake.lake.state import Settings
-from bitextlake.lake.view import LakeView
 from bitextlake.methods.lid.choice import identifier_named, unknown_languages
 
 

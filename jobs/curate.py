@@ -21,9 +21,8 @@ from bitextlake.corpus.unfinished import CurationStep
 from bitextlake.curation.ingest.naming import corpus_names
 from bitextlake.curation.ingest.options import InputOptions
 from bitextlake.curation.summary import curation_summary
-from bitextlake.lake.runner import Runner
+from bitextlake.lake import LakeView, Runner
 from bitextlake.lake.state import Settings
-from bitextlake.lake.view import LakeView
 from bitextlake.methods.dedup.options import MatchOptions
 from bitextlake.scoring.lexicons.store import describe, find_lexicon, wants_learning
 from bitextlake.scoring.options import ScorerOptions

@@ -13,9 +13,8 @@ from bitextlake.corpus.tables import DUPLICATES
 from bitextlake.corpus.unfinished import CurationStep
 from bitextlake.corpus.verdicts import failed_checks, kept_count
 from bitextlake.curation.deduplication import Deduplicate, dedup_flags
-from bitextlake.lake.runner import Runner
+from bitextlake.lake import LakeView, Runner
 from bitextlake.lake.state import Settings
-from bitextlake.lake.view import LakeView
 from bitextlake.methods.dedup.options import KINDS, MatchOptions
 
 

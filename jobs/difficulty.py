@@ -11,8 +11,7 @@ from bitextlake.base.options import CorpusName, Language, Metavar, comma_separat
 from bitextlake.corpus.tables import MONOLINGUAL
 from bitextlake.curation.ingest.options import PoolOptions
 from bitextlake.curation.ingest.pool import ReadPool, pool_files
-from bitextlake.lake.runner import Runner
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView, Runner
 from bitextlake.testsets.difficulty.round_trip import round_trips
 from bitextlake.testsets.difficulty.run import MeasureDifficulty
 from bitextlake.testsets.difficulty.sentences import find_origin, sentences_of

@@ -7,8 +7,7 @@ from bitextlake.app.job import Job, Outcome
 from bitextlake.base.options import CorpusNames
 from bitextlake.base.progress import note
 from bitextlake.corpus.testsets import find_tests
-from bitextlake.lake.runner import Runner
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView, Runner
 from bitextlake.translation.evaluation.lineup import LineupOptions, lineup_of
 from bitextlake.translation.evaluation.results import pivot_grid, scores_grid
 from bitextlake.translation.evaluation.run import evaluate

@@ -3,8 +3,7 @@
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
 from bitextlake.base.display import printable
-from bitextlake.lake.runner import Runner
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView, Runner
 from bitextlake.translation.experiments.options import ExperimentOptions
 from bitextlake.translation.experiments.run import ExperimentRun
 from bitextlake.translation.experiments.summary import experiment_advice, experiment_grids

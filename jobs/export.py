@@ -10,8 +10,7 @@ from bitextlake.corpus.tables import EXCLUSIONS, FAILURES
 from bitextlake.corpus.verdicts import refuse_stale
 from bitextlake.curation.export.destination import Destination
 from bitextlake.curation.export.writing import WriteExport
-from bitextlake.lake.runner import Runner
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView, Runner
 
 
 class Export(ExportOptions, Job):

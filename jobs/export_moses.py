@@ -14,8 +14,7 @@ from bitextlake.corpus.files.guard import FileGuard
 from bitextlake.corpus.files.staging import remove_abandoned
 from bitextlake.corpus.testsets import find_tests
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.runner import Runner
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView, Runner
 from bitextlake.translation.phrase.export import export_moses
 from bitextlake.translation.tables import SYSTEMS, TrainedSystem
 from bitextlake.translation.training.options import PHRASE_MEMORY_WEIGHT

@@ -25,9 +25,8 @@ from bitextlake.curation.ingest.options import InputOptions, PoolFormat, PoolOpt
 from bitextlake.curation.ingest.pool import ReadPool, check_language
 from bitextlake.curation.ingest.testsets import RegisterTestsets, Registration
 from bitextlake.curation.summary import rejects_phrase
-from bitextlake.lake.runner import Runner
+from bitextlake.lake import LakeView, Runner
 from bitextlake.lake.state import Settings
-from bitextlake.lake.view import LakeView
 
 _MOST_LISTED = 20
 _FOR_MONO = {"lake", "role", "langs", "corpus", "files", "tgt_col", "format", "encoding", "replace", "reset"}

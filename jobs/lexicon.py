@@ -9,8 +9,7 @@ from bitextlake.app.job import Job, Outcome
 from bitextlake.base.options import CorpusNames, Label, Langs, Metavar, PathText
 from bitextlake.base.progress import note
 from bitextlake.corpus.corpora import select_corpora
-from bitextlake.lake.runner import Runner
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView, Runner
 from bitextlake.scoring.lexicons.imports import Resources
 from bitextlake.scoring.lexicons.making import NewLexicon
 from bitextlake.scoring.lexicons.store import ENOUGH_PAIRS, describe, find_lexicon

@@ -5,7 +5,7 @@ from pydantic import Field
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
 from bitextlake.corpus.corpora import require_lake
-from bitextlake.lake.runner import Runner
+from bitextlake.lake import Runner
 from bitextlake.translation.systems import remove_old_models
 
 

@@ -13,8 +13,7 @@ from bitextlake.corpus.tables import PAIRS
 from bitextlake.curation.ingest.inputs import find_inputs
 from bitextlake.curation.ingest.options import InputOptions
 from bitextlake.curation.ingest.testsets import whole_pairs
-from bitextlake.lake.runner import Runner
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView, Runner
 from bitextlake.scoring.mining.collections import Collections
 from bitextlake.scoring.mining.corpus import MARGIN
 from bitextlake.scoring.mining.gold import CompareWithGold, gold_table

@@ -7,7 +7,7 @@ from bitextlake.corpus.corpora import all_corpora, keys_of, select_corpora
 from bitextlake.corpus.verdicts import RenewVerdicts, stats_of
 from bitextlake.curation.overlap.measuring import MeasureOverlap
 from bitextlake.curation.overlap.summary import overlap_summary
-from bitextlake.lake.runner import Runner
+from bitextlake.lake import Runner
 
 
 class Overlap(Scope, Job):

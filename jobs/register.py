@@ -8,8 +8,8 @@ from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
 from bitextlake.base.options import Metavar
 from bitextlake.corpus.corpora import require_lake
+from bitextlake.lake import Runner
 from bitextlake.lake.catalog import register
-from bitextlake.lake.runner import Runner
 
 
 class Register(Job):

@@ -16,7 +16,8 @@ from bitextlake.corpus.corpora import require_lake, select_corpora, select_tests
 from bitextlake.corpus.files.handouts import was_handed_out
 from bitextlake.corpus.tables import MONOLINGUAL
 from bitextlake.curation.ingest.pool import find_pool
-from bitextlake.lake.runner import Choice, Runner
+from bitextlake.lake import Runner
+from bitextlake.lake.runner import Choice
 from bitextlake.scoring.tables import COLLECTIONS
 from bitextlake.testsets.tables import CANDIDATES
 from bitextlake.translation.tables import SYSTEMS, TRANSLATIONS, SystemKey

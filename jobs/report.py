@@ -14,8 +14,7 @@ from bitextlake.corpus.unfinished import unfinished_message
 from bitextlake.corpus.verdicts import RenewVerdicts, refuse_stale
 from bitextlake.engine.storage.locate import locate
 from bitextlake.engine.storage.location import Location
-from bitextlake.lake.runner import Runner
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView, Runner
 from bitextlake.pages.advice import together
 from bitextlake.pages.report.page import is_current, is_report, render
 from bitextlake.pages.report.section import Subject

@@ -13,7 +13,7 @@ from bitextlake.base.options import Metavar, Positional, Texts
 from bitextlake.base.progress import note
 from bitextlake.base.resources import shipped
 from bitextlake.corpus.tables import PAIRS
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView
 
 
 class Run(Chain):

@@ -13,8 +13,7 @@ from bitextlake.base.options import Metavar, ScorerName
 from bitextlake.corpus.scores import PUBLISHER
 from bitextlake.corpus.tables import SCORES
 from bitextlake.corpus.unfinished import CurationStep
-from bitextlake.lake.runner import Runner
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView, Runner
 from bitextlake.scoring.computing import ComputeScores
 from bitextlake.scoring.imported import ImportOptions, ImportScores
 from bitextlake.scoring.options import SCORERS, ScorerOptions

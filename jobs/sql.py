@@ -12,8 +12,8 @@ from bitextlake.base.progress import note
 from bitextlake.corpus.corpora import all_corpora, require_lake
 from bitextlake.corpus.unfinished import unfinished_message
 from bitextlake.engine.users_sql import users_sql
+from bitextlake.lake import Runner
 from bitextlake.lake.query import note_stale_slices, run_query
-from bitextlake.lake.runner import Runner
 from bitextlake.pages.query_results import PRINTERS
 
 

@@ -5,7 +5,7 @@ from bitextlake.app.job import Job, Outcome
 from bitextlake.app.remembering import settings_rows
 from bitextlake.base.options import Scope
 from bitextlake.corpus.corpora import all_corpora, keys_of, require_lake, select_corpora
-from bitextlake.lake.runner import Runner
+from bitextlake.lake import Runner
 from bitextlake.pages.status import StatusPage
 
 

@@ -3,8 +3,7 @@
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
 from bitextlake.curation.ingest.pool import ReadPool, pool_files
-from bitextlake.lake.runner import Runner
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView, Runner
 from bitextlake.testsets.build import DrawSets, MeasureBeside
 from bitextlake.testsets.measures import MeasurePool
 from bitextlake.testsets.options import TestsetOptions

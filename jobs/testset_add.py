@@ -14,7 +14,7 @@ from bitextlake.curation.ingest.published import from_file, from_sacrebleu, mult
 from bitextlake.curation.ingest.testsets import RegisterTestsets
 from bitextlake.engine.storage.locate import locate
 from bitextlake.formats.names import cleaned, corpus_name
-from bitextlake.lake.runner import Runner
+from bitextlake.lake import Runner
 
 
 class TestsetAdd(Job):

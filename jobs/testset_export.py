@@ -9,7 +9,7 @@ from bitextlake.app.job import Job, Outcome
 from bitextlake.base.options import CorpusName, Langs, Paths
 from bitextlake.corpus.files.handouts import hand_out
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.runner import Runner
+from bitextlake.lake import Runner
 from bitextlake.testsets.handover import files_for, find_built, lines_of
 
 

@@ -3,7 +3,7 @@
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
 from bitextlake.corpus.tables import TESTSETS
-from bitextlake.lake.runner import Runner
+from bitextlake.lake import Runner
 from bitextlake.testsets.handover import find_built
 from bitextlake.testsets.options import ImportOptions
 from bitextlake.testsets.returns import ImportTranslations

@@ -2,7 +2,7 @@
 
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
-from bitextlake.lake.runner import Runner
+from bitextlake.lake import Runner
 from bitextlake.testsets.options import ValidationOptions
 from bitextlake.testsets.summary import validation_grid
 from bitextlake.testsets.tables import VALIDATIONS

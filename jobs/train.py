@@ -5,8 +5,7 @@ from pydantic import Field
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
 from bitextlake.base.options import Label
-from bitextlake.lake.runner import Runner
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView, Runner
 from bitextlake.translation.systems import folder_of
 from bitextlake.translation.tables import SYSTEMS, SystemFacts
 from bitextlake.translation.train import TrainSystems

@@ -9,7 +9,7 @@ from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
 from bitextlake.base.options import Metavar, Positional, Scope
 from bitextlake.corpus.corpora import select_corpora
-from bitextlake.lake.runner import Runner
+from bitextlake.lake import Runner
 from bitextlake.pages.why import find_line, tell
 
 

@@ -16,7 +16,8 @@ from hypothesis import settings
 from bitextlake.app.cli import run_command
 from bitextlake.base.schema import FORMAT, schemas
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.runner import Policy, Runner
+from bitextlake.lake import Runner
+from bitextlake.lake.runner import Policy
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -11,7 +11,7 @@ from bitextlake.curation.ingest.inputs import find_inputs
 from bitextlake.curation.ingest.load import LoadCorpora
 from bitextlake.curation.ingest.options import InputOptions
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.runner import Runner
+from bitextlake.lake import Runner
 from bitextlake.text.normalise import safe
 from tests import reference
 from tests.conftest import Workspace

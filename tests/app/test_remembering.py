@@ -8,7 +8,8 @@ import pytest
 
 from bitextlake.app.discovery import jobs
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.runner import Policy, Runner
+from bitextlake.lake import Runner
+from bitextlake.lake.runner import Policy
 from tests.conftest import Workspace
 
 PAIRS = [

@@ -11,7 +11,8 @@ from bitextlake.audit.scheme import load_scheme
 from bitextlake.audit.server import AuditServer
 from bitextlake.audit.tables import AuditFacts
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.runner import Policy, Runner
+from bitextlake.lake import Runner
+from bitextlake.lake.runner import Policy
 
 PAIRS = [(f"This is sentence {number}.", f"Das ist Satz {number}.") for number in range(1, 5)]
 

@@ -10,9 +10,8 @@ from bitextlake.audit.scheme import load_scheme
 from bitextlake.audit.summary import AuditTables
 from bitextlake.audit.tables import AUDIT_RESULTS, AuditFacts
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.runner import Policy, Runner
-from bitextlake.lake.slices import Target
-from bitextlake.lake.step import Output, Step
+from bitextlake.lake import Output, Runner, Step, Target
+from bitextlake.lake.runner import Policy
 
 # Reasonable translations among 200, for bg bs hr is mk mt cnr sl sq sr tr.
 REASONABLE = {

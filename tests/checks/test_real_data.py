@@ -41,7 +41,7 @@ def test_ntrex_is_spared_and_its_french_is_not(data, request, identifier):
     cells = [
         f"{worst[column].min():.1%} ({min(worst.index[worst[column] == worst[column].min()])})" for column in worst
     ]
-    assert f"| {identifier} | {' | '.join(cells)} |" in (ROOT / "docs" / "checks.md").read_text("utf-8")
+    assert f"| {identifier} | {' | '.join(cells)} |" in (ROOT / "docs/guides/checks.md").read_text("utf-8")
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +68,7 @@ def test_the_docs_give_each_rules_precision_and_recall(labelled):
         )
         if name in RULES and RULES[name].is_default and caught.any():
             assert caught[bad].mean() > 1.3 * caught[~bad].mean(), name
-    assert "\n".join(rows) in (ROOT / "docs" / "checks.md").read_text("utf-8"), "\n".join(rows)
+    assert "\n".join(rows) in (ROOT / "docs/guides/checks.md").read_text("utf-8"), "\n".join(rows)
 
 
 def test_valid_pairs_stay_and_wrong_languages_go(labelled):
@@ -77,4 +77,4 @@ def test_valid_pairs_stay_and_wrong_languages_go(labelled):
     assert dropped["V"] <= 0.08
     assert dropped["L"] >= 0.20
     told = f"{dropped['V']:.1%} of the pairs labelled valid, and {dropped['L']:.1%}"
-    assert told in " ".join((ROOT / "docs" / "checks.md").read_text("utf-8").split())
+    assert told in " ".join((ROOT / "docs/guides/checks.md").read_text("utf-8").split())

@@ -18,9 +18,8 @@ from bitextlake.corpus.policy import CorpusPolicy
 from bitextlake.corpus.tables import EXCLUSIONS, MONOLINGUAL, PAIRS, TESTSETS
 from bitextlake.curation.export.destination import Destination
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.runner import Policy, Runner
-from bitextlake.lake.slices import Target
-from bitextlake.lake.step import Output, Step
+from bitextlake.lake import Output, Runner, Step, Target
+from bitextlake.lake.runner import Policy
 from tests.conftest import Workspace
 
 EXPORT = "export --langs en-de --out"

@@ -7,8 +7,7 @@ from bitextlake.app.flags import command_line, parse_flags
 from bitextlake.app.position import Position
 from bitextlake.base.errors import UserError
 from bitextlake.corpus.corpora import Corpus
-from bitextlake.corpus.unfinished import Underway, owed_steps
-from bitextlake.corpus.verdicts import refuse_stale
+from bitextlake.corpus.unfinished import Underway, owed_steps, refuse_unfinished
 from bitextlake.lake.state import SliceRecord, State
 
 WEB = Corpus("en-de", "web", [])
@@ -78,9 +77,9 @@ def test_a_pipeline_does_not_wait_for_its_own_later_steps(work, left, expected):
 
 
 def test_a_lexicon_can_be_learned_for_the_scores_that_are_owed():
-    refuse_stale(marked("score dedup"), [WEB], but=["dedup", "score"])
+    refuse_unfinished(marked("score dedup"), [WEB], before_scores=True)
     with pytest.raises(UserError, match="bitextlake dedup"):
-        refuse_stale(marked("dedup score"), [WEB], but=["dedup", "score"])
+        refuse_unfinished(marked("dedup score"), [WEB], before_scores=True)
 
 
 def test_the_command_in_a_message_can_be_typed():

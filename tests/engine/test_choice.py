@@ -12,7 +12,8 @@ from bitextlake.base.errors import UserError
 from bitextlake.engine import session
 from bitextlake.engine.session import Needs, embedded_limit, engine_for
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.runner import Policy, Runner
+from bitextlake.lake import Runner
+from bitextlake.lake.runner import Policy
 from tests.samples import unlike_pairs
 
 BITEXTLAKE = shutil.which("bitextlake", path=Path(sys.executable).parent)

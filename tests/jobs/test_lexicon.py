@@ -8,7 +8,8 @@ from sklearn.metrics import roc_auc_score
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.tables import Source
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.runner import Policy, Runner
+from bitextlake.lake import Runner
+from bitextlake.lake.runner import Policy
 from bitextlake.methods.align.training import count_words, numbered, train_model
 from bitextlake.scoring.lexicons.store import wants_learning
 from bitextlake.scoring.tables import LEXICONS

@@ -13,11 +13,10 @@ from bitextlake.base.schema import FORMAT
 from bitextlake.engine.pieces import stream
 from bitextlake.engine.storage import lease, local
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake import state_store, upkeep
+from bitextlake.lake import LakeReader, state_store, upkeep
 from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.state_store import StateStore
 from bitextlake.lake.table_log import TableLog
-from bitextlake.lake.view import LakeReader
 from tests.engine.storage.remote_lake import copy_files
 from tests.lake.slices import as_format_1, contents, delta, opened, put, staged, stored
 

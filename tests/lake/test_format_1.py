@@ -17,7 +17,7 @@ from deltalake import DeltaTable
 
 from bitextlake.base.schema import schemas
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView
 from bitextlake.scoring.tables import LEXICONS
 from bitextlake.translation.tables import SYSTEMS
 from tests import scenario

@@ -8,10 +8,10 @@ from bitextlake.base.errors import ConflictError
 from bitextlake.base.schema import FORMAT
 from bitextlake.corpus.tables import PAIRS
 from bitextlake.engine.storage.locate import locate
+from bitextlake.lake import LakeReader
 from bitextlake.lake.lake import Change, Lake
 from bitextlake.lake.state import SliceRecord, State
 from bitextlake.lake.table_log import TableLog
-from bitextlake.lake.view import LakeReader
 from tests.conftest import Workspace
 
 INGEST = "ingest a.tsv --langs en-de --corpus a"

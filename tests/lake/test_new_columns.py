@@ -13,9 +13,8 @@ from bitextlake.base.schema import schemas
 from bitextlake.corpus.tables import FAILURES
 from bitextlake.engine.pieces import stream
 from bitextlake.engine.session import engine
-from bitextlake.lake import upkeep
+from bitextlake.lake import LakeReader, upkeep
 from bitextlake.lake.lake import Change
-from bitextlake.lake.view import LakeReader
 from tests.conftest import ROOT
 from tests.lake.slices import contents, delta, opened, put, stored
 from tests.samples import PAIRS

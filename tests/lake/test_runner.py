@@ -8,10 +8,9 @@ from bitextlake.base.errors import ConflictError, UserError
 from bitextlake.base.keys import CorpusKey
 from bitextlake.engine.pieces import stream
 from bitextlake.engine.session import session
+from bitextlake.lake import Facts, Output, Runner, Step, Table, Target
 from bitextlake.lake.inputs import UnplannedError
-from bitextlake.lake.runner import ATTEMPTS, Policy, Runner
-from bitextlake.lake.slices import Facts, Table, Target
-from bitextlake.lake.step import Output, Step
+from bitextlake.lake.runner import ATTEMPTS, Policy
 from tests.lake.slices import delta
 
 

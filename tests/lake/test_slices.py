@@ -4,7 +4,7 @@ import pytest
 
 from bitextlake.base.keys import CorpusKey
 from bitextlake.base.schema import schemas
-from bitextlake.lake.slices import Facts, Table
+from bitextlake.lake import Facts, Table
 from tests.conftest import ROOT
 
 SOURCES = {file: file.read_text("utf-8") for folder in ("src", "jobs") for file in (ROOT / folder).rglob("*.py")}

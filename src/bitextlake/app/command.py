@@ -23,7 +23,7 @@ from bitextlake.corpus.settings import Changes, remember
 from bitextlake.corpus.verdicts import RenewVerdicts
 from bitextlake.engine.session import Needs, cancel_tasks, expect, expect_size, has_started, task_progress
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.runner import Runner
+from bitextlake.lake import Runner
 from bitextlake.lake.state import State
 
 _CHECKED_AHEAD = ("export", "report")

@@ -11,8 +11,8 @@ from bitextlake.base.options import Scope
 from bitextlake.corpus.corpora import Corpus, select_corpora
 from bitextlake.corpus.tables import PAIRS
 from bitextlake.corpus.unfinished import CurationStep
-from bitextlake.lake.slices import F, Table
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView, Table
+from bitextlake.lake.slices import F
 
 
 class CuratingJob(Scope, RememberingJob):

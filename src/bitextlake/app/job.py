@@ -10,8 +10,7 @@ from pydantic import Field
 from bitextlake.base.errors import NothingToWriteError
 from bitextlake.base.options import Metavar, Options, PathText
 from bitextlake.corpus.unfinished import CurationStep
-from bitextlake.lake.runner import Runner
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView, Runner
 
 OUTPUT_OPTIONS = ("out", "report")
 """The options that name what a job writes. Every other path in its options is guarded as an input."""

@@ -5,6 +5,7 @@ from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, NamedTuple, Self, cast
 
 from pydantic import Field, field_validator
@@ -20,8 +21,8 @@ from bitextlake.base.progress import note
 from bitextlake.corpus.settings import Changes, read_with
 from bitextlake.corpus.tables import DUPLICATES, FAILURES, PAIRS, SCORES
 from bitextlake.engine.storage.locate import locate
+from bitextlake.lake import LakeView
 from bitextlake.lake.state import Settings
-from bitextlake.lake.view import LakeView
 
 
 class Group(NamedTuple):
@@ -132,7 +133,8 @@ def remembered(lake: LakeView, key: CorpusKey) -> dict[str, Settings]:
     saved = lake.state.settings.get(pairs.name, {})
     results: list[tuple[str, Any]] = [("check", lake.get(FAILURES, key)), ("dedup", lake.get(DUPLICATES, key))]
     results += [("score", scores) for scores in lake.all(SCORES, *key)]
-    used = [_made_with(name, result.facts.flags) for name, result in results if result and result.facts.flags]
+    folder = Path.cwd()
+    used = [_made_with(name, result.facts.flags, folder) for name, result in results if result and result.facts.flags]
     settings = dict(used) | saved
     return settings | {"ingest": read_with(pairs.facts.sources[-1], saved.get("ingest", {}))}
 
@@ -148,7 +150,8 @@ def settings_rows(lake: LakeView, keys: Iterable[CorpusKey]) -> list[tuple[str, 
 
 
 @cache
-def _made_with(command: str, flags: str) -> tuple[str, Settings]:
+def _made_with(command: str, flags: str, _working_folder: Path) -> tuple[str, Settings]:
+    """The flags may have relative paths."""
     job = cast("RememberingJob", parse_flags(job_named(command), shlex.split(flags)))
     return job.topic, job.settings()
 

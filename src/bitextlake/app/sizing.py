@@ -10,8 +10,7 @@ from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.files.finding import expand
 from bitextlake.corpus.tables import MONOLINGUAL, PAIRS
 from bitextlake.engine.storage.location import Location
-from bitextlake.lake.slices import AnySlice, Table
-from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.lake import AnySlice, LakeReader, LakeView, Table
 
 PAIR_BYTES = 250
 """The text of a usual pair. Longer ones count for more."""

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from bitextlake.audit.answers import Label, journal_entries
 from bitextlake.audit.audits import Audit
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView
 
 
 class Revision(Label):

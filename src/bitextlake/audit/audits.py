@@ -13,8 +13,7 @@ from bitextlake.base.fingerprints import fingerprint
 from bitextlake.corpus.corpora import Corpus, find_corpus, require_lake
 from bitextlake.engine.rows import to_arrow
 from bitextlake.engine.storage.location import Location
-from bitextlake.lake.slices import Slice
-from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.lake import LakeReader, LakeView, Slice
 
 FOLDER = "audits"
 

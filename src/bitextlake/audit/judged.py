@@ -13,7 +13,7 @@ from bitextlake.audit.estimates import weights_of
 from bitextlake.audit.labels import stored_answers
 from bitextlake.audit.tables import LABELS, AuditKey
 from bitextlake.base.fingerprints import fingerprint
-from bitextlake.lake.view import LakeReader
+from bitextlake.lake import LakeReader
 from bitextlake.text.buffers import Array
 
 

@@ -27,10 +27,7 @@ from bitextlake.curation.ingest.stream import SourceStream
 from bitextlake.formats.grid import GridReader
 from bitextlake.formats.names import named_direction
 from bitextlake.formats.reader import Reason
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import AnyTarget, Target
-from bitextlake.lake.step import Output
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import AnyTarget, Inputs, LakeView, Output, Target
 from bitextlake.text.normalise import PROFILES
 
 MAX_ITEMS = 200_000

@@ -9,10 +9,7 @@ from bitextlake.audit.tables import AUDIT_ITEMS, LABELS, AuditKey, LabelFacts, L
 from bitextlake.base.errors import UserError
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.engine.rows import to_arrow
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.lake import Inputs, LakeReader, LakeView, Output, Step, Target
 
 PAGE, FILE = "page", "file"
 

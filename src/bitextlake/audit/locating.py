@@ -12,7 +12,7 @@ from bitextlake.base.keys import CorpusKey
 from bitextlake.base.schema import PAIR_KEY
 from bitextlake.corpus.tables import PAIRS
 from bitextlake.engine.rows import small_frame, to_arrow
-from bitextlake.lake.view import LakeReader
+from bitextlake.lake import LakeReader
 
 Texts = tuple[str, str]
 Located = dict[CorpusKey, dict[str, int]]

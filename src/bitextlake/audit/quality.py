@@ -21,10 +21,7 @@ from bitextlake.corpus.tables import PAIRS
 from bitextlake.engine.rows import to_arrow
 from bitextlake.engine.session import on_executors
 from bitextlake.engine.users_sql import users_sql
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import Inputs, LakeView, Output, Step, Target
 from bitextlake.methods.metrics.bootstrap import SEED, interval
 from bitextlake.methods.models.devices import Placement
 from bitextlake.methods.models.model import Model

@@ -13,7 +13,7 @@ from bitextlake.audit.judged import JudgedAudit
 from bitextlake.audit.tables import AUDIT_REMARKS, RemarkCount
 from bitextlake.base.display import Grid, shortened
 from bitextlake.engine.rows import to_arrow
-from bitextlake.lake.view import LakeReader
+from bitextlake.lake import LakeReader
 
 SHOWN_COMMENTS = 200
 _SHOWN_CHARACTERS = 40

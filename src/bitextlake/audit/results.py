@@ -23,10 +23,7 @@ from bitextlake.audit.thresholds import thresholds_of
 from bitextlake.base.keys import CorpusKey
 from bitextlake.corpus.scores import PUBLISHER, score_inputs, scores_of
 from bitextlake.corpus.tables import PAIRS, VERDICTS
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import AnyTarget, Table, Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import AnyTarget, Inputs, LakeView, Output, Step, Table, Target
 from bitextlake.scoring.quality.tables import QUALITY_MODELS
 
 VERSION = 2

@@ -13,9 +13,7 @@ from bitextlake.audit.tables import LabelsKey
 from bitextlake.base.errors import UserError, suggestion
 from bitextlake.base.progress import note
 from bitextlake.corpus.files.finding import data_files
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.step import Output
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import Inputs, LakeView, Output
 
 
 class ImportReturned(ImportLabels):

@@ -24,10 +24,7 @@ from bitextlake.corpus.scores import score_inputs, with_score
 from bitextlake.corpus.tables import PAIRS, TESTSETS, VERDICTS
 from bitextlake.engine.rows import small_frame, to_arrow
 from bitextlake.engine.storage.location import Location
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import Table, Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import Inputs, LakeView, Output, Step, Table, Target
 from bitextlake.methods.buckets import quantile_edges, with_bucket
 from bitextlake.scoring.tables import BUCKETS
 from bitextlake.testsets.goals import even_quotas

@@ -24,8 +24,7 @@ from bitextlake.audit.tables import (
 from bitextlake.audit.thresholds import lowest_meeting
 from bitextlake.base.display import Grid
 from bitextlake.base.keys import CorpusKey, ScoresKey
-from bitextlake.lake.slices import Table
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView, Table
 
 _POPULATIONS = {"released": "all pairs, as released", "kept": "the kept pairs", "test": "the test set's translations"}
 

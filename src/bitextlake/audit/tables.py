@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from bitextlake.audit.answers import Label
 from bitextlake.audit.scheme import Scheme
-from bitextlake.lake.slices import Facts, Table
+from bitextlake.lake import Facts, Table
 
 Row = TypeVar("Row", bound=BaseModel)
 

@@ -19,7 +19,7 @@ from bitextlake.corpus.numbering import Numbering
 from bitextlake.corpus.scores import scores_of, with_score
 from bitextlake.corpus.tables import PAIRS
 from bitextlake.engine.rows import to_arrow
-from bitextlake.lake.view import LakeReader
+from bitextlake.lake import LakeReader
 from bitextlake.methods.buckets import bucket_counts
 from bitextlake.scoring.quality.store import held_out_scores
 from bitextlake.text.buffers import Array

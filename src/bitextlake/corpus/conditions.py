@@ -17,7 +17,7 @@ from bitextlake.corpus.tables import (
 from bitextlake.corpus.verdicts import VERDICT_BYTES, refuse_stale
 from bitextlake.engine.rows import join_side
 from bitextlake.engine.users_sql import condition_on, without_strings
-from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.lake import LakeReader, LakeView
 
 _CHECK_BYTES = 400
 _MINDS_MISSING = {"corpus", "null", "coalesce"}

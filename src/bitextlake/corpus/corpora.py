@@ -24,8 +24,7 @@ from bitextlake.corpus.tables import (
 from bitextlake.engine.storage.content import content_of
 from bitextlake.engine.storage.local import LocalLocation
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.slices import Slice, Table
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView, Slice, Table
 
 SOURCE_TABLES: list[Table[Any, Any]] = [PAIRS, TESTSETS, MONOLINGUAL]
 """The tables whose slices list the files that they were read from."""

@@ -9,10 +9,9 @@ from bitextlake.corpus.files.moves import follow_move
 from bitextlake.corpus.tables import CORPUS_STATS, FAILURES, PAIRS, VERDICTS
 from bitextlake.corpus.unfinished import underway
 from bitextlake.corpus.verdicts import RenewVerdicts, refuse_stale
+from bitextlake.lake import LakeView, Step
 from bitextlake.lake.runner import Policy
 from bitextlake.lake.state import SliceRecord, State
-from bitextlake.lake.step import Step
-from bitextlake.lake.view import LakeView
 
 
 class CorpusPolicy(Policy):

@@ -16,8 +16,7 @@ from bitextlake.corpus.tables import (
     ScoreFacts,
 )
 from bitextlake.engine.rows import join_side
-from bitextlake.lake.slices import Slice
-from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.lake import LakeReader, LakeView, Slice
 
 PUBLISHER = "publisher"
 """Every corpus has this scorer, since its scores are a column of `pairs`."""

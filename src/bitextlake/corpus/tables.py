@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model_serializer
 
 from bitextlake.base.keys import CorpusKey, PoolKey, ScoresKey, TestsetKey
-from bitextlake.lake.slices import Facts, Table
+from bitextlake.lake import Facts, Table
 from bitextlake.methods.dedup.options import MatchOptions
 
 

@@ -10,8 +10,7 @@ from bitextlake.corpus.corpora import Corpus, find_testset, refuse_changed_input
 from bitextlake.corpus.tables import TEST_SEGMENTS, TESTSETS, TestsetFacts
 from bitextlake.engine.rows import to_arrow
 from bitextlake.formats.segments import segment_id
-from bitextlake.lake.slices import Slice
-from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.lake import LakeReader, LakeView, Slice
 
 
 class TestKey(NamedTuple):

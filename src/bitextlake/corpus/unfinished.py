@@ -10,7 +10,7 @@ from bitextlake.base.errors import UserError
 from bitextlake.base.keys import CorpusKey
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.tables import DUPLICATES, FAILURES, PAIRS, SCORES
-from bitextlake.lake.slices import Slice, Table
+from bitextlake.lake import Slice, Table
 from bitextlake.lake.state import OwedStep, State, Unfinished
 
 

@@ -22,10 +22,7 @@ from bitextlake.corpus.tables import (
 )
 from bitextlake.corpus.unfinished import owed_steps, refuse_unfinished
 from bitextlake.engine.rows import join_side
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import AnyTarget, Facts, Table, Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import AnyTarget, Facts, Inputs, LakeView, Output, Step, Table, Target
 
 VERSION = 1
 FINDINGS: dict[str, Table[CorpusKey, Any]] = {"check": FAILURES, "dedup": DUPLICATES}

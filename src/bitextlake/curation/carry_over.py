@@ -11,10 +11,7 @@ from pyspark.sql import functions as F
 from bitextlake.base.keys import Key
 from bitextlake.base.schema import PAIR_KEY, schemas
 from bitextlake.corpus.tables import CHECKS, PAIRS, SCORES
-from bitextlake.lake.inputs import Inputs, Rows
-from bitextlake.lake.slices import AnySlice, Table
-from bitextlake.lake.step import Output
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import AnySlice, Inputs, LakeView, Output, Rows, Table
 
 TEXT_DIGESTS = ["first_half", "second_half"]
 

@@ -19,10 +19,7 @@ from bitextlake.corpus.tables import CHECKS, FAILURES, PAIRS, CheckFacts, Failur
 from bitextlake.engine.rows import join_side
 from bitextlake.engine.session import core_count
 from bitextlake.engine.users_sql import users_sql
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import Inputs, LakeView, Output, Step, Target
 from bitextlake.methods.lid.choice import identifier_named
 
 

@@ -12,10 +12,7 @@ from bitextlake.corpus.scores import PUBLISHER, score_inputs, with_score
 from bitextlake.corpus.tables import DUPLICATES, FAILURES, PAIRS, DuplicateFacts
 from bitextlake.corpus.verdicts import failed_checks
 from bitextlake.engine.rows import join_side
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import Inputs, LakeView, Output, Step, Target
 from bitextlake.methods.dedup.duplicates import DuplicateSearch
 from bitextlake.methods.dedup.options import KINDS, VERSION, MatchOptions
 

@@ -15,8 +15,7 @@ from bitextlake.corpus.tables import DUPLICATES, FAILURES, PAIRS
 from bitextlake.corpus.verdicts import duplicates_found, failed_checks, kept_count
 from bitextlake.curation.overlap.summary import MATRIX_CORPORA, largest_overlaps, unmeasured_among
 from bitextlake.curation.overlap.tables import OVERLAP
-from bitextlake.lake.slices import Table
-from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.lake import LakeReader, LakeView, Table
 
 _MOST_COLUMNS = 5
 _STEPS: dict[str, Table[CorpusKey, Any]] = {"checked": FAILURES, "deduplicated": DUPLICATES}

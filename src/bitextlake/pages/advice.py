@@ -11,7 +11,7 @@ from bitextlake.corpus.tables import CHECKS, PAIRS, VERDICTS
 from bitextlake.corpus.unfinished import unfinished_message
 from bitextlake.corpus.verdicts import outdated_commands, stats_of
 from bitextlake.curation.overlap.tables import OVERLAP
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView
 
 _WHO, _WHICH = "\0", "\1"
 

@@ -13,8 +13,8 @@ from bitextlake.corpus.unfinished import owed_steps
 from bitextlake.corpus.verdicts import FINDINGS, outdated_commands, stats_of
 from bitextlake.curation.export.destination import intact_files
 from bitextlake.curation.overlap.tables import OVERLAP
-from bitextlake.lake.slices import AnySlice, F, K, Slice, Table
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import AnySlice, LakeView, Slice, Table
+from bitextlake.lake.slices import F, K
 from bitextlake.pages.advice import about_changed_inputs, about_corpora
 from bitextlake.scoring.tables import LEXICONS
 from bitextlake.testsets.tables import CANDIDATES

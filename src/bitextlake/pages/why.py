@@ -22,8 +22,7 @@ from bitextlake.corpus.tables import (
 )
 from bitextlake.corpus.verdicts import outdated_commands
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.slices import Table
-from bitextlake.lake.view import LakeReader
+from bitextlake.lake import LakeReader, Table
 
 Row = dict[str, Any]
 Story = Iterator[tuple[str, object]]

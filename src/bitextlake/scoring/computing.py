@@ -19,11 +19,8 @@ from bitextlake.corpus.scores import StoredScores
 from bitextlake.corpus.tables import PAIRS, SCORES, ScoreFacts
 from bitextlake.engine.rows import join_side, small_frame, to_arrow
 from bitextlake.engine.users_sql import users_sql
-from bitextlake.lake.inputs import Inputs
+from bitextlake.lake import AnySlice, AnyTarget, Inputs, LakeView, Output, Step, Target
 from bitextlake.lake.resume import Rounds
-from bitextlake.lake.slices import AnySlice, AnyTarget, Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
 from bitextlake.scoring.rows import SCORED_DDL, basis_of, scored
 from bitextlake.scoring.shipped import ShippedScorer
 

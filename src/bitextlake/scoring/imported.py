@@ -30,11 +30,8 @@ from bitextlake.formats.field_reader import say_layout
 from bitextlake.formats.plain import numbered_lines
 from bitextlake.formats.reader import Faults
 from bitextlake.formats.scores import MISSING, NUMBER, parse_scores, plain_digits
-from bitextlake.lake.inputs import Inputs
+from bitextlake.lake import Inputs, LakeView, Output, Step, Target
 from bitextlake.lake.scratch import Scratch, read_folder
-from bitextlake.lake.slices import Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
 from bitextlake.scoring.rows import basis_of
 from bitextlake.text.buffers import mask
 

@@ -7,7 +7,7 @@ from bitextlake.base.errors import suggestion
 from bitextlake.base.options import Options, PathText
 from bitextlake.corpus.scores import PUBLISHER
 from bitextlake.engine.plugins import Plugin
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView
 from bitextlake.scoring.plugin import PluginScorer, scorer_in
 from bitextlake.scoring.shipped import ShippedScorer
 

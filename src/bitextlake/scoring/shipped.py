@@ -9,8 +9,7 @@ from pyspark.sql import DataFrame
 from bitextlake.base.options import Options
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.engine.session import core_count
-from bitextlake.lake.slices import AnySlice
-from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.lake import AnySlice, LakeReader, LakeView
 from bitextlake.scoring.scorer import Scorer, Scores
 
 

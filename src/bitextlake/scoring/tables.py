@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel
 
 from bitextlake.base.keys import CorpusKey, ScoresKey
-from bitextlake.lake.slices import Facts, Table
+from bitextlake.lake import Facts, Table
 
 
 class LexiconKey(NamedTuple):

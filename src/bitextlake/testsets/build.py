@@ -24,10 +24,7 @@ from bitextlake.corpus.testsets import TestKey
 from bitextlake.curation.ingest.pool import find_pool, pool_fingerprint
 from bitextlake.engine.rows import from_arrow
 from bitextlake.engine.session import task_progress
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import Facts, Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import Facts, Inputs, LakeView, Output, Step, Target
 from bitextlake.testsets import drawing
 from bitextlake.testsets.difficulty.round_trip import RoundTrip, round_trips
 from bitextlake.testsets.difficulty.run import MeasureDifficulty, difficulty_by_text

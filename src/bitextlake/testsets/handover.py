@@ -23,7 +23,7 @@ from bitextlake.formats.sides import PlainSide, is_one_column
 from bitextlake.formats.variants import variant_of
 from bitextlake.formats.xliff import read_units
 from bitextlake.formats.xlsx import workbook, xml_safe
-from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.lake import LakeReader, LakeView
 from bitextlake.testsets.tables import CANDIDATES, BuiltSet
 
 Line = dict[str, Any]

@@ -16,10 +16,7 @@ from bitextlake.engine.batches import Checkpoint, Columns, map_batches
 from bitextlake.engine.rows import join_side
 from bitextlake.engine.session import core_count, task_progress
 from bitextlake.engine.users_sql import users_sql
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import Facts, Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import Facts, Inputs, LakeView, Output, Step, Target
 from bitextlake.testsets.parsing import Parser
 from bitextlake.testsets.tables import SENTENCE_MEASURES, Histograms
 from bitextlake.text.buffers import mask

@@ -14,10 +14,7 @@ from bitextlake.corpus.tables import TESTSETS, Source, SourceSettings, TestsetFa
 from bitextlake.corpus.testsets import Test, TestTexts
 from bitextlake.curation.ingest.plan import record
 from bitextlake.curation.ingest.testsets import add_testset
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import Inputs, LakeView, Output, Step, Target
 from bitextlake.methods.models.translator import Translation
 from bitextlake.testsets.handover import Returned, lines_of, read_returned
 from bitextlake.testsets.options import ImportOptions

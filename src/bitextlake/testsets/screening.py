@@ -17,8 +17,7 @@ from bitextlake.checks.webtext import web_signs
 from bitextlake.corpus.tables import PAIRS
 from bitextlake.engine.batches import Checkpoint, Columns, map_batches
 from bitextlake.engine.rows import join_side, union_of
-from bitextlake.lake.slices import AnySlice, Table
-from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.lake import AnySlice, LakeReader, LakeView, Table
 from bitextlake.methods.dedup.duplicates import DuplicateSearch
 from bitextlake.methods.dedup.matching import LeakIndex, Side, matched_lines
 from bitextlake.methods.dedup.options import MatchOptions

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from bitextlake.base.keys import PoolKey
 from bitextlake.corpus.testsets import TestKey
-from bitextlake.lake.slices import Facts, Slice, Table
+from bitextlake.lake import Facts, Slice, Table
 
 Histograms = dict[str, dict[str, int]]
 """For each measure, how often it has each whole value."""

@@ -8,10 +8,7 @@ from bitextlake.base.errors import UserError
 from bitextlake.base.progress import note
 from bitextlake.corpus.files.finding import named_file
 from bitextlake.corpus.testsets import find_tests
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import Inputs, LakeView, Output, Step, Target
 from bitextlake.methods.metrics.bootstrap import interval
 from bitextlake.methods.metrics.metric import all_metrics
 from bitextlake.testsets.difficulty.run import difficulty_by_text

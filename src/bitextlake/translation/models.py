@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bitextlake.base.errors import UserError, require, suggestion
 from bitextlake.base.languages import Direction
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView
 from bitextlake.methods.models.conversion import TRANSLATOR, check_available, looks_like_model, manifest
 from bitextlake.methods.models.devices import Placement
 from bitextlake.methods.models.framing import Languages, UnknownDirectionError

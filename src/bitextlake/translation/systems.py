@@ -26,8 +26,7 @@ from bitextlake.engine.rows import read_parquet
 from bitextlake.engine.saved import save_rows, saved_pieces
 from bitextlake.engine.storage.local import LocalLocation
 from bitextlake.engine.storage.location import Location
-from bitextlake.lake.slices import Slice
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView, Slice
 from bitextlake.translation.tables import SYSTEMS, TrainedSystem
 
 FOLDER = "models"

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from pydantic import Field
 
 from bitextlake.corpus.testsets import TestKey
-from bitextlake.lake.slices import Facts, Slice, Table
+from bitextlake.lake import Facts, Slice, Table
 
 
 class SystemKey(NamedTuple):

@@ -5,10 +5,7 @@ from typing import Any
 
 from bitextlake.base.progress import working
 from bitextlake.engine.session import task_progress
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import AnyTarget
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import AnyTarget, Inputs, LakeView, Output, Step
 from bitextlake.translation.phrase.training import PhraseTraining
 from bitextlake.translation.tables import SYSTEMS
 from bitextlake.translation.training.data import TrainingData

@@ -1,4 +1,4 @@
-from bitextlake.lake.slices import Facts, Target
+from bitextlake.lake import Facts, Target
 from bitextlake.translation.evaluation import batches
 from bitextlake.translation.tables import TRANSLATIONS, TranslationKey
 

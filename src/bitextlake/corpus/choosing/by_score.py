@@ -12,7 +12,7 @@ from bitextlake.corpus.scores import PUBLISHER, choose_scorer, score_inputs, wit
 from bitextlake.engine.batches import Checkpoint
 from bitextlake.engine.ranking import with_running_total
 from bitextlake.engine.rows import small_frame
-from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.lake import LakeReader, LakeView
 
 
 class ScoreSelection:

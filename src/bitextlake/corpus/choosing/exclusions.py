@@ -14,7 +14,7 @@ from bitextlake.corpus.tables import DUPLICATES
 from bitextlake.engine.batches import Checkpoint, Columns, map_batches
 from bitextlake.engine.rows import small_frame
 from bitextlake.engine.session import broadcast
-from bitextlake.lake.view import LakeReader
+from bitextlake.lake import LakeReader
 from bitextlake.methods.dedup.duplicates import DuplicateSearch
 from bitextlake.methods.dedup.matching import LeakIndex
 from bitextlake.methods.dedup.options import MatchOptions

@@ -15,8 +15,8 @@ from bitextlake.corpus.verdicts import dropped_pairs
 from bitextlake.engine.pieces import stream
 from bitextlake.engine.rows import join_side
 from bitextlake.engine.session import engine
+from bitextlake.lake import LakeReader
 from bitextlake.lake.scratch import Scratch
-from bitextlake.lake.view import LakeReader
 from bitextlake.methods.sampling import seeded_hash
 
 

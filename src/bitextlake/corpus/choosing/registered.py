@@ -11,9 +11,8 @@ from bitextlake.base.languages import has_language
 from bitextlake.corpus.corpora import Corpus, refuse_changed_inputs
 from bitextlake.corpus.tables import TESTSETS, TestsetFacts
 from bitextlake.engine.rows import to_arrow, union_of
-from bitextlake.lake.slices import Slice
+from bitextlake.lake import LakeReader, LakeView, Slice
 from bitextlake.lake.state import slices_with_language
-from bitextlake.lake.view import LakeReader, LakeView
 from bitextlake.methods.dedup.matching import LeakIndex, Side
 
 MATCHING_VERSION = 2

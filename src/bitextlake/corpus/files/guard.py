@@ -18,8 +18,8 @@ from bitextlake.corpus.corpora import source_files
 from bitextlake.corpus.tables import EXCLUSIONS, ExportFacts, ExportKey, SourceFile
 from bitextlake.engine.storage.locate import locate
 from bitextlake.engine.storage.location import Location, Stat
-from bitextlake.lake.slices import Slice
-from bitextlake.lake.view import LakeView, is_lake
+from bitextlake.lake import LakeView, Slice
+from bitextlake.lake.view import is_lake
 
 REPORTS = "reports"
 

@@ -11,10 +11,8 @@ from bitextlake.base.errors import ConflictError, UserError
 from bitextlake.corpus.files.guard import FileGuard
 from bitextlake.corpus.files.staging import write_file
 from bitextlake.engine.storage.location import Location
-from bitextlake.lake.runner import Runner
-from bitextlake.lake.slices import AnySlice
+from bitextlake.lake import AnySlice, LakeView, Runner
 from bitextlake.lake.state import State
-from bitextlake.lake.view import LakeView
 
 
 def was_handed_out(lake: LakeView, sample: AnySlice) -> bool:

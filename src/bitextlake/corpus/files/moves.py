@@ -10,7 +10,7 @@ from bitextlake.corpus.corpora import SOURCE_TABLES, source_files
 from bitextlake.corpus.files.guard import is_local, stamped_size
 from bitextlake.corpus.tables import EXCLUSIONS, SourceFile
 from bitextlake.engine.storage.locate import locate
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView
 
 _SEARCHED_FILES = 200
 

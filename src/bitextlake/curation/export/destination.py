@@ -16,8 +16,7 @@ from bitextlake.engine.storage.locate import locate
 from bitextlake.engine.storage.location import Location
 from bitextlake.formats.compression import Checksummed, compressed
 from bitextlake.formats.writers import Output, Writer, outputs
-from bitextlake.lake.slices import Slice
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView, Slice
 
 _SHARD = re.compile(r"part-\d{5}\.[\w.]+")
 

@@ -13,7 +13,7 @@ from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.numbering import Numbering
 from bitextlake.corpus.tables import PAIRS
 from bitextlake.engine.pieces import Piece
-from bitextlake.lake.view import LakeReader
+from bitextlake.lake import LakeReader
 
 _CHANGED = "Another run changed the pairs of this export."
 

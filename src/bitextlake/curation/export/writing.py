@@ -23,10 +23,7 @@ from bitextlake.corpus.verdicts import kept_count
 from bitextlake.curation.export.destination import Destination
 from bitextlake.curation.export.in_place import chosen_rows, files_in_order
 from bitextlake.engine.users_sql import users_sql
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import Inputs, LakeView, Output, Step, Target
 from bitextlake.methods.dedup import options as dedup
 from bitextlake.methods.sampling import sample
 

@@ -11,8 +11,8 @@ from bitextlake.corpus.settings import COLUMNS, LAYOUT, read_with
 from bitextlake.corpus.tables import Source
 from bitextlake.curation.ingest.options import InputOptions
 from bitextlake.formats.names import extension, is_companion
+from bitextlake.lake import LakeView
 from bitextlake.lake.state import Settings
-from bitextlake.lake.view import LakeView
 
 
 class GivenFiles:

@@ -14,10 +14,7 @@ from bitextlake.curation.ingest.plan import same_content
 from bitextlake.curation.ingest.splits import Split
 from bitextlake.curation.ingest.testsets import RegisterTestsets, Registration
 from bitextlake.formats import names
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import Slice, Target
-from bitextlake.lake.step import Output
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import Inputs, LakeView, Output, Slice, Target
 
 _MOST_IN_PREFIX = 36  # A name may have 64 characters.
 _MOST_IN_LABEL = 20

@@ -16,10 +16,8 @@ from bitextlake.curation.ingest.rereading import confirmed, source_id, source_id
 from bitextlake.curation.ingest.rows import check_usable, pair_rows, reject_rows
 from bitextlake.curation.ingest.spool import SPOOL_SCHEMA, for_each_block, spool
 from bitextlake.engine.pieces import pieces_in
-from bitextlake.lake.inputs import Inputs, Rows
-from bitextlake.lake.slices import F, Facts, Table, Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import Facts, Inputs, LakeView, Output, Rows, Step, Table, Target
+from bitextlake.lake.slices import F
 
 
 class LoadCorpora(Step[CorpusKey, PairFacts]):

@@ -6,7 +6,7 @@ from bitextlake.curation.ingest.inputs import find_inputs
 from bitextlake.curation.ingest.options import InputOptions
 from bitextlake.engine.storage.locate import locate
 from bitextlake.formats.names import corpus_name
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView
 
 
 def corpus_names(options: InputOptions, lake: LakeView | None = None) -> list[str]:

@@ -29,10 +29,7 @@ from bitextlake.formats.recognition import format_of
 from bitextlake.formats.segments import Side, whole
 from bitextlake.formats.sides import PlainSide, is_one_column
 from bitextlake.formats.wmt import AS_SOURCE, WmtSide
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import Slice, Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import Inputs, LakeView, Output, Slice, Step, Target
 from bitextlake.text.lid.guess import looks_swapped
 from bitextlake.text.normalise import PROFILES
 

@@ -10,7 +10,7 @@ from bitextlake.base.ids import LINE_BITS
 from bitextlake.base.keys import CorpusKey
 from bitextlake.corpus.tables import PAIRS, Source
 from bitextlake.curation.ingest.plan import Reading
-from bitextlake.lake.inputs import Inputs, Rows
+from bitextlake.lake import Inputs, Rows
 
 
 def source_id(key: CorpusKey, ordinal: int) -> str:

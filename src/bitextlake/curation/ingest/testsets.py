@@ -13,10 +13,7 @@ from bitextlake.curation.ingest.options import InputOptions, Mode
 from bitextlake.curation.ingest.plan import Plan, Reading, plan_ingest, say_changes
 from bitextlake.curation.ingest.stream import SourceStream
 from bitextlake.curation.ingest.whole import Line, check_sides, check_size, read_whole
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import Facts, Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import Facts, Inputs, LakeView, Output, Step, Target
 from bitextlake.text.scripts import main_script
 
 _SCRIPT_LINES = 500

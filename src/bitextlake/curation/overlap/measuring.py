@@ -10,10 +10,7 @@ from bitextlake.base.keys import LangPairKey
 from bitextlake.corpus.corpora import all_corpora
 from bitextlake.corpus.tables import PAIRS
 from bitextlake.curation.overlap.tables import OVERLAP, LargestOverlap, OverlapFacts
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import Inputs, LakeView, Output, Step, Target
 from bitextlake.methods.overlap import count_overlap
 
 VERSION = 1

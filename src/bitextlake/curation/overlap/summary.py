@@ -11,7 +11,7 @@ from bitextlake.base.keys import CorpusKey
 from bitextlake.corpus.tables import CORPUS_STATS, PAIRS
 from bitextlake.curation.overlap.measuring import find_largest
 from bitextlake.curation.overlap.tables import OVERLAP, LargestOverlap
-from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.lake import LakeReader, LakeView
 
 MATRIX_CORPORA = 12
 """The most corpora that are each shown against each other."""

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from bitextlake.base.keys import LangPairKey
-from bitextlake.lake.slices import Facts, Table
+from bitextlake.lake import Facts, Table
 
 
 class LargestOverlap(NamedTuple):

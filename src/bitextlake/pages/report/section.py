@@ -14,9 +14,9 @@ from bitextlake.base.schema import PAIR_KEY
 from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.tables import PAIRS
 from bitextlake.curation.summary import steps_not_run
+from bitextlake.lake import LakeReader, Slice, Table
 from bitextlake.lake.slices import F as Facts
-from bitextlake.lake.slices import K, Slice, Table
-from bitextlake.lake.view import LakeReader
+from bitextlake.lake.slices import K
 
 DETAILED_CORPORA = 8
 SHOWN_CHARACTERS = 1200

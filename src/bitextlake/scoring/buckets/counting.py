@@ -16,10 +16,7 @@ from bitextlake.corpus.corpora import Corpus, select_corpora
 from bitextlake.corpus.scores import score_inputs, with_score
 from bitextlake.corpus.tables import VERDICTS
 from bitextlake.corpus.testsets import Test, find_tests
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import Inputs, LakeView, Output, Step, Target
 from bitextlake.methods.buckets import MAX_BUCKETS, bucket_counts, quantile_edges, step_edges, with_bucket
 from bitextlake.scoring.buckets.options import EdgeOptions
 from bitextlake.scoring.buckets.vocabulary import BASELINE, TestWords

@@ -7,7 +7,7 @@ from bitextlake.base.display import table
 from bitextlake.base.keys import ScoresKey
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.verdicts import kept_count
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView
 from bitextlake.scoring.tables import BUCKETS, OOV, BucketFacts
 
 OOV_COLUMNS = [(side, unit) for side in ("source", "reference") for unit in ("token", "type")]

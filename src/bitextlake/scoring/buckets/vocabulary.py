@@ -11,7 +11,7 @@ from bitextlake.corpus.testsets import Test
 from bitextlake.engine.batches import Columns, map_batches
 from bitextlake.engine.rows import to_arrow
 from bitextlake.engine.session import broadcast
-from bitextlake.lake.view import LakeReader
+from bitextlake.lake import LakeReader
 from bitextlake.scoring.tables import UnknownWords
 from bitextlake.text.buffers import Array, mask
 from bitextlake.text.normalise import PROFILES

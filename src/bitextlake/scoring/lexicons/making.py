@@ -9,10 +9,7 @@ from bitextlake.base.fingerprints import fingerprint
 from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.numbering import Numbering
 from bitextlake.corpus.tables import DUPLICATES, FAILURES, PAIRS, SCORES
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import Inputs, LakeView, Output, Step, Target
 from bitextlake.methods.lexicon.learning import completed, learn_lexicon, training_sample
 from bitextlake.scoring.lexicons.imports import Resources
 from bitextlake.scoring.lexicons.store import lexicon_rows, versions

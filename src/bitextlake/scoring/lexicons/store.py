@@ -14,8 +14,7 @@ from bitextlake.corpus.tables import PAIRS, SCORES
 from bitextlake.corpus.verdicts import kept_count
 from bitextlake.engine.batches import Columns
 from bitextlake.engine.rows import to_arrow
-from bitextlake.lake.slices import Slice
-from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.lake import LakeReader, LakeView, Slice
 from bitextlake.methods.lexacc.lexicon import TRANSLATIONS, Lexicon, Side
 from bitextlake.scoring.rows import basis_of
 from bitextlake.scoring.tables import LEXICONS, LexiconFacts, LexiconKey

@@ -9,9 +9,7 @@ from bitextlake.base.keys import CorpusKey, ScoresKey
 from bitextlake.corpus.tables import REJECTS, SCORES, PairFacts, ScoreFacts
 from bitextlake.curation.ingest.rows import side_columns
 from bitextlake.engine.batches import Columns, map_batches
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import AnyTarget, Facts, Target
-from bitextlake.lake.step import Output
+from bitextlake.lake import AnyTarget, Facts, Inputs, Output, Target
 from bitextlake.methods.mining.candidates import UNIT
 from bitextlake.methods.models.options import ModelOptions
 from bitextlake.scoring.rows import basis_of, scored

@@ -13,10 +13,7 @@ from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.tables import PAIRS
 from bitextlake.engine.batches import Columns, map_batches
 from bitextlake.engine.session import broadcast
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import Inputs, LakeView, Output, Step, Target
 from bitextlake.scoring.tables import GOLD_RESULTS, GoldFacts, GoldRow
 from bitextlake.text.normalise import safe
 

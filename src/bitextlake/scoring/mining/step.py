@@ -15,10 +15,7 @@ from bitextlake.base.progress import note, working
 from bitextlake.corpus.tables import PAIRS, MiningCounts, PairFacts, Source, SourceSettings
 from bitextlake.curation.ingest.plan import record
 from bitextlake.engine.users_sql import users_sql
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import AnySlice, AnyTarget, Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import AnySlice, AnyTarget, Inputs, LakeView, Output, Step, Target
 from bitextlake.methods.mining.candidates import BLOCK_SENTENCES, candidates, with_margin
 from bitextlake.methods.mining.selection import ranked_pairs, select
 from bitextlake.methods.mining.sentences import MAX_CHARACTERS, members, split_sentences

@@ -13,8 +13,7 @@ from bitextlake.base.schema import PAIR_KEY
 from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.tables import CHECKS, SCORES
 from bitextlake.engine.rows import join_side
-from bitextlake.lake.slices import AnySlice
-from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.lake import AnySlice, LakeReader, LakeView
 from bitextlake.methods.models.encoder import encode
 from bitextlake.methods.models.model import Model
 

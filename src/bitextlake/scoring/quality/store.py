@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from bitextlake.base.display import Grid
 from bitextlake.base.keys import LangPairKey
-from bitextlake.lake.slices import Slice
-from bitextlake.lake.view import LakeReader
+from bitextlake.lake import LakeReader, Slice
 from bitextlake.scoring.quality.tables import QUALITY_MODELS, QualityFacts
 
 StoredModel = Slice[LangPairKey, QualityFacts]

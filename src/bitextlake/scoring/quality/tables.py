@@ -1,7 +1,7 @@
 """The table of the learned quality scorers, and the facts that the lake records about each."""
 
 from bitextlake.base.keys import LangPairKey
-from bitextlake.lake.slices import Facts, Table
+from bitextlake.lake import Facts, Table
 
 
 class QualityFacts(Facts):

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.lake import LakeReader, LakeView
 from bitextlake.methods.models.devices import Placement
 from bitextlake.methods.models.encoder import Encoded, cosines, encode
 from bitextlake.methods.models.model import Model

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from bitextlake.base.options import Metavar, Options
 from bitextlake.engine.session import broadcast
-from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.lake import LakeReader, LakeView
 from bitextlake.methods.lexacc.measure import Lexacc, weighted
 from bitextlake.methods.lexacc.original import OriginalLexacc
 from bitextlake.scoring.lexicons.store import StoredLexicon, find_lexicon, label, load_lexicon, scorer_identity

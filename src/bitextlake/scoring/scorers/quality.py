@@ -9,8 +9,7 @@ from pyspark.sql import DataFrame
 from bitextlake.base.errors import UserError
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.engine.session import broadcast
-from bitextlake.lake.slices import AnySlice
-from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.lake import AnySlice, LakeReader, LakeView
 from bitextlake.methods.models.devices import Placement
 from bitextlake.methods.models.model import Model
 from bitextlake.methods.models.options import ModelOptions

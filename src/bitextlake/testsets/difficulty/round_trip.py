@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.languages import Direction
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView
 from bitextlake.methods.models.bertscore import bertscore
 from bitextlake.methods.models.conversion import check_available
 from bitextlake.methods.models.devices import Placement

@@ -14,10 +14,7 @@ from bitextlake.base.progress import working
 from bitextlake.engine.batches import Columns, map_parts
 from bitextlake.engine.ddl import arrow_schema
 from bitextlake.engine.users_sql import users_sql
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import AnyTarget, Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import AnyTarget, Inputs, LakeView, Output, Step, Target
 from bitextlake.methods.models.model import freeing_gpus
 from bitextlake.testsets.difficulty.round_trip import DDL, RoundTrip
 from bitextlake.testsets.difficulty.sentences import Sentences

@@ -11,8 +11,7 @@ from bitextlake.base.errors import UserError, suggestion
 from bitextlake.base.languages import Direction
 from bitextlake.corpus.corpora import Corpus, refuse_changed_inputs, require_lake
 from bitextlake.corpus.tables import MONOLINGUAL, PAIRS, TESTSETS
-from bitextlake.lake.slices import AnySlice, Table
-from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.lake import AnySlice, LakeReader, LakeView, Table
 from bitextlake.testsets.tables import SentencesKey
 
 _TABLES: dict[str, Table[Any, Any]] = {"mono": MONOLINGUAL, "train": PAIRS, "test": TESTSETS}

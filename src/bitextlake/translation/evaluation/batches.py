@@ -8,10 +8,7 @@ from typing import Any, NamedTuple
 
 from bitextlake.base.progress import working
 from bitextlake.corpus.testsets import Test
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import AnyTarget, Facts
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import AnyTarget, Facts, Inputs, LakeView, Output, Step
 from bitextlake.translation.evaluation.systems import Lineup
 from bitextlake.translation.tables import TranslationKey
 

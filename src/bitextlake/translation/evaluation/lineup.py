@@ -10,7 +10,7 @@ from bitextlake.base.options import CorpusName, Label, LangsList, Metavar, Paths
 from bitextlake.base.progress import note
 from bitextlake.corpus.files.finding import data_files
 from bitextlake.corpus.testsets import Test
-from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.lake import LakeReader, LakeView
 from bitextlake.methods.models.framing import UnknownDirectionError
 from bitextlake.translation.evaluation.options import EvaluationOptions
 from bitextlake.translation.evaluation.systems import Lineup, System, hypotheses_in, translating

@@ -11,8 +11,7 @@ from bitextlake.base.keys import Key
 from bitextlake.corpus.corpora import find_testset
 from bitextlake.corpus.testsets import TestKey
 from bitextlake.engine.rows import to_arrow
-from bitextlake.lake.slices import Table
-from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.lake import LakeReader, LakeView, Table
 from bitextlake.methods.metrics.bootstrap import compare
 from bitextlake.methods.metrics.metric import all_metrics
 from bitextlake.text.buffers import Array

@@ -11,11 +11,7 @@ import numpy as np
 from bitextlake.base.progress import note, working
 from bitextlake.corpus.testsets import Test, TestKey, TestTexts
 from bitextlake.engine.session import on_executors, task_progress
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.runner import Runner
-from bitextlake.lake.slices import AnyTarget, Facts, Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import AnyTarget, Facts, Inputs, LakeView, Output, Runner, Step, Target
 from bitextlake.methods.metrics.bootstrap import compare, interval, resample
 from bitextlake.methods.metrics.metric import Metric, Segment
 from bitextlake.text.buffers import Array

@@ -13,9 +13,7 @@ from bitextlake.corpus.choosing.registered import MATCHING_VERSION, screening_ma
 from bitextlake.corpus.corpora import keys_of, profiles_of, select_corpora
 from bitextlake.corpus.tables import PAIRS
 from bitextlake.corpus.testsets import Test
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import AnyTarget, Target
-from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.lake import AnyTarget, Inputs, LakeReader, LakeView, Target
 from bitextlake.methods.dedup.matching import LeakIndex, Side, matched_lines
 from bitextlake.text.keys import keys
 from bitextlake.translation.evaluation.batches import LineupStep, Result

@@ -12,7 +12,7 @@ from bitextlake.engine.session import on_executors
 from bitextlake.formats.field_reader import say_layout
 from bitextlake.formats.segments import Side, in_order_of, whole
 from bitextlake.formats.sides import outputs_in
-from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.lake import LakeReader, LakeView
 from bitextlake.methods.models.model import Model, freeing_gpus
 from bitextlake.methods.models.translator import Decoding, Translation, Translator
 from bitextlake.translation.models import TranslationModel

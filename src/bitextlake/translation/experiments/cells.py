@@ -5,7 +5,7 @@ from statistics import fmean, stdev
 from typing import Any
 
 from bitextlake.corpus.testsets import Test
-from bitextlake.lake.view import LakeReader
+from bitextlake.lake import LakeReader
 from bitextlake.methods.metrics.bootstrap import Difference, compare, interval, over_seeds
 from bitextlake.translation.evaluation.results import resamples_of
 from bitextlake.translation.tables import METRICS, Addition, SystemKey

@@ -11,7 +11,7 @@ from bitextlake.base.progress import note
 from bitextlake.corpus.choosing.options import ALL, FilterOptions
 from bitextlake.corpus.corpora import Corpus, all_corpora, select_corpora
 from bitextlake.corpus.scores import choose_scorer, scores_of
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView
 from bitextlake.scoring.tables import BUCKETS, COLLECTIONS
 from bitextlake.translation.experiments.cells import BASELINE, Cell
 from bitextlake.translation.experiments.options import ExperimentOptions

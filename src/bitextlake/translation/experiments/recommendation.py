@@ -7,7 +7,7 @@ from statistics import correlation
 
 from bitextlake.corpus.choosing.options import SelectionOptions
 from bitextlake.corpus.scores import PUBLISHER
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView
 from bitextlake.methods.metrics.bootstrap import Difference
 from bitextlake.methods.metrics.metric import all_metrics
 from bitextlake.scoring.tables import GOLD_RESULTS

@@ -15,7 +15,7 @@ from bitextlake.corpus.corpora import all_corpora
 from bitextlake.corpus.tables import VERDICTS
 from bitextlake.corpus.testsets import Test, find_tests
 from bitextlake.corpus.verdicts import RenewVerdicts
-from bitextlake.lake.runner import Runner
+from bitextlake.lake import Runner
 from bitextlake.methods.metrics.metric import all_metrics
 from bitextlake.scoring.buckets.counting import CountBuckets
 from bitextlake.scoring.buckets.options import EdgeOptions

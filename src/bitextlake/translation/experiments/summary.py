@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from bitextlake.base.display import Grid
-from bitextlake.lake.slices import Table
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView, Table
 from bitextlake.methods.metrics.metric import all_metrics
 from bitextlake.translation.evaluation.results import p_text, punctuation_warning, with_interval
 from bitextlake.translation.tables import EXPERIMENTS, RECOMMENDATIONS, ExperimentKey, ExperimentRow, Recommendation

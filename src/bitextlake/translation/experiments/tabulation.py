@@ -6,10 +6,7 @@ from typing import Any
 from pyspark.sql import functions as F
 
 from bitextlake.engine.columns import index_in
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import AnyTarget, Target
-from bitextlake.lake.step import Output, Step
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import AnyTarget, Inputs, LakeView, Output, Step, Target
 from bitextlake.scoring.buckets.vocabulary import TestWords
 from bitextlake.scoring.tables import BUCKETS, GOLD_RESULTS
 from bitextlake.translation.experiments.cells import Cell, CellScores, Layout

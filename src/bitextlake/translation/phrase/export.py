@@ -17,8 +17,8 @@ from bitextlake.engine.pieces import stream
 from bitextlake.engine.ranking import in_ranges
 from bitextlake.engine.storage.location import Location
 from bitextlake.formats.compression import Checksummed, compressed
+from bitextlake.lake import LakeReader
 from bitextlake.lake.scratch import Scratch
-from bitextlake.lake.view import LakeReader
 from bitextlake.methods.phrase import moses
 from bitextlake.translation.phrase.system import PhraseSystem
 from bitextlake.translation.tables import SystemFacts

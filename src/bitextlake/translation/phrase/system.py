@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from bitextlake.engine import records
-from bitextlake.lake.view import LakeReader
+from bitextlake.lake import LakeReader
 from bitextlake.methods.models.translator import Translation
 from bitextlake.methods.phrase.decoder import Decoder, PhraseModel
 from bitextlake.methods.phrase.vocabulary import Vocabulary

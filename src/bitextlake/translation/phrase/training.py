@@ -15,7 +15,7 @@ from bitextlake.engine.columns import index_in
 from bitextlake.engine.rows import union_of
 from bitextlake.engine.session import task_progress
 from bitextlake.engine.storage.location import Location
-from bitextlake.lake.step import Output
+from bitextlake.lake import Output
 from bitextlake.methods.align.model import MAX_TOKENS
 from bitextlake.methods.metrics.surface import plain_bleu
 from bitextlake.methods.phrase import mert

@@ -20,8 +20,8 @@ from bitextlake.corpus.verdicts import refuse_stale
 from bitextlake.engine.batches import Columns, map_batches
 from bitextlake.engine.ddl import ddl_of
 from bitextlake.engine.users_sql import users_sql
+from bitextlake.lake import LakeReader, LakeView
 from bitextlake.lake.scratch import Scratch
-from bitextlake.lake.view import LakeReader, LakeView
 from bitextlake.methods.dedup import options as dedup
 from bitextlake.methods.sampling import sample
 from bitextlake.text.keys import key_hashes, token_counts

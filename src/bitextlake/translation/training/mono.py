@@ -13,8 +13,7 @@ from bitextlake.corpus.corpora import Corpus, refuse_changed_inputs
 from bitextlake.corpus.tables import MONOLINGUAL, PAIRS, SourceFacts
 from bitextlake.engine.batches import Columns, map_batches
 from bitextlake.engine.session import broadcast
-from bitextlake.lake.slices import Slice
-from bitextlake.lake.view import LakeReader, LakeView
+from bitextlake.lake import LakeReader, LakeView, Slice
 from bitextlake.scoring.tables import COLLECTIONS, CollectionFacts
 from bitextlake.text.normalise import PROFILES
 

@@ -16,7 +16,7 @@ from bitextlake.engine import folders
 from bitextlake.engine.session import cancel_tasks, core_count, engine
 from bitextlake.engine.storage.local import LocalLocation
 from bitextlake.engine.storage.location import Location
-from bitextlake.lake.step import Output
+from bitextlake.lake import Output
 from bitextlake.methods.models.devices import Placement
 from bitextlake.translation.training.marian import BEST, History, Trainer, progress_in
 from bitextlake.translation.training.options import TrainerOptions

@@ -13,10 +13,7 @@ from bitextlake.base.progress import note
 from bitextlake.corpus.choosing.registered import screening_mark
 from bitextlake.corpus.testsets import TestTexts, find_tests
 from bitextlake.engine.storage.location import Location
-from bitextlake.lake.inputs import Inputs
-from bitextlake.lake.slices import Facts, Target
-from bitextlake.lake.step import Output
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import Facts, Inputs, LakeView, Output, Target
 from bitextlake.methods.metrics.surface import Bleu, SurfaceOptions
 from bitextlake.translation.systems import FOLDER, folder_of, has_its_files
 from bitextlake.translation.tables import SYSTEMS, TRAINING_PAIRS, CorpusShare, SystemFacts, SystemKey, TrainedSystem

@@ -9,7 +9,7 @@ from bitextlake.audit.labels import uncollected_answers
 from bitextlake.audit.remarks import stored_comments
 from bitextlake.audit.summary import AuditTables
 from bitextlake.audit.tables import AUDIT_REMARKS, AUDIT_RESULTS, Threshold
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView
 from bitextlake.pages.report import plots
 from bitextlake.pages.report.section import Section, Subject
 from bitextlake.scoring.quality.store import fit_grid

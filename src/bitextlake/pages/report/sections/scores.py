@@ -6,7 +6,7 @@ from bitextlake.base.keys import ScoresKey
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.scores import scores_of
 from bitextlake.corpus.tables import SCORES
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView
 from bitextlake.pages.report import plots
 from bitextlake.pages.report.section import Section, Subject
 from bitextlake.pages.report.tallies import score_histograms

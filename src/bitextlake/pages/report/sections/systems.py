@@ -5,7 +5,7 @@ from typing import Any
 
 from bitextlake.corpus.corpora import find_testset
 from bitextlake.corpus.testsets import TestKey
-from bitextlake.lake.view import LakeView
+from bitextlake.lake import LakeView
 from bitextlake.methods.metrics.metric import all_metrics
 from bitextlake.pages.report import plots
 from bitextlake.pages.report.section import Section, Subject
