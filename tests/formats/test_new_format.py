@@ -1,8 +1,6 @@
 """A format is one new file in formats/."""
 
-import subprocess
-import sys
-
+from tests.later_release import run_with
 from tests.samples import PAIRS
 
 FORMAT = """
@@ -32,29 +30,16 @@ class ArrowsWriter(Writer):
         self.write_joined(pairs["src"], " => ", pairs["tgt"], "\\n")
 """
 
-DRIVER = """
-import sys
-from contextlib import suppress
-
-import bitextlake.formats
-
-bitextlake.formats.__path__.append("added")
-from bitextlake.app.cli import main
-
-for command in sys.argv[1:]:
-    print(f"$ {command}")
-    with suppress(SystemExit):
-        main(command.split())
-"""
-
 
 def test_one_file_adds_a_reader_and_a_writer(work):
     text = "".join(f"{en} => {de}\n" for en, de in PAIRS)
-    work.write("added/arrows.py", FORMAT)
     work.write("a.arr", text + "no arrow\n")
     work.write("b.tsv", text)
     work.write("c.txt", "1 => eins\n" + text)
-    commands = [
+    *ingests, refused, _, ingest_help, export_help = run_with(
+        work,
+        "bitextlake.formats",
+        FORMAT,
         "ingest a.arr --langs en-de --corpus named",
         "ingest b.tsv --format arrows --langs en-de --corpus asked",
         "ingest c.txt --langs en-de --corpus recognised",
@@ -62,18 +47,15 @@ def test_one_file_adds_a_reader_and_a_writer(work):
         "export --langs en-de --corpus named --out out.arr",
         "ingest --help",
         "export --help",
-    ]
-    result = subprocess.run(
-        [sys.executable, "-c", DRIVER, *commands], cwd=work.folder, capture_output=True, text=True, check=True
     )
 
-    for corpus in ("named", "asked", "recognised"):
+    for corpus, ingest in zip(("named", "asked", "recognised"), ingests, strict=True):
+        assert ingest.code == 0, ingest.err
         rows = [row for row in work.rows("pairs") if row["corpus"] == corpus]
-        assert [(row["src"], row["tgt"]) for row in rows][-len(PAIRS) :] == PAIRS, result.stderr
+        assert [(row["src"], row["tgt"]) for row in rows][-len(PAIRS) :] == PAIRS
     assert work.rows("rejects", "corpus", "reason") == [("named", "syntax")]
-    assert "Reading a.arr as pairs with arrows." in result.stderr
-    assert "a.arr is pairs with arrows, which has no columns to choose." in result.stderr
+    assert "Reading a.arr as pairs with arrows." in ingests[0].err
+    assert "a.arr is pairs with arrows, which has no columns to choose." in refused.err
     assert (work.folder / "out.arr").read_text() == text
-    ingest_help, export_help = result.stdout.split("$ ")[-2:]
-    assert "arrows|" in ingest_help
-    assert ".arr," in export_help
+    assert "arrows|" in ingest_help.out
+    assert ".arr," in export_help.out

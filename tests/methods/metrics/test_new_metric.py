@@ -1,10 +1,8 @@
 """A metric is one new file."""
 
-import subprocess
-import sys
-
 import pytest
 
+from tests.later_release import run_with
 from tests.samples import PAIRS
 
 METRIC = """
@@ -29,28 +27,24 @@ class LengthGap(Metric):
     def statistics(self, segments):
         return np.array([[self._cost * abs(len(s.hypothesis) - len(s.references[0])), 1] for s in segments], float)
 """
-PROGRAM = """
-import sys
-import bitextlake.methods.metrics
-bitextlake.methods.metrics.__path__.append("new")
-from bitextlake.app.cli import run_command
-sys.exit(max(run_command(command.split()) for command in sys.argv[1:]))
-"""
 
 
 def test_it_is_listed_scores_with_its_own_option_and_ranks_its_own_way(work):
-    work.write("new/gap.py", METRIC)
     work.run("ingest --langs en-de --corpus news --role test", work.write("news.tsv", PAIRS))
     for name, tail in (("far", " xxx"), ("near", "x")):
         work.write(name, "".join(f"{reference}{tail}\n" for _, reference in PAIRS))
-    commands = ["evaluate --testset news --metric gap --gap-cost 2 --hypotheses far near", "report --out report.html"]
-    done = subprocess.run(
-        [sys.executable, "-c", PROGRAM, *commands, "evaluate --help"], cwd=work.folder, capture_output=True, text=True
+    evaluation, report, usage = run_with(
+        work,
+        "bitextlake.methods.metrics",
+        METRIC,
+        "evaluate --testset news --metric gap --gap-cost 2 --hypotheses far near",
+        "report --out report.html",
+        "evaluate --help",
     )
-    assert done.returncode == 0, done.stderr
+    assert (evaluation.code, report.code) == (0, 0), evaluation.err + report.err
     assert dict(work.rows("metrics", "system", "score", metric="gap")) == pytest.approx({"far": 8, "near": 2})
-    said = " ".join(done.stdout.split())
-    assert "Length gap: cost:2" in said
+    assert "Length gap: cost:2" in " ".join(evaluation.out.split())
+    said = " ".join(usage.out.split())
     assert "comet, gap. By default bleu and chrf." in said
     assert "What a character too many or too few costs." in said
     assert "paired bootstrap against near" in (work.folder / "report.html").read_text("utf-8")
