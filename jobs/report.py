@@ -61,10 +61,8 @@ class Report(Scope, Job):
 
     def run(self, runner: Runner) -> Outcome:
         lake = runner.lake
-        tested = {each.key.lang_pair for each in lake.all(TESTSETS)} | {
-            each.key.lang_pair for each in lake.all(CANDIDATES)
-        }
-        tested = {lang_pair for lang_pair in tested if not self.corpus and self.lang_pair in (None, lang_pair)}
+        keys = [each.key for each in lake.all(TESTSETS)] + [each.key for each in lake.all(CANDIDATES)]
+        tested = {key.lang_pair for key in keys if not self.corpus and self.lang_pair in (None, key.lang_pair)}
         has_only_tests = tested and not all_corpora(lake, self.lang_pair)
         corpora = [] if has_only_tests else select_corpora(lake, self.lang_pair, self.corpus)
         messages = [(corpus, unfinished_message(lake.state, corpus)) for corpus in corpora]

@@ -159,9 +159,13 @@ class Command:
     def _renew_verdicts(self) -> None:
         """Those of the corpora that the jobs so far have dealt with."""
         runner = self._runner
-        if self._lake.due(RenewVerdicts(corpora_among(self._lake, runner.planned)).plan(self._lake)):
+
+        def renewal() -> RenewVerdicts:
+            return RenewVerdicts(corpora_among(self._lake, runner.planned))
+
+        if runner.is_due(renewal()):
             with working("verdicts", task_progress):
-                runner.attempt(None, lambda: runner.make(RenewVerdicts(corpora_among(self._lake, runner.planned))))
+                runner.attempt(None, lambda: runner.make(renewal()))
 
     def _record(self) -> None:
         """Appends the jobs so far to `runs`, unless the lake is read-only."""

@@ -9,11 +9,7 @@ from bitextlake.base.errors import UserError
 from bitextlake.base.schema import PAIR_KEY, schemas
 from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.scores import PUBLISHER, score_inputs, scores_of, with_score
-from bitextlake.corpus.tables import (
-    CHECKS,
-    PAIRS,
-    VERDICTS,
-)
+from bitextlake.corpus.tables import CHECKS, PAIRS, VERDICTS
 from bitextlake.corpus.verdicts import VERDICT_BYTES, refuse_stale
 from bitextlake.engine.rows import join_side
 from bitextlake.engine.users_sql import condition_on, without_strings

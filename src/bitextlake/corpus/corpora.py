@@ -13,14 +13,7 @@ from bitextlake.base.errors import UserError, suggestion
 from bitextlake.base.ids import LINE_BITS
 from bitextlake.base.keys import CorpusKey, Key, TestsetKey
 from bitextlake.base.languages import has_language
-from bitextlake.corpus.tables import (
-    MONOLINGUAL,
-    PAIRS,
-    TESTSETS,
-    Source,
-    SourceFile,
-    TestsetFacts,
-)
+from bitextlake.corpus.tables import MONOLINGUAL, PAIRS, TESTSETS, Source, SourceFile, TestsetFacts
 from bitextlake.engine.storage.content import content_of
 from bitextlake.engine.storage.local import LocalLocation
 from bitextlake.engine.storage.locate import locate
@@ -124,10 +117,10 @@ def changed_inputs(corpus: Corpus) -> list[SourceFile]:
 
 def refuse_changed_inputs(corpora: Sequence[Corpus]) -> None:
     for corpus in corpora:
-        for file in changed_inputs(corpus):
+        if changed := changed_inputs(corpus):
             raise UserError(
-                f"{file.path} has changed since it was read, so {corpus} is stale. {corpus.made_by.title()} it again, "
-                "or move it away to use the corpus as it was read."
+                f"{changed[0].path} has changed since it was read, so {corpus} is stale. "
+                f"{corpus.made_by.title()} it again, or move it away to use the corpus as it was read."
             )
 
 

@@ -10,11 +10,7 @@ from bitextlake.base.keys import ScoresKey
 from bitextlake.base.options import shell_word
 from bitextlake.base.schema import PAIR_KEY
 from bitextlake.corpus.corpora import Corpus
-from bitextlake.corpus.tables import (
-    DUPLICATES,
-    SCORES,
-    ScoreFacts,
-)
+from bitextlake.corpus.tables import DUPLICATES, SCORES, ScoreFacts
 from bitextlake.engine.rows import join_side
 from bitextlake.lake import LakeReader, LakeView, Slice
 

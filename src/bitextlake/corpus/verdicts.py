@@ -11,15 +11,7 @@ from bitextlake.base.keys import CorpusKey
 from bitextlake.base.schema import PAIR_KEY
 from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.numbering import Numbering
-from bitextlake.corpus.tables import (
-    CHECKS,
-    CORPUS_STATS,
-    DUPLICATES,
-    FAILURES,
-    PAIRS,
-    VERDICTS,
-    CorpusStats,
-)
+from bitextlake.corpus.tables import CHECKS, CORPUS_STATS, DUPLICATES, FAILURES, PAIRS, VERDICTS, CorpusStats
 from bitextlake.corpus.unfinished import owed_steps, refuse_unfinished
 from bitextlake.engine.rows import join_side
 from bitextlake.lake import AnyTarget, Facts, Inputs, LakeView, Output, Step, Table, Target

@@ -106,18 +106,11 @@ def side_by_side(lake: LakeReader, corpora: Sequence[Corpus], low: Counter[Corpu
 
     def counts(some: Sequence[Corpus]) -> list[object]:
         lines, pairs = sum(corpus.lines for corpus in some), sum(corpus.pairs for corpus in some)
-        failed, duplicates = (
-            sum(count(lake, corpus) for corpus in some) for count in (failed_checks, duplicates_found)
-        )
+        failed = sum(failed_checks(lake, corpus) for corpus in some)
+        duplicates = sum(duplicates_found(lake, corpus) for corpus in some)
         kept, missing = pairs - failed - duplicates, steps_not_run(lake, keys_of(some))
-        cells: list[object] = [
-            lines,
-            lines - pairs,
-            failed,
-            duplicates,
-            missing or kept,
-            None if missing else 100 * kept / lines,
-        ]
+        share = None if missing else 100 * kept / lines
+        cells: list[object] = [lines, lines - pairs, failed, duplicates, missing or kept, share]
         return cells if low is None else [*cells, sum(low[corpus.key] for corpus in some)]
 
     rows: list[list[object]] = []

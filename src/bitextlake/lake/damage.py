@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Set
 from urllib.parse import unquote
 
+from bitextlake.base.display import some_of
 from bitextlake.base.errors import UserError
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.keys import Key
@@ -19,8 +20,6 @@ from bitextlake.lake.table_log import TableLog
 
 RENEWED_UNASKED = ("verdicts", "corpus_stats")
 """These follow from other tables at little cost, so damage to them stops no command."""
-
-_NAMED_SLICES = 3
 
 
 def summarise(files: Iterable[DataFile]) -> dict[Key, SliceFiles]:
@@ -77,9 +76,7 @@ def refuse(descriptions: dict[str, str]) -> None:
 
 
 def _describe(name: str, record: TableRecord, log: TableLog) -> str:
-    slices = ", ".join(slice_name(name, key) for key in record.damaged[:_NAMED_SLICES])
-    if len(record.damaged) > _NAMED_SLICES:
-        slices += f" and {len(record.damaged) - _NAMED_SLICES:,} more"
+    slices = some_of(slice_name(name, key) for key in record.damaged)
     if log.exists():
         fault = f"The table {name} does not have the rows that the lake recorded for {slices}."
         cause = " Another program changed them, or parts of the lake are from different times."

@@ -4,6 +4,7 @@ import re
 
 from pyspark.sql import DataFrame
 
+from bitextlake.base.display import some_of
 from bitextlake.base.errors import UserError
 from bitextlake.base.progress import note
 from bitextlake.base.schema import schemas
@@ -28,7 +29,7 @@ def note_stale_slices(lake: LakeView, query: str) -> None:
         stale = [record for record in lake.state.members(f"{table}/") if record.stale]
         for has_rows, effect in ((False, "has no rows"), (True, "lacks the rows of new pairs")):
             if keys := ["/".join(record.key) for record in stale if record.has_rows == has_rows]:
-                note(f"{table} is stale, and so {effect}, for {', '.join(keys)}. See `bitextlake status`.")
+                note(f"{table} is stale, and so {effect}, for {some_of(keys)}. See `bitextlake status`.")
 
 
 def run_query(lake: LakeReader, query: str) -> DataFrame:

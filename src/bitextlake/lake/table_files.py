@@ -12,7 +12,6 @@ from bitextlake.base.schema import FORMAT, FORMAT_PROPERTY
 from bitextlake.engine.batches import Columns, Kernel
 from bitextlake.engine.pieces import Piece
 from bitextlake.engine.rows import read_parquet
-from bitextlake.engine.storage.location import Location
 from bitextlake.engine.writing import ParquetFolder, Written
 from bitextlake.lake.state import DataFile
 from bitextlake.lake.table_log import TableLog
@@ -54,14 +53,11 @@ class TableFiles:
         """The files of those slices, or of the whole table."""
         return self._log.files(keys)
 
-    def location(self, file: DataFile) -> Location:
-        return self._log.location(file)
-
     def pieces(self, files: Iterable[DataFile]) -> list[Piece]:
         """As workers read them, slice by slice."""
         names, columns = self.schema.partition_columns, self._log.defined_columns
         return [
-            Piece(self.location(file), file.size, dict(zip(names, file.key, strict=True)), columns)
+            Piece(self._log.location(file), file.size, dict(zip(names, file.key, strict=True)), columns)
             for file in sorted(files, key=lambda file: file.key)
         ]
 
