@@ -14,6 +14,7 @@ from bitextlake.corpus.unfinished import unfinished_message
 from bitextlake.engine.users_sql import users_sql
 from bitextlake.lake import Runner
 from bitextlake.lake.query import note_stale_slices, run_query
+from bitextlake.pages.advice import together
 from bitextlake.pages.query_results import PRINTERS
 
 
@@ -37,7 +38,7 @@ class Sql(Job):
         require_lake(lake)
         note_stale_slices(lake, self.query)
         corpora = all_corpora(lake)
-        for message in filter(None, (unfinished_message(lake.state, corpus) for corpus in corpora)):
+        for message in together(lake, ((corpus, unfinished_message(lake.state, corpus)) for corpus in corpora)):
             note(f"Unfinished: {message}")
         lake.resize(sum(corpus.lines for corpus in corpora))
         rows = run_query(lake, self.query)

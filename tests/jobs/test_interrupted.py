@@ -75,6 +75,17 @@ def test_status_report_and_why_show_it(stopped):
     assert "unfinished: run `bitextlake dedup" in stopped.run("why web.tsv:4")
 
 
+def test_a_command_that_lists_many_files_is_neither_stored_nor_said_in_full_for_each(work, monkeypatch):
+    files = [work.write(f"{'long' * 40}/c{number:02d}.tsv", PAIRS) for number in range(12)]
+    stop(monkeypatch, jobs()["check"], "run")
+    assert work.attempt("curate --langs en-de --corpus-per-file", *files).code == 130
+    commands = [marks.command for marks in work.reader().state.unfinished.values()]
+    assert len(commands) == len(files)
+    assert not any(str(files[-1]) in command for command in commands)
+    [said] = re.findall("Unfinished: .*", work.attempt("sql", "SELECT 1").err)
+    assert "…` has not finished with c00, c01, c02 and 9 more (en-de)." in said
+
+
 def test_the_missing_step_finishes_it_and_its_export_survives_a_move(stopped, tmp_path):
     work = Workspace(shutil.copytree(stopped.folder, tmp_path / "copy"))
     work.run("dedup --no-fuzzy")

@@ -8,9 +8,13 @@ from typing import Self
 
 from bitextlake.app.flags import Flag, command_line, flags_of
 from bitextlake.app.job import OUTPUT_OPTIONS, Chain, Job
+from bitextlake.base.display import shortened
 from bitextlake.corpus.files.guard import CommandFiles, command_files, is_local
 from bitextlake.corpus.unfinished import Underway, underway
 from bitextlake.engine.storage.locate import locate
+
+_COMMAND_CHARACTERS = 1000
+"""Each unfinished corpus records the command, which may list the files of thousands of them."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Position:
         files, later = _also_reading(self.files, chain.parts[:index]), chain.parts[index + 1 :]
         files = replace(files, read_later=(*files.read_later, *data_paths(*later)))
         steps = [*(step for job in later for step in job.curation_steps()), *self.underway.later]
-        command = self.underway.command or command_line(chain, without=["step"])
+        command = self.underway.command or shortened(command_line(chain, without=["step"]), _COMMAND_CHARACTERS)
         return replace(self, files=files, underway=Underway(command, later=steps)).follow_up(part)
 
     @contextmanager
