@@ -1,13 +1,17 @@
 """`bitextlake curate`"""
 
-from collections.abc import Mapping
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Self
+from typing import Self, cast
 
 from pydantic import Field, FiniteFloat, model_validator
 
 from bitextlake.app.cli import submit
+from bitextlake.app.curating import CuratingJob
 from bitextlake.app.discovery import build, job_named
+from bitextlake.app.flags import parse_flags
 from bitextlake.app.job import Chain, Job, Outcome
 from bitextlake.app.remembering import RememberingJob
 from bitextlake.base.errors import UserError
@@ -16,7 +20,8 @@ from bitextlake.base.options import CorpusName, PathText, ScorerName
 from bitextlake.checks.options import CheckOptions
 from bitextlake.corpus.choosing.options import OUT_HELP
 from bitextlake.corpus.corpora import Corpus, select_corpora
-from bitextlake.corpus.tables import PAIRS, SCORES
+from bitextlake.corpus.scores import PUBLISHER
+from bitextlake.corpus.tables import DUPLICATES, PAIRS, SCORES
 from bitextlake.corpus.unfinished import CurationStep
 from bitextlake.curation.ingest.naming import corpus_names
 from bitextlake.curation.ingest.options import InputOptions
@@ -68,7 +73,8 @@ class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Rememberin
 
     def reconciled(self, settings: Settings) -> Settings:
         """A threshold and a plug-in go with their scorer."""
-        return {} if "scorer" in self.forget or self.scorer not in (None, settings.get("scorer")) else settings
+        is_forgotten = {"scorer", "scorer_plugin"} & settings.keys() & {name.replace("-", "_") for name in self.forget}
+        return {} if is_forgotten or self.scorer not in (None, settings.get("scorer")) else settings
 
     def also_forgets(self, before: Mapping[str, Settings]) -> list[str]:
         scorer = before.get(self.topic, {}).get("scorer")
@@ -106,6 +112,17 @@ class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Rememberin
         parts += [self._part("overlap"), self._part("report", out=self.report)]
         return [*parts, self._part("export", out=self.out)] if self.out else parts
 
+    def prerequisites(self, part: Job, lake: LakeView) -> list[Job]:
+        """Scores that choose among duplicates come before them, and cover all pairs, since none is kept yet."""
+        if part.name == "dedup":
+            return list(self._renewed_scores(cast("CuratingJob", part), lake))
+        jobs: list[Job] = []
+        if part.name == "bucket":  # The scores may have changed since `dedup`, as they do with a new lexicon.
+            for dedup in (cast("CuratingJob", each) for each in self.parts if each.name == "dedup"):
+                if not all(lake.current(DUPLICATES, key) for key in dedup.corpus_keys(lake)):
+                    jobs += [*self._score_all(dedup.corpus, lake), dedup]
+        return jobs
+
     def adapt(self, part: Job, lake: LakeView) -> Job | Outcome:
         if part.name == "lexicon":
             named = [getattr(each, "lexicon", None) for each in self.parts if each.name == "score"]
@@ -121,6 +138,21 @@ class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Rememberin
     def run(self, runner: Runner) -> Outcome:
         corpora, thresholds = self._corpora(runner.lake), self._thresholds(runner.lake)
         return Outcome(curation_summary(runner.reader, corpora, self.scorer, thresholds, bool(self.out)))
+
+    def _renewed_scores(self, dedup: CuratingJob, lake: LakeView) -> Iterator[Job]:
+        scorer, stale = dedup.settings().get("scorer", PUBLISHER), defaultdict[str, list[str]](list)
+        for key in dedup.corpus_keys(lake) if scorer != PUBLISHER else []:
+            if (scores := lake.get(SCORES, (*key, scorer))) and scores.stale:
+                stale[scores.facts.flags].append(key.corpus)
+        for flags, names in stale.items():
+            before = parse_flags(job_named("score"), shlex.split(flags))
+            if scorer == self.scorer:
+                yield from self._score_all(names, lake)
+            elif "file" not in before.model_fields_set:  # A file's scores are for the corpus as it was.
+                yield self._part("score", **before.given(type(before)), corpus=names)
+
+    def _score_all(self, names: list[str], lake: LakeView) -> Sequence[Job]:
+        return self._part("score", **self.given(ScorerOptions), scorer=self.scorer, corpus=names).recall(lake)
 
     def _check_scorer(self) -> None:
         self.check_options_of(self.scorer)

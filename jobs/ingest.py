@@ -10,7 +10,7 @@ from bitextlake.app.job import Outcome
 from bitextlake.app.remembering import RememberingJob, remembered
 from bitextlake.base.errors import UserError
 from bitextlake.base.keys import CorpusKey, TestsetKey
-from bitextlake.base.options import CorpusName, Paths, one_language_for_mono
+from bitextlake.base.options import CorpusName, Paths, one_language_for_mono, typed_flags
 from bitextlake.base.progress import note
 from bitextlake.corpus.corpora import Corpus, find_corpus
 from bitextlake.corpus.files.left_out import announce
@@ -80,7 +80,15 @@ class Ingest(InputOptions, RememberingJob):
         if corpora := [corpus for key in self.corpus_keys(lake) if (corpus := find_corpus(lake, key))]:
             given = GivenFiles(lake, self)
             for corpus in corpora:
-                yield from given.settings(corpus, remembered(lake, corpus.key)["ingest"])
+                for source, settings in given.settings(corpus, remembered(lake, corpus.key)["ingest"]):
+                    sides = {name: settings[name] for name in ("src_col", "tgt_col") if name in settings}
+                    # Other --langs may be meant to correct the sides, or only to name them in another order.
+                    if sides.keys() - self.decided and source.settings.langs == str(self.langs.reversed):
+                        raise UserError(
+                            f"{source.name} was read with --langs {source.settings.langs} {typed_flags(sides)}. "
+                            f"Give those --langs, or the columns for {self.langs}."
+                        )
+                    yield corpus.key, settings
 
     def awaits(self, lake: LakeView) -> set[str]:
         is_new = self.sync and not find_corpus(lake, (self.langs.lang_pair, self.corpus or ""))

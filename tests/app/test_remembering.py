@@ -162,6 +162,34 @@ def test_a_scorer_keeps_its_own_options_and_threshold(tuned):
     assert settings(tuned) == ""
 
 
+LENGTH_SCORER = """
+import pyarrow.compute as pc
+from bitextlake.scoring.scorer import Scorer, Scores
+
+class Length(Scorer):
+    name = "length"
+
+    def score(self, sources, targets):
+        return Scores({sign}pc.utf8_length(targets).to_numpy())
+"""
+
+
+def test_curate_renews_the_scores_that_choose_among_duplicates(tuned):
+    scorer = "--scorer length --scorer-plugin length.py"
+    tuned.write("length.py", LENGTH_SCORER.format(sign="-"))
+    tuned.run(f"score {scorer}")
+    tuned.run("dedup --scorer length")
+    tuned.write("web.tsv", [*PAIRS, ("The bridge is closed.", "Die Brücke ist aus.")])
+    tuned.run(f"{CURATE} --replace")
+    assert tuned.rows("duplicates", "pair_id", "kept_id") == [(1, 2), (5, 2)]
+    tuned.write("length.py", LENGTH_SCORER.format(sign=""))
+    tuned.run(f"{CURATE} {scorer}")
+    assert tuned.rows("duplicates", "pair_id", "kept_id") == [(2, 1), (5, 1)]
+    assert "stale" not in tuned.run("status")
+    [curate] = recalled(tuned, "curate", files=str(tuned.folder / "web.tsv"), langs="en-de", forget="scorer-plugin")
+    assert curate.scorer is None
+
+
 @pytest.fixture(scope="module")
 def laid_out(tmp_path_factory):
     work = Workspace(tmp_path_factory.mktemp("laid_out"))
@@ -185,6 +213,14 @@ def test_a_layout_holds_only_where_it_cannot_mislead(laid_out, name, given, expe
         laid_out.write(name, (laid_out.folder / "in/a.tsv").read_bytes())
     [job] = recalled(laid_out, "ingest", files=str(file), langs="en-de", corpus="a", **given)
     assert (job.src_col, job.score_col, job.encoding) == expected
+
+
+def test_remembered_columns_never_swap_the_sides(laid_out):
+    assert "read with --langs en-de --src-col 2 --tgt-col 3." in laid_out.refusal("ingest in --langs de-en --corpus a")
+    [job] = recalled(
+        laid_out, "ingest", files=str(laid_out.folder / "in"), langs="de-en", corpus="a", src_col="3", tgt_col="2"
+    )
+    assert (job.src_col, job.score_col) == ("3", "q")
 
 
 def test_a_file_that_has_become_unicode_and_a_folder_with_a_new_file(laid_out, tmp_path):

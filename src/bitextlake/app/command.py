@@ -104,6 +104,8 @@ class Command:
 
     def _run_parts(self, here: Position, chain: Chain) -> Iterator[str]:
         for index in chain.chosen():
+            for needed in chain.prerequisites(chain.parts[index], self._lake):
+                self._run(here.part(chain, index - 1, needed))
             part = chain.adapt(chain.parts[index], self._lake)
             outcome = self._run(here.part(chain, index, part)) if isinstance(part, Job) else part
             summary = chain.describe_part(chain.parts[index], outcome)

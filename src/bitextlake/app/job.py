@@ -108,6 +108,10 @@ class Chain(Job):
         """The places of the parts that this command runs. Those after them are still owed."""
         return range(len(self.parts))
 
+    def prerequisites(self, part: Job, lake: LakeView) -> list[Job]:
+        """Further jobs that the part turns out to need, now that those before it have run."""
+        return []
+
     def adapt(self, part: Job, lake: LakeView) -> Job | Outcome:
         """The part as it is to run now that those before it have. An outcome in its place skips it."""
         return part

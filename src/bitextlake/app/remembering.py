@@ -56,6 +56,11 @@ class RememberingJob(Job):
         """What its settings are kept under: the start of the command that takes them."""
         return self.name
 
+    @property
+    def decided(self) -> set[str]:
+        """The options that are given or to be forgotten."""
+        return self.model_fields_set | {name.replace("-", "_") for name in self.forget}
+
     @abstractmethod
     def corpus_keys(self, lake: LakeView) -> list[CorpusKey]:
         """The corpora that it is about."""
@@ -75,7 +80,7 @@ class RememberingJob(Job):
 
     def recall(self, lake: LakeView) -> list[Self]:
         """The job with the remembered settings that it leaves open: one for each group of corpora that agree."""
-        decided, groups = self.model_fields_set | {name.replace("-", "_") for name in self.forget}, dict[str, Group]()
+        decided, groups = self.decided, dict[str, Group]()
         for key, held in [] if self.reset else self.held(lake):
             settings = {name: value for name, value in held.items() if name not in decided}
             groups.setdefault(typed_flags(settings), Group(settings, [])).keys.append(key)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from bitextlake.base.errors import UserError
-from bitextlake.base.keys import CorpusKey
 from bitextlake.corpus.corpora import Corpus, all_corpora, source_files
 from bitextlake.corpus.files.finding import InputFile, expand
 from bitextlake.corpus.settings import COLUMNS, LAYOUT, read_with
@@ -37,18 +36,18 @@ class GivenFiles:
         matches = ((source, map(self._files.get, _signs(file.path, file.size))) for source, file in current)
         return [(source, file) for source, files in matches if (file := next(filter(None, files), None))]
 
-    def settings(self, corpus: Corpus, saved: Settings) -> Iterator[tuple[CorpusKey, Settings]]:
-        """Those for each file that is given again, and those for the new files."""
+    def settings(self, corpus: Corpus, saved: Settings) -> Iterator[tuple[Source, Settings]]:
+        """Those for each file that is given again, and those for the new files, with the source that had them."""
         for source, file in (again := self._of(corpus)):
             settings = read_with(source, saved)
             if "encoding" in settings and file.stat.stamp != source.files[0].stamp and _is_unicode(file):
                 del settings["encoding"]
-            yield corpus.key, settings
+            yield source, settings
         if self._new_endings or not again:
             latest = corpus.sources[-1]
             settings = read_with(latest, saved)
             is_alike = self._new_endings == {extension(latest.files[0].name)} and not self._options.src
-            yield corpus.key, {name: value for name, value in settings.items() if self._fits(name, value, is_alike)}
+            yield latest, {name: value for name, value in settings.items() if self._fits(name, value, is_alike)}
 
     def _fits(self, name: str, value: object, is_alike: bool) -> bool:
         """A new release has the layout of the last. Of any other new file, only a column's name cannot mislead."""
