@@ -140,7 +140,7 @@ class Curate(ScorerOptions, MatchOptions, CheckOptions, InputOptions, Rememberin
         return Outcome(curation_summary(runner.reader, corpora, self.scorer, thresholds, bool(self.out)))
 
     def _renewed_scores(self, dedup: CuratingJob, lake: LakeView) -> Iterator[Job]:
-        scorer, stale = dedup.settings().get("scorer", PUBLISHER), defaultdict[str, list[str]](list)
+        scorer, stale = str(dedup.settings().get("scorer", PUBLISHER)), defaultdict[str, list[str]](list)
         for key in dedup.corpus_keys(lake) if scorer != PUBLISHER else []:
             if (scores := lake.get(SCORES, (*key, scorer))) and scores.stale:
                 stale[scores.facts.flags].append(key.corpus)

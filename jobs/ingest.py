@@ -81,7 +81,9 @@ class Ingest(InputOptions, RememberingJob):
             given = GivenFiles(lake, self)
             for corpus in corpora:
                 for source, settings in given.settings(corpus, remembered(lake, corpus.key)["ingest"]):
-                    sides = {name: settings[name] for name in ("src_col", "tgt_col") if name in settings}
+                    sides: Settings = {
+                        name: value for name, value in settings.items() if name in {"src_col", "tgt_col"}
+                    }
                     # Other --langs may be meant to correct the sides, or only to name them in another order.
                     if sides.keys() - self.decided and source.settings.langs == str(self.langs.reversed):
                         raise UserError(

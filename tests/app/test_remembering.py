@@ -180,7 +180,10 @@ def test_curate_renews_the_scores_that_choose_among_duplicates(tuned):
     tuned.run(f"score {scorer}")
     tuned.run("dedup --scorer length")
     tuned.write("web.tsv", [*PAIRS, ("The bridge is closed.", "Die Brücke ist aus.")])
-    tuned.run(f"{CURATE} --replace")
+    (tuned.folder / "length.py").unlink()
+    assert f"{tuned.folder}/length.py does not exist." in tuned.refusal(f"{CURATE} --replace")
+    tuned.write("length.py", LENGTH_SCORER.format(sign="-"))
+    tuned.run(CURATE)
     assert tuned.rows("duplicates", "pair_id", "kept_id") == [(1, 2), (5, 2)]
     tuned.write("length.py", LENGTH_SCORER.format(sign=""))
     tuned.run(f"{CURATE} {scorer}")

@@ -38,8 +38,9 @@ class Plugin:
 
 
 def text_of(path: str) -> str:
-    stat = locate(path).stat()
-    if not stat or not stat.is_regular or stat.size > MAX_FILE_BYTES:
+    if not (stat := locate(path).stat()):
+        raise UserError(f"{locate(path).path} does not exist.")
+    if not stat.is_regular or stat.size > MAX_FILE_BYTES:
         raise UserError(f"{path} is not a file of up to {MAX_FILE_BYTES >> 20} MiB.")
     content = locate(path).read_bytes()
     try:
