@@ -10,7 +10,7 @@ from typing import BinaryIO, NamedTuple
 
 from bitextlake.base.errors import UserError
 from bitextlake.corpus.files.left_out import COMPANION, HIDDEN, LeftOut, announce_all
-from bitextlake.engine.storage.content import content_of
+from bitextlake.engine.storage.content import content_of, digest_of
 from bitextlake.engine.storage.locate import locate
 from bitextlake.engine.storage.location import Location, Stat
 from bitextlake.formats.archives import ZipDirectory
@@ -59,7 +59,7 @@ class InputFile(Readable):
     @property
     def digest(self) -> str:
         """Of everything at its location."""
-        return _digest(self.location, self.stat)
+        return digest_of(self.location, self.stat)
 
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
@@ -69,11 +69,6 @@ class InputFile(Readable):
             else:
                 with _directory(self.location, self.stat).open(stream, self.member) as member:
                     yield member
-
-
-@lru_cache(MAX_FILES)
-def _digest(location: Location, _: Stat) -> str:
-    return content_of(location).sha256()
 
 
 @lru_cache(4)

@@ -9,13 +9,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
 from bitextlake.base.errors import UserError
 from bitextlake.base.schema import schemas
 from bitextlake.corpus.corpora import source_files
 from bitextlake.corpus.tables import EXCLUSIONS, ExportFacts, ExportKey, SourceFile
+from bitextlake.engine.storage.content import digest_of
 from bitextlake.engine.storage.locate import locate
 from bitextlake.engine.storage.location import Location, Stat
 from bitextlake.lake import LakeView, Slice
@@ -95,7 +96,7 @@ class FileGuard:
         # A copy, or a move to another disk, changes the stamp.
         digests = [] if export else self._lake.state.files.outputs.get(file.path, [])
         digests = digests or [digest for each in exports for digest in self._digests_of(each, file, stat)]
-        return bool(digests) and _digest(file, stat) in digests
+        return bool(digests) and digest_of(file, stat) in digests
 
     def _digests_of(self, export: Export, file: Location, stat: Stat) -> list[str]:
         if stamped_size(export.facts.stamps[file.path]) != stat.size:
@@ -136,7 +137,7 @@ class FileGuard:
             return True
         alike = [source for source in self._sources.values() if source.size == stat.size]
         gone = [source.digest for source in alike if not locate(source.path).exists()]
-        return bool(gone) and _digest(file, stat) in gone
+        return bool(gone) and digest_of(file, stat) in gone
 
 
 def stamped_size(stamp: str | None) -> int | None:
@@ -180,8 +181,3 @@ def _entries(given: Iterable[str]) -> Iterator[Path]:
         for found in map(Path, {path, *glob.glob(path, recursive=True)}):  # noqa: PTH207
             yield found
             yield from found.rglob("*")
-
-
-@lru_cache(256)
-def _digest(file: Location, _: Stat) -> str:
-    return file.sha256()

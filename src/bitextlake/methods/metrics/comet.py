@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import tempfile
-from functools import cache
 from pathlib import Path
 from typing import Annotated
 
@@ -13,8 +12,8 @@ from pydantic import Field
 
 from bitextlake.base.errors import UserError
 from bitextlake.base.options import Metavar
+from bitextlake.engine.storage.content import digest_of
 from bitextlake.engine.storage.locate import locate
-from bitextlake.engine.storage.location import Location, Stat
 from bitextlake.engine.task import current_task
 from bitextlake.methods.metrics.metric import Metric, Segment
 from bitextlake.methods.models.devices import Placement
@@ -47,7 +46,7 @@ class Comet(Metric):
         self.signature = f"nrefs:1|model:{self._model}|program:{Path(program).name}"
         if Path(self._model).is_file():
             self._model = str(Path(self._model).absolute())
-            self.signature += f"|sha256:{_checksum(file := locate(self._model), file.stat())[:16]}"
+            self.signature += f"|sha256:{digest_of(file := locate(self._model), file.stat())[:16]}"
 
     @classmethod
     def is_implied(cls, options: CometOptions) -> bool:
@@ -94,11 +93,6 @@ class Comet(Metric):
             raise UserError(f"{self._program} cannot be run on an executor: {error.strerror}.") from error
         if done.returncode or not (folder / "out").exists():
             raise UserError(f"{self._program} failed: {(done.stderr.strip().splitlines() or ['it was killed.'])[-1]}")
-
-
-@cache  # A model is gigabytes, and every direction asks.
-def _checksum(file: Location, _: Stat) -> str:
-    return file.sha256()
 
 
 def read_scores(output: str) -> list[float]:
