@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from bitextlake.base.keys import CorpusKey
-from bitextlake.corpus.corpora import Corpus, all_corpora
+from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.files.moves import follow_move
 from bitextlake.corpus.tables import CORPUS_STATS, FAILURES, PAIRS, VERDICTS
 from bitextlake.corpus.unfinished import underway
@@ -31,7 +31,7 @@ class CorpusPolicy(Policy):
         state.unfinished = {name: marks for name, marks in state.unfinished.items() if name in state.slices}
 
     def before_reading(self, lake: LakeView, names: Collection[str]) -> Iterable[Step[Any, Any]]:
-        corpora = all_corpora(lake)
+        corpora = corpora_among(lake, names)
         # Duplicates and scores may come after the failures are read.
         refuse_stale(lake, [corpus for corpus in corpora if FAILURES.at(corpus.key) in names], but=["dedup", "score"])
         refuse_stale(lake, [corpus for corpus in corpora if VERDICTS.at(corpus.key) in names])

@@ -121,10 +121,9 @@ class LakeView:
 class LakeReader(LakeView):
     """Also reads rows, for summaries, pages and queries."""
 
-    def read(self, table: Table[Any, Any] | str, keys: Collection[Key]) -> DataFrame:
+    def read(self, table: Table[Any, Any], keys: Collection[Key]) -> DataFrame:
         """The rows of those slices. Later commits do not change them."""
-        name = table if isinstance(table, str) else table.name
-        return self._tables.table(name).read(self.files(name, keys))
+        return self._tables.table(table.name).read(self.files(table.name, keys))
 
     def read_whole(self, name: str) -> DataFrame:
         """All rows of a table, for a user's query."""
@@ -142,10 +141,9 @@ class LakeReader(LakeView):
         """The same rows as Parquet files, for kernels that read them without the engine."""
         return self._tables.table(table.name).pieces(self.files(table.name, keys))
 
-    def look_up(self, table: Table[Any, Any] | str, keys: Collection[Key], column: str, value: int) -> Found:
+    def look_up(self, table: Table[Any, Any], keys: Collection[Key], column: str, value: int) -> Found:
         """The rows of those slices that have that number, such as a `pair_id`. It is far quicker than a query."""
-        name = table if isinstance(table, str) else table.name
-        return look_up(self._tables.table(name).pieces(self.files(name, keys)), column, value)
+        return look_up(self.pieces(table, keys), column, value)
 
     def resize(self, rows: int) -> None:
         """Sizes the session, for a reader outside a step, or a step that learns its size only as it goes."""

@@ -45,8 +45,7 @@ def corpus_output(
     output, [source] = Output().add(target, facts), facts.sources
 
     def add_rows(of: AnyTarget, rows: DataFrame) -> None:
-        key = {name: F.lit(value) for name, value in of.columns.items()}
-        output.add_rows(inputs.store(of.table, rows.withColumns(key)))
+        output.add_rows(inputs.store_slice(of.table, of.key, rows))
 
     def add_scores(rows: DataFrame, flags: str, scorer: ShippedScorer | None = None) -> None:
         name, identity = (scorer.name, scorer.identity) if scorer else (MARGIN, "mined")
