@@ -11,7 +11,7 @@ from bitextlake.base.progress import note
 from bitextlake.corpus.corpora import select_corpora
 from bitextlake.lake import LakeView, Runner
 from bitextlake.scoring.lexicons.imports import Resources
-from bitextlake.scoring.lexicons.making import NewLexicon
+from bitextlake.scoring.lexicons.making import DEFAULT_SAMPLE, NewLexicon
 from bitextlake.scoring.lexicons.store import ENOUGH_PAIRS, describe, find_lexicon
 
 GOOD_AUC = 0.95
@@ -35,7 +35,7 @@ class MakeLexicon(Job):
         [], description="The corpora to learn from. By default all that were ingested, unless you import."
     )
     label: Label | None = Field(None, description="A name that --lexicon accepts in place of the version's number.")
-    sample: int = Field(200_000, ge=1000, le=5_000_000, description="Learn from at most this many pairs.")
+    sample: int = Field(DEFAULT_SAMPLE, ge=1000, le=5_000_000, description="Learn from at most this many pairs.")
     seed: int = Field(0, ge=0, lt=2**63, description="The seed of the sample.")
     dic: Folder | None = Field(None, description="Import the 2012 program's dict folder, with files such as en_de.")
     res: Folder | None = Field(None, description="Import its res folder: stop words, endings and weights.")

@@ -14,9 +14,9 @@ from bitextlake.corpus.scores import PUBLISHER
 from bitextlake.corpus.tables import SCORES
 from bitextlake.corpus.unfinished import CurationStep
 from bitextlake.lake import LakeView, Runner
-from bitextlake.scoring.computing import ComputeScores
 from bitextlake.scoring.imported import ImportOptions, ImportScores
 from bitextlake.scoring.options import SCORERS, ScorerOptions
+from bitextlake.scoring.running import ScoringRun, score_corpora
 
 
 class _ChosenScorer(ScorerOptions):
@@ -85,22 +85,19 @@ class Score(ScoreOptions, CuratingJob):
     def run(self, runner: Runner) -> Outcome:
         lake, name = runner.lake, self.save_as or self.scorer
         corpora = self.corpora(lake)
-        step: ImportScores | ComputeScores
         if self.file or self.score_col or self.scorer == PUBLISHER:
             step = ImportScores(corpora, self, self.langs, name, self._flags)
+            run = ScoringRun(runner.make(step), step.added)
         else:
-            lang_pairs = dict.fromkeys(corpus.lang_pair for corpus in corpora)
-            scorers = {lang_pair: self.make_scorer(self.scorer, lake, lang_pair) for lang_pair in lang_pairs}
-            step = ComputeScores(corpora, scorers, name, self.where, self._flags)
-        renewed = runner.make(step)
+            run = score_corpora(runner, corpora, self.scorer, self, save_as=self.save_as, where=self.where)
 
         stored = [lake.one(SCORES, (*corpus.key, name)) for corpus in corpora]
         rows = [
-            [*scores.key, corpus.pairs, scores.facts.pairs, step.added[scores.key], scores.facts.by]
+            [*scores.key, corpus.pairs, scores.facts.pairs, run.added[scores.key], scores.facts.by]
             for corpus, scores in zip(corpora, stored, strict=True)
         ]
         summary = table(["languages", "corpus", "scorer", "pairs", "scored", "in this run", "by"], rows)
-        return Outcome(summary, {"scored": step.added.total()}, skipped=not renewed)
+        return Outcome(summary, {"scored": run.added.total()}, skipped=not run.made)
 
 
 if __name__ == "__main__":

@@ -150,6 +150,13 @@ def keys_of(corpora: Iterable[Corpus]) -> list[CorpusKey]:
     return [corpus.key for corpus in corpora]
 
 
+def by_lang_pair(corpora: Iterable[Corpus]) -> dict[str, list[Corpus]]:
+    groups: dict[str, list[Corpus]] = {}
+    for corpus in corpora:
+        groups.setdefault(corpus.lang_pair, []).append(corpus)
+    return groups
+
+
 def profiles_of(corpora: Sequence[Corpus]) -> list[str]:
     return sorted({source.settings.profile for corpus in corpora for source in corpus.sources})
 

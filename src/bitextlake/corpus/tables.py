@@ -1,8 +1,10 @@
 """The tables of corpora, test sets and pools, and the facts that the lake records about their slices."""
 
+import shlex
+from itertools import pairwise
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model_serializer
+from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from bitextlake.base.keys import CorpusKey, PoolKey, ScoresKey, TestsetKey
 from bitextlake.lake import Facts, Table
@@ -179,9 +181,24 @@ class ScoreFacts(Facts):
     """The fingerprint of the scorer alone."""
     rests_on: list[str] = []
     """How the stored measures that the scorer saw were made."""
+    judges_alignment: bool = False
+    """Whether a low score means that the sides do not translate each other."""
     threshold: float | None = None
+    no_threshold_because: str | None = None
+    """A sentence for the user, if the scorer sets a threshold for each corpus and had too little evidence."""
     predicted_by: str | None = None
     """The checksum of the scorer's model, if that predicts human labels."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _knows_its_kind(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Earlier releases did not record `judges_alignment`."""
+        if "judges_alignment" in given:
+            return given
+        words = shlex.split(given["flags"])
+        is_shipped = not {"--file", "--score-col", "--scorer-plugin"} & set(words)
+        is_judge = any(("--scorer", name) in pairwise(words) for name in ("lexacc", "labse"))
+        return given | {"judges_alignment": is_shipped and is_judge}
 
     def has_only_run_with(self, where: str | None) -> bool:
         is_only = len(self.selections) == 1 if self.is_only_condition is None else self.is_only_condition

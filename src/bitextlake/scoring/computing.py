@@ -97,6 +97,7 @@ class ComputeScores(Step[ScoresKey, ScoreFacts]):
             is_only_condition=not earlier or earlier.facts.has_only_run_with(self._where),
             method=fingerprint(scorer.identity),
             rests_on=rests_on,
+            judges_alignment=scorer.judges_alignment,
             threshold=scorer.threshold,
             predicted_by=scorer.predicted_by,
         )

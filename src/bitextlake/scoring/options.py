@@ -38,6 +38,10 @@ class ScorerOptions(create_model("EveryScorersOptions", __base__=_GROUPS)):  # t
         elif scorer in SCORERS:
             SCORERS[scorer].check_files(self)
 
+    def shipped_kind(self, scorer: str) -> type[ShippedScorer] | None:
+        """None for a plug-in's scorer, and for scores that are imported."""
+        return None if self.scorer_plugin else SCORERS.get(scorer)
+
     def make_scorer(self, scorer: str, lake: LakeView, lang_pair: str) -> ShippedScorer:
         if self.scorer_plugin:
             return PluginScorer(lang_pair, Plugin.read(self.scorer_plugin), scorer)

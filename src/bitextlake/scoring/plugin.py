@@ -16,6 +16,7 @@ class PluginScorer(ShippedScorer):
         super().__init__(lang_pair)
         kind = scorer_in(plugin, name)
         self.name, self.threshold, self.pairs_per_second = name, kind.threshold, kind.pairs_per_second
+        self.judges_alignment = kind.judges_alignment
         self.identity, self.description, self._plugin = (name, plugin.code), f"the plug-in {plugin.file}", plugin
 
     def score(self, sources: pa.Array, targets: pa.Array) -> Scores:

@@ -18,8 +18,10 @@ class Scorer(ABC):
     """A plug-in subclasses this, sets `name`, and writes `score`. It is made once in each worker."""
 
     name: str
+    judges_alignment: bool = False
+    """Whether a low score means that the sides do not translate each other, and not merely that the pair is poor."""
     threshold: float | None = None
-    """Below it, a pair is probably not a translation."""
+    """Below it, a pair is dropped."""
     pairs_per_second: float = 10
     """On one core. It sizes the first round of work, and no later round is smaller."""
 

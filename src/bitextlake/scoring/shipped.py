@@ -9,7 +9,7 @@ from pyspark.sql import DataFrame
 from bitextlake.base.options import Options
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.engine.session import core_count
-from bitextlake.lake import AnySlice, LakeReader, LakeView
+from bitextlake.lake import AnySlice, LakeReader, LakeView, Step
 from bitextlake.scoring.scorer import Scorer, Scores
 
 
@@ -36,6 +36,16 @@ class ShippedScorer(Scorer):
     @classmethod
     def check_files(cls, options: Any) -> None:
         """Refuses a missing model, before any work is done."""
+
+    @classmethod
+    def steps_before(cls, lake: LakeView, corpora: Sequence[Corpus], options: Any) -> list[Step[Any, Any]]:
+        """What must be made before it can score these corpora, which may be of several language pairs."""
+        return []
+
+    @classmethod
+    def steps_when_curating(cls, lake: LakeView, corpora: Sequence[Corpus], options: Any) -> list[Step[Any, Any]]:
+        """What `check` and `curate` make before those, and `score` leaves to the user."""
+        return []
 
     def rests_on(self, lake: LakeView, corpus: Corpus) -> list[AnySlice]:
         """The slices that hold its `measures`, with which its scores go stale."""

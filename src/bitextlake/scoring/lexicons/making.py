@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from pyspark.sql import DataFrame
 
@@ -9,13 +10,14 @@ from bitextlake.base.fingerprints import fingerprint
 from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.numbering import Numbering
 from bitextlake.corpus.tables import DUPLICATES, FAILURES, PAIRS, SCORES
-from bitextlake.lake import Inputs, LakeView, Output, Step, Target
+from bitextlake.lake import Inputs, LakeView, Output, Step, Table, Target
 from bitextlake.methods.lexicon.learning import completed, learn_lexicon, training_sample
 from bitextlake.scoring.lexicons.imports import Resources
 from bitextlake.scoring.lexicons.store import lexicon_rows, versions
 from bitextlake.scoring.tables import LEXICONS, LexiconFacts, LexiconKey
 
 VERSION = 1
+DEFAULT_SAMPLE = 200_000
 
 _ROWS_PER_PAIR = 20
 """Aligning a pair takes as much room as so many rows."""
@@ -29,16 +31,15 @@ class NewLexicon(Step[LexiconKey, LexiconFacts]):
 
     lang_pair: str
     corpora: Sequence[Corpus]
-    resources: Resources | None
-    label: str | None
-    sample: int
-    seed: int
+    resources: Resources | None = None
+    label: str | None = None
+    sample: int = DEFAULT_SAMPLE
+    seed: int = 0
+    heeds_findings: bool = True
+    """Whether it leaves out the pairs that failed a rule, and duplicates."""
 
     def plan(self, lake: LakeView) -> list[Target[LexiconKey, LexiconFacts]]:
-        inputs = []
-        for corpus in self.corpora:
-            tables = (PAIRS, FAILURES, DUPLICATES) if _has_usable_duplicates(lake, corpus) else (PAIRS, FAILURES)
-            inputs += [table.at(corpus.key) for table in tables]
+        inputs = [table.at(corpus.key) for corpus in self.corpora for table in (PAIRS, *self._findings(lake, corpus))]
         settings = (self.sample, self.seed) if self.corpora else ()
         digests = self.resources.digests() if self.resources else None
         known_by = fingerprint(VERSION, [(name, lake.fingerprint_of(name)) for name in inputs], settings, digests)
@@ -70,11 +71,16 @@ class NewLexicon(Step[LexiconKey, LexiconFacts]):
         )
         yield Output().add(target, facts).add_rows(inputs.store_batches(LEXICONS, lexicon_rows(target.key, lexicon)))
 
+    def _findings(self, lake: LakeView, corpus: Corpus) -> list[Table[Any, Any]]:
+        if not self.heeds_findings:
+            return []
+        return [FAILURES, DUPLICATES] if _has_usable_duplicates(lake, corpus) else [FAILURES]
+
     def _kept_pairs(self, inputs: Inputs) -> DataFrame:
         numbering, keys = Numbering(self.corpora), keys_of(self.corpora)
-        deduplicated = [corpus.key for corpus in self.corpora if _has_usable_duplicates(inputs, corpus)]
         pairs = numbering.number(inputs.read(PAIRS, keys))
-        for dropped in (inputs.read(FAILURES, keys), inputs.read(DUPLICATES, deduplicated)):
+        for table in (FAILURES, DUPLICATES):
+            dropped = inputs.read(table, [each.key for each in self.corpora if table in self._findings(inputs, each)])
             pairs = pairs.join(numbering.number(dropped).select("id"), "id", "anti")
         return pairs
 

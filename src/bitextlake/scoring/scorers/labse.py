@@ -20,6 +20,7 @@ LABSE_THRESHOLD = 0.6
 class EncoderScorer(ShippedScorer):
     name = "labse"
     options = ModelOptions
+    judges_alignment = True
 
     def __init__(self, lang_pair: str, options: ModelOptions) -> None:
         super().__init__(lang_pair)

@@ -1,16 +1,26 @@
 """The scorer `lexacc`."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
 import pyarrow as pa
 from pydantic import Field
 
 from bitextlake.base.options import Metavar, Options
+from bitextlake.corpus.corpora import Corpus, by_lang_pair
 from bitextlake.engine.session import broadcast
-from bitextlake.lake import LakeReader, LakeView
+from bitextlake.lake import LakeReader, LakeView, Step
 from bitextlake.methods.lexacc.measure import Lexacc, weighted
 from bitextlake.methods.lexacc.original import OriginalLexacc
-from bitextlake.scoring.lexicons.store import StoredLexicon, find_lexicon, label, load_lexicon, scorer_identity
+from bitextlake.scoring.lexicons.making import NewLexicon
+from bitextlake.scoring.lexicons.store import (
+    StoredLexicon,
+    find_lexicon,
+    label,
+    load_lexicon,
+    scorer_identity,
+    wants_learning,
+)
 from bitextlake.scoring.scorer import Scores
 from bitextlake.scoring.shipped import ShippedScorer
 
@@ -30,6 +40,7 @@ class LexaccOptions(Options):
 class LexaccScorer(ShippedScorer):
     name = "lexacc"
     options = LexaccOptions
+    judges_alignment = True
     pairs_per_second = 10_000
 
     def __init__(self, lexicon: StoredLexicon, original: bool = False) -> None:
@@ -44,6 +55,15 @@ class LexaccScorer(ShippedScorer):
     @classmethod
     def create(cls, lake: LakeView, lang_pair: str, options: LexaccOptions) -> Self:
         return cls(find_lexicon(lake, lang_pair, options.lexicon), options.original)
+
+    @classmethod
+    def steps_when_curating(
+        cls, lake: LakeView, corpora: Sequence[Corpus], options: LexaccOptions
+    ) -> list[Step[Any, Any]]:
+        """The rules have not been applied yet, since one of them needs these scores."""
+        groups = {} if options.lexicon else by_lang_pair(corpora)
+        wanting = {lang_pair: group for lang_pair, group in groups.items() if wants_learning(lake, group)}
+        return [NewLexicon(lang_pair, group, heeds_findings=False) for lang_pair, group in wanting.items()]
 
     def ship(self, lake: LakeReader) -> None:
         if not self.shipped:

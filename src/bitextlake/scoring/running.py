@@ -1,0 +1,47 @@
+"""Scores corpora, having first made what the scorer needs."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bitextlake.base.keys import Key
+from bitextlake.base.options import typed_flags
+from bitextlake.corpus.corpora import Corpus
+from bitextlake.lake import AnySlice, Runner
+from bitextlake.scoring.computing import ComputeScores
+from bitextlake.scoring.options import ScorerOptions
+
+
+class ScoringRun(NamedTuple):
+    made: list[AnySlice]
+    """The lexicons and the scores. It is empty if nothing was due."""
+    added: Counter[Key]
+    """How many pairs were scored, by slice."""
+
+
+def score_corpora(
+    runner: Runner,
+    corpora: Sequence[Corpus],
+    scorer: str,
+    options: ScorerOptions,
+    *,
+    save_as: str | None = None,
+    where: str | None = None,
+    is_curating: bool = False,
+) -> ScoringRun:
+    """For a shipped scorer or a plug-in. With `is_curating`, it also makes what `score` leaves to the user."""
+    lake, made = runner.lake, []
+    if kind := options.shipped_kind(scorer):
+        if is_curating:
+            made += [each for step in kind.steps_when_curating(lake, corpora, options) for each in runner.make(step)]
+        made += [each for step in kind.steps_before(lake, corpora, options) for each in runner.make(step)]
+    lang_pairs = dict.fromkeys(corpus.lang_pair for corpus in corpora)
+    scorers = {lang_pair: options.make_scorer(scorer, lake, lang_pair) for lang_pair in lang_pairs}
+    step = ComputeScores(corpora, scorers, save_as or scorer, where, scoring_flags(scorer, options, save_as))
+    return ScoringRun([*made, *runner.make(step)], step.added)
+
+
+def scoring_flags(scorer: str, options: ScorerOptions, save_as: str | None = None) -> str:
+    """For `ScoreFacts.flags`: the options of the `score` command that makes the same scores."""
+    names = {"scorer": scorer} | ({"save_as": save_as} if save_as else {})
+    return f"{options.as_flags(ScorerOptions)} {typed_flags(names)}".strip()
