@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bitextlake.text.tokens import tokenise
+from bitextlake.text.tokens import AFTER_SPACE, CAPITALISED, CAPITALS, INNER_CAPITAL, tokenise, tokens_and_shapes
 
 
 def cut(texts, language="en"):
@@ -34,3 +34,10 @@ def test_cases(language, text, expected):
 @given(st.lists(st.text("aBé19.,:-$ я中", max_size=30), max_size=6))
 def test_the_kernel_agrees_with_a_pattern(texts):
     assert cut(texts) == [re.findall(r"[abéя]+|\d+(?:[.,:]\d+)*|\S", text.lower()) for text in texts]
+
+
+def test_shapes_tell_capitals_and_spaces():
+    tokens, shapes = tokens_and_shapes(pa.array(["Ştiu NATO, iPhone 北京"]), "ro")
+    assert tokens.words.take(tokens.ids).to_pylist() == ["știu", "nato", ",", "iphone", "北", "京"]
+    first, capitals = CAPITALISED | AFTER_SPACE, CAPITALISED | CAPITALS | AFTER_SPACE
+    assert shapes.tolist() == [first, capitals, 0, INNER_CAPITAL | AFTER_SPACE, AFTER_SPACE, 0]

@@ -25,6 +25,14 @@ class Ragged(NamedTuple):
     def of_lists(cls, rows: Sequence[Sequence[int]], dtype: Any) -> "Ragged":
         return cls(np.fromiter(chain.from_iterable(rows), dtype), np.cumsum([0, *map(len, rows)]))
 
+    def rows(self, start: int, end: int) -> "Ragged":
+        starts = self.starts[start : end + 1]
+        return Ragged(self.values[starts[0] : starts[-1]], starts - starts[0])
+
+    def where(self, is_kept: Array) -> "Ragged":
+        """Every row, with only those values."""
+        return Ragged(self.values[is_kept], np.concatenate([[0], np.cumsum(is_kept)])[self.starts])
+
     def lists(self) -> pa.Array:
         return pa.ListArray.from_arrays(self.starts.astype(np.int32), self.values)
 

@@ -3,6 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from bitextlake.methods.align.in_process import learn_model
 from bitextlake.methods.align.model import UNIT, Model, expected_links
 from bitextlake.text.ragged import Ragged
 
@@ -39,3 +40,12 @@ def test_three_iterations_agree_with_the_slow_ones():
         assert {divmod(key, 2**32): total / UNIT for key, total in zip(keys, sums, strict=True)} == pytest.approx(
             counts, abs=0.03
         )
+
+
+def test_one_process_learns_a_planted_dictionary():
+    chance = np.random.default_rng(0)
+    sources = [chance.permutation(50)[:6].astype(np.int32) for _ in range(3000)]
+    sides = [Ragged.of_lists(rows, np.int32) for rows in (sources, [chance.permutation(49 - row) for row in sources])]
+    model = learn_model(*sides, [np.bincount(side.values) for side in sides])
+    rows = [slice(*model.starts[word : word + 2]) for word in range(50)]
+    assert [model.targets[row][model.counts[row].argmax()] for row in rows] == list(range(49, -1, -1))

@@ -11,6 +11,8 @@ MAX_TOKENS = 100
 """Longer sentences are not aligned."""
 TENSION = 4.0
 NULL_SHARE = 0.08
+ITERATIONS = 5
+LEAST_COUNT = 0.1
 SMOOTHING = 1.0
 """Each word counts as having been linked so often to a word drawn by frequency."""
 LEAST_LINK = 0.02
@@ -46,7 +48,7 @@ class Model(NamedTuple):
 def posteriors(model: Model, s: Array, t: Array, out: Array) -> None:
     """`out[0, i, j]` becomes the chance that `t[j]` comes from `s[i]`, and `out[1, i, j]` that of the reverse."""
     n, m = len(s), len(t)
-    priors, totals = np.zeros((2, MAX_TOKENS)), np.zeros((2, MAX_TOKENS))
+    priors, totals = np.zeros((2, max(n, m))), np.zeros((2, max(n, m)))
     rising = np.exp(TENSION * (np.arange(m) + 0.5) / m)
     for i in range(n):
         start, end, own = model.starts[s[i]], model.starts[s[i] + 1], np.exp(TENSION * (i + 0.5) / n)
@@ -70,15 +72,15 @@ def posteriors(model: Model, s: Array, t: Array, out: Array) -> None:
 
 
 @compiled
-def expected_links(model: Model, sources: Ragged, targets: Ragged) -> tuple[Array, Array]:
+def expected_links(model: Model, sources: Ragged, targets: Ragged, longest: int = MAX_TOKENS) -> tuple[Array, Array]:
     """For each likely link, its two words as one key, and how far both directions agree on it."""
     room = (np.diff(sources.starts) * np.diff(targets.starts)).sum()
     keys, units, count = np.empty(room, np.int64), np.empty(room, np.int64), 0
-    chances = np.empty((2, MAX_TOKENS, MAX_TOKENS))
+    chances = np.empty((2, longest, longest))
     for pair in range(len(sources.starts) - 1):
         s = sources.values[sources.starts[pair] : sources.starts[pair + 1]]
         t = targets.values[targets.starts[pair] : targets.starts[pair + 1]]
-        if max(len(s), len(t)) > MAX_TOKENS:
+        if max(len(s), len(t)) > longest:
             continue
         posteriors(model, s, t, chances)
         for i in range(len(s)):

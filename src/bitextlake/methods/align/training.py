@@ -12,16 +12,14 @@ from bitextlake.base.progress import working
 from bitextlake.engine.batches import Checkpoint, Columns, map_batches
 from bitextlake.engine.rows import to_arrow
 from bitextlake.engine.session import broadcast, release
-from bitextlake.methods.align.model import MAX_TOKENS, UNIT, Model, expected_links
+from bitextlake.methods.align.model import ITERATIONS, LEAST_COUNT, MAX_TOKENS, UNIT, Model, expected_links
 from bitextlake.text.buffers import Array
 from bitextlake.text.ragged import Ragged, row_numbers
 from bitextlake.text.tokens import Tokens, tokenise
 
-ITERATIONS = 5
 MAX_WORDS = 300_000
 """The rarer words of a side share one id, the last."""
 MAX_LINKS = 10_000_000
-LEAST_COUNT = 0.1
 
 SIDES = ("src", "tgt")
 

@@ -7,11 +7,9 @@ import pyarrow as pa
 
 from bitextlake.text.buffers import Array, compiled, unpack
 from bitextlake.text.ragged import Ragged, row_numbers
-from bitextlake.text.tokens import Tokens
+from bitextlake.text.tokens import Tokens, with_point
 
 CONTENT, FUNCTION, PUNCTUATION = range(3)
-
-_PRIME = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Sentences(NamedTuple):
@@ -51,8 +49,7 @@ def code_points(words: pa.Array) -> Ragged:
 def span_hash(points: Array, start: int, end: int) -> np.uint64:
     value = np.uint64(1)
     for index in range(start, end):
-        value = (value ^ np.uint64(points[index])) * _PRIME
-        value ^= value >> np.uint64(32)
+        value = with_point(value, points[index])
     return value
 
 

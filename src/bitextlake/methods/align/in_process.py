@@ -1,0 +1,48 @@
+"""Trains an alignment model by EM in this process, for a sample that fits its memory."""
+
+import numpy as np
+
+from bitextlake.methods.align.model import ITERATIONS, LEAST_COUNT, MAX_TOKENS, UNIT, Model, expected_links
+from bitextlake.text.buffers import Array, compiled
+from bitextlake.text.ragged import Ragged
+from bitextlake.text.tokens import with_point
+
+_PAIRS_AT_ONCE = 500
+_EMPTY = -1
+
+
+def learn_model(sources: Ragged, targets: Ragged, frequencies: list[Array], longest: int = MAX_TOKENS) -> Model:
+    """The model that `train_model` learns on the executors. The words are 32-bit numbers."""
+    model = Model.of(np.empty(0, np.int64), np.empty(0, np.int64), frequencies)
+    for _ in range(ITERATIONS):
+        sums, used = _empty_sums(1024), 0
+        for start in range(0, len(sources.starts) - 1, _PAIRS_AT_ONCE):
+            part = (side.rows(start, start + _PAIRS_AT_ONCE) for side in (sources, targets))
+            keys, units = expected_links(model, *part, longest)
+            if 3 * (used + len(keys)) > 2 * len(sums):
+                earlier, sums = sums[sums[:, 0] != _EMPTY], _empty_sums(3 * (used + len(keys)))
+                _add(sums, *earlier.T.copy())
+            used += _add(sums, keys, units)
+        model = Model.of(*sums[sums[:, 1] >= int(LEAST_COUNT * UNIT)].T, frequencies)
+    return model
+
+
+def _empty_sums(room: int) -> Array:
+    """A hash table, whose rows are a key and its sum."""
+    sums = np.zeros((1 << room.bit_length(), 2), np.int64)
+    sums[:, 0] = _EMPTY
+    return sums
+
+
+@compiled
+def _add(sums: Array, keys: Array, units: Array) -> int:
+    """Returns how many keys are new."""
+    mask, new = np.uint64(len(sums) - 1), 0
+    for at in range(len(keys)):
+        slot = with_point(np.uint64(1), keys[at]) & mask
+        while sums[slot, 0] != keys[at] and sums[slot, 0] != _EMPTY:
+            slot = (slot + np.uint64(1)) & mask
+        new += sums[slot, 0] == _EMPTY
+        sums[slot, 0] = keys[at]
+        sums[slot, 1] += units[at]
+    return new
