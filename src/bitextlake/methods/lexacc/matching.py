@@ -78,14 +78,16 @@ def find_cognates(
             first, last = theirs.letter_starts[word], theirs.letter_starts[word + 1]
             longer, other_set = max(end - start, last - first), theirs.letter_sets[word]
             allowed = longer * (10 - tenths) // 10
-            unlike = max(_bits(own_set & ~other_set), _bits(other_set & ~own_set), abs(end - start - last + first))
+            unlike = max(
+                bit_count(own_set & ~other_set), bit_count(other_set & ~own_set), abs(end - start - last + first)
+            )
             if unlike <= allowed and shortest <= last - first <= MAX_LETTERS:
                 edits = edit_distance(letters[start:end], others[first:last], room.distances)
                 out[i, j] = (longer - edits) / longer if edits <= allowed else 0
 
 
 @compiled
-def _bits(value: np.uint64) -> int:
+def bit_count(value: np.uint64) -> int:
     count = 0
     while value:  # The compiler knows this loop, and uses one instruction.
         value &= value - np.uint64(1)

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from bitextlake.methods.lexacc.dictionary import Stemmer, stemmed_table
 from bitextlake.methods.lexacc.features import pair_features
 from bitextlake.methods.lexacc.lexicon import Lexicon, Side
-from bitextlake.methods.lexacc.spelling import latin_spelling
+from bitextlake.methods.lexacc.spelling import latin_spelling, mark_hashes, needs_rescaling
 from bitextlake.methods.lexacc.words import CONTENT, FUNCTION, PUNCTUATION, Sentences, code_points, word_hashes
 from bitextlake.text.buffers import Array
 from bitextlake.text.tokens import DIGIT, HAN, NUMBER_MARK, SYMBOL, character_kinds, lowered, tokenise
@@ -18,9 +18,7 @@ FULL_PROBABILITY = 0.3
 """A word has several good translations, so one this likely is a full match."""
 SHORTEST_STEM, SHORTEST_PART = 3, 4
 
-_MYRIADS = {"zh", "yue", "ja", "ko"}  # They write 3 million as 300 ten-thousands.
 _LENGTH_PRIOR = 15
-_SAME_MARKS = str.maketrans("。．।۔！？؟：；،，、»«“”„」「』『’‘‚–—", '....!??:;,,,"""""""""\'\'\'--')
 
 
 class Lexacc:
@@ -49,10 +47,9 @@ class Lexacc:
         points, stemmer = code_points(words), self._stemmers[side]
         first_kind = character_kinds()[points.values[points.starts[:-1]]]
         is_mark, is_number = np.isin(first_kind, (SYMBOL, NUMBER_MARK)), first_kind == DIGIT
-        hashes, letters = word_hashes(*points), latin_spelling(points, not _MYRIADS.isdisjoint(self._languages))
+        hashes, letters = word_hashes(*points), latin_spelling(points, needs_rescaling(self._languages))
         kinds = np.select([is_mark, stemmer.is_function_word(hashes) & ~is_number], [PUNCTUATION, FUNCTION], CONTENT)
-        marks = [mark.translate(_SAME_MARKS) for mark in words.filter(is_mark).to_pylist()]
-        hashes[is_mark] = word_hashes(*code_points(pa.array(marks, pa.string())))
+        hashes[is_mark] = mark_hashes(words.filter(is_mark))
         hashes[is_number] = word_hashes(*letters)[is_number]
         shortest = np.where(first_kind == HAN, 1, np.where(is_number, 2**20, SHORTEST_PART))
         stems = stemmer.stems_or_parts(points, shortest)

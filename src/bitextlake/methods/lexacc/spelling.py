@@ -1,17 +1,31 @@
 """A rough Latin spelling, in which the names and loanwords of any two languages look alike."""
 
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
 
 import numpy as np
+import pyarrow as pa
 from anyascii import anyascii
 
+from bitextlake.methods.lexacc.words import code_points, word_hashes
 from bitextlake.text.buffers import Array, compiled
 from bitextlake.text.ragged import Ragged
 from bitextlake.text.tokens import DIGIT, character_kinds
 
 _ALIKE = str.maketrans("cqzyjw", "kksiiv")
 _LONGEST = 8
+_MYRIADS = {"zh", "yue", "ja", "ko"}  # They write 3 million as 300 ten-thousands.
+_SAME_MARKS = str.maketrans("。．।۔！？؟：；،，、»«“”„」「』『’‘‚–—", '....!??:;,,,"""""""""\'\'\'--')
+
+
+def needs_rescaling(languages: Iterable[str]) -> bool:
+    return not _MYRIADS.isdisjoint(languages)
+
+
+def mark_hashes(marks: pa.Array) -> Array:
+    """Marks that serve the same end in different languages get the same one."""
+    return word_hashes(*code_points(pa.array([mark.translate(_SAME_MARKS) for mark in marks.to_pylist()], pa.string())))
 
 
 def latin_spelling(words: Ragged, rescaled: bool) -> Ragged:
