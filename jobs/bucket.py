@@ -11,10 +11,10 @@ from bitextlake.base.errors import NothingToWriteError, UserError
 from bitextlake.base.options import CorpusName, CorpusNames, PathText, Scope, ScorerName
 from bitextlake.corpus.corpora import Corpus, select_corpora
 from bitextlake.corpus.scores import choose_scorer, has_scores
-from bitextlake.corpus.verdicts import kept_count, refuse_stale
+from bitextlake.corpus.verdicts import refuse_stale
 from bitextlake.formats.writers import outputs
 from bitextlake.lake import LakeView, Runner
-from bitextlake.scoring.buckets.counting import CountBuckets, CountUnknownWords
+from bitextlake.scoring.buckets.counting import CountBuckets, CountUnknownWords, has_pairs_to_bucket
 from bitextlake.scoring.buckets.options import EdgeOptions
 from bitextlake.scoring.buckets.summary import bucket_tables, side_by_side
 from bitextlake.scoring.tables import BUCKETS
@@ -25,15 +25,16 @@ BUCKET_MARK = "{bucket}"
 class Bucket(EdgeOptions, Scope, Job):
     """Count the kept pairs in each interval of a score, and above each threshold.
 
-    An interval holds its lower edge. The top one holds its upper edge too. With a baseline
-    and a test set, it also shows how many of the test set's words each bucket adds.
+    Pairs that are dropped only for this score count too. An interval holds its lower edge.
+    The top one holds its upper edge too. With a baseline and a test set, it also
+    shows how many of the test set's words each bucket adds.
     """
 
     name = "bucket"
     reads = ("pairs", "verdicts", "scores", "testsets")
     writes = ("buckets", "oov")
 
-    scorer: ScorerName | None = Field(None, description="The scorer. It may be left out if there is only one.")
+    scorer: ScorerName | None = Field(None, description="By default the only one that you ran, or else publisher.")
     baseline: CorpusNames = Field([], description="The corpora that the buckets would be added to.")
     testset: CorpusName | None = Field(None, description="The test set whose unknown words are counted.")
     out: PathText | None = Field(None, description=f"Export each interval, under a name with {BUCKET_MARK} in it.")
@@ -58,7 +59,7 @@ class Bucket(EdgeOptions, Scope, Job):
             raise UserError("--out exports the buckets of one corpus. Name it with --corpus.")
         refuse_stale(lake, corpora)
         # Among many small corpora, one that kept no pair must not stop the command.
-        counted = [corpus for corpus in corpora if kept_count(lake, corpus)] or corpora
+        counted = [corpus for corpus in corpora if has_pairs_to_bucket(lake, corpus, scorer)] or corpora
         rates = CountUnknownWords(lake, counted, scorer, self.baseline, self.testset) if self.testset else None
         renewed = runner.make(CountBuckets(counted, scorer, self))
         rated = runner.make(rates) if rates else []

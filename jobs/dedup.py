@@ -21,8 +21,8 @@ from bitextlake.methods.dedup.options import KINDS, MatchOptions
 class Dedup(MatchOptions, CuratingJob):
     """Find the exact, near and fuzzy duplicates within each corpus.
 
-    Pairs that failed a check take no part. Of pairs that match, the one with the
-    highest score is kept, and then the first.
+    Of pairs that match, the one with the highest score is kept, and then the first. Pairs
+    that are only below a score's threshold come last. Other failed pairs take no part.
     """
 
     name = "dedup"

@@ -48,6 +48,8 @@ class Export(ExportOptions, Job):
             lines.append(
                 "Splits: " + ", ".join(f"{split} {counts[split]:,}" for split in ("train", *self.held_out)) + "."
             )
+        if step.by_score.corpora and not self.scorer:
+            lines.append(f"Chosen by the {step.by_score.scorer} score. --scorer names another.")
         if counts["unscored"]:
             lines.append(f"Left out for having no {step.by_score.scorer} score: {counts['unscored']:,}.")
         if step.tests.slices:

@@ -7,14 +7,11 @@ from pydantic import Field, model_validator
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
 from bitextlake.base.options import CorpusNames, Label, Langs, Metavar, PathText
-from bitextlake.base.progress import note
 from bitextlake.corpus.corpora import select_corpora
 from bitextlake.lake import LakeView, Runner
 from bitextlake.scoring.lexicons.imports import Resources
 from bitextlake.scoring.lexicons.making import DEFAULT_SAMPLE, NewLexicon
-from bitextlake.scoring.lexicons.store import ENOUGH_PAIRS, describe, find_lexicon
-
-GOOD_AUC = 0.95
+from bitextlake.scoring.lexicons.store import describe, find_lexicon, warn_if_weak
 
 Folder = Annotated[PathText, Metavar("FOLDER")]
 
@@ -62,12 +59,8 @@ class MakeLexicon(Job):
             return Outcome(describe(find_lexicon(runner.lake, lang_pair, self.label)), skipped=True)
 
         [lexicon] = new
-        facts = lexicon.facts
-        if not resources and facts.pairs < ENOUGH_PAIRS:
-            note(f"{facts.pairs:,} pairs leave many words unknown. A good lexicon needs {ENOUGH_PAIRS:,} or more.")
-        if facts.auc is not None and facts.auc < GOOD_AUC:
-            note("The AUC is low: either many of the pairs are misaligned, or the lexicon is weak.")
-        return Outcome(describe(lexicon), {"version": int(lexicon.key.version), "entries": facts.entries})
+        warn_if_weak(lexicon)
+        return Outcome(describe(lexicon), {"version": int(lexicon.key.version), "entries": lexicon.facts.entries})
 
     def _resources(self) -> Resources | None:
         given = [path for path in (self.forward, self.backward) if path]

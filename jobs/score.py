@@ -15,7 +15,7 @@ from bitextlake.corpus.tables import SCORES
 from bitextlake.corpus.unfinished import CurationStep
 from bitextlake.lake import LakeView, Runner
 from bitextlake.scoring.imported import ImportOptions, ImportScores
-from bitextlake.scoring.options import SCORERS, ScorerOptions
+from bitextlake.scoring.options import REMEMBERED_OPTIONS, SCORERS, ScorerOptions
 from bitextlake.scoring.running import ScoringRun, score_corpora
 
 
@@ -45,8 +45,7 @@ class Score(ScoreOptions, CuratingJob):
     name = "score"
     reads = ("pairs", "lexicons", "checks", "verdicts", "quality_models")
     writes = ("scores",)
-    # The device belongs to a machine, and a plug-in to the scorer's name.
-    remembers = tuple(name for name in ScorerOptions.model_fields if name not in ("device", "scorer_plugin"))
+    remembers = REMEMBERED_OPTIONS
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -19,7 +19,7 @@ steps:
   - ingest: {files: "${baseline}", langs: "${langs}", corpus: baseline}
   - ingest: {files: "${dev}", langs: "${langs}", corpus: dev, role: test}
   - ingest: {files: "${test}", langs: "${langs}", corpus: test, role: test}
-  - check: {langs: "${langs}", corpus: baseline}
+  - check: {langs: "${langs}", corpus: baseline, skip: misaligned}
   - lexicon: {langs: "${langs}", corpus: baseline, label: baseline}
   - mine:
       langs: "${langs}"

@@ -2,7 +2,7 @@ CREATE TABLE failures (
   lang_pair STRING NOT NULL COMMENT 'As in pairs',
   corpus STRING NOT NULL COMMENT 'As in pairs',
   pair_id BIGINT NOT NULL COMMENT 'As in pairs',
-  reasons ARRAY<STRING> NOT NULL COMMENT 'Every rule that the pair fails'
+  reasons ARRAY<STRING> NOT NULL COMMENT 'Every rule that the pair fails, the thresholds on scores last'
 )
 USING DELTA
 PARTITIONED BY (lang_pair, corpus)

@@ -7,9 +7,9 @@ import shutil
 import pytest
 
 from bitextlake.app.discovery import jobs
+from bitextlake.corpus.policy import CorpusPolicy
 from bitextlake.engine.storage.locate import locate
 from bitextlake.lake import Runner
-from bitextlake.lake.runner import Policy
 from tests.conftest import Workspace
 
 PAIRS = [
@@ -47,7 +47,7 @@ def settings(work, scope=""):
 
 
 def opened(work):
-    runner = Runner(locate(str(work.lake)), Policy())
+    runner = Runner(locate(str(work.lake)), CorpusPolicy())
     runner.refresh()
     return runner
 
@@ -147,17 +147,18 @@ def test_given_options_win(tuned_once, command, given, expected):
 
 
 def test_a_scorer_keeps_its_own_options_and_threshold(tuned):
+    """An earlier release kept the scorer under `curate`."""
     saved = {"curate": {"scorer": "lexacc", "min_score": 0.2}, "score --scorer lexacc": {"lexicon": "2"}}
     opened(tuned).amend(lambda state: state.settings["pairs/en-de/web"].update(saved))
 
     def scoring(**given):
         [curate] = recalled(tuned, "curate", files=str(tuned.folder / "web.tsv"), langs="en-de", **given)
-        return [(part.scorer, part.lexicon, curate.min_score) for part in curate.parts if part.name == "score"]
+        return [(part.scorer, part.lexicon, part.min_score) for part in curate.parts if part.name == "check"]
 
     assert scoring() == [("lexacc", "2", 0.2)]
     assert scoring(min_score=0.3, lexicon="3") == [("lexacc", "3", 0.3)]
     assert scoring(scorer="labse") == [("labse", None, None)]
-    assert scoring(forget="scorer") == []
+    assert scoring(forget="scorer") == [(None, None, None)]
     tuned.run(f"{CURATE} --reset")
     assert settings(tuned) == ""
 
@@ -190,7 +191,7 @@ def test_curate_renews_the_scores_that_choose_among_duplicates(tuned):
     assert tuned.rows("duplicates", "pair_id", "kept_id") == [(2, 1), (5, 1)]
     assert "stale" not in tuned.run("status")
     [curate] = recalled(tuned, "curate", files=str(tuned.folder / "web.tsv"), langs="en-de", forget="scorer-plugin")
-    assert curate.scorer is None
+    assert curate.parts[1].scorer is None
 
 
 @pytest.fixture(scope="module")

@@ -21,5 +21,5 @@ def test_each_corpus_is_judged_by_its_own_ratio_and_languages(count):
 
     counts = count_failures(failures(checks, checks, profiles, options, TextRules((), ())), names)
     for number, key in enumerate(keys):
-        caught = counts[key]["caught"] if key in counts else dict.fromkeys(names, 0)
+        caught = counts[key].caught if key in counts else dict.fromkeys(names, 0)
         assert caught == {"untranslated": number % 3 == 0, "missing_content": number % 2 == 0}

@@ -74,7 +74,8 @@ def test_the_tables(curated):
 
 def test_delta_rs_reads_every_table_as_its_schema_defines_it(curated):
     written = {name for job in ("ingest", "check", "dedup", "overlap", "export") for name in jobs()[job].writes}
-    for name in {*written, "verdicts", "corpus_stats", "runs"} - {"monolingual", "test_segments"}:
+    unused = {"monolingual", "test_segments", *jobs()["check"].writes} - {"checks", "failures"}
+    for name in {*written, "verdicts", "corpus_stats", "runs"} - unused:
         curated.check_table(name)
 
 

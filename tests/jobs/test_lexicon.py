@@ -28,7 +28,8 @@ def test_curate_learns_from_a_noisy_corpus_and_leaves_its_misaligned_pairs_out(w
     written = {tuple(line.split("\t")) for line in work.lines("clean.tsv")}
     assert len(written & set(good)) > 0.98 * len(good)
     assert len(written & set(bad)) < 0.06 * len(bad)
-    assert f"Alignment: {sum(work.rows('verdicts', 'kept')) - len(written)} kept pairs" in result.out
+    assert sum(work.rows("verdicts", "kept")) == len(written)
+    assert f"misaligned: {sum('misaligned' in row for row in work.rows('failures', 'reasons'))} pairs" in result.out
 
     entries = work.rows("lexicons", "value", "entry", "translation", kind="translation", language="en")
     best = {word: translation for _, word, translation in sorted(entries)}
@@ -75,15 +76,12 @@ def test_curate_keeps_its_lexicon_and_scores_when_a_file_is_added_but_not_for_ot
         """The latest version of the lexicon, and how many pairs had to be scored."""
         work.write(name, pairs)
         work.run(f"curate {name} --langs en-de --corpus web --no-fuzzy {NO_LANGUAGE_RULES} --scorer lexacc {flags}")
-        return max(work.rows("lexicons", "version")), dict(work.rows("runs", "counts", job="score")[-1])["scored"]
+        return max(work.rows("lexicons", "version")), dict(work.rows("runs", "counts", job="check")[-1])["scored"]
 
-    def kept():
-        return sum(work.rows("verdicts", "kept"))
-
-    assert curate("first.tsv", invented.pairs(1200, 0)) == (1, before := kept())
-    assert curate("second.tsv", invented.pairs(100, 1), "--append") == (1, kept() - before)
+    assert curate("first.tsv", invented.pairs(1200, 0)) == (1, 1200)
+    assert curate("second.tsv", invented.pairs(100, 1), "--append") == (1, 100)
     assert curate("second.tsv", invented.pairs(100, 1), "--append")[0] == 1
-    assert curate("release.tsv", invented.pairs(1200, 2), "--replace") == (2, kept())
+    assert curate("release.tsv", invented.pairs(1200, 2), "--replace") == (2, 1200)
 
 
 def test_too_little_data_is_named(work):

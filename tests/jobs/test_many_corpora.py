@@ -49,9 +49,9 @@ def test_more_corpora_cost_no_commit_and_one_line_each(many, tmp_path):
 
 def test_they_stand_side_by_side(many):
     summary = squeezed(many.results[CURATE].out)
-    assert "c07 4 0 0 0 4 100.0 2 25.0 c06\n" in summary
-    assert f"in all {4 * MANY} 0 0 0 {4 * MANY} 100.0 {2 * MANY} - -\n" in summary
-    assert f"Alignment: {2 * MANY} kept pairs (50.0%) score below 0.5" in summary
+    assert "c07 4 0 2 0 2 50.0 25.0 c06\n" in summary
+    assert f"in all {4 * MANY} 0 {2 * MANY} 0 {2 * MANY} 50.0 - -\n" in summary
+    assert f"low_score: {2 * MANY} pairs (50.0%), whose publisher score is below 0.5." in summary
     assert re.search(r"c07 4 \d+ \d+ 2 25.0 c06\n", squeezed(many.results["overlap"].out))
     assert "c06 - 25.0 0.0\nc07 25.0 - 0.0\n" in squeezed(many.run("overlap --corpus c06,c07,c09"))
     assert len(many.rows("overlap")) == MANY * (MANY - 1)
@@ -99,7 +99,6 @@ def test_advice_is_given_once_for_all_that_it_concerns(many):
     assert "Kept: the measurements of c02, c03, c04 and 1 more (en-de)" in status
     assert re.findall("Stale: run `bitextlake (.*)`", status) == [
         "check --langs en-de --corpus c02,c03,c04,c05",
-        "score --langs en-de --corpus c02,c03,c04,c05 --scorer publisher",
         "dedup --langs en-de --corpus c02,c03,c04,c05",
         "overlap --langs en-de",
     ]

@@ -134,7 +134,7 @@ def test_dedup_keeps_the_best_by_any_scorer_and_goes_stale_with_it(work):
         ("score --scorer lexacc --save-as src", "is the name of a column"),
         ("score --scorer publisher --file a.txt", "kept for the score that came with the corpus"),
         ("score --scorer labse --model ./nowhere", "neither a folder nor a hub name"),
-        ("curate a.tsv --langs en-de --corpus a --min-score 0.3", "--min-score goes with --scorer"),
+        ("curate a.tsv --langs en-de --corpus a --scorer lexac", "Did you mean lexacc?"),
         ("export --langs en-de --out a.tsv --min-score nan", "finite number"),
         ("export --langs en-de --out a.tsv --top 1 --top 2", "twice for the same corpus"),
         ("mine --langs en-de --corpus a --src a.txt", "give --src and --tgt"),

@@ -67,7 +67,10 @@ class RememberingJob(Job):
 
     def settings(self) -> Settings:
         """Those of its options that differ from the defaults, in a form that holds in any working folder."""
-        settings = self.model_dump(include=set(self.remembers), exclude_defaults=True)
+        return self._settings_among(self.remembers)
+
+    def _settings_among(self, names: Collection[str]) -> Settings:
+        settings = self.model_dump(include=set(names), exclude_defaults=True)
         paths = {flag.key for flag in flags_of(type(self)) if flag.may_be_path} if settings else set()
         return {name: _absolute(value) if name in paths else value for name, value in settings.items()}
 
@@ -110,16 +113,16 @@ class RememberingJob(Job):
     def with_options(self, options: Mapping[str, object]) -> Self:
         return cast("Self", build(self.name, {**self.given(type(self)), **options}))
 
-    def also_forgets(self, before: Mapping[str, Settings]) -> list[str]:
-        """Further topics to empty, for a corpus that remembers that."""
-        return []
+    def other_topics(self, before: Mapping[str, Settings]) -> dict[str, Settings]:
+        """The settings of other commands that it replaces, for a corpus that remembers that."""
+        return {}
 
     def changes(self, lake: LakeView) -> Changes:
         """What its corpora are to remember. It says which settings it leaves unused."""
         own, changes, unused = self.settings(), {}, defaultdict[str, list[CorpusKey]](list)
         for key in self.corpus_keys(lake):
             before = remembered(lake, key)
-            after = {self.topic: own} | {topic: Settings() for topic in self.also_forgets(before)}
+            after = {self.topic: own} | self.other_topics(before)
             after = {topic: now for topic, now in after.items() if now or before.get(topic)}
             for topic, now in after.items():
                 if lost := {name: value for name, value in before.get(topic, {}).items() if now.get(name) != value}:

@@ -20,6 +20,7 @@ from bitextlake.corpus.choosing.pairs import kept_pairs
 from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.files.handouts import was_handed_out
 from bitextlake.corpus.numbering import Numbering
+from bitextlake.corpus.score_rules import Reasons, score_reasons
 from bitextlake.corpus.scores import score_inputs, with_score
 from bitextlake.corpus.tables import PAIRS, TESTSETS, VERDICTS
 from bitextlake.engine.rows import small_frame, to_arrow
@@ -87,6 +88,7 @@ class DrawSample(Step[AuditKey, AuditFacts]):
                 scheme=self._scheme,
                 direction=direction,
                 population="test" if options.testset else options.pairs,
+                despite=options.stratify if self._overruled(inputs, self._corpora[target.key.lang_pair]) else None,
                 items=len(dealt),
                 corpora=sampled,
                 annotators={name: len(batch) for name, batch in own.items()},
@@ -106,13 +108,21 @@ class DrawSample(Step[AuditKey, AuditFacts]):
         for audit in replaced:
             audit.folder(inputs).delete()
 
+    def _overruled(self, lake: LakeView, corpora: Sequence[Corpus]) -> Reasons:
+        """The strata of a score are there to judge thresholds on it, so they reach below the rule's."""
+        scorer = self._options.stratify
+        return score_reasons(lake, corpora, scorer) if scorer and self._options.pairs == "kept" else {}
+
     def _in_strata(self, inputs: Inputs, corpora: Sequence[Corpus]) -> tuple[DataFrame, dict[int, list[float]]]:
         """The pairs with their `stratum`, and their corpus's position as `scope`. Also the strata's edges, by scope.
 
         They are those of the stored buckets, or else of quantiles.
         """
         options, scorer, edges = self._options, self._options.stratify, defaultdict[int, list[float]](list)
-        pairs = kept_pairs(inputs, corpora) if options.pairs == "kept" else inputs.read(self._texts, keys_of(corpora))
+        if options.pairs == "kept":
+            pairs = kept_pairs(inputs, corpora, despite=self._overruled(inputs, corpora))
+        else:
+            pairs = inputs.read(self._texts, keys_of(corpora))
         if options.testset:
             pairs = pairs.withColumns(
                 {"corpus": F.col("testset"), "pair_id": F.col("line"), "tgt": F.col("references")[0]}

@@ -15,6 +15,7 @@ from bitextlake.audit.tables import (
     AUDIT_REMARKS,
     AUDIT_RESULTS,
     AUDIT_THRESHOLDS,
+    AuditFacts,
     AuditKey,
     ResultFacts,
     Row,
@@ -27,6 +28,10 @@ from bitextlake.base.keys import CorpusKey, ScoresKey
 from bitextlake.lake import LakeView, Table
 
 _POPULATIONS = {"released": "all pairs, as released", "kept": "the kept pairs", "test": "the test set's translations"}
+
+
+def _population(facts: AuditFacts) -> str:
+    return _POPULATIONS[facts.population] + (f" and those below the {facts.despite} threshold" if facts.despite else "")
 
 
 def _percent(share: Estimate, sign: str = "") -> str:
@@ -68,7 +73,7 @@ class AuditTables:
     def _verdicts(self) -> Grid:
         """With CCEval's scheme, this is its Table 1."""
         rows: list[list[object]] = []
-        populations = " or ".join(dict.fromkeys(_POPULATIONS[facts.population] for facts in self._facts.values()))
+        populations = " or ".join(dict.fromkeys(map(_population, self._facts.values())))
         notes = [f"Good is {' or '.join(self._scheme.good)}. Shares are of {populations}, with 95% intervals."]
         for key, good in self.good.items():
             (langs, corpus), row, facts = key, self._shares[key]["good"], self._facts[key.lang_pair]

@@ -29,6 +29,8 @@ class AuditFacts(Facts):
     scheme: Scheme
     direction: str
     population: Literal["released", "kept", "test"] = "released"
+    despite: str | None = None
+    """A scorer whose threshold was ignored, so that the kept pairs were sampled along with those below it."""
     imported: bool = False
     """Whether the items came with their labels."""
     items: int = 0

@@ -16,6 +16,7 @@ from bitextlake.base.progress import note
 from bitextlake.corpus.choosing.pairs import kept_pairs
 from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.numbering import Numbering
+from bitextlake.corpus.score_rules import score_reasons
 from bitextlake.corpus.scores import scores_of, with_score
 from bitextlake.corpus.tables import PAIRS
 from bitextlake.engine.rows import to_arrow
@@ -33,15 +34,16 @@ def thresholds_of(
 ) -> dict[str, list[Threshold]]:
     """By language pair, for the parts of one audit. Each scorer takes one pass over all its corpora."""
     located, samples = locate_items(lake, audits), {labelled.audit.lang_pair: labelled.samples for labelled in audits}
-    groups: dict[tuple[str, str], list[Corpus]] = defaultdict(list)
+    groups: dict[tuple[str, str, str | None], list[Corpus]] = defaultdict(list)
     for audit in (labelled.audit for labelled in audits):
         for corpus in (corpus for corpus in audit.corpora(lake) if located[corpus.key]):
             for scorer in scorers[corpus.key]:
-                groups[scorer, audit.facts.population].append(corpus)
+                groups[scorer, audit.facts.population, audit.facts.despite].append(corpus)
     thresholds: dict[str, list[Threshold]] = defaultdict(list)
-    for (scorer, population), corpora in groups.items():
+    for (scorer, population, despite), corpora in groups.items():
         released = Numbering(corpora).number(lake.read(PAIRS, keys_of(corpora)))
-        pairs = kept_pairs(lake, corpora) if population == "kept" else released
+        overruled = score_reasons(lake, corpora, despite) if despite else {}
+        pairs = kept_pairs(lake, corpora, despite=overruled) if population == "kept" else released
         scored, curves = with_score(lake, pairs, corpora, scorer, "score"), {}
         rows = to_arrow(with_items(scored, located).select("lang_pair", "item", "score")).to_pylist()
         stored = {(row["lang_pair"], row["item"]): row["score"] for row in rows}

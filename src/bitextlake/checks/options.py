@@ -3,12 +3,12 @@
 import re
 from typing import Annotated, Any, Self
 
-from pydantic import Field, create_model, field_validator, model_validator
+from pydantic import Field, FiniteFloat, create_model, field_validator, model_validator
 
 from bitextlake.base.discovery import defined_in
 from bitextlake.base.errors import suggestion
-from bitextlake.base.options import Metavar, Names, Options, Paths, PathText
-from bitextlake.checks.rule import BLOCK_LIST_RULE, Rule
+from bitextlake.base.options import Metavar, Names, Options, Paths, PathText, ScorerName
+from bitextlake.checks.rule import BLOCK_LIST_RULE, SCORE_RULES, Rule
 
 RULE_NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
 _DEFINED = defined_in("bitextlake.checks.rules", Rule)  # type: ignore[type-abstract]
@@ -35,6 +35,12 @@ class _BuiltInOptions(Options):
 
 
 class CheckOptions(_BuiltInOptions):
+    scorer: ScorerName | None = Field(
+        None, description="Drop pairs by this score: a scorer, or stored scores. By default, alignment."
+    )
+    min_score: FiniteFloat | None = Field(
+        None, description="A pair with a lower score fails. By default, the scorer's own threshold."
+    )
     block_list: Paths = Field([], description="A file of words and phrases, one on each line, that fail a pair.")
     rules: Annotated[dict[str, str], Metavar("NAME=CONDITION")] = Field(
         {}, description="A rule of your own: a SQL condition on pairs and checks that is true of a failing pair."
@@ -53,9 +59,10 @@ class CheckOptions(_BuiltInOptions):
 
     @model_validator(mode="after")
     def _names_rules(self) -> Self:
+        known = [*RULES, *SCORE_RULES]
         for name in (*self.skip, *self.enable):
-            if name not in RULES:
-                raise ValueError(f"there is no rule {name}. {suggestion(name, RULES).rstrip('.')}")
+            if name not in known:
+                raise ValueError(f"there is no rule {name}. {suggestion(name, known).rstrip('.')}")
         if both := set(self.skip) & set(self.enable):
             raise ValueError(f"{both.pop()} is in both --skip and --enable")
         for name, condition in self.rules.items():
@@ -63,6 +70,11 @@ class CheckOptions(_BuiltInOptions):
             if not condition.strip():
                 raise ValueError(f"the rule {name} has no condition. Give NAME=CONDITION")
         return self
+
+    @property
+    def flags(self) -> str:
+        """What the results record, so that a command can repeat them."""
+        return self.as_flags(CheckOptions)
 
     @property
     def built_in_rules(self) -> dict[str, Rule]:
@@ -81,6 +93,7 @@ class CheckOptions(_BuiltInOptions):
 
 
 def check_rule_name(name: str) -> None:
+    """A score rule's name is free for as long as no threshold gives that reason."""
     if not RULE_NAME.fullmatch(name):
         raise ValueError(f"{name[:70]!r} cannot name a rule. Use lower-case letters, digits and underscores")
     if name in (*RULES, BLOCK_LIST_RULE) or name.endswith("_duplicate"):

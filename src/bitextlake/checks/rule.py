@@ -11,6 +11,10 @@ from bitextlake.base.options import Options
 VERSION = 1
 """Raised when an existing rule would fail other pairs. A new rule leaves it alone."""
 BLOCK_LIST_RULE = "offensive_content"
+MISALIGNED, LOW_SCORE = SCORE_RULES = ("misaligned", "low_score")
+"""The thresholds on a scorer of alignment, and on any other."""
+UNSCORED = "unscored"
+"""The reason of a pair that lacks the score which such a rule needs."""
 
 Share = Annotated[float, Field(ge=0, le=1)]
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import reduce
 from operator import or_
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -111,16 +112,20 @@ def _text_failures(pairs: DataFrame, text_rules: TextRules) -> DataFrame:
     return map_batches(pairs.select(*PAIR_KEY, "src", "tgt"), run, ddl)
 
 
-def count_failures(failed: DataFrame, rules: list[str]) -> dict[Key, dict[str, object]]:
-    """For each corpus with any: how many pairs `failed`, and what each rule `caught` and caught `alone`."""
+class FailureCounts(NamedTuple):
+    failed: int
+    caught: dict[str, int]
+    alone: dict[str, int]
+
+
+def count_failures(failed: DataFrame, rules: list[str]) -> dict[Key, FailureCounts]:
+    """For each corpus with any."""
     has = [F.array_contains("reasons", rule) for rule in rules]
     counts = [F.count_if(one) for one in has] + [F.count_if(one & (F.size("reasons") == 1)) for one in has]
     totals = failed.groupBy("lang_pair", "corpus").agg(F.count("*"), *counts)
     return {
-        (lang_pair, corpus): {
-            "failed": total,
-            "caught": dict(zip(rules, rest[: len(rules)], strict=True)),
-            "alone": dict(zip(rules, rest[len(rules) :], strict=True)),
-        }
+        (lang_pair, corpus): FailureCounts(
+            total, dict(zip(rules, rest[: len(rules)], strict=True)), dict(zip(rules, rest[len(rules) :], strict=True))
+        )
         for lang_pair, corpus, total, *rest in totals.collect()
     }

@@ -10,12 +10,15 @@ from bitextlake.base.keys import ScoresKey
 from bitextlake.base.options import shell_word
 from bitextlake.base.schema import PAIR_KEY
 from bitextlake.corpus.corpora import Corpus
-from bitextlake.corpus.tables import DUPLICATES, SCORES, ScoreFacts
+from bitextlake.corpus.score_rules import score_rules
+from bitextlake.corpus.tables import DUPLICATES, FAILURES, SCORES, ScoreFacts
 from bitextlake.engine.rows import join_side
 from bitextlake.lake import LakeReader, LakeView, Slice
 
 PUBLISHER = "publisher"
 """Every corpus has this scorer, since its scores are a column of `pairs`."""
+ALIGNMENT = "alignment"
+"""The scorer that `check` runs unasked."""
 
 StoredScores = Slice[ScoresKey, ScoreFacts]
 
@@ -32,19 +35,40 @@ def has_scores(lake: LakeView, corpus: Corpus, scorer: str) -> bool:
 
 
 def renewing_command(lake: LakeView, corpus: Corpus, scores: StoredScores) -> str:
-    """Where duplicates are chosen by the score, its condition is left out: that may wait for the duplicates."""
-    command, duplicates = f"bitextlake score {corpus.flags} {scores.facts.flags}", lake.get(DUPLICATES, corpus.key)
-    if not scores.facts.where or (duplicates and scores.name in duplicates.inputs):
+    """Where findings rest on the score, its condition is left out: that may wait for the findings."""
+    command = f"bitextlake score {corpus.flags} {scores.facts.flags}"
+    findings = (lake.get(FAILURES, corpus.key), lake.get(DUPLICATES, corpus.key))
+    if not scores.facts.where or any(each and scores.name in each.inputs for each in findings):
         return command
     return f"{command} --where {shell_word(scores.facts.where)}"
 
 
 def choose_scorer(lake: LakeView, corpora: Sequence[Corpus], named: str | None) -> str:
-    """Without a name: the only scorer that was run on them or, if none was, the publisher."""
-    held = sorted({name for corpus in corpora for name in scores_of(lake, corpus)})
+    """Without a name: the only scorer that the user ran on them or, if none, the publisher."""
+    held = sorted(
+        {name for corpus in corpora for name in scores_of(lake, corpus) if not _is_unasked(lake, corpus, name)}
+    )
     if not named and len(held) > 1:
         raise UserError(f"There are scores by {' and '.join(held)}. Choose with --scorer.")
     return named or (held[0] if held else PUBLISHER)
+
+
+def _is_unasked(lake: LakeView, corpus: Corpus, scorer: str) -> bool:
+    """Whether these are scores that every `check` makes. They must not change what a bare --min-score means."""
+    if scorer != ALIGNMENT or not lake.one(SCORES, (*corpus.key, scorer)).facts.judges_alignment:
+        return False
+    return not any(rule.is_named and rule.scorer == scorer for rule in score_rules(lake, corpus))
+
+
+def scorer_advice(lake: LakeView, corpora: Sequence[Corpus], scorer: str) -> str:
+    """To append to a message that no pair could be chosen by that score."""
+    if scorer != PUBLISHER or not corpora:
+        return ""
+    has_alignment = all(has_scores(lake, corpus, ALIGNMENT) for corpus in corpora)
+    return (
+        f" For the best pairs, run `bitextlake score --langs {corpora[0].lang_pair} --scorer quality` and give "
+        f"--scorer quality.{f' --scorer {ALIGNMENT} chooses by the score that `check` made.' if has_alignment else ''}"
+    )
 
 
 def score_inputs(lake: LakeView, corpora: Sequence[Corpus], scorer: str) -> list[str]:

@@ -21,6 +21,13 @@ def remember(state: State, changes: Changes) -> None:
             state.settings[name] = state.settings.get(name, {}) | changed
 
 
+def hand_over_to_check(state: State) -> None:
+    """Earlier releases remembered --scorer, --min-score and --scorer-plugin for `curate` alone."""
+    for saved in state.settings.values():
+        if earlier := saved.pop("curate", None):
+            saved["check"] = earlier | saved.get("check", {})
+
+
 def read_with(source: Source, saved: Settings) -> Settings:
     """Only --no-splits leaves no trace in a source, and comes from `saved`."""
     recorded = source.settings.model_dump(include=set(READING), exclude_defaults=True)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from bitextlake.base.keys import CorpusKey, PoolKey, ScoresKey, TestsetKey
+from bitextlake.checks.rule import UNSCORED
 from bitextlake.lake import Facts, Table
 from bitextlake.methods.dedup.options import MatchOptions
 
@@ -133,6 +134,27 @@ class CheckFacts(Facts):
     """The fingerprint of the identifier and the version of the measurements."""
 
 
+class ScoreRule(BaseModel):
+    """A threshold on a score. Without one it drops nothing, and `no_threshold_because` tells the user why."""
+
+    reason: str
+    scorer: str
+    threshold: float | None = None
+    no_threshold_because: str | None = None
+    has_gaps: bool = False
+    """Whether some pairs lack the score."""
+    is_named: bool = False
+    """Whether the user chose the scorer."""
+    is_stored: bool = False
+    """Whether `check` took the scores as they were, and cannot renew them."""
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        if self.threshold is None:
+            return ()
+        return (self.reason, UNSCORED) if self.has_gaps else (self.reason,)
+
+
 class FailureFacts(Facts):
     flags: str
     failed: int
@@ -140,12 +162,14 @@ class FailureFacts(Facts):
     """By rule."""
     alone: dict[str, int]
     """By rule, the pairs that failed no other."""
+    score_rules: list[ScoreRule] = []
 
 
 class DuplicateFacts(Facts):
     flags: str
     rule: MatchOptions
     kinds: dict[str, int]
+    """Of the pairs that failed no rule. The table also has duplicates that failed only a score rule."""
 
 
 class CorpusStats(Facts):

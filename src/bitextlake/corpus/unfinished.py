@@ -66,7 +66,7 @@ class Underway:
         """Records that the corpus is owed those steps, from the first that is not done.
 
         Others that it is owed stay. Only steps that both check and deduplicate it take their place, which is how a
-        `curate` without `--scorer` gives up on scores that failed.
+        `curate` gives up on a pipeline's scores that failed.
         """
         if not self.command:
             return

@@ -106,12 +106,18 @@ class RenewVerdicts(Step[Any, Any]):
         yield output
 
 
+def with_further_reasons(rows: DataFrame, further: DataFrame) -> DataFrame:
+    """A row for each pair that is in either, with the `reasons` of the first and then of the second."""
+    both = rows.select(*PAIR_KEY, "reasons").join(
+        further.select(*PAIR_KEY, F.col("reasons").alias("further")), PAIR_KEY, "full"
+    )
+    return both.select(*PAIR_KEY, F.coalesce(F.concat("reasons", "further"), "reasons", "further").alias("reasons"))
+
+
 def _verdicts(inputs: Inputs, corpora: Sequence[Corpus]) -> DataFrame:
     pairs, failures, duplicates = (inputs.read(table, keys_of(corpora)) for table in (PAIRS, FAILURES, DUPLICATES))
-    # Only pairs that pass the checks are deduplicated, so no pair is in both.
-    dropped = failures.select(*PAIR_KEY, "reasons").unionByName(
-        duplicates.select(*PAIR_KEY, F.array(F.concat("kind", F.lit("_duplicate"))).alias("reasons"))
-    )
+    duplicates = duplicates.withColumn("reasons", F.array(F.concat("kind", F.lit("_duplicate"))))
+    dropped = with_further_reasons(failures, duplicates)
     return pairs.join(join_side(dropped, dropped_pairs(inputs, corpora), VERDICT_BYTES), PAIR_KEY, "left").select(
         *PAIR_KEY, F.col("reasons").isNull().alias("kept"), F.coalesce("reasons", F.array()).alias("reasons")
     )

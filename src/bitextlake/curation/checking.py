@@ -1,25 +1,30 @@
 """The two steps of `check`: measuring the pairs, and deciding on the measurements."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
 
 from bitextlake.base.errors import UserError
 from bitextlake.base.fingerprints import fingerprint
-from bitextlake.base.keys import CorpusKey
+from bitextlake.base.keys import CorpusKey, Key
 from bitextlake.base.schema import PAIR_KEY
 from bitextlake.checks import measure, rule
 from bitextlake.checks.custom import TextRules
 from bitextlake.checks.options import CheckOptions
-from bitextlake.checks.transforms import count_failures, failures, profiles_of
+from bitextlake.checks.transforms import Profile, count_failures, failures, profiles_of
 from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.numbering import Numbering
-from bitextlake.corpus.tables import CHECKS, FAILURES, PAIRS, CheckFacts, FailureFacts
-from bitextlake.engine.rows import join_side
+from bitextlake.corpus.scores import PUBLISHER, score_inputs, with_score
+from bitextlake.corpus.tables import CHECKS, FAILURES, PAIRS, SCORES, CheckFacts, FailureFacts, ScoreRule
+from bitextlake.corpus.verdicts import with_further_reasons
+from bitextlake.engine.rows import join_side, small_frame, union_of
 from bitextlake.engine.session import core_count
 from bitextlake.engine.users_sql import users_sql
-from bitextlake.lake import Inputs, LakeView, Output, Step, Target
+from bitextlake.lake import AnySlice, Inputs, LakeReader, LakeView, Output, Step, Target
 from bitextlake.methods.lid.choice import identifier_named
 
 
@@ -56,7 +61,7 @@ class Measure(Step[CorpusKey, CheckFacts]):
             unmeasured = _unmeasured([corpus for corpus in self._corpora if corpus.key in grown], inputs)
             new.append(inputs.store(CHECKS, unmeasured.select(columns), kernel))
         self.measured = sum(rows.count for rows in new)
-        output, flags = Output().add_rows(inputs.held(CHECKS, grown), *new), self._options.as_flags(CheckOptions)
+        output, flags = Output().add_rows(inputs.held(CHECKS, grown), *new), self._options.flags
         for target in due:
             output.add(target, CheckFacts(flags=flags, method=fingerprint(target.settings)))
         yield output
@@ -74,32 +79,87 @@ class Decide(Step[CorpusKey, FailureFacts]):
 
     def __init__(self, corpora: Sequence[Corpus], options: CheckOptions) -> None:
         self._corpora, self._options = {corpus.key: corpus for corpus in corpora}, options
-        self._text_rules = text_rules(options)
-        self._names = [*options.built_in_rules, *options.rules, *self._text_rules.names]
+        self._text_rules, self._profiles = text_rules(options), dict[Key, Profile]()
+        self.names = [*options.built_in_rules, *options.rules, *self._text_rules.names]
+        """Of the rules that need no score."""
+        self.score_rules: Mapping[CorpusKey, list[ScoreRule]] = {}
+        """Set once the scores are there."""
+
+    def worth_scoring(self, lake: LakeReader) -> list[Corpus]:
+        """The corpora that it will not refuse. Scoring the others could take hours."""
+        self._find_profiles(lake, [key for key in self._corpora if not lake.current(FAILURES, key)])
+        return [corpus for key, corpus in self._corpora.items() if not self._is_swapped(key)]
 
     def plan(self, lake: LakeView) -> list[Target[CorpusKey, FailureFacts]]:
-        settings = [rule.VERSION, self._names, self._options.limits, self._text_rules.fingerprint]
-        return [
-            Target(FAILURES, key, [CHECKS.at(key)], settings, corpus.pairs) for key, corpus in self._corpora.items()
-        ]
+        shared, targets = [rule.VERSION, self.names, self._options.limits, self._text_rules.fingerprint], []
+        for key, corpus in self._corpora.items():
+            rules = self._thresholds(key)
+            scores = [name for each in rules for name in score_inputs(lake, [corpus], each.scorer)]
+            settings = [*shared, *((each.reason, each.scorer, each.threshold) for each in rules)]
+            targets.append(Target(FAILURES, key, [CHECKS.at(key), *scores], settings, corpus.pairs))
+        return targets
 
     def compute(self, due: list[Target[CorpusKey, FailureFacts]], inputs: Inputs) -> Iterator[Output]:
-        options, names = self._options, self._names
-        profiles = profiles_of(inputs.read(CHECKS, [target.key for target in due]))
-        swapped = {key for key, each in profiles.items() if "wrong_language" in names and each.swapped > each.in_order}
-        if decided := {target.key: target for target in due if target.key not in swapped}:
-            checks, pairs = inputs.read(CHECKS, decided), inputs.read(PAIRS, decided)
-            with users_sql("A rule failed" if options.rules or options.plugins else None):
-                rows = inputs.store(FAILURES, failures(checks, pairs, profiles, options, self._text_rules))
-            counts = count_failures(rows.read(), names) if rows.count else {}
-            none = {"failed": 0, "caught": dict.fromkeys(names, 0), "alone": dict.fromkeys(names, 0)}
-            output, flags = Output().add_rows(rows), options.as_flags(CheckOptions)
+        self._find_profiles(inputs, [target.key for target in due])
+        if decided := {target.key: target for target in due if not self._is_swapped(target.key)}:
+            with users_sql("A rule failed" if self._options.rules or self._options.plugins else None):
+                rows = inputs.store(FAILURES, self._failures(list(decided), inputs))
+            reasons = {key: [name for each in self._thresholds(key) for name in each.reasons] for key in decided}
+            names = [*self.names, *sorted({name for own in reasons.values() for name in own} - set(self.names))]
+            counts, output = count_failures(rows.read(), names) if rows.count else {}, Output().add_rows(rows)
             for key, target in decided.items():
-                output.add(target, FailureFacts.model_validate({"flags": flags, **counts.get(key, none)}))
+                failed, *by_rule = counts.get(key, (0, {}, {}))
+                caught, alone = ({name: own.get(name, 0) for name in (*self.names, *reasons[key])} for own in by_rule)
+                output.add(target, FailureFacts(failed=failed, caught=caught, alone=alone, **self._description(key)))
             yield output
-        if swapped:
-            key = CorpusKey(*min(swapped))
-            raise UserError(_swapped(self._corpora[key], profiles[key].swapped))
+        if swapped := [target.key for target in due if target.key not in decided]:
+            raise UserError(_swapped(self._corpora[min(swapped)], self._profiles[min(swapped)].swapped))
+
+    def described_anew(self, lake: LakeView) -> list[AnySlice]:
+        """Failures that were not due, but whose facts no longer say why, as when an idle rule has been skipped."""
+        held = ((lake.one(FAILURES, key), self._description(key)) for key in self._corpora)
+        return [each.with_facts(**now) for each, now in held if each.facts.score_rules != now["score_rules"]]
+
+    def _description(self, key: CorpusKey) -> dict[str, Any]:
+        return {"flags": self._options.flags, "score_rules": self.score_rules.get(key, [])}
+
+    def _thresholds(self, key: CorpusKey) -> list[ScoreRule]:
+        return [each for each in self.score_rules.get(key, []) if each.reasons]
+
+    def _find_profiles(self, lake: LakeReader, keys: Sequence[CorpusKey]) -> None:
+        if missing := [key for key in keys if key not in self._profiles]:
+            self._profiles |= profiles_of(lake.read(CHECKS, missing))
+
+    def _is_swapped(self, key: CorpusKey) -> bool:
+        profile = self._profiles.get(key, Profile())
+        return "wrong_language" in self.names and profile.swapped > profile.in_order
+
+    def _failures(self, keys: Sequence[CorpusKey], inputs: Inputs) -> DataFrame:
+        checks, pairs = inputs.read(CHECKS, keys), inputs.read(PAIRS, keys)
+        rows = failures(checks, pairs, {key: self._profiles[key] for key in keys}, self._options, self._text_rules)
+        for reason in rule.SCORE_RULES:
+            by_scorer = defaultdict[str, list[tuple[Corpus, ScoreRule]]](list)
+            for key in keys:
+                for each in (each for each in self._thresholds(key) if each.reason == reason):
+                    by_scorer[each.scorer].append((self._corpora[key], each))
+            if by_scorer:
+                rows = with_further_reasons(rows, union_of(_below(inputs, alike) for alike in by_scorer.values()))
+        return rows
+
+
+def _below(inputs: Inputs, rules: Sequence[tuple[Corpus, ScoreRule]]) -> DataFrame:
+    """The pairs that fail their corpus's rule, with `reasons`. The rules differ only in their thresholds."""
+    corpora, (_, first) = [corpus for corpus, _ in rules], rules[0]
+    if first.scorer == PUBLISHER or any(each.has_gaps for _, each in rules):
+        scored = with_score(inputs, inputs.read(PAIRS, keys_of(corpora)), corpora, first.scorer, "score")
+    else:
+        scored = inputs.read(SCORES, [(*corpus.key, first.scorer) for corpus in corpora])
+    limits = [corpus.key._asdict() | {"threshold": each.threshold} for corpus, each in rules]
+    limited = F.broadcast(small_frame(limits, "lang_pair STRING, corpus STRING, threshold DOUBLE"))
+    is_unscored = F.col("score").isNull()
+    reasons = F.array(F.when(is_unscored, rule.UNSCORED).otherwise(first.reason))
+    rows = limited.join(scored, ["lang_pair", "corpus"], "inner")
+    return rows.where(is_unscored | (F.col("score") < F.col("threshold"))).select(*PAIR_KEY, reasons.alias("reasons"))
 
 
 def text_rules(options: CheckOptions) -> TextRules:

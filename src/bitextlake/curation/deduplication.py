@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from pyspark.sql import Column
 from pyspark.sql import functions as F
 
 from bitextlake.base.keys import CorpusKey
+from bitextlake.checks.rule import MISALIGNED
 from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.numbering import Numbering
+from bitextlake.corpus.score_rules import has_only, score_reasons
 from bitextlake.corpus.scores import PUBLISHER, score_inputs, with_score
 from bitextlake.corpus.tables import DUPLICATES, FAILURES, PAIRS, DuplicateFacts
 from bitextlake.corpus.verdicts import failed_checks
@@ -15,6 +18,8 @@ from bitextlake.engine.rows import join_side
 from bitextlake.lake import Inputs, LakeView, Output, Step, Target
 from bitextlake.methods.dedup.duplicates import DuplicateSearch
 from bitextlake.methods.dedup.options import KINDS, VERSION, MatchOptions
+
+_LAST_RANK = 1e30
 
 
 class Deduplicate(Step[CorpusKey, DuplicateFacts]):
@@ -39,9 +44,14 @@ class Deduplicate(Step[CorpusKey, DuplicateFacts]):
         corpora = [self._corpora[target.key] for target in due]
         numbering, keys = Numbering(corpora), keys_of(corpora)
         pairs = numbering.number(with_score(inputs, inputs.read(PAIRS, keys), corpora, self._scorer, "score"))
-        failed = numbering.number(inputs.read(FAILURES, keys)).select("id")
-        pairs = pairs.join(join_side(failed, sum(failed_checks(inputs, corpus) for corpus in corpora)), "id", "anti")
+        failures = numbering.number(inputs.read(FAILURES, keys))
+        failed, by_score = sum(failed_checks(inputs, corpus) for corpus in corpora), score_reasons(inputs, corpora)
+        pairs = pairs.join(join_side(failures.where(~has_only(by_score)).select("id"), failed), "id", "anti")
         rank = F.coalesce(-F.col("score"), F.lit(float("inf")))
+        if by_score:  # Pairs below a threshold take part, since they can still be bucketed and exported.
+            tier = F.when(F.array_contains("reasons", MISALIGNED), 2).otherwise(1).alias("tier")
+            below = failures.where(has_only(by_score)).select("id", tier)
+            pairs, rank = pairs.join(join_side(below, failed), "id", "left"), _in_tiers(rank, F.col("tier"))
         pairs = pairs.withColumns({"scope": F.col("corpus_index"), "rank": rank})
         search = DuplicateSearch(self._rule, inputs.checkpoint)
         duplicates = search.run(pairs, sum(target.rows for target in due))
@@ -50,13 +60,22 @@ class Deduplicate(Step[CorpusKey, DuplicateFacts]):
         rows = inputs.store(DUPLICATES, numbering.locate(duplicates).withColumn("kept_id", kept_id))
         self.counts = dict(search.counts)
 
-        counted = rows.read().groupBy("lang_pair", "corpus", "kind").count().collect()
+        passed = rows.read()
+        if by_score:  # A pair that has both kinds of reason counts as a failed check.
+            passed = numbering.number(passed).join(join_side(failures.select("id"), failed), "id", "anti")
+        counted = passed.groupBy("lang_pair", "corpus", "kind").count().collect()
         counts = Counter({(lang_pair, corpus, kind): count for lang_pair, corpus, kind, count in counted})
         output, flags = Output().add_rows(rows), dedup_flags(self._rule, self._scorer)
         for target in due:
             kinds = {kind: counts[*target.key, kind] for kind in KINDS}
             output.add(target, DuplicateFacts(flags=flags, rule=self._rule, kinds=kinds))
         yield output
+
+
+def _in_tiers(rank: Column, tier: Column) -> Column:
+    """A rank that keeps the order within each tier, and puts those from 1 after all the pairs that have none."""
+    bounded = F.greatest(F.least(rank, F.lit(_LAST_RANK)), F.lit(-_LAST_RANK))
+    return F.when(tier.isNull(), bounded).otherwise((3 * tier + bounded / (1 + F.abs(bounded))) * _LAST_RANK)
 
 
 def dedup_flags(rule: MatchOptions, scorer: str) -> str:

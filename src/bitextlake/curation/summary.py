@@ -1,16 +1,16 @@
 """What curation found: in a few lines for one corpus, and side by side for several."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 from pyspark.sql import functions as F
 
 from bitextlake.base.display import Grid, some_of, table
 from bitextlake.base.keys import CorpusKey
-from bitextlake.corpus.choosing.pairs import kept_pairs
+from bitextlake.checks.rule import MISALIGNED
 from bitextlake.corpus.corpora import Corpus, keys_of
-from bitextlake.corpus.scores import with_score
+from bitextlake.corpus.score_rules import score_rules
 from bitextlake.corpus.tables import DUPLICATES, FAILURES, PAIRS
 from bitextlake.corpus.verdicts import duplicates_found, failed_checks, kept_count
 from bitextlake.curation.overlap.summary import MATRIX_CORPORA, largest_overlaps, unmeasured_among
@@ -45,6 +45,10 @@ def funnel(lake: LakeView, corpus: Corpus) -> list[tuple[str, int]]:
 
 
 def check_summary(lake: LakeView, corpora: Sequence[Corpus]) -> str:
+    return "\n".join([_caught(lake, corpora), "", *score_rule_notes(lake, corpora)])
+
+
+def _caught(lake: LakeView, corpora: Sequence[Corpus]) -> str:
     """What each rule caught. A few corpora get a column each, and more get a row each."""
     failures = [lake.one(FAILURES, corpus.key).facts for corpus in corpora]
     shares = [100 * facts.failed / corpus.pairs for corpus, facts in zip(corpora, failures, strict=True)]
@@ -65,42 +69,49 @@ def check_summary(lake: LakeView, corpora: Sequence[Corpus]) -> str:
     return table(["languages", "corpus", "pairs", "failed", "%", "caught most by"], rows)
 
 
-def curation_summary(
-    lake: LakeReader, corpora: Sequence[Corpus], scorer: str | None, least: Mapping[str, float], is_exported: bool
-) -> str:
-    """Of corpora of one language pair. `least` has the lowest good score, by the name of each corpus that has one."""
-    low = _count_low_scores(lake, corpora, scorer, least) if scorer and least else None
+def score_rule_notes(lake: LakeView, corpora: Sequence[Corpus]) -> list[str]:
+    """A line for each threshold on a score, and for each cause of having none. Corpora that agree share one."""
+    applied, idle = defaultdict(list), defaultdict(list)
+    for corpus in (corpus for corpus in corpora if lake.get(FAILURES, corpus.key)):
+        rules = score_rules(lake, corpus)
+        if all(rule.reason != MISALIGNED for rule in rules):
+            idle[MISALIGNED, f"The rule is off. `--enable {MISALIGNED}` turns it on."].append(corpus)
+        for rule in rules:
+            if rule.threshold is None:
+                idle[rule.reason, str(rule.no_threshold_because)].append(corpus)
+            else:
+                applied[rule.reason, rule.scorer].append((corpus, rule.threshold))
+
+    def of(some: Sequence[Corpus], word: str) -> str:
+        return f" {word} {some_of(map(str, some))}" if len(some) < len(corpora) else ""
+
+    lines = []
+    for (reason, scorer), judged in applied.items():
+        some, limits = [corpus for corpus, _ in judged], sorted({limit for _, limit in judged})
+        count = sum(lake.one(FAILURES, corpus.key).facts.caught[reason] for corpus in some)
+        share = 100 * count / sum(corpus.pairs for corpus in some)
+        limit = f"their corpus's threshold ({limits[0]:g} to {limits[-1]:g})" if limits[1:] else f"{limits[0]:g}"
+        pairs = f"{count:,} {'pair' if count == 1 else 'pairs'} ({share:.1f}%){of(some, 'of')}"
+        lines.append(f"Dropped as {reason}: {pairs}, whose {scorer} score is below {limit}.")
+    for (reason, cause), some in idle.items():
+        what = "Alignment was not judged" if reason == MISALIGNED else f"No pair was dropped as {reason}"
+        lines.append(f"{what}{of(some, 'for')}. {cause}")
+    return lines
+
+
+def curation_summary(lake: LakeReader, corpora: Sequence[Corpus]) -> str:
+    """Of corpora of one language pair."""
     if len(corpora) > 1:
-        counts = f"{side_by_side(lake, corpora, low)}\n"
+        counts = str(side_by_side(lake, corpora))
     else:
         [corpus] = corpora
         rows = [(label, count, 100 * count / corpus.lines) for label, count in funnel(lake, corpus)]
-        counts = f"{table([str(corpus), 'lines', '%'], rows)}\n\n{_overlaps(lake, corpus)}\n"
-
-    if not scorer:
-        return f"{counts}\nAlignment was not checked: a kept pair may not be a translation. --scorer lexacc checks it."
-    if low is None:
-        return f"{counts}\nAlignment: {scorer} has no threshold of its own, so no pair is left out. Give --min-score."
-    share = 100 * low.total() / max(sum(kept_count(lake, corpus) for corpus in corpora), 1)
-    limit = " or ".join(f"{value:g}" for value in sorted(set(least.values())))
-    export = "The export" if is_exported else f"`export --scorer {scorer} --min-score {limit}`"
-    scored = f"{low.total():,} kept pairs ({share:.1f}%) score below {limit} by {scorer}"
-    return f"{counts}\nAlignment: {scored}. {export} leaves them out."
+        counts = f"{table([str(corpus), 'lines', '%'], rows)}\n\n{_overlaps(lake, corpus)}"
+    return "\n".join([counts, "", *score_rule_notes(lake, corpora)])
 
 
-def _count_low_scores(
-    lake: LakeReader, corpora: Sequence[Corpus], scorer: str, least: Mapping[str, float]
-) -> Counter[CorpusKey]:
-    counts = Counter[CorpusKey]()
-    for limit in set(least.values()):
-        alike = [corpus for corpus in corpora if least.get(corpus.name) == limit]
-        low = with_score(lake, kept_pairs(lake, alike), alike, scorer, "score").where(F.col("score") < limit)
-        counts.update({CorpusKey(*key): count for *key, count in low.groupBy(*CorpusKey._fields).count().collect()})
-    return counts
-
-
-def side_by_side(lake: LakeReader, corpora: Sequence[Corpus], low: Counter[CorpusKey] | None = None) -> Grid:
-    """A row for each corpus, and their sums. `low` counts the kept pairs with a low score."""
+def side_by_side(lake: LakeReader, corpora: Sequence[Corpus]) -> Grid:
+    """A row for each corpus, and their sums."""
     largest, lang_pairs = largest_overlaps(lake, keys_of(corpora)), sorted({corpus.lang_pair for corpus in corpora})
     unmeasured = unmeasured_among(lake, lang_pairs)
 
@@ -110,16 +121,14 @@ def side_by_side(lake: LakeReader, corpora: Sequence[Corpus], low: Counter[Corpu
         duplicates = sum(duplicates_found(lake, corpus) for corpus in some)
         kept, missing = pairs - failed - duplicates, steps_not_run(lake, keys_of(some))
         share = None if missing else 100 * kept / lines
-        cells: list[object] = [lines, lines - pairs, failed, duplicates, missing or kept, share]
-        return cells if low is None else [*cells, sum(low[corpus.key] for corpus in some)]
+        return [lines, lines - pairs, failed, duplicates, missing or kept, share]
 
     rows: list[list[object]] = []
     for corpus in corpora:
         other, percent, _ = largest.get(corpus.key) or (None, None if corpus.lang_pair in unmeasured else 0.0, None)
         rows.append([str(corpus) if lang_pairs[1:] else corpus.name, *counts([corpus]), percent, other])
     rows.append(["in all", *counts(corpora), None, None])
-    headers = ["corpus", "lines read", "set aside", "failed", "duplicates", "kept", "%"]
-    headers += [*([] if low is None else ["low score"]), "largest overlap %", "with"]
+    headers = ["corpus", "lines read", "set aside", "failed", "duplicates", "kept", "%", "largest overlap %", "with"]
     notes = [f"Overlap is not up to date for {some_of(unmeasured)}. Run `bitextlake overlap`."] if unmeasured else []
     return Grid(f"{len(corpora):,} corpora ({some_of(lang_pairs)})", headers, rows, notes)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from bitextlake.base.display import some_of
 from bitextlake.corpus.corpora import Corpus, changed_inputs
+from bitextlake.corpus.score_rules import score_rules
 from bitextlake.corpus.scores import renewing_command, scores_of
 from bitextlake.corpus.tables import CHECKS, PAIRS, VERDICTS
 from bitextlake.corpus.unfinished import unfinished_message
@@ -51,9 +52,15 @@ def about_corpora(lake: LakeView, corpora: Sequence[Corpus]) -> Iterator[str]:
     corpora = [corpus for corpus in corpora if not unfinished[corpus.key]]
     findings = [(corpus, outdated_commands(lake, corpus)) for corpus in corpora]
     scores = [(corpus, each) for corpus in corpora for each in scores_of(lake, corpus).values() if each.stale]
-    # Scores may be limited by the checks, and duplicates chosen by a score.
-    commands = [(corpus, outdated.get("check")) for corpus, outdated in findings]
-    commands += [(corpus, renewing_command(lake, corpus, stale)) for corpus, stale in scores]
+    # `check` renews the scores of its rules, or else needs them. Others may be limited by it, or choose duplicates.
+    rules = [
+        (corpus, rule) for corpus, outdated in findings if "check" in outdated for rule in score_rules(lake, corpus)
+    ]
+    is_stored = {(*corpus.key, rule.scorer): rule.is_stored for corpus, rule in rules if rule.reasons or rule.is_stored}
+    renewals = [(corpus, is_stored.get(stale.key), renewing_command(lake, corpus, stale)) for corpus, stale in scores]
+    commands: list[tuple[Corpus, str | None]] = [(corpus, text) for corpus, is_first, text in renewals if is_first]
+    commands += [(corpus, outdated.get("check")) for corpus, outdated in findings]
+    commands += [(corpus, text) for corpus, is_first, text in renewals if is_first is None]
     commands += [(corpus, outdated.get("dedup")) for corpus, outdated in findings]
     yield from together(lake, ((corpus, f"Stale: run `{command}`.") for corpus, command in commands if command))
 

@@ -8,6 +8,7 @@ from bitextlake.base.display import table
 from bitextlake.base.errors import UserError, suggestion
 from bitextlake.base.schema import PAIR_KEY
 from bitextlake.corpus.corpora import Corpus
+from bitextlake.corpus.score_rules import score_rules
 from bitextlake.corpus.scores import scores_of
 from bitextlake.corpus.tables import (
     CHECKS,
@@ -127,6 +128,8 @@ def _verdict(lake: LakeReader, corpus: Corpus, pair_id: int) -> Story:
         yield "verdict", f"none, because the findings are stale or unfinished: run `{next(iter(commands.values()))}`"
     elif failure := _row(lake, FAILURES, corpus, pair_id):
         yield "verdict", f"dropped: {', '.join(failure['reasons'])}"
+        if duplicate := _row(lake, DUPLICATES, corpus, pair_id):
+            yield "also", f"{_relation(duplicate)} of {_place(corpus, duplicate['kept_id'])}"
     elif duplicate := _row(lake, DUPLICATES, corpus, pair_id):
         yield ("verdict", f"dropped: {_relation(duplicate)} of {_place(corpus, duplicate['kept_id'])}, which is kept")
         yield from _match(lake, corpus, duplicate["kept_id"])
@@ -153,10 +156,18 @@ def _scores(lake: LakeReader, corpus: Corpus, pair: Row) -> Story:
     if corpus.sources[pair["pair_id"] >> ids.LINE_BITS].is_mined:
         yield "mined from", "{src_doc}:{src_line} and {tgt_doc}:{tgt_line}".format_map(pair["meta"])
     held = scores_of(lake, corpus)
-    for row in lake.look_up(SCORES, [scores.key for scores in held.values()], "pair_id", pair["pair_id"]).rows:
+    rules = {rule.scorer: rule for rule in score_rules(lake, corpus)} if lake.current(FAILURES, corpus.key) else {}
+    rows = lake.look_up(SCORES, [scores.key for scores in held.values()], "pair_id", pair["pair_id"]).rows
+    for row in sorted(rows, key=lambda row: row["scorer"]):
         features = " ".join(f"{feature:.2f}" for feature in row["features"] or [])
-        mark = " (predicted)" if held[row["scorer"]].facts.predicted_by else ""
-        yield row["scorer"], f"{row['score']:g}{mark}" + (f" (features {features})" if features else "")
+        text = f"{row['score']:g}" + (" (predicted)" if held[row["scorer"]].facts.predicted_by else "")
+        threshold = rule.threshold if (rule := rules.pop(row["scorer"], None)) else None
+        is_below = threshold is not None and row["score"] < threshold
+        if threshold is not None:
+            text += f", {'below' if is_below else 'which meets'} the threshold of {threshold:g}"
+        yield row["scorer"], text + (f" (features {features})" if features else "")
+    for rule in rules.values():
+        yield rule.scorer, "no score" if rule.reasons else f"not judged. {rule.no_threshold_because}"
 
 
 def _exclusions(lake: LakeReader, corpus: Corpus, pair_id: int) -> Story:

@@ -46,3 +46,12 @@ class ScorerOptions(create_model("EveryScorersOptions", __base__=_GROUPS)):  # t
         if self.scorer_plugin:
             return PluginScorer(lang_pair, Plugin.read(self.scorer_plugin), scorer)
         return SCORERS[scorer].create(lake, lang_pair, self)
+
+
+REMEMBERED_OPTIONS = tuple(name for name in ScorerOptions.model_fields if name not in ("device", "scorer_plugin"))
+"""The device belongs to a machine, and a plug-in to the scorer's name."""
+
+
+def judges_alignment(scorer: str) -> bool:
+    """Whether that names a shipped scorer of alignment."""
+    return scorer in SCORERS and SCORERS[scorer].judges_alignment

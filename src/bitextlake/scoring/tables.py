@@ -45,6 +45,8 @@ class BucketRow(BaseModel):
 class BucketFacts(Facts):
     rows: list[BucketRow]
     """Intervals and then cumulative buckets, each from the top down."""
+    pairs: int | None = None
+    """How many were looked at, with a score or not. In earlier releases they were the kept ones."""
 
     def of_kind(self, kind: str) -> list[BucketRow]:
         return [row for row in self.rows if row.kind == kind]

@@ -8,7 +8,8 @@ from pyspark.sql import functions as F
 from bitextlake.base.errors import UserError, suggestion
 from bitextlake.corpus.choosing.options import ALL, FilterOptions
 from bitextlake.corpus.corpora import Corpus
-from bitextlake.corpus.scores import PUBLISHER, choose_scorer, score_inputs, with_score
+from bitextlake.corpus.score_rules import score_reasons
+from bitextlake.corpus.scores import PUBLISHER, choose_scorer, score_inputs, scorer_advice, with_score
 from bitextlake.engine.batches import Checkpoint
 from bitextlake.engine.ranking import with_running_total
 from bitextlake.engine.rows import small_frame
@@ -16,7 +17,10 @@ from bitextlake.lake import LakeReader, LakeView
 
 
 class ScoreSelection:
-    """`corpora` are those whose scores the export reads, and `inputs` the slices that hold them."""
+    """`corpora` are those whose scores the export reads, and `inputs` the slices that hold them.
+
+    `overruled` are the reasons of the rules on the same score, for corpora that are given a threshold in their place.
+    """
 
     def __init__(self, lake: LakeView, corpora: Sequence[Corpus], options: FilterOptions) -> None:
         names = [corpus.name for corpus in corpora]
@@ -27,10 +31,14 @@ class ScoreSelection:
         self.corpora = [corpus for corpus in corpora if options.writes_scores or named & {ALL, corpus.name}]
         self.scorer = choose_scorer(lake, self.corpora, options.scorer)
         self.inputs = score_inputs(lake, self.corpora, self.scorer)
+        limited = {*options.min_score, *options.max_score}
+        self.overruled = score_reasons(lake, (each for each in corpora if limited & {ALL, each.name}), self.scorer)
+        self.advice = "" if options.scorer else scorer_advice(lake, self.corpora, self.scorer)
         for budget in (options.top, options.top_tokens):
             if self.scorer == PUBLISHER and ALL in budget and len(set(names) - set(budget)) > 1:
                 raise UserError(
                     "Publishers' scores are on different scales. Give each corpus its own number, as in --top web=1000."
+                    f"{self.advice}"
                 )
 
     def within_thresholds(self, lake: LakeReader, pairs: DataFrame) -> tuple[DataFrame, int]:

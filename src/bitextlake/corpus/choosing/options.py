@@ -38,10 +38,10 @@ class FilterOptions(Options):
         None, description="A SQL condition on the columns of pairs and checks, and on scores by name."
     )
     scorer: ScorerName | None = Field(
-        None, description="The scorer to choose by. It may be left out if there is only one."
+        None, description="The scorer to choose by. By default the only one that you ran, or else publisher."
     )
-    min_score: Thresholds = Field({}, description="Take only pairs with at least this score.")
-    max_score: Thresholds = Field({}, description="Take only pairs with a score below this.")
+    min_score: Thresholds = Field({}, description="Take pairs from this score, in place of check's threshold on it.")
+    max_score: Thresholds = Field({}, description="Take pairs below this score, in place of check's threshold on it.")
     top: Budgets = Field({}, description="Take only this many of the best pairs.")
     top_tokens: Budgets = Field(
         {}, description="Take only the best pairs that have this many tokens in all, on the English or first side."

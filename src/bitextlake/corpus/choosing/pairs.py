@@ -10,6 +10,7 @@ from bitextlake.corpus.choosing.options import ExportOptions
 from bitextlake.corpus.conditions import Condition
 from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.numbering import Numbering
+from bitextlake.corpus.score_rules import Reasons, has_only
 from bitextlake.corpus.tables import VERDICTS
 from bitextlake.corpus.verdicts import dropped_pairs
 from bitextlake.engine.pieces import stream
@@ -20,10 +21,16 @@ from bitextlake.lake.scratch import Scratch
 from bitextlake.methods.sampling import seeded_hash
 
 
-def kept_pairs(lake: LakeReader, corpora: Sequence[Corpus], condition: str | None = None) -> DataFrame:
-    """The kept pairs that meet the condition, numbered in the order of the corpora."""
+def kept_pairs(
+    lake: LakeReader, corpora: Sequence[Corpus], condition: str | None = None, despite: Reasons | None = None
+) -> DataFrame:
+    """The kept pairs that meet the condition, numbered in the order of the corpora.
+
+    Pairs that have no reasons but those of `despite` count as kept.
+    """
     numbering, pairs = Numbering(corpora), Condition(lake, corpora, condition).pairs(lake)
-    dropped = numbering.number(lake.read(VERDICTS, keys_of(corpora)).where(~F.col("kept"))).select("id")
+    dropped = lake.read(VERDICTS, keys_of(corpora)).where(~F.col("kept") & ~has_only(despite or {}))
+    dropped = numbering.number(dropped).select("id")
     return numbering.number(pairs).join(join_side(dropped, dropped_pairs(lake, corpora)), "id", "anti")
 
 

@@ -82,7 +82,7 @@ class WriteExport(Step[ExportKey, ExportFacts]):
         pairs = self.by_score.best(pairs, inputs.checkpoint) if split == "train" else pairs
         batches, total = self._in_order(pairs, size, split == "train", inputs)
         if not total:
-            raise NothingToWriteError(f"{self._why_nothing()}, so nothing was written.")
+            raise NothingToWriteError(f"{self._why_nothing()}, so nothing was written.{self.by_score.advice}")
         if size and total < size:
             note(f"There are only {total:,} pairs, fewer than --sample asks for. All are written.")
         with working("writing", lambda: f"{self._written.total():,} pairs"):
@@ -112,7 +112,7 @@ class WriteExport(Step[ExportKey, ExportFacts]):
 
     def _splits(self, inputs: Inputs, output: Output) -> Mapping[str, DataFrame]:
         """The pairs of each split. `output` gets those that are in none."""
-        pairs = kept_pairs(inputs, self._corpora, self._options.where)
+        pairs = kept_pairs(inputs, self._corpora, self._options.where, self.by_score.overruled)
         pairs, self._counts["unscored"] = self.by_score.within_thresholds(inputs, pairs)
         exclusions = Exclusions(inputs, pairs, self._corpora, inputs.checkpoint)
         exclusions.leave_out_test_matches()

@@ -13,9 +13,11 @@ from bitextlake.corpus.choosing.exclusions import Exclusions
 from bitextlake.corpus.choosing.pairs import kept_pairs
 from bitextlake.corpus.choosing.registered import RegisteredTests
 from bitextlake.corpus.corpora import Corpus, select_corpora
-from bitextlake.corpus.scores import score_inputs, with_score
-from bitextlake.corpus.tables import VERDICTS
+from bitextlake.corpus.score_rules import score_reasons
+from bitextlake.corpus.scores import score_inputs, scorer_advice, with_score
+from bitextlake.corpus.tables import FAILURES, VERDICTS
 from bitextlake.corpus.testsets import Test, find_tests
+from bitextlake.corpus.verdicts import kept_count
 from bitextlake.lake import Inputs, LakeView, Output, Step, Target
 from bitextlake.methods.buckets import MAX_BUCKETS, bucket_counts, quantile_edges, step_edges, with_bucket
 from bitextlake.scoring.buckets.options import EdgeOptions
@@ -46,15 +48,19 @@ class CountBuckets(Step[ScoresKey, BucketFacts]):
 
     def compute(self, due: list[Target[ScoresKey, BucketFacts]], inputs: Inputs) -> Iterator[Output]:
         corpora = [self._corpora[target.key] for target in due]
-        scores, _ = inputs.checkpoint(_scored_pairs(inputs, corpora, self._scorer).select("scope", "id", "score"))
+        pairs, _ = inputs.checkpoint(_pairs_to_bucket(inputs, corpora, self._scorer).select("scope", "id", "score"))
+        scores = pairs.where(F.col("score").isNotNull())
         if edges := self._edges(scores, inputs):
-            output = Output()
+            output, sizes = Output(), dict(map(tuple, pairs.groupBy("scope").count().collect()))
             for scope, counts in bucket_counts(scores, edges).items():
                 rows = _bucket_rows(edges[scope], counts)
-                output.add(due[scope], BucketFacts(rows=rows), map(dict, rows))
+                output.add(due[scope], BucketFacts(rows=rows, pairs=sizes[scope]), map(dict, rows))
             yield output
         if unscored := [corpus for scope, corpus in enumerate(corpora) if scope not in edges]:
-            raise UserError(f"No kept pair of {unscored[0]} has a {self._scorer} score, so there are no buckets.")
+            advice = scorer_advice(inputs, unscored, self._scorer)
+            raise UserError(
+                f"No kept pair of {unscored[0]} has a {self._scorer} score, so there are no buckets.{advice}"
+            )
 
     def _edges(self, scores: DataFrame, inputs: Inputs) -> dict[int, list[float]]:
         """For each scope that has a score."""
@@ -105,7 +111,8 @@ class CountUnknownWords(Step[ScoresKey, OovFacts]):
         """The rows of each key. All the corpora's intervals get one numbering, so that one pass serves them all."""
         corpora, baseline = [self._corpora[key] for key in keys], self._baselines[lang_pair]
         buckets = [inputs.one(BUCKETS, key).facts for key in keys]
-        added = with_bucket(_scored_pairs(inputs, corpora, self._scorer), dict(enumerate(own.edges for own in buckets)))
+        scored = _pairs_to_bucket(inputs, corpora, self._scorer).where(F.col("score").isNotNull())
+        added = with_bucket(scored, dict(enumerate(own.edges for own in buckets)))
         added = added.withColumn("bucket", F.col("scope") * MAX_BUCKETS + F.col("bucket"))
         given = kept_pairs(inputs, baseline).withColumn("bucket", F.lit(BASELINE))
         pairs = _exportable(inputs, added, corpora).unionByName(_exportable(inputs, given, baseline))
@@ -124,10 +131,15 @@ class CountUnknownWords(Step[ScoresKey, OovFacts]):
             ]
 
 
-def _scored_pairs(inputs: Inputs, corpora: Sequence[Corpus], scorer: str) -> DataFrame:
-    """The kept pairs that have a `score`, with the position of their corpus as `scope`."""
-    pairs = with_score(inputs, kept_pairs(inputs, corpora), corpora, scorer, "score")
-    return pairs.where(F.col("score").isNotNull()).withColumn("scope", F.col("corpus_index"))
+def has_pairs_to_bucket(lake: LakeView, corpus: Corpus, scorer: str) -> bool:
+    reasons = score_reasons(lake, [corpus], scorer).get(corpus.key, ())
+    return bool(kept_count(lake, corpus) or any(lake.one(FAILURES, corpus.key).facts.alone[name] for name in reasons))
+
+
+def _pairs_to_bucket(inputs: Inputs, corpora: Sequence[Corpus], scorer: str) -> DataFrame:
+    """Those that are kept but for a threshold on this scorer, with `score`, and their corpus's position as `scope`."""
+    pairs = kept_pairs(inputs, corpora, despite=score_reasons(inputs, corpora, scorer))
+    return with_score(inputs, pairs, corpora, scorer, "score").withColumn("scope", F.col("corpus_index"))
 
 
 def _bucket_rows(edges: Sequence[float], counts: Sequence[int]) -> list[BucketRow]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from bitextlake.base.display import table
 from bitextlake.base.keys import ScoresKey
 from bitextlake.corpus.corpora import Corpus
+from bitextlake.corpus.score_rules import score_reasons
 from bitextlake.corpus.verdicts import kept_count
 from bitextlake.lake import LakeView
 from bitextlake.scoring.tables import BUCKETS, OOV, BucketFacts
@@ -38,13 +39,20 @@ def lines_of(lake: LakeView, key: ScoresKey, kind: str) -> list[Line]:
     return lines + [Line(row.label(row is rows[0]), row.low, row.pairs, percents(kind, row.low)) for row in rows]
 
 
+def threshold_notes(lake: LakeView, corpora: Sequence[Corpus], scorer: str) -> list[str]:
+    is_ruled = bool(score_reasons(lake, corpora, scorer))
+    return [f"The buckets also hold the pairs that are dropped only for their {scorer} score."] if is_ruled else []
+
+
 def bucket_tables(lake: LakeView, corpus: Corpus, scorer: str) -> str:
     """All the buckets of one corpus."""
-    kinds = {kind: lines_of(lake, ScoresKey(*corpus.key, scorer), kind) for kind in ("interval", "cumulative")}
+    key = ScoresKey(*corpus.key, scorer)
+    kinds = {kind: lines_of(lake, key, kind) for kind in ("interval", "cumulative")}
     everything, title = kinds["cumulative"][-1], f"{corpus} by {scorer}"
-    if unscored := kept_count(lake, corpus) - (everything.pairs or 0):
-        title += f", without {unscored:,} kept pairs that have no such score"
-    rates, notes = (_OOV_HEADERS, [_OOV_NOTE]) if everything.oov else ([], [])
+    notes = threshold_notes(lake, [corpus], scorer)
+    if unscored := (lake.one(BUCKETS, key).facts.pairs or kept_count(lake, corpus)) - (everything.pairs or 0):
+        title += f", without {unscored:,} {'' if notes else 'kept '}pairs that have no such score"
+    rates, notes = (_OOV_HEADERS, [_OOV_NOTE, *notes]) if everything.oov else ([], notes)
     tables = [
         table([kind, "pairs", *rates], [[line.label, line.pairs, *line.oov] for line in lines])
         for kind, lines in kinds.items()
@@ -68,6 +76,7 @@ def side_by_side(lake: LakeView, corpora: Sequence[Corpus], scorer: str, quantil
         rows.append([*corpus.key, kept_count(lake, corpus), total.pairs, *own, *oov])
     title = f"The least {scorer} score of the best pairs" if quantiles else f"Pairs in each interval of {scorer}"
     notes = [f"{_OOV_NOTE} They are those of the baseline with all of a corpus's scored pairs."] if rates else []
+    notes += threshold_notes(lake, corpora, scorer)
     return "\n\n".join([title, table(["languages", "corpus", "kept", "scored", *headers, *rates], rows), *notes])
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from pyspark.sql import DataFrame
@@ -72,7 +73,7 @@ class NewLexicon(Step[LexiconKey, LexiconFacts]):
         yield Output().add(target, facts).add_rows(inputs.store_batches(LEXICONS, lexicon_rows(target.key, lexicon)))
 
     def _findings(self, lake: LakeView, corpus: Corpus) -> list[Table[Any, Any]]:
-        if not self.heeds_findings:
+        if not self.heeds_findings or _fails_by_lexicon(lake, corpus):
             return []
         return [FAILURES, DUPLICATES] if _has_usable_duplicates(lake, corpus) else [FAILURES]
 
@@ -83,6 +84,13 @@ class NewLexicon(Step[LexiconKey, LexiconFacts]):
             dropped = inputs.read(table, [each.key for each in self.corpora if table in self._findings(inputs, each)])
             pairs = pairs.join(numbering.number(dropped).select("id"), "id", "anti")
         return pairs
+
+
+def _fails_by_lexicon(lake: LakeView, corpus: Corpus) -> bool:
+    """Whether its failures rest on LEXACC's scores. Heeding them, each lexicon would outdate itself."""
+    lineage = lake.state.lineage([FAILURES.at(corpus.key)])
+    used = (scores.facts.flags.split() for scores in lake.all(SCORES, *corpus.key) if scores.name in lineage)
+    return any(("--scorer", "lexacc") in pairwise(words) for words in used)
 
 
 def _has_usable_duplicates(lake: LakeView, corpus: Corpus) -> bool:

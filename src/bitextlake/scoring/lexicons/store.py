@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bitextlake.base.errors import UserError, suggestion
+from bitextlake.base.progress import note
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.tables import PAIRS, SCORES
-from bitextlake.corpus.verdicts import kept_count
 from bitextlake.engine.batches import Columns
 from bitextlake.engine.rows import to_arrow
 from bitextlake.lake import LakeReader, LakeView, Slice
@@ -20,6 +20,7 @@ from bitextlake.scoring.rows import basis_of
 from bitextlake.scoring.tables import LEXICONS, LexiconFacts, LexiconKey
 
 ENOUGH_PAIRS = 10_000
+GOOD_AUC = 0.95
 LEXACC_VERSION = 1
 
 StoredLexicon = Slice[LexiconKey, LexiconFacts]
@@ -62,7 +63,7 @@ def wants_learning(lake: LakeView, corpora: Sequence[Corpus]) -> bool:
     if set(latest.facts.corpora) != {corpus.name for corpus in corpora}:
         return is_outgrown
     scored = sum(_scored_by(lake, corpus, latest) for corpus in corpora)
-    is_mostly_scored = 2 * scored >= sum(kept_count(lake, corpus) for corpus in corpora)
+    is_mostly_scored = 2 * scored >= sum(corpus.pairs for corpus in corpora)
     return lake.is_outdated(latest) and (is_outgrown or not is_mostly_scored)
 
 
@@ -91,6 +92,14 @@ def describe(lexicon: StoredLexicon) -> str:
         f"It tells held-out pairs from shuffled ones with an AUC of {facts.auc:.3f}. "
         f"Below a score of {facts.threshold:.2f}, a pair is probably not a translation."
     )
+
+
+def warn_if_weak(lexicon: StoredLexicon) -> None:
+    facts = lexicon.facts
+    if not facts.imported and facts.pairs < ENOUGH_PAIRS:
+        note(f"{facts.pairs:,} pairs leave many words unknown. A good lexicon needs {ENOUGH_PAIRS:,} or more.")
+    if facts.auc is not None and facts.auc < GOOD_AUC:
+        note("The AUC is low: either many of the pairs are misaligned, or the lexicon is weak.")
 
 
 def lexicon_rows(key: LexiconKey, lexicon: Lexicon) -> Iterator[Columns]:

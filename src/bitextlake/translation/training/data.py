@@ -50,6 +50,7 @@ class TrainingData:
         if self._is_kept:
             refuse_stale(lake, corpora)
         self._by_score = ScoreSelection(lake, corpora, options)
+        self.advice = self._by_score.advice
         self.inputs = [(VERDICTS if self._is_kept else PAIRS).at(corpus.key) for corpus in corpora]
         self.inputs += [*self._condition.inputs, *self._by_score.inputs]
         self.profile = profiles_of(corpora)[0] if self._is_kept else "tatoeba"
@@ -70,7 +71,10 @@ class TrainingData:
         corpora, options = self.corpora, self.options
         lake.resize(sum(corpus.pairs for corpus in corpora))
         with users_sql("--where failed" if options.where else None):
-            pairs = kept_pairs(lake, corpora, options.where) if self._is_kept else self._released(lake, scratch)
+            if self._is_kept:
+                pairs = kept_pairs(lake, corpora, options.where, self._by_score.overruled)
+            else:
+                pairs = self._released(lake, scratch)
             pairs, _ = self._by_score.within_thresholds(lake, pairs)
             exclusions = Exclusions(lake, pairs, corpora, scratch.checkpoint, None if self._is_kept else self.profile)
             exclusions.leave_out_test_matches()

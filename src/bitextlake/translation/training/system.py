@@ -65,7 +65,7 @@ class Training(ABC):
         contents, test_matches = self._store_pairs(data.twin_among(others))
         if not (pairs := sum(share.pairs for share in contents)):
             reason = "Every pair matches a test set" if test_matches else "No pair meets the options"
-            raise UserError(f"{reason}, so {self.name} has nothing to train on.")
+            raise UserError(f"{reason}, so {self.name} has nothing to train on.{data.advice}")
         if pairs < (data.options.sample or 0):
             note(f"There are only {pairs:,} pairs, fewer than --sample asks for.")
         self.fingerprint = fingerprint(self.target.key, self._settings, contents, self._other_text())

@@ -5,8 +5,8 @@ from typing import Any
 from pyspark.sql import functions as F
 
 from bitextlake.checks.options import RULES
-from bitextlake.checks.rule import BLOCK_LIST_RULE
-from bitextlake.corpus.tables import FAILURES
+from bitextlake.checks.rule import BLOCK_LIST_RULE, MISALIGNED, UNSCORED
+from bitextlake.corpus.tables import FAILURES, FailureFacts
 from bitextlake.pages.report.section import Section, Subject
 
 EXAMPLES = 3
@@ -23,7 +23,19 @@ def gather(subject: Subject) -> dict[str, Any] | None:
     each = subject.read(FAILURES).withColumn("rule", F.explode("reasons"))
     examples = subject.examples(each, ["rule"], [F.size("reasons"), F.xxhash64("pair_id")], EXAMPLES)
     counts = [(corpus, subject.lake.one(FAILURES, corpus.key).facts) for corpus in corpora]
-    return {"counts": counts, "examples": examples, "meanings": _MEANINGS}
+    return {"counts": [(corpus, facts, _meanings(facts)) for corpus, facts in counts], "examples": examples}
+
+
+def _meanings(failures: FailureFacts) -> dict[str, str]:
+    meanings = dict(_MEANINGS)
+    for rule in (rule for rule in failures.score_rules if rule.reasons):
+        below = f"{rule.scorer} score is below {rule.threshold:g}."
+        meanings[rule.reason] = (
+            f"The sides are not translations: their {below}" if rule.reason == MISALIGNED else f"The {below}"
+        )
+        if UNSCORED in rule.reasons:
+            meanings[UNSCORED] = f"The pair has no {rule.scorer} score."
+    return meanings
 
 
 SECTION = Section("What the rules caught", 20, gather)

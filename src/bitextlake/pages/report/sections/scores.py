@@ -10,14 +10,14 @@ from bitextlake.lake import LakeView
 from bitextlake.pages.report import plots
 from bitextlake.pages.report.section import Section, Subject
 from bitextlake.pages.report.tallies import score_histograms
-from bitextlake.scoring.buckets.summary import OOV_COLUMNS, Line, lines_of
+from bitextlake.scoring.buckets.summary import OOV_COLUMNS, Line, lines_of, threshold_notes
 from bitextlake.scoring.tables import BUCKETS, GOLD_RESULTS, OOV
 
 
 def gather(subject: Subject) -> dict[str, Any] | None:
     lake, shown = subject.lake, []
     for corpus in subject.detailed:
-        bucketed = [_buckets(lake, each.key) for each in lake.all(BUCKETS, *corpus.key) if not each.stale]
+        bucketed = [_buckets(lake, corpus, each.key) for each in lake.all(BUCKETS, *corpus.key) if not each.stale]
         others = [
             _without_buckets(subject, corpus, scores.key)
             for scores in scores_of(lake, corpus).values()
@@ -43,13 +43,14 @@ def _without_buckets(subject: Subject, corpus: Corpus, key: ScoresKey) -> dict[s
     return {"name": name, "plot": plot, "advice": advice}
 
 
-def _buckets(lake: LakeView, key: ScoresKey) -> dict[str, Any]:
+def _buckets(lake: LakeView, corpus: Corpus, key: ScoresKey) -> dict[str, Any]:
     name, oov = _title(lake, key), lake.current(OOV, key)
     *lows, _ = edges = lake.one(BUCKETS, key).facts.edges
     intervals, cumulative = (lines_of(lake, key, kind) for kind in ("interval", "cumulative"))
     within, above = ([line for line in reversed(lines) if line.low is not None] for lines in (intervals, cumulative))
     return {
         "name": name,
+        "notes": threshold_notes(lake, [corpus], key.scorer),
         "tables": {"Interval": intervals, "Cumulative": cumulative},
         "sizes": plots.intervals(edges, [line.pairs or 0 for line in within], f"{name} score"),
         "totals": plots.curves(lows, {"": [line.pairs or 0 for line in above]}, f"least {name} score", "pairs"),

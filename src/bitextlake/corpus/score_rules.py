@@ -1,0 +1,45 @@
+"""The rules that are thresholds on a score, as the readers of verdicts see them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import reduce
+from operator import or_
+
+from pyspark.sql import Column
+from pyspark.sql import functions as F
+
+from bitextlake.base.keys import CorpusKey
+from bitextlake.corpus.corpora import Corpus
+from bitextlake.corpus.tables import FAILURES, ScoreRule
+from bitextlake.lake import LakeView
+
+Reasons = Mapping[CorpusKey, tuple[str, ...]]
+"""Some reasons of each corpus. They go by corpus, since a user's rule may have the same name in another."""
+
+
+def score_rules(lake: LakeView, corpus: Corpus) -> list[ScoreRule]:
+    """Those of its last `check`, also if they had no threshold."""
+    failures = lake.get(FAILURES, corpus.key)
+    return failures.facts.score_rules if failures else []
+
+
+def score_reasons(lake: LakeView, corpora: Iterable[Corpus], scorer: str | None = None) -> Reasons:
+    """What the thresholds on that scorer, or on any, hold against pairs. A corpus without one is left out."""
+    found = {}
+    for corpus in corpora:
+        rules = [rule for rule in score_rules(lake, corpus) if scorer in (None, rule.scorer)]
+        if reasons := tuple(reason for rule in rules for reason in rule.reasons):
+            found[corpus.key] = reasons
+    return found
+
+
+def has_only(reasons: Reasons) -> Column:
+    """For rows of `failures` or `verdicts`: whether nothing else speaks against the pair."""
+    alike = defaultdict(list)
+    for key, names in reasons.items():
+        alike[names].append("/".join(key))
+    corpus, conditions = F.concat_ws("/", "lang_pair", "corpus"), []
+    for names, corpora in alike.items():
+        found = sum((F.array_contains("reasons", name).cast("int") for name in names), F.lit(0))
+        conditions.append(corpus.isin(corpora) & (found == F.size("reasons")))
+    return reduce(or_, conditions, F.lit(False))

@@ -1,0 +1,93 @@
+"""Makes the scores that `check` decides by, and finds each corpus's thresholds."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from bitextlake.base.errors import UserError, suggestion
+from bitextlake.base.keys import CorpusKey
+from bitextlake.base.progress import note
+from bitextlake.checks.options import CheckOptions
+from bitextlake.checks.rule import LOW_SCORE, MISALIGNED
+from bitextlake.corpus.corpora import Corpus
+from bitextlake.corpus.scores import PUBLISHER, score_inputs
+from bitextlake.corpus.tables import SCORES, ScoreRule
+from bitextlake.lake import LakeView, Runner
+from bitextlake.scoring.imported import ImportOptions, ImportScores
+from bitextlake.scoring.lexicons.store import describe, warn_if_weak
+from bitextlake.scoring.options import SCORERS, ScorerOptions
+from bitextlake.scoring.running import ScoringRun, score_corpora, scoring_flags
+from bitextlake.scoring.tables import LEXICONS
+
+
+class RuleOptions(ScorerOptions, CheckOptions):
+    """All the options of `check`."""
+
+    @property
+    def flags(self) -> str:
+        return self.as_flags(RuleOptions)
+
+    @property
+    def uses_stored_scores(self) -> bool:
+        """Whether --scorer names scores that only `score` can make, such as imported ones."""
+        return not self.scorer_plugin and self.scorer not in (None, PUBLISHER, *SCORERS)
+
+    def check_scorer(self) -> None:
+        """Raises ValueError for an option that its scorer would ignore."""
+        self.check_options_of(None if self.uses_stored_scores else self.scorer)
+
+    def require_stored_scores(self, lake: LakeView, corpora: Sequence[CorpusKey]) -> None:
+        for key in corpora if self.uses_stored_scores else []:
+            if self.scorer not in (held := [scores.key.scorer for scores in lake.all(SCORES, *key)]):
+                known = suggestion(str(self.scorer), dict.fromkeys([*SCORERS, PUBLISHER, *held]))
+                raise UserError(f"There is no scorer {self.scorer}, and {key.corpus} has no such scores. {known}")
+
+
+class RuleScoring:
+    """A corpus has up to two score rules. The named scorer takes the place of `alignment` only if it judges that."""
+
+    def __init__(self, runner: Runner, options: RuleOptions, other_rules: Collection[str]) -> None:
+        self._runner, self._lake, self._options, self._other_rules = runner, runner.lake, options, other_rules
+        self._found = defaultdict[CorpusKey, dict[str, ScoreRule]](dict)
+        self.runs: list[ScoringRun] = []
+
+    def score(self, corpora: Sequence[Corpus]) -> dict[CorpusKey, list[ScoreRule]]:
+        """Returns the rules that are on."""
+        options = self._options
+        if options.scorer:
+            self._by_named_scorer(corpora, options.scorer)
+        reasons = [reason for reason in (MISALIGNED, LOW_SCORE) if reason not in options.skip]
+        rules = {key: [found[name] for name in reasons if name in found] for key, found in self._found.items()}
+        if taken := {name for own in rules.values() for rule in own for name in rule.reasons} & {*self._other_rules}:
+            raise UserError(f"{min(taken)} is a reason that the threshold on the score gives. Rename your own rule.")
+        return rules
+
+    def _by_named_scorer(self, corpora: Sequence[Corpus], scorer: str) -> None:
+        options = self._options
+        if options.uses_stored_scores:
+            score_inputs(self._lake, corpora, scorer)
+        elif scorer == PUBLISHER:
+            step = ImportScores(corpora, ImportOptions(), None, scorer, scoring_flags(scorer, options))
+            self.runs.append(ScoringRun(self._runner.make(step), step.added))
+        else:
+            self.runs.append(score_corpora(self._runner, corpora, scorer, options, is_curating=True))
+            for lexicon in (made for made in self.runs[-1].made if made.table is LEXICONS):
+                note(describe(lexicon))
+                warn_if_weak(lexicon)
+        for corpus in corpora:
+            self._add(corpus, scorer, options.min_score, is_named=True)
+
+    def _add(self, corpus: Corpus, scorer: str, least: float | None, is_named: bool) -> None:
+        facts = self._lake.one(SCORES, (*corpus.key, scorer)).facts
+        reason, threshold = MISALIGNED if facts.judges_alignment else LOW_SCORE, least
+        if threshold is None:
+            threshold = facts.threshold
+        why_none = facts.no_threshold_because or f"{scorer} has no threshold of its own. Give `--min-score`."
+        self._found[corpus.key][reason] = ScoreRule(
+            reason=reason,
+            scorer=scorer,
+            threshold=threshold,
+            no_threshold_because=why_none if threshold is None else None,
+            has_gaps=facts.pairs < corpus.pairs,
+            is_named=is_named,
+            is_stored=is_named and self._options.uses_stored_scores,
+        )
