@@ -40,6 +40,28 @@ def test_every_link_leads_somewhere():
             )
 
 
+def check_one_verdict(work, summary):
+    """The summary, the report, `corpus_stats`, `why`, a later export and the system agree on every pair of `web`."""
+    reasons = dict(work.rows("verdicts", "pair_id", "reasons", corpus="web"))
+    kept = {pair for pair in reasons if not reasons[pair]}
+    below = [pair for pair in reasons if reasons[pair] == ["misaligned"]]
+    assert len(below) > 100
+    assert work.rows("corpus_stats", "kept", corpus="web") == [len(kept)]
+    caught = sum("misaligned" in each for each in reasons.values())
+    page = re.sub("<.*?>", " ", (work.lake / "reports/web.en-de.html").read_text("utf-8"))
+    for text in (summary, page):
+        assert re.search(rf"misaligned\s+{caught:,}\s(?s:.*)kept\s+{len(kept):,}\s", text)
+    assert "dropped: misaligned" in work.run("why", f"web.tsv.gz:{below[0]}")
+
+    texts = {pair: f"{src}\t{tgt}" for pair, src, tgt in work.rows("pairs", "pair_id", "src", "tgt", corpus="web")}
+    assert work.lines("clean.tsv") == [texts[pair] for pair in sorted(kept)]
+    work.run("export --langs en-de --out later.tsv")
+    usable = kept - set(work.rows("exclusions", "pair_id", corpus="web"))
+    assert work.lines("later.tsv")[-len(usable) :] == [texts[pair] for pair in sorted(usable)]
+    assert work.rows("exports", "pairs", corpus="web")[-1] == len(usable)
+    assert set(work.rows("training_pairs", "pair_id", corpus="web")) == usable
+
+
 @pytest.mark.slow
 @pytest.mark.short
 def test_the_readmes_commands_run(work, data):
@@ -50,8 +72,8 @@ def test_the_readmes_commands_run(work, data):
     work.write("news.tsv", pairs[-200:-100])
     (work.folder / "docs").mkdir()
     write_documents(work.folder / "docs", pairs[3000:3300], pairs[3300:3500])
-    for first, *rest in commands(ROOT / "README.md"):
-        work.run(first, *rest)
+    summary, *_ = [work.run(first, *rest) for first, *rest in commands(ROOT / "README.md")]
+    check_one_verdict(work, summary)
     assert 2200 < len(work.lines("clean.tsv")) < 2800
     assert work.rows("systems", "corpora") == [["mined", "web"]]
     assert work.rows("metrics", "score", metric="bleu")[0] > 15

@@ -80,6 +80,7 @@ class Decide(Step[CorpusKey, FailureFacts]):
     def __init__(self, corpora: Sequence[Corpus], options: CheckOptions) -> None:
         self._corpora, self._options = {corpus.key: corpus for corpus in corpora}, options
         self._text_rules, self._profiles = text_rules(options), dict[Key, Profile]()
+        self._profiled: dict[CorpusKey, str | None] = {}
         self.names = [*options.built_in_rules, *options.rules, *self._text_rules.names]
         """Of the rules that need no score."""
         self.score_rules: Mapping[CorpusKey, list[ScoreRule]] = {}
@@ -127,8 +128,11 @@ class Decide(Step[CorpusKey, FailureFacts]):
         return [each for each in self.score_rules.get(key, []) if each.reasons]
 
     def _find_profiles(self, lake: LakeReader, keys: Sequence[CorpusKey]) -> None:
-        if missing := [key for key in keys if key not in self._profiles]:
+        """Another run may have measured a corpus anew while this one was scoring."""
+        versions = {key: lake.fingerprint_of(CHECKS.at(key)) for key in keys}
+        if missing := [key for key in keys if self._profiled.get(key) != versions[key]]:
             self._profiles |= profiles_of(lake.read(CHECKS, missing))
+            self._profiled |= versions
 
     def _is_swapped(self, key: CorpusKey) -> bool:
         profile = self._profiles.get(key, Profile())
