@@ -1,0 +1,1 @@
+"""Fits the network that the scorers `alignment` and `quality` ship with."""

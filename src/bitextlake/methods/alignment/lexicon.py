@@ -1,0 +1,99 @@
+"""Which stems translate which, learned from the pairs themselves."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bitextlake.methods.align.in_process import learn_model
+from bitextlake.methods.alignment.sides import NUMBER, STEMS, Side
+from bitextlake.text.buffers import Array, compiled
+from bitextlake.text.ragged import Ragged, row_numbers, starts_of
+from bitextlake.text.tokens import number_distinct
+
+LONGEST = 200
+"""A pair with more different stems on a side teaches nothing."""
+FORWARD, BACKWARD, SURPRISE = range(3)
+"""What an entry says: how often the source's stem has this translation, how often the target's has, and how much more
+often than by chance they meet."""
+
+_LEAST_LINKS = 0.15
+_LEAST_STRENGTH = 0.02
+_PRIOR_PAIRS = 0.5
+
+
+class StemLexicon(NamedTuple):
+    """Stems of both languages and all lengths are numbered together, and every unknown one has the last number.
+
+    Source stem n has the entries from `starts[n]` to `starts[n + 1]`. One is taken from every count, so no pair is its
+    own evidence when the corpus that was learned from is judged.
+    """
+
+    hashes: Array
+    frequencies: Array
+    """For each side and stem, the logarithm of the number of pairs that have it."""
+    expected: Array
+    """For each side and stem, how strong a partner it usually has."""
+    starts: Array
+    partners: Array
+    values: Array
+
+    def numbered(self, *sides: Side) -> list[Side]:
+        """The sides, with their stems as this lexicon numbers them."""
+        hashes = [self.hashes, *(side.stems.ravel() for side in sides)]
+        numbers = np.minimum(number_distinct(np.concatenate(hashes)), len(self.hashes))
+        _, *parts = np.split(numbers, np.cumsum([len(each) for each in hashes[:-1]]))
+        return [side._replace(stems=part.reshape(STEMS, -1)) for side, part in zip(sides, parts, strict=True)]
+
+
+def learn_lexicon(sources: Side, targets: Side) -> StemLexicon:
+    learned = [_learn_level(sources, targets, level) for level in range(STEMS)]
+    firsts = np.cumsum([0, *(len(hashes) for hashes, *_ in learned)])
+    hashes, frequencies, stems, links = (
+        np.concatenate(parts, axis=-1)
+        for parts in zip(
+            *((h, f, s + first, n) for (h, f, s, n), first in zip(learned, firsts, strict=False)), strict=True
+        )
+    )
+    shares = [np.minimum(links / (frequencies[side, stems[side]] + _PRIOR_PAIRS), 1) for side in (0, 1)]
+    strengths = np.sqrt(shares[0] * shares[1])
+    surprise = np.log(np.maximum(strengths**2 * len(sources.offsets) / links, 1))
+    is_kept, size = strengths >= _LEAST_STRENGTH, len(hashes) + 1
+    expected = [np.bincount(stems[side], shares[side] * np.sqrt(strengths) * is_kept, size) for side in (0, 1)]
+    return StemLexicon(
+        hashes,
+        np.log1p(np.pad(frequencies, ((0, 0), (0, 1)))).astype(np.float32),
+        np.minimum(expected, 1).astype(np.float32),
+        starts_of(stems[0, is_kept], size),
+        stems[1, is_kept].astype(np.int32),
+        np.column_stack([*np.sqrt(shares), surprise])[is_kept].astype(np.float32),
+    )
+
+
+def _learn_level(sources: Side, targets: Side, level: int) -> tuple[Array, Array, Array, Array]:
+    """For the stems of one length that recur: their hashes and counts, and the two stems and count of each link."""
+    words = [Ragged(side.stems[level], side.offsets).where(side.kinds <= NUMBER) for side in (sources, targets)]
+    all_hashes = np.concatenate([side.values for side in words])
+    numbers = number_distinct(all_hashes)
+    hashes = np.zeros(numbers.max(initial=-1) + 1, np.uint64)
+    hashes[numbers] = all_hashes
+    sides = [
+        Ragged(own, side.starts) for own, side in zip(np.split(numbers, [len(words[0].values)]), words, strict=True)
+    ]
+    sides = [side.where(_is_first(*side, len(hashes))) for side in sides]
+    counts = [np.bincount(side.values, minlength=len(hashes)) for side in sides]
+    model = learn_model(sides[0], sides[1], counts, LONGEST)
+
+    frequencies = np.maximum(np.array(counts) - 1, 0)
+    stems, links, recurs = np.array([row_numbers(model.starts), model.targets]), model.counts - 1, frequencies.any(0)
+    is_link = links >= _LEAST_LINKS
+    return hashes[recurs], frequencies[:, recurs], (np.cumsum(recurs) - 1)[stems[:, is_link]], links[is_link]
+
+
+@compiled
+def _is_first(stems: Array, starts: Array, count: int) -> Array:
+    """A stem counts once in a text, so that one pair adds at most one to a link."""
+    last_row, is_first = np.full(count, -1), np.empty(len(stems), np.bool_)
+    for row in range(len(starts) - 1):
+        for at in range(starts[row], starts[row + 1]):
+            is_first[at], last_row[stems[at]] = last_row[stems[at]] != row, row
+    return is_first
