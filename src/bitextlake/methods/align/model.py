@@ -47,28 +47,50 @@ class Model(NamedTuple):
 @compiled
 def posteriors(model: Model, s: Array, t: Array, out: Array) -> None:
     """`out[0, i, j]` becomes the chance that `t[j]` comes from `s[i]`, and `out[1, i, j]` that of the reverse."""
-    n, m = len(s), len(t)
-    priors, totals = np.zeros((2, max(n, m))), np.zeros((2, max(n, m)))
-    rising = np.exp(TENSION * (np.arange(m) + 0.5) / m)
+    n, m, odds = len(s), len(t), NULL_SHARE / (1 - NULL_SHARE)
+    rising, shares, links, priors, totals, counts, near = np.zeros((7, m))
+    places = np.empty(m, np.uint64)
+    for j in range(m):
+        rising[j] = np.exp(TENSION * (j + 0.5) / m)
+        shares[j], links[j] = model.target_shares[t[j]], model.target_links[t[j]] + SMOOTHING
+    # The loops over `j` are apart, and `np.divide` looks for no zero, so that they become vector instructions.
     for i in range(n):
-        start, end, own = model.starts[s[i]], model.starts[s[i] + 1], np.exp(TENSION * (i + 0.5) / n)
+        _link_counts(model, s[i], t, places, counts)
+        own, share = np.exp(TENSION * (i + 0.5) / n), model.source_shares[s[i]]
+        own_links, forward, backward = model.source_links[s[i]] + SMOOTHING, out[0, i], out[1, i]
         for j in range(m):
-            at, size = start, end - start
-            while size > 1:
-                at += size // 2 * (model.targets[at + size // 2] <= t[j])
-                size -= size // 2
-            count = model.counts[at] if size and model.targets[at] == t[j] else 0.0
-            prior = min(own, rising[j]) / max(own, rising[j])
-            forward = (count + SMOOTHING * model.target_shares[t[j]]) / (model.source_links[s[i]] + SMOOTHING)
-            backward = (count + SMOOTHING * model.source_shares[s[i]]) / (model.target_links[t[j]] + SMOOTHING)
-            out[0, i, j], out[1, i, j] = prior * forward, prior * backward
-            priors[0, j], priors[1, i] = priors[0, j] + prior, priors[1, i] + prior
-            totals[0, j], totals[1, i] = totals[0, j] + out[0, i, j], totals[1, i] + out[1, i, j]
-    odds = NULL_SHARE / (1 - NULL_SHARE)
+            near[j] = np.divide(min(own, rising[j]), max(own, rising[j]))
+            priors[j] += near[j]
+        for j in range(m):
+            forward[j] = near[j] * np.divide(counts[j] + SMOOTHING * shares[j], own_links)
+            totals[j] += forward[j]
+        for j in range(m):
+            backward[j] = near[j] * np.divide(counts[j] + SMOOTHING * share, links[j])
+        prior = total = 0.0
+        for j in range(m):
+            prior, total = prior + near[j], total + backward[j]
+        for j in range(m):
+            backward[j] = np.divide(backward[j], total + odds * prior * share)
+    for j in range(m):
+        totals[j] += odds * priors[j] * shares[j]
     for i in range(n):
         for j in range(m):
-            out[0, i, j] /= totals[0, j] + odds * priors[0, j] * model.target_shares[t[j]]
-            out[1, i, j] /= totals[1, i] + odds * priors[1, i] * model.source_shares[s[i]]
+            out[0, i, j] = np.divide(out[0, i, j], totals[j])
+
+
+@compiled
+def _link_counts(model: Model, word: int, t: Array, places: Array, out: Array) -> None:
+    """How often a source word was linked to each of `t`. Their searches go in step, so none waits for memory alone."""
+    targets, start = model.targets, model.starts[word]
+    size = model.starts[word + 1] - start
+    places[:] = start
+    while size > 1:
+        half = np.uint64(size // 2)
+        for j in range(len(t)):
+            places[j] += half * np.uint64(targets[places[j] + half] <= t[j])
+        size -= size // 2
+    for j in range(len(t)):
+        out[j] = model.counts[places[j]] * (targets[places[j]] == t[j]) if size else 0.0
 
 
 @compiled
@@ -86,7 +108,6 @@ def expected_links(model: Model, sources: Ragged, targets: Ragged, longest: int 
         for i in range(len(s)):
             for j in range(len(t)):
                 agreed = np.sqrt(chances[0, i, j] * chances[1, i, j])
-                if agreed >= LEAST_LINK:
-                    keys[count], units[count] = np.int64(s[i]) << 32 | t[j], int(agreed * UNIT)
-                    count += 1
+                keys[np.uint64(count)], units[np.uint64(count)] = np.int64(s[i]) << 32 | t[j], int(agreed * UNIT)
+                count += agreed >= LEAST_LINK  # A branch would often be guessed wrong.
     return keys[:count], units[:count]
