@@ -10,7 +10,6 @@ from bitextlake.corpus.tables import Source
 from bitextlake.engine.storage.locate import locate
 from bitextlake.lake import Runner
 from bitextlake.lake.runner import Policy
-from bitextlake.methods.align.training import count_words, numbered, train_model
 from bitextlake.scoring.lexicons.store import wants_learning
 from bitextlake.scoring.tables import LEXICONS
 from tests import invented
@@ -88,17 +87,6 @@ def test_too_little_data_is_named(work):
     work.run("ingest --langs en-de --corpus few", work.write("few.tsv", invented.pairs(400, 0) * 3))
     assert "no en-de lexicon. Learn one" in work.refusal("score --scorer lexacc")
     assert "only 400 distinct kept pairs, and a lexicon needs at least 1,000" in work.refusal("lexicon --langs en-de")
-
-
-def test_partitions_and_order_change_no_count(work, spark):
-    rows, models = invented.pairs(300, 0), []
-    with work.reader().scratch_space() as scratch:
-        for parts, step in ((1, 1), (3, -1)):
-            pairs = spark.createDataFrame(rows[::step], "src STRING, tgt STRING").repartition(parts)
-            words, frequencies = count_words(pairs, ["en", "de"])
-            models.append(train_model(numbered(pairs, ["en", "de"], words, scratch.checkpoint), frequencies))
-    assert len(models[0].counts) > 1000
-    assert [array.tobytes() for array in models[0]] == [array.tobytes() for array in models[1]]
 
 
 @pytest.mark.parametrize(("code", "ntrex", "endings"), [("ro", "ron", {"ul", "lor", "le"}), ("zh", "zho-CN", set())])

@@ -1,15 +1,21 @@
-"""Finds the few rows of Parquet files that have a certain number in a column, without a query."""
+"""Finds the few rows of Parquet files that have certain numbers in a column, without a query."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
-from bitextlake.engine.pieces import Piece, deal_out
+from bitextlake.engine.pieces import Piece, deal_out, without_views
 from bitextlake.engine.session import core_count, on_executors
 
 MOST_ROWS = 1000
+
+Numbers = NDArray[np.int64]
+
+_BATCH_ROWS = 4096
 
 
 class Found(NamedTuple):
@@ -26,15 +32,33 @@ def look_up(files: Sequence[Piece], column: str, value: int) -> Found:
     return Found([row for each in parts for row in each.rows][:MOST_ROWS], sum(each.total for each in parts))
 
 
+def rows_among(
+    piece: Piece, column: str, values: Numbers, columns: Sequence[str]
+) -> Iterator[tuple[Numbers, pa.RecordBatch]]:
+    """Those columns of the rows that have one of the rising `values`, with the index of each row's value.
+
+    They are decoded only in the row groups that have such a row.
+    """
+    with piece.opened() as (file, groups):
+        for group, places, indices in _matches(file, groups, column, values):
+            if not columns:
+                yield indices, pa.record_batch({})
+                continue
+            start = 0
+            for batch in file.iter_batches(_BATCH_ROWS, [group], list(columns), use_threads=False):
+                first, last = np.searchsorted(places, [start, start + len(batch)])
+                if first < last:
+                    yield indices[first:last], without_views(batch.select(columns)).take(places[first:last] - start)
+                if last == len(places):
+                    break
+                start += len(batch)
+
+
 def _search(piece: Piece, column: str, value: int) -> Found:
     rows: list[dict[str, Any]] = []
     total = 0
     with piece.opened() as (file, groups):
-        for group in groups:
-            if not _may_hold(file.metadata.row_group(group), column, value):
-                continue
-            numbers = file.read_row_group(group, [column], use_threads=False)[column]
-            places = np.flatnonzero(np.concatenate([np.from_dlpack(chunk) for chunk in numbers.chunks]) == value)
+        for group, places, _ in _matches(file, groups, column, np.array([value])):
             total += len(places)
             if wanted := places[: MOST_ROWS - len(rows)].tolist():
                 whole = file.read_row_group(group, use_threads=False)
@@ -45,7 +69,22 @@ def _search(piece: Piece, column: str, value: int) -> Found:
     return Found(rows, total)
 
 
-def _may_hold(group: pq.RowGroupMetaData, column: str, value: int) -> bool:
+def _matches(
+    file: pq.ParquetFile, groups: range, column: str, values: Numbers
+) -> Iterator[tuple[int, Numbers, Numbers]]:
+    """Each row group that has some of the rising `values`, with the places of those rows and their values' indices."""
+    for group in groups:
+        if _may_hold(file.metadata.row_group(group), column, values):
+            chunks = file.read_row_group(group, [column], use_threads=False)[column].chunks
+            numbers = np.concatenate([np.from_dlpack(chunk) for chunk in chunks])
+            indices = np.searchsorted(values, numbers)
+            if len(places := np.flatnonzero(values.take(indices, mode="clip") == numbers)):
+                yield group, places, indices[places]
+
+
+def _may_hold(group: pq.RowGroupMetaData, column: str, values: Numbers) -> bool:
     chunks = map(group.column, range(group.num_columns))
     ranges = next(chunk.statistics for chunk in chunks if chunk.path_in_schema == column)
-    return bool(group.num_rows) and not (ranges and ranges.has_min_max and not ranges.min <= value <= ranges.max)
+    if ranges and ranges.has_min_max:
+        values = values[np.searchsorted(values, ranges.min) : np.searchsorted(values, ranges.max, "right")]
+    return bool(group.num_rows and len(values))

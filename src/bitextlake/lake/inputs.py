@@ -50,6 +50,9 @@ class Rows:
     def read(self) -> DataFrame:
         return self.table.read(self.files)
 
+    def pieces(self) -> list[Piece]:
+        return self.table.pieces(self.files)
+
 
 class Inputs(LakeReader):
     def __init__(

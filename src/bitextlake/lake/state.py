@@ -1,9 +1,11 @@
 """What each slice of the lake was made from. Stored as JSON beside the tables."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 from typing import Any
 from urllib.parse import unquote
 
@@ -42,6 +44,20 @@ class DataFile:
     rows: int
     stats: str
     """As JSON. One that another program wrote may have none, and then counts no rows."""
+
+    def range_of(self, column: str) -> tuple[float, float]:
+        """The least and the greatest value of a column of numbers. It has no bounds where those were not recorded."""
+        stats = json.loads(self.stats or "{}")
+        least, most = ((stats.get(name) or {}).get(column) for name in ("minValues", "maxValues"))
+        return (-inf, inf) if least is None or most is None else (least, most)
+
+
+def file_stats(rows: int, ranges: Mapping[str, tuple[int, int]]) -> str:
+    """For `DataFile.stats`. `ranges` has the least and the greatest value of some columns, which have no null."""
+    least, most = ({column: ends[at] for column, ends in ranges.items()} for at in (0, 1))
+    return json.dumps(
+        {"numRecords": rows, "minValues": least, "maxValues": most, "nullCount": dict.fromkeys(ranges, 0)}
+    )
 
 
 class Spared(BaseModel):

@@ -1,6 +1,5 @@
 """The rows of one Delta table. Workers stage them as files, which the lake then commits to the table's log."""
 
-import json
 from collections.abc import Collection, Iterable, Sequence
 from urllib.parse import quote
 
@@ -13,7 +12,7 @@ from bitextlake.engine.batches import Columns, Kernel
 from bitextlake.engine.pieces import Piece
 from bitextlake.engine.rows import read_parquet
 from bitextlake.engine.writing import ParquetFolder, Written
-from bitextlake.lake.state import DataFile
+from bitextlake.lake.state import DataFile, file_stats
 from bitextlake.lake.table_log import TableLog
 
 
@@ -88,13 +87,7 @@ class TableFiles:
     def _described(self, written: Iterable[Written]) -> list[DataFile]:
         files = []
         for new in written:
-            stats = {
-                "numRecords": new.rows,
-                "minValues": {column: least for column, (least, _) in new.ranges.items()},
-                "maxValues": {column: most for column, (_, most) in new.ranges.items()},
-                "nullCount": dict.fromkeys(new.ranges, 0),
-            }
             path = quote(new.piece.location.path.removeprefix(f"{self.folder.path}/"), safe="/=")
             key = tuple(new.piece.constants.values())
-            files.append(DataFile(key, path, new.piece.size, new.rows, json.dumps(stats)))
+            files.append(DataFile(key, path, new.piece.size, new.rows, file_stats(new.rows, new.ranges)))
         return files

@@ -18,7 +18,7 @@ from bitextlake.base.keys import Key
 from bitextlake.base.schema import FORMAT_PROPERTY, Schema, check_format
 from bitextlake.engine.ddl import arrow_schema
 from bitextlake.engine.storage.location import Location
-from bitextlake.lake.state import DataFile, TableCommit
+from bitextlake.lake.state import DataFile, TableCommit, file_stats
 
 APPLICATION = "bitextlake"
 """The name under which a table's log holds the number of our latest commit, in Delta's `txn` action."""
@@ -223,8 +223,11 @@ class TableLog:
             actions = pa.RecordBatchReader.from_stream(table.get_add_actions(flatten=True)).read_all()
         names = ["path", "size_bytes", "num_records", *(f"partition.{name}" for name in self.schema.partition_columns)]
         columns, files = [actions[name].to_pylist() for name in names] if len(actions) else [], defaultdict(list)
-        for path, size, rows, *values in zip(*columns, strict=True):
-            key, stats = tuple(map(str, values)), "{}" if rows is None else f'{{"numRecords": {rows}}}'
+        ranged = [name for name in self.schema.skipping_columns if f"min.{name}" in actions.column_names]
+        least, most = ({name: actions[f"{end}.{name}"].to_pylist() for name in ranged} for end in ("min", "max"))
+        for at, (path, size, rows, *values) in enumerate(zip(*columns, strict=True)):
+            ranges = {name: (least[name][at], most[name][at]) for name in ranged if least[name][at] is not None}
+            key, stats = tuple(map(str, values)), "{}" if rows is None else file_stats(rows, ranges)
             files[key].append(DataFile(key, path, size, rows or 0, stats))
         return files
 

@@ -5,6 +5,7 @@ import pytest
 
 from bitextlake.methods.align.in_process import learn_model
 from bitextlake.methods.align.model import UNIT, Model, expected_links
+from bitextlake.methods.align.training import train_model
 from bitextlake.text.ragged import Ragged
 
 
@@ -49,3 +50,16 @@ def test_one_process_learns_a_planted_dictionary():
     model = learn_model(*sides, [np.bincount(side.values) for side in sides])
     rows = [slice(*model.starts[word : word + 2]) for word in range(50)]
     assert [model.targets[row][model.counts[row].argmax()] for row in rows] == list(range(49, -1, -1))
+
+
+def test_the_executors_learn_the_same_model_in_any_partitions_and_order(spark):
+    chance = np.random.default_rng(0)
+    pairs = [[chance.integers(0, 40, chance.integers(1, 9)).tolist() for _ in "st"] for _ in range(300)]
+    sides = [Ragged.of_lists(side, np.int32) for side in zip(*pairs, strict=True)]
+    frequencies = [np.bincount(side.values) for side in sides]
+    ours = learn_model(*sides, frequencies)
+    theirs = train_model(
+        spark.createDataFrame(pairs[::-1], "src ARRAY<INT>, tgt ARRAY<INT>").repartition(3), frequencies
+    )
+    assert len(ours.counts) > 100
+    assert [array.tobytes() for array in ours] == [array.tobytes() for array in theirs]

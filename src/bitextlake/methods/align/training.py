@@ -1,43 +1,21 @@
 """Trains an alignment model by EM on the executors. The driver holds only the model, whose size is bounded."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.base.progress import working
-from bitextlake.engine.batches import Checkpoint, Columns, map_batches
+from bitextlake.engine.batches import Columns, map_batches
 from bitextlake.engine.rows import to_arrow
 from bitextlake.engine.session import broadcast, release
-from bitextlake.methods.align.model import ITERATIONS, LEAST_COUNT, MAX_TOKENS, UNIT, Model, expected_links
+from bitextlake.methods.align.model import ITERATIONS, LEAST_COUNT, UNIT, Model, expected_links
 from bitextlake.text.buffers import Array
-from bitextlake.text.ragged import Ragged, row_numbers
-from bitextlake.text.tokens import Tokens, tokenise
+from bitextlake.text.ragged import Ragged
 
-MAX_WORDS = 300_000
-"""The rarer words of a side share one id, the last."""
 MAX_LINKS = 10_000_000
-
-SIDES = ("src", "tgt")
-
-
-def numbered(pairs: DataFrame, languages: Sequence[str], words: list[pa.Array], checkpoint: Checkpoint) -> DataFrame:
-    """Rows of `src` and `tgt`, with each word as its place among the `words` of its side."""
-    shipped = broadcast(words)
-
-    def encode(batch: pa.RecordBatch) -> Columns:
-        columns = {}
-        for side, known, tokens in zip(SIDES, shipped.value, _tokenised(batch, languages), strict=True):
-            ids = pc.index_in(tokens.words, value_set=known).fill_null(len(known)).take(tokens.ids)
-            columns[side] = pa.ListArray.from_arrays(tokens.offsets, ids)
-        return columns
-
-    encoded, _ = checkpoint(map_batches(pairs, encode, "src ARRAY<INT>, tgt ARRAY<INT>"))
-    release(shipped)
-    return encoded
 
 
 def train_model(encoded: DataFrame, frequencies: list[Array]) -> Model:
@@ -47,28 +25,6 @@ def train_model(encoded: DataFrame, frequencies: list[Array]) -> Model:
         with working(f"EM iteration {iteration + 1} of {ITERATIONS}"):
             model = Model.of(*_count_links(encoded, model), frequencies)
     return model
-
-
-def _tokenised(batch: pa.RecordBatch, languages: Sequence[str]) -> Iterator[Tokens]:
-    return (tokenise(batch[side], language) for side, language in zip(SIDES, languages, strict=True))
-
-
-def count_words(pairs: DataFrame, languages: Sequence[str]) -> tuple[list[pa.Array], list[Array]]:
-    """Each side's commonest words by falling frequency, and how often each occurs."""
-
-    def count(batch: pa.RecordBatch) -> Columns:
-        sides = list(_tokenised(batch, languages))
-        usable = np.maximum(*(np.diff(tokens.offsets) for tokens in sides)) <= MAX_TOKENS
-        counts = [np.bincount(t.ids[usable[row_numbers(t.offsets)]], minlength=len(t.words)) for t in sides]
-        words = pa.concat_arrays([tokens.words for tokens in sides])
-        return {"side": np.repeat([0, 1], list(map(len, counts))), "word": words, "count": np.concatenate(counts)}
-
-    counted = map_batches(pairs, count, "side INT, word STRING, count BIGINT")
-    totals = counted.groupBy("side", "word").agg(F.sum("count").alias("count")).where(F.col("count") > 0)
-    ranked = to_arrow(totals.orderBy(F.desc("count"), "word", "side").limit(2 * MAX_WORDS))
-    sides = [ranked.filter(pc.field("side") == side).slice(0, MAX_WORDS) for side in (0, 1)]
-    words = [side["word"].combine_chunks().cast(pa.large_string()) for side in sides]
-    return words, [np.append(side["count"].to_numpy(), 0) for side in sides]
 
 
 def _count_links(encoded: DataFrame, model: Model) -> tuple[Array, Array]:

@@ -3,25 +3,31 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from math import inf
 from typing import Any
 
-from pyspark.sql import DataFrame
+import pyarrow as pa
 
 from bitextlake.base.fingerprints import fingerprint
-from bitextlake.corpus.corpora import Corpus, keys_of
-from bitextlake.corpus.numbering import Numbering
+from bitextlake.base.progress import working
+from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.tables import DUPLICATES, FAILURES, PAIRS, SCORES
 from bitextlake.lake import Inputs, LakeView, Output, Step, Table, Target
-from bitextlake.methods.lexicon.learning import completed, learn_lexicon, training_sample
+from bitextlake.methods.lexicon.learning import KEY_COLUMNS, MOST_LINKS, completed, learn_lexicon, usable_pairs
 from bitextlake.scoring.lexicons.imports import Resources
 from bitextlake.scoring.lexicons.store import lexicon_rows, versions
+from bitextlake.scoring.sampling import draw_pairs, sides_of
 from bitextlake.scoring.tables import LEXICONS, LexiconFacts, LexiconKey
 
 VERSION = 1
 DEFAULT_SAMPLE = 200_000
+"""Up to this size, long sentences end a sample early, which bounds the time to learn."""
 
-_ROWS_PER_PAIR = 20
-"""Aligning a pair takes as much room as so many rows."""
+MOST_FINDINGS = 50_000_000
+"""The ids in `failures`, and those in `duplicates`, are read only while there are no more. That takes seconds."""
+
+_SPARE_SHARE, _SPARE_PAIRS = 0.2, 20_000
+"""So many more pairs are drawn, for those that turn out to be repeats or copies."""
 
 
 @dataclass
@@ -57,10 +63,10 @@ class NewLexicon(Step[LexiconKey, LexiconFacts]):
             lexicon = self.resources.read() if self.resources.has_lists else completed(self.resources.read())
         else:
             imported = self.resources.read() if self.resources else None
-            pairs, count = training_sample(self._kept_pairs(inputs), self.sample, self.seed, inputs.checkpoint)
-            inputs.resize(count * _ROWS_PER_PAIR)
-            languages = self.lang_pair.split("-")
-            lexicon, fit = learn_lexicon(pairs, count, languages, self.seed, imported, inputs.checkpoint)
+            with working("learning the lexicon"):
+                sides = sides_of(usable_pairs(self._drawn(inputs), self.sample))
+                most_links = MOST_LINKS if self.sample <= DEFAULT_SAMPLE else inf
+                lexicon, fit, count = learn_lexicon(*sides, self.lang_pair.split("-"), most_links, imported)
         facts = LexiconFacts(
             label=self.label,
             imported=bool(self.resources),
@@ -77,13 +83,14 @@ class NewLexicon(Step[LexiconKey, LexiconFacts]):
             return []
         return [FAILURES, DUPLICATES] if _has_usable_duplicates(lake, corpus) else [FAILURES]
 
-    def _kept_pairs(self, inputs: Inputs) -> DataFrame:
-        numbering, keys = Numbering(self.corpora), keys_of(self.corpora)
-        pairs = numbering.number(inputs.read(PAIRS, keys))
-        for table in (FAILURES, DUPLICATES):
-            dropped = inputs.read(table, [each.key for each in self.corpora if table in self._findings(inputs, each)])
-            pairs = pairs.join(numbering.number(dropped).select("id"), "id", "anti")
-        return pairs
+    def _drawn(self, inputs: Inputs) -> pa.Table:
+        dropped = [
+            inputs.held(table, [corpus.key for corpus in self.corpora if table in self._findings(inputs, corpus)])
+            for table in (FAILURES, DUPLICATES)
+        ]
+        size = int(self.sample * (1 + _SPARE_SHARE)) + _SPARE_PAIRS
+        without = [rows for rows in dropped if rows.count <= MOST_FINDINGS]
+        return draw_pairs(inputs, self.corpora, size, self.seed, KEY_COLUMNS, without)
 
 
 def _fails_by_lexicon(lake: LakeView, corpus: Corpus) -> bool:

@@ -13,7 +13,7 @@ from bitextlake.base.progress import note
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.tables import PAIRS, SCORES
 from bitextlake.engine.batches import Columns
-from bitextlake.engine.rows import to_arrow
+from bitextlake.engine.pieces import stream
 from bitextlake.lake import LakeReader, LakeView, Slice
 from bitextlake.methods.lexacc.lexicon import TRANSLATIONS, Lexicon, Side
 from bitextlake.scoring.rows import basis_of
@@ -25,6 +25,7 @@ LEXACC_VERSION = 1
 
 StoredLexicon = Slice[LexiconKey, LexiconFacts]
 
+_STORED = ["language", "kind", "entry", "translation", "value"]
 _LISTS = {"function_word": "function_words", "ending": "endings"}
 _WEIGHTS = {"weight": "weights", "original_weight": "original_weights"}
 
@@ -117,7 +118,7 @@ def lexicon_rows(key: LexiconKey, lexicon: Lexicon) -> Iterator[Columns]:
 
 
 def load_lexicon(lake: LakeReader, lexicon: StoredLexicon) -> Lexicon:
-    rows = to_arrow(lake.read(LEXICONS, [lexicon.key]).drop("lang_pair", "version"))
+    rows = pa.Table.from_batches(stream(lake.pieces(LEXICONS, [lexicon.key]), _STORED))
 
     def side(language: str) -> Side:
         def of_kind(kind: str) -> pa.Table:

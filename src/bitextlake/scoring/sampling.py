@@ -1,0 +1,126 @@
+"""A seeded sample of pairs, whose cost does not grow with the corpora. The driver reads it, and starts no engine.
+
+The corpora's lines are laid end to end, and cut into equal stretches. Each stretch has one window at a seeded place,
+and the sample is drawn from the windows, so only the row groups under them are decoded. Which pairs are drawn rests
+on their places alone, and not on the files that hold them.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from math import ceil
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bitextlake.base.keys import Key
+from bitextlake.base.schema import schemas
+from bitextlake.corpus.corpora import Corpus
+from bitextlake.corpus.tables import PAIRS
+from bitextlake.engine.ddl import arrow_schema
+from bitextlake.engine.lookup import rows_among
+from bitextlake.engine.machine import usable_cores
+from bitextlake.lake import Inputs, Rows
+from bitextlake.lake.state import DataFile
+from bitextlake.text.buffers import Array
+
+WINDOWS = 48
+WINDOW_LINES = 20_000
+"""Up to `WINDOWS` times so many lines, the windows cover the corpora."""
+LONGEST_PAIR_BYTES = 6000
+"""A longer pair is left out. It is no sentence pair, and a sample of such would not fit in memory."""
+
+_MOST_THREADS = 8
+_SIDES = ("src", "tgt")
+
+
+def draw_pairs(
+    inputs: Inputs,
+    corpora: Sequence[Corpus],
+    size: int,
+    seed: int = 0,
+    also: Sequence[str] = (),
+    without: Sequence[Rows] = (),
+) -> pa.Table:
+    """`src`, `tgt` and the columns `also` of up to `size` pairs, in a seeded order.
+
+    `without` has rows whose `pair_id` names the pairs that are not to be drawn.
+    """
+    corpora = sorted(corpora, key=lambda corpus: corpus.key)
+    starts = np.cumsum([0, *(corpus.lines for corpus in corpora)])
+    # A line that was rejected has a place too.
+    lines = ceil(size * int(starts[-1]) / max(sum(corpus.pairs for corpus in corpora), 1))
+    places = _places_in_windows(int(starts[-1]), lines, seed)
+    bounds, ids = np.searchsorted(places, starts), np.empty_like(places)
+    spans = {}
+    for corpus, start, first, last in zip(corpora, starts, bounds, bounds[1:], strict=False):
+        if first < last:
+            spans[corpus.key], ids[first:last] = slice(first, last), corpus.ids_at(places[first:last] - start)
+
+    is_open = np.ones(len(ids), bool)
+    for rows in without:
+        for found, _ in _rows_of(rows, ids, spans, is_open.copy(), []):
+            is_open[found] = False
+    tickets = _scrambled(places, seed)
+    if is_open.sum() > lines:
+        is_open &= tickets < np.partition(tickets[is_open], lines)[lines]
+
+    columns = [*_SIDES, *also]
+    parts = list(_rows_of(inputs.held(PAIRS, spans), ids, spans, is_open, columns))
+    if not parts:
+        return arrow_schema(schemas()[PAIRS.name].ddl).empty_table().select(columns)
+    order = np.argsort(tickets[np.concatenate([found for found, _ in parts])])[:size]
+    return pa.Table.from_batches([batch for _, batch in parts]).take(order).combine_chunks()
+
+
+def sides_of(pairs: pa.Table) -> tuple[pa.Array, pa.Array]:
+    return pairs["src"].combine_chunks(), pairs["tgt"].combine_chunks()
+
+
+def _places_in_windows(total: int, wanted: int, seed: int) -> Array:
+    """Rising, from 0 to below `total`. There are at least three times the `wanted` number, or all."""
+    count = max(WINDOWS, ceil(3 * wanted / WINDOW_LINES))
+    if total <= count * WINDOW_LINES:
+        return np.arange(total)
+    edges = np.array([total * number // count for number in range(count + 1)])
+    room = (np.diff(edges) - WINDOW_LINES + 1).astype(np.uint64)
+    firsts = edges[:-1] + (_scrambled(total + np.arange(count), seed) % room).astype(np.int64)
+    return np.add.outer(firsts, np.arange(WINDOW_LINES)).ravel()
+
+
+def _scrambled(numbers: Array, seed: int) -> Array:
+    """SplitMix64. No two numbers give the same, and unlike NumPy's generators it is the same in every release."""
+    values = (numbers.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(seed)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        values = (values ^ values >> np.uint64(shift)) * np.uint64(factor)
+    return values ^ values >> np.uint64(31)
+
+
+def _rows_of(
+    rows: Rows, ids: Array, spans: Mapping[Key, slice], is_wanted: Array, columns: Sequence[str]
+) -> Iterator[tuple[Array, pa.RecordBatch]]:
+    """Batches of the rows that have a wanted id, with each row's index in `ids`. A corpus's ids are in its span."""
+    wanted = {key: span.start + np.flatnonzero(is_wanted[span]) for key, span in spans.items()}
+    values = {key: ids[indices] for key, indices in wanted.items()}
+
+    def read(file: DataFile) -> list[tuple[Array, pa.RecordBatch]]:
+        [piece], own = rows.table.pieces([file]), values[file.key]
+        parts = ((wanted[file.key][at], batch) for at, batch in rows_among(piece, "pair_id", own, columns))
+        return [_sentence_pairs(*part) if columns else part for part in parts]
+
+    files = [file for file in rows.files if file.key in values and _may_hold(file, values[file.key])]
+    with ThreadPoolExecutor(min(usable_cores(), _MOST_THREADS)) as pool:
+        for parts in pool.map(read, files):
+            yield from parts
+
+
+def _may_hold(file: DataFile, ids: Array) -> bool:
+    least, most = file.range_of("pair_id")
+    return bool(np.searchsorted(ids, least) < np.searchsorted(ids, most, "right"))
+
+
+def _sentence_pairs(indices: Array, batch: pa.RecordBatch) -> tuple[Array, pa.RecordBatch]:
+    """Those that are not too long, with offsets that let a column pass 2 GiB."""
+    is_short = sum(pc.binary_length(batch[side]).to_numpy() for side in _SIDES) <= LONGEST_PAIR_BYTES
+    wide = [column.cast(pa.large_string()) if column.type == pa.string() else column for column in batch.columns]
+    return indices[is_short], pa.record_batch(wide, batch.schema.names).filter(is_short)
