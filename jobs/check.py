@@ -38,7 +38,7 @@ class Check(RuleOptions, CuratingJob):
 
     name = "check"
     reads = ("pairs", "lexicons", "quality_models")
-    writes = ("checks", "lexicons", "scores", "failures")
+    writes = ("checks", "alignment_lexicons", "lexicons", "scores", "failures")
     remembers = (*CheckOptions.model_fields, "scorer_plugin")
 
     @model_validator(mode="after")

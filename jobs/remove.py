@@ -18,6 +18,7 @@ from bitextlake.corpus.tables import MONOLINGUAL
 from bitextlake.curation.ingest.pool import find_pool
 from bitextlake.lake import Runner
 from bitextlake.lake.runner import Choice
+from bitextlake.scoring.alignment.versions import remove_unused_lexicons
 from bitextlake.scoring.tables import COLLECTIONS
 from bitextlake.testsets.tables import CANDIDATES
 from bitextlake.translation.tables import SYSTEMS, TRANSLATIONS, SystemKey
@@ -110,6 +111,7 @@ class Remove(Job):
         self._check_holders([f"the audit {audit.name}" for audit in audits], systems)
         own = {"lang_pair": lang_pair, "testset" if is_test else "corpus": name}
         _remove(runner, lambda record: record.has(own) and record.table != CANDIDATES.name, systems, audits)
+        remove_unused_lexicons(runner)
         return Outcome(f"{corpus} is removed.", {"lines": corpus.lines})
 
     def _check_holders(self, others: list[str], systems: list[SystemKey]) -> None:

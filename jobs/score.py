@@ -10,10 +10,13 @@ from bitextlake.app.job import Outcome
 from bitextlake.base.display import table
 from bitextlake.base.keys import CorpusKey
 from bitextlake.base.options import Metavar, ScorerName
+from bitextlake.base.progress import note
 from bitextlake.corpus.scores import PUBLISHER
 from bitextlake.corpus.tables import SCORES
 from bitextlake.corpus.unfinished import CurationStep
 from bitextlake.lake import LakeView, Runner
+from bitextlake.scoring.alignment.learning import LearnLexicons
+from bitextlake.scoring.alignment.scorer import JudgeScorer
 from bitextlake.scoring.imported import ImportOptions, ImportScores
 from bitextlake.scoring.options import REMEMBERED_OPTIONS, SCORERS, ScorerOptions
 from bitextlake.scoring.running import ScoringRun, score_corpora
@@ -44,8 +47,12 @@ class Score(ScoreOptions, CuratingJob):
 
     name = "score"
     reads = ("pairs", "lexicons", "checks", "verdicts", "quality_models")
-    writes = ("scores",)
+    writes = ("alignment_lexicons", "scores")
     remembers = REMEMBERED_OPTIONS
+
+    relearn: bool = Field(
+        False, description="For alignment: learn its lexicon again from what the lake now holds, and score by that."
+    )
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -57,6 +64,9 @@ class Score(ScoreOptions, CuratingJob):
             raise ValueError("the name quality is kept for the scorer that `audit fit` learns")
         if self.where and (is_import or self.scorer == "publisher"):
             raise ValueError("--where goes only with a scorer that computes")
+        kind = None if is_import else self.shipped_kind(self.scorer)
+        if self.relearn and not (kind and issubclass(kind, JudgeScorer)):
+            raise ValueError("--relearn goes only with --scorer alignment. `lexicon` learns that of lexacc")
         if (self.src_col or self.tgt_col) and not self.file:
             raise ValueError("--src-col and --tgt-col go with --file")
         return self
@@ -88,6 +98,8 @@ class Score(ScoreOptions, CuratingJob):
             step = ImportScores(corpora, self, self.langs, name, self._flags)
             run = ScoringRun(runner.make(step), step.added)
         else:
+            if self.relearn:
+                runner.make(LearnLexicons(corpora, anew=True))
             run = score_corpora(runner, corpora, self.scorer, self, save_as=self.save_as, where=self.where)
 
         stored = [lake.one(SCORES, (*corpus.key, name)) for corpus in corpora]
@@ -96,6 +108,8 @@ class Score(ScoreOptions, CuratingJob):
             for corpus, scores in zip(corpora, stored, strict=True)
         ]
         summary = table(["languages", "corpus", "scorer", "pairs", "scored", "in this run", "by"], rows)
+        for reason in dict.fromkeys(filter(None, (scores.facts.no_threshold_because for scores in stored))):
+            note(reason)
         return Outcome(summary, {"scored": run.added.total()}, skipped=not run.made)
 
 

@@ -9,3 +9,4 @@ CREATE TABLE scores (
 USING DELTA
 PARTITIONED BY (lang_pair, corpus, scorer)
 COMMENT 'How well the two sides of a pair translate each other, by each scorer'
+TBLPROPERTIES ('delta.dataSkippingStatsColumns' = 'pair_id')

@@ -205,6 +205,8 @@ class ScoreFacts(Facts):
     """The fingerprint of the scorer alone."""
     rests_on: list[str] = []
     """How the stored measures that the scorer saw were made."""
+    lexicon: str | None = None
+    """The version in `alignment_lexicons` that the scorer used."""
     judges_alignment: bool = False
     """Whether a low score means that the sides do not translate each other."""
     threshold: float | None = None

@@ -10,6 +10,7 @@ from pyspark.sql import DataFrame
 
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.progress import note, working
+from bitextlake.engine.pieces import Piece
 from bitextlake.engine.rows import read_parquet
 from bitextlake.engine.saved import save_rows, saved_pieces
 from bitextlake.engine.storage.location import Location
@@ -34,6 +35,14 @@ class Rounds:
 
     def run(self, total: int, unit: str, least: int, rows_of: Callable[[int, int], DataFrame], ddl: str) -> DataFrame:
         """All that `rows_of` gives for consecutive ranges from 0 to `total`. None has under `least` items."""
+
+        def save(start: int, end: int, folder: Location) -> None:
+            save_rows(rows_of(start, end), folder, is_temporary=True)
+
+        return read_parquet(self.run_saving(total, unit, least, save), ddl)
+
+    def run_saving(self, total: int, unit: str, least: int, save: Callable[[int, int, Location], None]) -> list[Piece]:
+        """The same as files, for work that saves the rows of each range in the folder that it is given."""
         record = self._record()
         if record.reached:
             note(f"Resuming after {record.reached:,} of {total:,} {unit}.")
@@ -41,11 +50,10 @@ class Rounds:
         while record.reached < total:
             began, end = time.monotonic(), min(record.reached + size, total)
             with working(f"{unit} {record.reached + 1:,} to {end:,} of {total:,}"):
-                record = self._save(
-                    _Record(reached=end, parts=[*record.parts, self._write(rows_of(record.reached, end))])
-                )
+                save(record.reached, end, self.folder / (part := uuid.uuid4().hex))
+                record = self._save(_Record(reached=end, parts=[*record.parts, part]))
             size = max(least, int(size * min(ROUND_SECONDS / (time.monotonic() - began), _MOST_GROWTH)))
-        return read_parquet([file for part in record.parts for file in saved_pieces(self.folder / part)], ddl)
+        return [file for part in record.parts for file in saved_pieces(self.folder / part)]
 
     def latest(self) -> Location | None:
         """For work in which each round continues from the rows of the last one: the folder that holds those."""
@@ -53,16 +61,12 @@ class Rounds:
 
     def advance(self, rows: DataFrame) -> Location:
         """Computes the rows, which then take the place of the last round's."""
-        before, part = self.latest(), self._write(rows)
+        before, part = self.latest(), uuid.uuid4().hex
+        save_rows(rows, self.folder / part, is_temporary=True)
         self._save(_Record(parts=[part]))
         if before:
             before.delete()
         return self.folder / part
-
-    def _write(self, rows: DataFrame) -> str:
-        part = uuid.uuid4().hex
-        save_rows(rows, self.folder / part, is_temporary=True)
-        return part
 
     def _record(self) -> _Record:
         return _Record.model_validate_json(self._file.read_bytes()) if self._file.exists() else self._save(_Record())

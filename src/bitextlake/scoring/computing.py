@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import chain, groupby
 
 import numpy as np
 from pyspark.sql import DataFrame
@@ -11,7 +11,7 @@ from pyspark.sql import functions as F
 
 from bitextlake.base.batching import gathered
 from bitextlake.base.fingerprints import fingerprint
-from bitextlake.base.keys import Key, ScoresKey
+from bitextlake.base.keys import CorpusKey, Key, ScoresKey
 from bitextlake.corpus.conditions import Condition
 from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.numbering import Numbering
@@ -19,14 +19,22 @@ from bitextlake.corpus.scores import StoredScores
 from bitextlake.corpus.tables import PAIRS, SCORES, ScoreFacts
 from bitextlake.engine.rows import join_side, small_frame, to_arrow
 from bitextlake.engine.users_sql import users_sql
-from bitextlake.lake import AnySlice, AnyTarget, Inputs, LakeView, Output, Step, Target
+from bitextlake.lake import AnySlice, AnyTarget, Inputs, LakeView, Output, Rows, Step, Target
 from bitextlake.lake.resume import Rounds
+from bitextlake.lake.state import DataFile
+from bitextlake.scoring.direct import score_files, unscored_files
 from bitextlake.scoring.rows import SCORED_DDL, basis_of, scored
 from bitextlake.scoring.shipped import ShippedScorer
+from bitextlake.scoring.thresholds import corpus_thresholds
 
 TASK_PAIRS = 1_000_000
 BATCH_PAIRS = 100_000
-"""Small corpora are scored and committed together, until they have so many pairs. A larger one goes alone."""
+"""Small corpora are scored and committed together, until they have so many pairs. A larger one goes alone.
+
+For a scorer that reads the files itself, it is the work of its first round, if that is more.
+"""
+BATCH_MODEL_BYTES = 256 * 2**20
+"""Or until the models of their scorers are so large."""
 
 _BINS = 50_000
 
@@ -39,6 +47,8 @@ class _Work:
     target: Target[ScoresKey, ScoreFacts]
     facts: ScoreFacts
     earlier: StoredScores | None
+    files: Sequence[DataFile] | None = None
+    """Those of `pairs` that are to be scored, if the scorer reads them itself."""
 
     @property
     def spared(self) -> int:
@@ -47,7 +57,8 @@ class _Work:
     @property
     def signature(self) -> str:
         """A killed run is resumed only if this is the same, since its rounds count the pairs that lacked a score."""
-        return f"{self.target.fingerprint}{self.spared or ''}"
+        files = "" if self.files is None else fingerprint([file.path for file in self.files])
+        return f"{self.target.fingerprint}{self.spared or ''}{files}"
 
     @property
     def drops_unwanted(self) -> bool:
@@ -59,9 +70,14 @@ class ComputeScores(Step[ScoresKey, ScoreFacts]):
     """Scores rest on the pairs and the scorer alone. What the condition read may change, and they stay."""
 
     def __init__(
-        self, corpora: Sequence[Corpus], scorers: Mapping[str, ShippedScorer], name: str, where: str | None, flags: str
+        self,
+        corpora: Sequence[Corpus],
+        scorers: Mapping[CorpusKey, ShippedScorer],
+        name: str,
+        where: str | None,
+        flags: str,
     ) -> None:
-        """`scorers` are by language pair, and `name` is what their scores are stored under."""
+        """`name` is what the scores are stored under."""
         self._corpora, self._scorers, self._name, self._where, self._flags = corpora, scorers, name, where, flags
         self._work: dict[ScoresKey, _Work] = {}
         self.added: Counter[Key] = Counter()
@@ -72,7 +88,7 @@ class ComputeScores(Step[ScoresKey, ScoreFacts]):
         return [work.target for work in self._work.values()]
 
     def _plan(self, lake: LakeView, corpus: Corpus) -> _Work:
-        scorer, key, pairs = self._scorers[corpus.lang_pair], ScoresKey(*corpus.key, self._name), PAIRS.at(corpus.key)
+        scorer, key, pairs = self._scorers[corpus.key], ScoresKey(*corpus.key, self._name), PAIRS.at(corpus.key)
         others, stored = scorer.rests_on(lake, corpus), lake.get(SCORES, key)
         target = Target(SCORES, key, [pairs, *(other.name for other in others)], rows=corpus.pairs)
         basis = basis_of(scorer.identity, *map(lake.fingerprint_of, target.inputs))
@@ -97,8 +113,10 @@ class ComputeScores(Step[ScoresKey, ScoreFacts]):
             is_only_condition=not earlier or earlier.facts.has_only_run_with(self._where),
             method=fingerprint(scorer.identity),
             rests_on=rests_on,
+            lexicon=scorer.lexicon,
             judges_alignment=scorer.judges_alignment,
             threshold=scorer.threshold,
+            no_threshold_because=scorer.no_threshold_because,
             predicted_by=scorer.predicted_by,
         )
         target = replace(
@@ -110,24 +128,72 @@ class ComputeScores(Step[ScoresKey, ScoreFacts]):
         return _Work(corpus, target, facts, earlier)
 
     def compute(self, due: list[Target[ScoresKey, ScoreFacts]], inputs: Inputs) -> Iterator[Output]:
-        for batch in self._batches([self._work[target.key] for target in due]):
+        works = self._with_files([self._work[target.key] for target in due], inputs)
+        waiting = Counter(map(self._scorer_of, works))
+        for batch in self._batches(works):
             name, signature = batch[0].target.name, "".join(work.signature for work in batch)
             with inputs.rounds(name, signature) as rounds, users_sql("Scoring failed"):
                 yield self._score(batch, inputs, rounds)
+            for scorer in map(self._scorer_of, batch):
+                waiting[scorer] -= 1
+                if not waiting[scorer]:
+                    scorer.release()
+
+    def _scorer_of(self, work: _Work) -> ShippedScorer:
+        return self._scorers[work.corpus.key]
+
+    def _with_files(self, due: list[_Work], inputs: Inputs) -> list[_Work]:
+        fast = [] if self._where else [work for work in due if self._scorer_of(work).reads_files]
+        pairs = inputs.held(PAIRS, [work.corpus.key for work in fast])
+        files = unscored_files(pairs, inputs.held(SCORES, [work.target.key for work in fast if work.earlier]))
+        return [replace(work, files=files.get(work.corpus.key)) for work in due]
 
     def _batches(self, due: Sequence[_Work]) -> Iterator[list[_Work]]:
-        def kind(work: _Work) -> object:
-            return self._scorers[work.corpus.lang_pair].measures, work.corpus.pairs >= BATCH_PAIRS
+        def most_pairs(work: _Work) -> int:
+            return BATCH_PAIRS if work.files is None else max(BATCH_PAIRS, self._scorer_of(work).first_round())
 
-        for _, alike in groupby(due, kind):
-            yield from gathered(alike, lambda work: work.corpus.pairs, BATCH_PAIRS)
+        def kind(work: _Work) -> tuple[tuple[str, ...], bool, bool]:
+            return self._scorer_of(work).measures, work.files is None, work.corpus.pairs >= most_pairs(work)
+
+        numbers = {scorer: number for number, scorer in enumerate(dict.fromkeys(map(self._scorer_of, due)))}
+        for _, alike in groupby(sorted(due, key=lambda work: (kind(work), numbers[self._scorer_of(work)])), kind):
+            of_scorers = (list(works) for _, works in groupby(alike, self._scorer_of))
+            for held in gathered(of_scorers, lambda works: self._scorer_of(works[0]).model_bytes, BATCH_MODEL_BYTES):
+                yield from gathered(chain(*held), lambda work: work.corpus.pairs, most_pairs(held[0][0]))
 
     def _score(self, batch: Sequence[_Work], inputs: Inputs, rounds: Rounds) -> Output:
         corpora = [work.corpus for work in batch]
-        numbering, size = Numbering(corpora), sum(corpus.pairs for corpus in corpora)
-        inputs.resize(size)
+        inputs.resize(sum(corpus.pairs for corpus in corpora))
         staying = inputs.held(SCORES, [work.target.key for work in batch if work.earlier and not work.drops_unwanted])
-        unscored = None
+        if batch[0].files is None:
+            staying, new = self._through_engine(batch, staying, inputs, rounds)
+        else:
+            pairs = Rows(inputs.held(PAIRS, []).table, [file for work in batch for file in work.files or ()])
+            new = score_files(inputs, pairs, corpora, self._shipped(corpora, inputs), self._name, rounds)
+        added, totals = new.counts(), (staying + new).counts()
+        self.added.update(added)
+        thresholds = corpus_thresholds(inputs, corpora, self._scorers, staying + new)
+        output = Output().add_rows(staying, new)
+        for work in batch:
+            target, threshold = work.target, thresholds.get(work.corpus.key, work.facts.threshold)
+            if work.earlier and not work.spared and not added[target.key]:  # So that nothing goes stale.
+                target = replace(target, fingerprint=work.earlier.fingerprint)
+            output.add(target, work.facts.model_copy(update={"pairs": totals[target.key], "threshold": threshold}))
+        return output
+
+    def _shipped(self, corpora: Sequence[Corpus], inputs: Inputs) -> list[ShippedScorer]:
+        """The scorer of each corpus."""
+        scorers = [self._scorers[corpus.key] for corpus in corpora]
+        for scorer in dict.fromkeys(scorers):
+            scorer.ship(inputs)
+        return scorers
+
+    def _through_engine(
+        self, batch: Sequence[_Work], staying: Rows, inputs: Inputs, rounds: Rounds
+    ) -> tuple[Rows, Rows]:
+        """All the scores that stay, and the new ones."""
+        corpora, unscored = [work.corpus for work in batch], None
+        numbering = Numbering(corpora)
         if self._where or any(work.earlier for work in batch):
             wanted = numbering.number(Condition(inputs, corpora, self._where).pairs(inputs)).select("id")
             if keys := [work.target.key for work in batch if work.drops_unwanted]:
@@ -137,15 +203,7 @@ class ComputeScores(Step[ScoresKey, ScoreFacts]):
             unscored, _ = inputs.checkpoint(wanted.join(numbering.number(staying.read()).select("id"), "id", "anti"))
         scores = self._in_rounds(corpora, unscored, inputs, rounds)
         scores = numbering.locate(scores.withColumnRenamed("pair_id", "id")).withColumn("scorer", F.lit(self._name))
-        new = inputs.store(SCORES, scores)
-        self.added.update(new.counts())
-        output, totals = Output().add_rows(staying, new), (staying + new).counts()
-        for work in batch:
-            target = work.target
-            if work.earlier and not work.spared and not self.added[target.key]:  # So that nothing goes stale.
-                target = replace(target, fingerprint=work.earlier.fingerprint)
-            output.add(target, work.facts.model_copy(update={"pairs": totals[target.key]}))
-        return output
+        return staying, inputs.store(SCORES, scores)
 
     def _in_rounds(
         self, corpora: Sequence[Corpus], unscored: DataFrame | None, inputs: Inputs, rounds: Rounds
@@ -160,9 +218,7 @@ class ComputeScores(Step[ScoresKey, ScoreFacts]):
         if not len(bins):
             return small_frame([], SCORED_DDL)
         firsts, before = np.append(bins, bins[-1] + 1) << shift, np.cumsum(counts) - counts
-        scorers = [self._scorers[lang_pair] for lang_pair in dict.fromkeys(corpus.lang_pair for corpus in corpora)]
-        for scorer in scorers:
-            scorer.ship(inputs)
+        scorers, bases = self._shipped(corpora, inputs), Numbering(corpora).bases
         at_once = scorers[0].tasks()
 
         def rows_of(start: int, end: int) -> DataFrame:
@@ -171,7 +227,8 @@ class ComputeScores(Step[ScoresKey, ScoreFacts]):
             rows = scorers[0].rows(inputs, corpora, pairs.where(within))
             if unscored is not None:
                 rows = rows.join(join_side(unscored.where(within), end - start), "id", "semi")
-            return scored(rows.repartition(at_once * ((end - start) // (at_once * TASK_PAIRS) + 1), "id"), *scorers)
+            tasks = at_once * ((end - start) // (at_once * TASK_PAIRS) + 1)
+            return scored(rows.repartition(tasks, "id"), scorers, bases)
 
         return rounds.run(int(counts.sum()), "pairs", scorers[0].first_round(), rows_of, SCORED_DDL)
 

@@ -1,15 +1,19 @@
 """The options that choose a scorer, shared by `score` and `curate`."""
 
+from collections.abc import Mapping, Sequence
+
 from pydantic import Field, create_model
 
 from bitextlake.base.discovery import defined_in
 from bitextlake.base.errors import suggestion
+from bitextlake.base.keys import CorpusKey
 from bitextlake.base.options import Options, PathText
+from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.scores import PUBLISHER
 from bitextlake.engine.plugins import Plugin
 from bitextlake.lake import LakeView
 from bitextlake.scoring.plugin import PluginScorer, scorer_in
-from bitextlake.scoring.shipped import ShippedScorer
+from bitextlake.scoring.shipped import ShippedScorer, per_lang_pair
 
 SCORERS = {kind.name: kind for kind in defined_in("bitextlake.scoring.scorers", ShippedScorer)}  # type: ignore[type-abstract]
 
@@ -42,10 +46,11 @@ class ScorerOptions(create_model("EveryScorersOptions", __base__=_GROUPS)):  # t
         """None for a plug-in's scorer, and for scores that are imported."""
         return None if self.scorer_plugin else SCORERS.get(scorer)
 
-    def make_scorer(self, scorer: str, lake: LakeView, lang_pair: str) -> ShippedScorer:
+    def make_scorers(self, scorer: str, lake: LakeView, corpora: Sequence[Corpus]) -> Mapping[CorpusKey, ShippedScorer]:
         if self.scorer_plugin:
-            return PluginScorer(lang_pair, Plugin.read(self.scorer_plugin), scorer)
-        return SCORERS[scorer].create(lake, lang_pair, self)
+            plugin = Plugin.read(self.scorer_plugin)
+            return per_lang_pair(corpora, lambda lang_pair: PluginScorer(lang_pair, plugin, scorer))
+        return SCORERS[scorer].for_corpora(lake, corpora, self)
 
 
 REMEMBERED_OPTIONS = tuple(name for name in ScorerOptions.model_fields if name not in ("device", "scorer_plugin"))

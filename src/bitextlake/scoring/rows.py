@@ -1,37 +1,82 @@
 """Rows of `scores`, and the slices that hold them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 
 from bitextlake.base.fingerprints import fingerprint
-from bitextlake.engine.batches import Columns, map_partitions, split_by
+from bitextlake.base.keys import CorpusKey
+from bitextlake.base.schema import PAIR_KEY
+from bitextlake.engine.batches import Columns, Kernel, map_partitions
 from bitextlake.scoring.scorer import Scores
 from bitextlake.scoring.shipped import ShippedScorer
+from bitextlake.text.buffers import Array
 
 SCORED_DDL = "pair_id BIGINT, score DOUBLE, features ARRAY<FLOAT>"
+SCORED_COLUMNS = ["pair_id", "score", "features"]
+TEXT_COLUMNS = [*PAIR_KEY, "src", "tgt"]
 DECIMALS = 6
 
 
-def scored(pairs: DataFrame, *scorers: ShippedScorer) -> DataFrame:
-    """From the scorers' `rows` to those of `SCORED_DDL`, with `id` as `pair_id`. Each has its language pair."""
-    by_lang_pair = {scorer.lang_pair: scorer for scorer in scorers}
+def scored(pairs: DataFrame, scorers: Sequence[ShippedScorer], bases: Sequence[int] = (0,)) -> DataFrame:
+    """From the scorers' `rows` to those of `SCORED_DDL`, with `id` as `pair_id`.
+
+    Each scorer is that of the corpus whose ids start at its base.
+    """
+    split = _by_scorer(scorers, lambda batch: np.searchsorted(bases, batch["id"].to_numpy(), "right") - 1)
 
     def score_batches(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
-        for lang_pair, rows in split_by(batches, "lang_pair"):
-            yield _columns(rows["id"], by_lang_pair[lang_pair].score_rows(rows))
+        return (_columns(rows["id"], scorer.score_rows(rows)) for scorer, rows in split(batches))
 
     return map_partitions(pairs, score_batches, SCORED_DDL)
 
 
-def _columns(ids: pa.Array, scores: Scores) -> Columns:
+def scoring_kernel(scorers: Sequence[ShippedScorer], keys: Sequence[CorpusKey], name: str) -> Kernel:
+    """From the `TEXT_COLUMNS` of `pairs` to rows of `scores`. Each scorer is that of the corpus with its key."""
+    names = pa.array(["/".join(key) for key in keys])
+
+    def corpus_of(batch: pa.RecordBatch) -> Array:
+        own = pc.binary_join_element_wise(batch["lang_pair"], batch["corpus"], "/")
+        return np.asarray(pc.index_in(own, value_set=names))
+
+    split = _by_scorer(scorers, corpus_of)
+
+    def score_batches(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
+        for scorer, rows in split(batches):
+            key = {"lang_pair": rows["lang_pair"], "corpus": rows["corpus"], "scorer": pa.repeat(name, len(rows))}
+            yield key | _columns(rows["pair_id"], scorer.score_rows(rows))
+
+    return score_batches
+
+
+def _by_scorer(
+    scorers: Sequence[ShippedScorer], corpus_of: Callable[[pa.RecordBatch], Array]
+) -> Callable[[Iterator[pa.RecordBatch]], Iterator[tuple[ShippedScorer, pa.RecordBatch]]]:
+    """Cuts batches into parts that have one scorer. Corpora that share theirs stay together."""
+    numbers = {scorer: number for number, scorer in enumerate(dict.fromkeys(scorers))}
+    distinct, of_corpus = list(numbers), np.array([numbers[scorer] for scorer in scorers])
+
+    def split(batches: Iterator[pa.RecordBatch]) -> Iterator[tuple[ShippedScorer, pa.RecordBatch]]:
+        for batch in batches:
+            if len(distinct) == 1:
+                yield distinct[0], batch
+                continue
+            of_row = of_corpus[corpus_of(batch)]
+            for number in np.unique(of_row):
+                yield distinct[number], batch.filter(of_row == number)
+
+    return split
+
+
+def _columns(ids: pa.Array, scores: Scores) -> dict[str, pa.Array]:
     features = pa.nulls(len(ids), pa.list_(pa.float32()))
     if scores.features is not None:
         flat = np.asarray(scores.features, np.float32).ravel()
         features = pa.ListArray.from_arrays(np.arange(len(ids) + 1) * (len(flat) // len(ids)), flat)
-    return {"pair_id": ids, "score": np.round(np.asarray(scores.values), DECIMALS), "features": features}
+    return {"pair_id": ids, "score": np.round(np.asarray(scores.values, np.float64), DECIMALS), "features": features}
 
 
 def basis_of(identity: object, pairs: str | None, *others: str | None) -> str:

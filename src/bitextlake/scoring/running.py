@@ -8,6 +8,7 @@ from bitextlake.base.keys import Key
 from bitextlake.base.options import typed_flags
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.lake import AnySlice, Runner
+from bitextlake.scoring.alignment.versions import remove_unused_lexicons
 from bitextlake.scoring.computing import ComputeScores
 from bitextlake.scoring.options import ScorerOptions
 
@@ -35,10 +36,11 @@ def score_corpora(
         if is_curating:
             made += [each for step in kind.steps_when_curating(lake, corpora, options) for each in runner.make(step)]
         made += [each for step in kind.steps_before(lake, corpora, options) for each in runner.make(step)]
-    lang_pairs = dict.fromkeys(corpus.lang_pair for corpus in corpora)
-    scorers = {lang_pair: options.make_scorer(scorer, lake, lang_pair) for lang_pair in lang_pairs}
+    scorers = options.make_scorers(scorer, lake, corpora)
     step = ComputeScores(corpora, scorers, save_as or scorer, where, scoring_flags(scorer, options, save_as))
-    return ScoringRun([*made, *runner.make(step)], step.added)
+    if made := [*made, *runner.make(step)]:
+        remove_unused_lexicons(runner)
+    return ScoringRun(made, step.added)
 
 
 def scoring_flags(scorer: str, options: ScorerOptions, save_as: str | None = None) -> str:

@@ -1,16 +1,22 @@
 """A scorer as the `score` step uses it."""
 
-from collections.abc import Sequence
-from typing import Any, ClassVar, Self
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, Self, TypeVar
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
+from bitextlake.base.keys import CorpusKey
 from bitextlake.base.options import Options
-from bitextlake.corpus.corpora import Corpus
+from bitextlake.corpus.corpora import Corpus, by_lang_pair
 from bitextlake.engine.session import core_count
 from bitextlake.lake import AnySlice, LakeReader, LakeView, Step
 from bitextlake.scoring.scorer import Scorer, Scores
+from bitextlake.text.buffers import Array
+
+FAST_PAIRS_PER_SECOND = 5000
+
+Kind = TypeVar("Kind", bound="ShippedScorer")
 
 
 class ShippedScorer(Scorer):
@@ -25,6 +31,14 @@ class ShippedScorer(Scorer):
     """The checksum of its model, if that predicts human labels."""
     model_slices: Sequence[str] = ()
     """The slices that `ship` reads. `identity` stands for them."""
+    model_bytes = 0
+    """About how much `ship` sends. It limits how many such scorers work in one pass."""
+    lexicon: str | None = None
+    """The version in `alignment_lexicons` that it uses, which its corpora then stay with."""
+    threshold_bins = 0
+    """If its scores are from 0 to 1 and each corpus has its own threshold: the bins that `threshold_for` needs."""
+    no_threshold_because: str | None = None
+    """A sentence for the user, if it has too little evidence to set one."""
     measures: tuple[str, ...] = ()
     """The stored measures that `rows` adds to the text."""
 
@@ -32,6 +46,11 @@ class ShippedScorer(Scorer):
     def create(cls, lake: LakeView, lang_pair: str, options: Any) -> Self:
         """`options` has the fields of the class's own."""
         return cls(lang_pair)
+
+    @classmethod
+    def for_corpora(cls, lake: LakeView, corpora: Sequence[Corpus], options: Any) -> dict[CorpusKey, Self]:
+        """The scorer of each. By default, those of a language pair share the one that `create` gives."""
+        return per_lang_pair(corpora, lambda lang_pair: cls.create(lake, lang_pair, options))
 
     @classmethod
     def check_files(cls, options: Any) -> None:
@@ -52,14 +71,26 @@ class ShippedScorer(Scorer):
         return []
 
     def rows(self, lake: LakeReader, corpora: Sequence[Corpus], pairs: DataFrame) -> DataFrame:
-        """`id`, `lang_pair`, and the columns that `score_rows` needs."""
-        return pairs.select("id", "lang_pair", "src", "tgt")
+        """`id`, and the columns that `score_rows` needs. It is passed over if the scorer `reads_files`."""
+        return pairs.select("id", "src", "tgt")
+
+    @property
+    def reads_files(self) -> bool:
+        """Whether it needs only the text, and is so fast that whole row groups can be dealt out among the tasks."""
+        return not self.measures and self.pairs_per_second >= FAST_PAIRS_PER_SECOND
+
+    def threshold_for(self, counts: Array) -> float:
+        """From the histogram of a corpus's scores."""
+        raise NotImplementedError
 
     def score_rows(self, batch: pa.RecordBatch) -> Scores:
         return self.score(batch["src"], batch["tgt"])
 
     def ship(self, lake: LakeReader) -> None:
-        """Sends the executors whatever it needs. It is called only if there is work."""
+        """Sends the executors whatever it needs. It is called only if there is work, and maybe again."""
+
+    def release(self) -> None:
+        """Frees what `ship` sent, when the last of its corpora is scored."""
 
     def first_round(self) -> int:
         """The pairs that a minute is enough for."""
@@ -68,3 +99,9 @@ class ShippedScorer(Scorer):
     def tasks(self) -> int:
         """How many tasks can score at once."""
         return core_count()
+
+
+def per_lang_pair(corpora: Sequence[Corpus], create: Callable[[str], Kind]) -> dict[CorpusKey, Kind]:
+    """The scorer of each corpus, of which one is created for each language pair."""
+    scorers = {lang_pair: create(lang_pair) for lang_pair in by_lang_pair(corpora)}
+    return {corpus.key: scorers[corpus.lang_pair] for corpus in corpora}

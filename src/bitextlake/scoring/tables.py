@@ -28,6 +28,31 @@ class LexiconFacts(Facts):
     """Below this score, a pair is probably not a translation."""
 
 
+class LearnedCorpus(BaseModel):
+    """A corpus as it was when a lexicon was learned for it."""
+
+    pairs: int
+    inputs: int
+    content: str
+    """The fingerprint of those inputs."""
+
+
+class AlignmentLexiconFacts(Facts):
+    number: int
+    """A later version has a higher one. Two drivers that learn at once may give the same."""
+    format: int
+    """That of the judge which it holds."""
+    corpora: dict[str, LearnedCorpus]
+    """Those that it was learned for. The others of the lake only filled its sample."""
+    lake_pairs: int
+    """How many pairs the lake had in its language pair."""
+    pairs: int
+    """How many it learned from."""
+    has_evidence: bool
+    size: int
+    """In bytes."""
+
+
 class BucketRow(BaseModel):
     kind: Literal["interval", "cumulative"]
     low: float
@@ -115,6 +140,7 @@ class GoldFacts(Facts):
 
 
 LEXICONS = Table("lexicons", LexiconKey, LexiconFacts)
+ALIGNMENT_LEXICONS = Table("alignment_lexicons", LexiconKey, AlignmentLexiconFacts)
 BUCKETS = Table("buckets", ScoresKey, BucketFacts)
 OOV = Table("oov", ScoresKey, OovFacts)
 COLLECTIONS = Table("collections", CorpusKey, CollectionFacts)

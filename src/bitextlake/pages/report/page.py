@@ -17,12 +17,12 @@ from bitextlake.corpus.tables import EXCLUSIONS
 from bitextlake.engine.storage.location import Location
 from bitextlake.pages.report import sections
 from bitextlake.pages.report.section import SHOWN_CHARACTERS, Section, Subject
-from bitextlake.scoring.tables import LEXICONS
+from bitextlake.scoring.tables import ALIGNMENT_LEXICONS, LEXICONS
 from bitextlake.testsets.tables import CANDIDATES
 
 VERSION = 3
 
-_NOT_SHOWN = (EXCLUSIONS.under(), LEXICONS.under())
+_NOT_SHOWN = (EXCLUSIONS.under(), LEXICONS.under(), ALIGNMENT_LEXICONS.under())
 
 
 def is_current(file: Location, subject: Subject) -> bool:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from bitextlake.base.options import Metavar, Options
 from bitextlake.corpus.corpora import Corpus, by_lang_pair
-from bitextlake.engine.session import broadcast
+from bitextlake.engine.session import broadcast, release
 from bitextlake.lake import LakeReader, LakeView, Step
 from bitextlake.methods.lexacc.measure import Lexacc, weighted
 from bitextlake.methods.lexacc.original import OriginalLexacc
@@ -69,6 +69,11 @@ class LexaccScorer(ShippedScorer):
         if not self.shipped:
             measure = (OriginalLexacc if self._original else Lexacc)(load_lexicon(lake, self._lexicon))
             self.shipped = broadcast(measure)
+
+    def release(self) -> None:
+        if self.shipped:
+            release(self.shipped)
+        self.shipped = None
 
     def score(self, sources: pa.Array, targets: pa.Array) -> Scores:
         features = self.shipped.value.features(sources, targets)

@@ -1,0 +1,69 @@
+"""The threshold of each corpus, for a scorer that sets it from the histogram of the corpus's scores."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import ArrayLike
+
+from bitextlake.base.keys import CorpusKey
+from bitextlake.corpus.corpora import Corpus
+from bitextlake.engine.pieces import Piece, deal_out
+from bitextlake.engine.session import core_count, on_executors
+from bitextlake.lake import Inputs, Rows
+from bitextlake.scoring.rows import DECIMALS
+from bitextlake.scoring.sampling import draw_pairs, sides_of
+from bitextlake.scoring.shipped import ShippedScorer
+from bitextlake.text.buffers import Array
+
+SAMPLE_PAIRS = 20_000
+
+
+def corpus_thresholds(
+    inputs: Inputs, corpora: Sequence[Corpus], scorers: Mapping[CorpusKey, ShippedScorer], scores: Rows
+) -> dict[CorpusKey, float]:
+    """`scores` are all that the corpora have.
+
+    Those of a part of one, such as the pairs that another scorer doubts, would mislead. Then a sample is scored.
+    """
+    counted = {CorpusKey(*key[:2]): count for key, count in scores.counts().items()}
+    bins = {corpus.key: scorers[corpus.key].threshold_bins for corpus in corpora if scorers[corpus.key].threshold_bins}
+    in_part = [corpus for corpus in corpora if corpus.key in bins and counted.get(corpus.key) != corpus.pairs]
+    whole = bins.keys() - {corpus.key for corpus in in_part}
+    histograms = _of_files([piece for piece in scores.pieces() if _corpus_of(piece) in whole], bins)
+
+    samples = [(scorers[corpus.key], draw_pairs(inputs, [corpus], SAMPLE_PAIRS)) for corpus in in_part]
+    for scorer, _ in samples:
+        scorer.ship(inputs)
+    for corpus, histogram in zip(in_part, on_executors(_of_sample, samples, core_count()), strict=True):
+        histograms[corpus.key] = histogram
+    return {key: scorers[key].threshold_for(histogram) for key, histogram in histograms.items()}
+
+
+def _of_files(files: Sequence[Piece], bins: Mapping[CorpusKey, int]) -> dict[CorpusKey, Array]:
+    def count(pieces: Sequence[Piece]) -> list[tuple[CorpusKey, Array]]:
+        counted = []
+        for piece, key in zip(pieces, map(_corpus_of, pieces), strict=True):
+            parts = (_histogram(batch["score"], bins[key]) for batch in piece.batches(["score"]))
+            counted.append((key, sum(parts, _histogram([], bins[key]))))
+        return counted
+
+    histograms: dict[CorpusKey, Array] = {}
+    for counted in on_executors(count, deal_out(files, core_count())):
+        for key, histogram in counted:
+            histograms[key] = histograms.get(key, 0) + histogram
+    return histograms
+
+
+def _of_sample(sample: tuple[ShippedScorer, pa.Table]) -> Array:
+    scorer, pairs = sample
+    values = scorer.score(*sides_of(pairs)).values if len(pairs) else []
+    return _histogram(np.round(np.asarray(values, np.float64), DECIMALS), scorer.threshold_bins)
+
+
+def _histogram(scores: ArrayLike, bins: int) -> Array:
+    return np.histogram(scores, bins, (0, 1))[0]
+
+
+def _corpus_of(piece: Piece) -> CorpusKey:
+    return CorpusKey(piece.constants["lang_pair"], piece.constants["corpus"])
