@@ -33,7 +33,7 @@ def main() -> None:
             return cost.cpu, json.loads(cost.output)["jobs"][0]["counts"]
 
         def curate(label: str, lake: str, *files: str) -> None:
-            jobs = [("ingest", *files), ("check",), ("dedup",), ("score", "--scorer", "lexacc")]
+            jobs = [("ingest", *files), ("check", "--skip", "misaligned"), ("dedup",), ("score", "--scorer", "lexacc")]
             seconds, counts = zip(*(command(lake, *job, *WEB) for job in jobs), strict=True)
             rows.append([label, counts[1]["measured"], counts[3]["scored"], *seconds, sum(seconds)])
 

@@ -37,7 +37,7 @@ def main() -> None:
 def _our_pipeline(run: Path, model: str | None) -> dict[str, object]:
     steps = [
         {"ingest": {"files": str(run / "all.tsv"), "langs": "en-de", "corpus": "all"}},
-        {"check": {"lid_model": model}},
+        {"check": {"lid_model": model, "skip": "misaligned"}},
         {"dedup": {"fuzzy": False}},
         {"export": {"langs": "en-de", "out": str(run / "ours.{lang}")}},
     ]

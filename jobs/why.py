@@ -17,7 +17,7 @@ class Why(Scope, Job):
     """Tell what became of one input line."""
 
     name = "why"
-    reads = ("pairs", "rejects", "checks", "scores", "failures", "duplicates", "exclusions")
+    reads = ("pairs", "rejects", "checks", "scores", "alignment_lexicons", "failures", "duplicates", "exclusions")
 
     line: Annotated[str, Positional, Metavar("FILE:LINE")] = Field(
         description="An input file, by its path or its name, and a line in it, from 1."

@@ -43,5 +43,5 @@ def test_a_check_of_many_corpora_gives_each_a_row(work):
     for number in range(6):
         work.write(f"in/c{number}.tsv", [PAIRS[0], ("Wait 7 days.", "Warte 9 Tage.")])
     work.run("ingest in --langs en-de --corpus-per-file")
-    rows = [" ".join(line.split()) for line in work.run("check").splitlines()[2:]]
+    rows = [" ".join(line.split()) for line in work.run("check").partition("\n\n")[0].splitlines()[2:]]
     assert rows == [f"en-de c{number} 2 1 50.0 replaced_content 1" for number in range(6)]

@@ -2,11 +2,13 @@
 
 import re
 import shutil
+from itertools import pairwise
 
 import pytest
 
 from bitextlake.base.errors import UserError
 from bitextlake.curation.checking import Decide
+from tests import invented
 from tests.conftest import Workspace
 
 JUDGE = """
@@ -141,3 +143,37 @@ def test_stored_scores_are_used_as_they_are_and_renewed_first(copied):
     assert [command.split()[0] for command in advice(copied)] == ["score", "check", "score", "dedup"]
     copied.run("curate web.tsv --langs en-de")
     assert copied.rows("verdicts", "reasons") == REASONS[:4]
+
+
+def test_alignment_is_the_default_once_the_lake_has_enough(work):
+    def misaligned(name):
+        return [line for line, why in work.rows("failures", "pair_id", "reasons", corpus=name) if "misaligned" in why]
+
+    good, bad = invented.pairs(900, 0), [(one[0], other[1]) for one, other in pairwise(invented.pairs(101, 1))]
+    work.write("few.tsv", bad[:10] + good[:90])
+    work.write("web.tsv", [(*pair, at % 2) for at, pair in enumerate(bad[10:] + good[90:])])
+    skip = "--skip wrong_language,mixed_language,repetition"
+    work.run("ingest few.tsv --langs en-de --corpus few")
+    assert "Alignment was not judged. The lake has fewer than 500 en-de pairs" in work.run(f"check {skip}")
+    assert not (work.lake / "scores").exists()
+
+    work.run("ingest web.tsv --langs en-de --corpus web --score-col 3")
+    work.run(f"check --corpus web {skip}")
+    caught = misaligned("web")
+    assert len([line for line in caught if line <= 90]) > 70 > 30 > len([line for line in caught if line > 90])
+    assert "against it" in work.run("why", f"web.tsv:{caught[0]}")
+    work.run("check --corpus few")
+    assert misaligned("few")
+    assert "stale" not in work.run("status").lower()
+
+    assert "Chosen by the publisher score" in work.run("export --langs en-de --corpus web --min-score 1 --out a.tsv")
+    assert "--scorer quality" in work.refusal("export --langs en-de --corpus few --top 5 --out a.tsv")
+    said = work.run("check --corpus web --scorer publisher --min-score 1")
+    assert (misaligned("web"), "Dropped as low_score: 450 pairs" in said) == (caught, True)
+    assert dict(work.rows("runs", "counts", job="check")[-1])["scored"] == 900  # The publisher's, and no others.
+
+
+def test_a_rule_of_ones_own_may_have_the_name_of_the_default(copied):
+    assert "A rule of your own is named misaligned" in copied.run("check --reset --rules misaligned=line=2")
+    copied.run("dedup --by pair")
+    assert exported(copied, "--scorer judge --min-score 0") == [1, 3, 4, 6, 7, 8]

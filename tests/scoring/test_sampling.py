@@ -45,7 +45,7 @@ def test_a_small_lake_gives_all_its_pairs_but_the_overlong_and_the_dropped(work)
     work.write("b.tsv", [("Three cats", "Drei Katzen"), ("Same", "Same")])
     work.run("ingest a --langs en-de --corpus a --format tsv")
     work.run("ingest b.tsv --langs en-de --corpus b")
-    work.run("check --skip wrong_language")
+    work.run("check --skip wrong_language,misaligned")
     assert sorted(drawn(work, 100)) == ["Copy", "One cat", "Same", "Three cats", "Two cats"]
     assert sorted(drawn(work, 100, without=FAILURES)) == ["One cat", "Three cats", "Two cats"]
 

@@ -9,7 +9,7 @@ from bitextlake.base.errors import UserError, suggestion
 from bitextlake.base.schema import PAIR_KEY
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.score_rules import score_rules
-from bitextlake.corpus.scores import scores_of
+from bitextlake.corpus.scores import ALIGNMENT, scores_of
 from bitextlake.corpus.tables import (
     CHECKS,
     DUPLICATES,
@@ -166,8 +166,17 @@ def _scores(lake: LakeReader, corpus: Corpus, pair: Row) -> Story:
         if threshold is not None:
             text += f", {'below' if is_below else 'which meets'} the threshold of {threshold:g}"
         yield row["scorer"], text + (f" (features {features})" if features else "")
+        if is_below and row["scorer"] == ALIGNMENT and "--scorer-plugin" not in held[ALIGNMENT].facts.flags:
+            yield from (("against it", objection) for objection in _objections(lake, corpus, pair))
     for rule in rules.values():
         yield rule.scorer, "no score" if rule.reasons else f"not judged. {rule.no_threshold_because}"
+
+
+def _objections(lake: LakeReader, corpus: Corpus, pair: Row) -> list[str]:
+    """Its kernels take a while to load, which only a misaligned pair is worth."""
+    from bitextlake.scoring.alignment.explaining import objections_to  # noqa: PLC0415
+
+    return objections_to(lake, corpus, pair["src"], pair["tgt"])
 
 
 def _exclusions(lake: LakeReader, corpus: Corpus, pair_id: int) -> Story:

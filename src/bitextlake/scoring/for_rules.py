@@ -9,9 +9,11 @@ from bitextlake.base.progress import note
 from bitextlake.checks.options import CheckOptions
 from bitextlake.checks.rule import LOW_SCORE, MISALIGNED
 from bitextlake.corpus.corpora import Corpus
-from bitextlake.corpus.scores import PUBLISHER, score_inputs
+from bitextlake.corpus.scores import ALIGNMENT, PUBLISHER, score_inputs
 from bitextlake.corpus.tables import SCORES, ScoreRule
 from bitextlake.lake import LakeView, Runner
+from bitextlake.methods.alignment.judge import LEAST_PAIRS
+from bitextlake.scoring.alignment.versions import can_judge
 from bitextlake.scoring.imported import ImportOptions, ImportScores
 from bitextlake.scoring.lexicons.store import describe, warn_if_weak
 from bitextlake.scoring.options import SCORERS, ScorerOptions
@@ -53,8 +55,11 @@ class RuleScoring:
     def score(self, corpora: Sequence[Corpus]) -> dict[CorpusKey, list[ScoreRule]]:
         """Returns the rules that are on."""
         options = self._options
-        if options.scorer:
-            self._by_named_scorer(corpora, options.scorer)
+        if options.scorer_plugin or options.scorer not in (None, ALIGNMENT):
+            self._by_named_scorer(corpora, str(options.scorer))
+            self._by_alignment([each for each in corpora if MISALIGNED not in self._found[each.key]], None, False)
+        else:
+            self._by_alignment(corpora, options.min_score, options.scorer == ALIGNMENT)
         reasons = [reason for reason in (MISALIGNED, LOW_SCORE) if reason not in options.skip]
         rules = {key: [found[name] for name in reasons if name in found] for key, found in self._found.items()}
         if taken := {name for own in rules.values() for rule in own for name in rule.reasons} & {*self._other_rules}:
@@ -75,6 +80,40 @@ class RuleScoring:
                 warn_if_weak(lexicon)
         for corpus in corpora:
             self._add(corpus, scorer, options.min_score, is_named=True)
+
+    def _by_alignment(self, corpora: Sequence[Corpus], least: float | None, is_named: bool) -> None:
+        if MISALIGNED in self._options.skip and not is_named:
+            return
+        is_asked_for, judged = is_named or least is not None or MISALIGNED in self._options.enable, []
+        for corpus in corpora:
+            obstacle = None if is_asked_for else self._against_the_default(corpus)
+            if not obstacle and least is None and not (self._is_judged(corpus) or can_judge(self._lake, corpus)):
+                obstacle = f"The lake has fewer than {LEAST_PAIRS} {corpus.lang_pair} pairs to learn from."
+            if obstacle:
+                rule = ScoreRule(reason=MISALIGNED, scorer=ALIGNMENT, no_threshold_because=obstacle, is_named=is_named)
+                self._found[corpus.key][MISALIGNED] = rule
+            else:
+                judged.append(corpus)
+        if unscored := [corpus for corpus in judged if not self._is_judged(corpus)]:
+            self.runs.append(score_corpora(self._runner, unscored, ALIGNMENT, ScorerOptions(), is_curating=True))
+        for corpus in judged:
+            self._add(corpus, ALIGNMENT, least, is_named)
+
+    def _against_the_default(self, corpus: Corpus) -> str | None:
+        if MISALIGNED in self._other_rules:
+            return f"A rule of your own is named {MISALIGNED}."
+        if corpus.made_by == "mine":
+            return f"Mined pairs have met the threshold of `mine`. `--enable {MISALIGNED}` judges them too."
+        if (scores := self._lake.get(SCORES, (*corpus.key, ALIGNMENT))) and not scores.facts.judges_alignment:
+            return f"Scores of your own are named {ALIGNMENT}. `--scorer {ALIGNMENT}` replaces them."
+        return None
+
+    def _is_judged(self, corpus: Corpus) -> bool:
+        """Then its scores stay, although the lake may have more to learn from by now."""
+        if not (scores := self._lake.current(SCORES, (*corpus.key, ALIGNMENT))):
+            return False
+        facts = scores.facts
+        return facts.judges_alignment and facts.pairs == corpus.pairs and facts.threshold is not None
 
     def _add(self, corpus: Corpus, scorer: str, least: float | None, is_named: bool) -> None:
         facts = self._lake.one(SCORES, (*corpus.key, scorer)).facts
