@@ -13,20 +13,22 @@ from bitextlake.audit.quality import FitQuality, TooFewLabelsError
 from bitextlake.base.options import Label
 from bitextlake.lake import Runner
 from bitextlake.methods.models.options import ModelOptions
+from bitextlake.scoring.alignment.learning import LearnLexicons
 from bitextlake.scoring.quality.store import fit_grid
 from bitextlake.scoring.quality.tables import QUALITY_MODELS
 
 
 class AuditFit(ModelOptions, AuditScope, Job):
-    """Learn the scorer `quality` from the labels, for each language pair.
+    """Fit the scorer `quality` to the labels, for each language pair.
 
-    It uses the pairs' characters and, where those jobs have run, the measurements of
-    check, LEXACC's features and LaBSE's vectors. `score --scorer quality` applies it.
+    It corrects the shipped model, by the pairs' characters and, where those jobs have
+    run, the measurements of check, LEXACC's features and LaBSE's vectors.
+    `score --scorer quality` then applies it.
     """
 
     name = "audit fit"
     reads = ("audit_items", "labels", "pairs", "checks", "scores")
-    writes = ("labels", "quality_models")
+    writes = ("labels", "alignment_lexicons", "quality_models")
 
     audit: Label | None = Field(None, description="Learn from this audit only. By default, from all.")
     vectors: bool | None = Field(
@@ -39,6 +41,8 @@ class AuditFit(ModelOptions, AuditScope, Job):
         audits = select_audits(lake, self.audit, self.lang_pair, several=True)
         runner.make(CollectAnswers(audits))
         labelled = [audit for audit in audits if audit.facts.population != "test" and labels_given(lake, audit)]
+        corpora = {corpus.key: corpus for audit in labelled or audits for corpus in audit.corpora(lake)}
+        runner.make(LearnLexicons(list(corpora.values())))
         models, problems, fitted = [], [], 0
         for lang_pair, same in groupby(labelled or audits, lambda audit: audit.lang_pair):
             try:

@@ -51,7 +51,7 @@ class Score(ScoreOptions, CuratingJob):
     remembers = REMEMBERED_OPTIONS
 
     relearn: bool = Field(
-        False, description="For alignment: learn its lexicon again from what the lake now holds, and score by that."
+        False, description="For alignment and quality: score by a lexicon of what the lake now holds."
     )
 
     @model_validator(mode="after")
@@ -61,12 +61,12 @@ class Score(ScoreOptions, CuratingJob):
         if (self.save_as or self.scorer) == "publisher" and (is_import or self.scorer != "publisher"):
             raise ValueError("the name publisher is kept for the score that came with the corpus")
         if (self.save_as or self.scorer) == "quality" and (is_import or self.scorer_plugin or self.scorer != "quality"):
-            raise ValueError("the name quality is kept for the scorer that `audit fit` learns")
+            raise ValueError("the name quality is kept for the scorer that predicts people's labels")
         if self.where and (is_import or self.scorer == "publisher"):
             raise ValueError("--where goes only with a scorer that computes")
         kind = None if is_import else self.shipped_kind(self.scorer)
         if self.relearn and not (kind and issubclass(kind, JudgeScorer)):
-            raise ValueError("--relearn goes only with --scorer alignment. `lexicon` learns that of lexacc")
+            raise ValueError("--relearn goes only with --scorer alignment or quality. `lexicon` learns that of lexacc")
         if (self.src_col or self.tgt_col) and not self.file:
             raise ValueError("--src-col and --tgt-col go with --file")
         return self

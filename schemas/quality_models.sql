@@ -2,7 +2,7 @@ CREATE TABLE quality_models (
   lang_pair STRING NOT NULL COMMENT 'As in pairs',
   audits ARRAY<STRING> NOT NULL COMMENT 'The audits that it learned from',
   items BIGINT NOT NULL COMMENT 'Their labelled pairs',
-  features ARRAY<STRING> NOT NULL COMMENT 'Any of characters, checks, lexacc and vectors',
+  features ARRAY<STRING> NOT NULL COMMENT 'Any of shipped, characters, checks, lexacc and vectors',
   encoder STRING COMMENT 'The model of the vectors',
   auc DOUBLE NOT NULL COMMENT 'For good against the rest, the mean of five folds',
   threshold DOUBLE NOT NULL COMMENT 'The score from which it calls as many pairs good as people did',

@@ -148,7 +148,7 @@ def test_quality_is_kept_unless_it_lacked_a_lexacc_score_that_it_now_has(work):
     invented.import_lexicon(work)
     for command in (CHECK, "score --scorer lexacc", "audit fit"):
         work.run(command)
-    assert work.rows("quality_models", "features") == [["characters", "checks", "lexacc"]]
+    assert work.rows("quality_models", "features") == [["shipped", "characters", "checks", "lexacc"]]
 
     def scored(corpus, lexacc_up_to=1000):
         """How many pairs cost quality a score, when lexacc has seen only those of so many characters."""
@@ -163,7 +163,6 @@ def test_quality_is_kept_unless_it_lacked_a_lexacc_score_that_it_now_has(work):
     assert scored("web") == len(OLD)
     ingest(work, {"a.tsv": NEW + OLD + FAILING})
     assert scored("web") == len(NEW)
-    work.run("ingest a.tsv --langs en-de --corpus fresh")
-    scored("fresh")
-    grown, fresh = (work.rows("scores", "pair_id", "score", scorer="quality", corpus=name) for name in ("web", "fresh"))
+    work.run("score --scorer quality --where kept --corpus web --save-as fresh")
+    grown, fresh = (work.rows("scores", "pair_id", "score", scorer=name, corpus="web") for name in ("quality", "fresh"))
     assert grown == fresh

@@ -90,11 +90,10 @@ def test_the_estimates_hold_the_truth(work):
 
 
 def test_a_scorer_is_learned_applied_and_marked_as_predicted(work, tiny_labse):
-    assert "Run `bitextlake audit fit" in work.refusal("score --scorer quality")
     out = work.run("audit fit --precision float32 --model", tiny_labse)
     [model] = work.rows("quality_models")
     assert (model["features"], model["human_kappa"], model["rival"]) == (
-        ["characters", "checks", "vectors"],
+        ["shipped", "characters", "checks", "vectors"],
         1,
         "publisher",
     )

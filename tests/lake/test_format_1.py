@@ -93,6 +93,14 @@ def test_its_systems_translate_as_they_did(old):
         assert now == before != []
 
 
+def test_its_quality_model_scores_as_it_did(old):
+    """The fingerprint and the scores are from before there was a shipped model, so that those in lakes stay current."""
+    old.run("score --langs ff-kr --corpus fine --scorer quality")
+    scores = old.rows("scores", "score", scorer="quality")
+    assert [*scores[98:102], sum(scores)] == pytest.approx([0.00043, 1e-06, 0.999995, 0.999992, 198.867086], abs=1e-5)
+    assert fingerprints(old)["scores/ff-kr/fine/quality"] == "3ede55b7c13efb4b1362e4d821fe655f"
+
+
 def test_its_lexicons_and_systems_still_know_what_they_were_made_from(tmp_path):
     lake = LakeView(opened(locate(str(unpacked("format-1.tar.xz", tmp_path).lake))))
     kept = [*lake.all(LEXICONS), *lake.all(SYSTEMS)]

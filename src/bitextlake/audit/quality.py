@@ -1,5 +1,6 @@
-"""The step that learns the quality scorer of a language pair, and measures it."""
+"""The step that fits the quality scorer to a language pair's labels, and measures it."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
@@ -13,7 +14,7 @@ from bitextlake.audit.locating import locate_items, with_items
 from bitextlake.audit.tables import AUDIT_ITEMS, LABELS
 from bitextlake.base.errors import UserError
 from bitextlake.base.fingerprints import fingerprint
-from bitextlake.base.keys import LangPairKey
+from bitextlake.base.keys import CorpusKey, LangPairKey
 from bitextlake.base.progress import note
 from bitextlake.corpus.corpora import keys_of
 from bitextlake.corpus.scores import PUBLISHER, scores_of, with_score
@@ -22,18 +23,22 @@ from bitextlake.engine.rows import to_arrow
 from bitextlake.engine.session import on_executors
 from bitextlake.engine.users_sql import users_sql
 from bitextlake.lake import Inputs, LakeView, Output, Step, Target
+from bitextlake.methods.alignment.judge import model_checksum
+from bitextlake.methods.alignment.network import QUALITY
 from bitextlake.methods.metrics.bootstrap import SEED, interval
 from bitextlake.methods.models.devices import Placement
 from bitextlake.methods.models.model import Model
 from bitextlake.methods.models.options import DEFAULT_ENCODER, ModelOptions
+from bitextlake.scoring.alignment.versions import Version, lack_of_evidence, load_judge, versions_of
 from bitextlake.scoring.quality.features import blocks_of, stored_slice, vectors_of, with_measures
 from bitextlake.scoring.quality.model import FOLDS, QualityModel, cross_validated
 from bitextlake.scoring.quality.tables import QUALITY_MODELS, QualityFacts
 from bitextlake.text.buffers import Array
 
-VERSION = 1
+VERSION = 2
 LEAST_OF_EACH = 15
 MOST_ITEMS = 5000
+SHIPPED_RIVAL = "shipped quality"
 
 _PAIRS_PER_TASK = 500
 _RESAMPLES = 300
@@ -44,7 +49,10 @@ class TooFewLabelsError(UserError):
 
 
 class FitQuality(Step[LangPairKey, QualityFacts]):
-    """For one language pair. It uses the measures, and is compared with the scores, that all its corpora have."""
+    """For one language pair, after `LearnLexicons`.
+
+    It uses the measures, and is compared with the scores, that all its corpora have.
+    """
 
     keeps_results = True  # So that one more label does not cost a corpus its scores.
 
@@ -55,6 +63,7 @@ class FitQuality(Step[LangPairKey, QualityFacts]):
         self._corpora = corpora = list({c.key: c for audit in audits for c in audit.corpora(lake)}.values())
         if not corpora:
             raise UserError(f"No corpus of the lake has {self._lang_pair} labels to learn from.")
+        self._lexicons = versions_of(lake, corpora)
         self._sources, self._stored = dict[str, str](), list[str]()
         for name in ("checks", "lexacc"):
             stored = [measures for corpus in corpora if (measures := stored_slice(lake, corpus, name))]
@@ -77,10 +86,11 @@ class FitQuality(Step[LangPairKey, QualityFacts]):
     def plan(self, lake: LakeView) -> list[Target[LangPairKey, QualityFacts]]:
         keys, encoder = [audit.key for audit in self._audits], self._encoder and self._encoder.checksum
         inputs = [*self._stored, *map(PAIRS.at, keys_of(self._corpora)), *(LABELS.under(*key) for key in keys)]
-        settings = [VERSION, self._seed, list(map(lake.fingerprint_of, inputs)), encoder]
+        lexicons = [version.name for version in self._lexicons.values()]  # They are named after their content.
+        settings = [VERSION, self._seed, list(map(lake.fingerprint_of, inputs)), encoder, lexicons, model_checksum()]
         key, content = LangPairKey(self._lang_pair), fingerprint(QUALITY_MODELS.name, {}, settings)
         rows, items = sum(corpus.pairs for corpus in self._corpora), list(map(AUDIT_ITEMS.at, keys))
-        return [Target(QUALITY_MODELS, key, inputs, rows=rows, also_reads=items, fingerprint=content)]
+        return [Target(QUALITY_MODELS, key, inputs, rows=rows, also_reads=[*items, *lexicons], fingerprint=content)]
 
     def compute(self, due: list[Target[LangPairKey, QualityFacts]], inputs: Inputs) -> Iterator[Output]:
         audits = judged_audits(inputs, self._audits, self._seed)
@@ -90,29 +100,32 @@ class FitQuality(Step[LangPairKey, QualityFacts]):
                 f"{self._lang_pair} has {good.sum():,} good and {(~good).sum():,} other labelled pairs. Learning needs "
                 f"{LEAST_OF_EACH} of each, and some hundreds to be of use."
             )
-        blocks, groups = blocks_of(batch, self._vectors(batch)), batch["src"].dictionary_encode().indices.to_numpy()
+        judged, groups = self._judged(inputs, batch), batch["src"].dictionary_encode().indices.to_numpy()
+        blocks = blocks_of(batch, judged, self._vectors(batch))
         held_out, folds = cross_validated(blocks, goodness, weights, good, groups, self._seed)
         model = QualityModel.fit(blocks, goodness, weights)
         # From this score, it calls as many pairs good as people did. At 0.5 it would call few of a poor corpus's good.
         threshold = round(float(np.quantile(held_out, 1 - good.mean())), 2)
         agreed = [good_or_not(table, each.audit.scheme) for each in audits for table in confusions(each).values()]
         rivals = {name: batch[f"rival_{at}"] for at, name in enumerate(self._rivals)}
+        rivals[SHIPPED_RIVAL] = pa.array(judged[:, QUALITY])
         aucs = {name: _mean_auc(good, each.to_numpy(), folds) for name, each in rivals.items() if not each.null_count}
-        best = max(aucs, key=aucs.__getitem__, default=None)
+        best = max(aucs, key=aucs.__getitem__)
         facts = QualityFacts(
             items=len(good),
-            features=["characters", *self._sources, *(["vectors"] if self._encoder else [])],
+            features=["shipped", "characters", *self._sources, *(["vectors"] if self._encoder else [])],
             encoder=self._encoder_name,
             auc=_mean_auc(good, held_out, folds),
             threshold=threshold,
             kappa=kappa(np.bincount(2 * good + (held_out >= threshold), minlength=4).reshape(2, 2)),
             human_kappa=kappa(np.sum(agreed, axis=0)) if agreed else None,
             rival=best,
-            rival_auc=aucs[best] if best else None,
-            is_better=_is_better(good, held_out, rivals[best].to_numpy() if best else None),
+            rival_auc=aucs[best],
+            is_better=_is_better(good, held_out, rivals[best].to_numpy()),
             unmatched=[name for name, each in rivals.items() if 0 < each.null_count < len(each)] + self._partial,
             sources=self._sources,
             checksum=model.checksum,
+            starts_from=model_checksum(),
         )
         row = dict(facts) | {"audits": [audit.name for audit in self._audits], "weights": model.to_bytes()}
         row["held_out"] = list(zip(batch["item"].to_pylist(), held_out.tolist(), strict=True))
@@ -135,11 +148,23 @@ class FitQuality(Step[LangPairKey, QualityFacts]):
         rivals = {f"rival_{at}": scorer for at, scorer in enumerate(self._rivals)}
         for column, scorer in rivals.items():
             pairs = with_score(inputs, pairs, self._corpora, scorer, column)
-        if not len(rows := to_arrow(pairs.select("item", "src", "tgt", "measures", *rivals))):
+        if not len(rows := to_arrow(pairs.select("item", "corpus", "src", "tgt", "measures", *rivals))):
             raise TooFewLabelsError(f"{self._lang_pair} has no labelled pair yet.")
         [batch] = rows.sort_by("item").combine_chunks().to_batches()
         good, goodnesses, weights = np.array([labels[item] for item in batch["item"].to_pylist()]).T.copy()
         return batch, good.astype(bool), goodnesses, weights
+
+    def _judged(self, inputs: Inputs, batch: pa.RecordBatch) -> Array:
+        """What the shipped model makes of each pair, by the lexicon that will score its corpus."""
+        rows, parts = defaultdict[Version, list[int]](list), []
+        for row, corpus in enumerate(batch["corpus"].to_pylist()):
+            rows[self._lexicons[CorpusKey(self._lang_pair, corpus)]].append(row)
+        for version, own in rows.items():
+            pairs = batch.take(own)
+            parts.append(load_judge(inputs, version.key).features(pairs["src"], pairs["tgt"]))
+        for lack in dict.fromkeys(filter(None, map(lack_of_evidence, rows))):
+            note(f"{lack} So the fit gains less from the shipped model.")
+        return np.concatenate(parts)[np.argsort(np.concatenate(list(rows.values())))]
 
     def _vectors(self, batch: pa.RecordBatch) -> Array | None:
         if not self._encoder:
@@ -152,13 +177,12 @@ class FitQuality(Step[LangPairKey, QualityFacts]):
         return np.concatenate(vectors)
 
 
-def _is_better(good: Array, ours: Array, theirs: Array | None) -> bool:
+def _is_better(good: Array, ours: Array, theirs: Array) -> bool:
     """Whether a paired bootstrap shows that our scores beat both theirs and chance."""
     chance, gains = np.random.RandomState(SEED), []
     for rows in (chance.randint(0, len(good), len(good)) for _ in range(_RESAMPLES)):
         if 0 < good[rows].sum() < len(rows):
-            to_beat = 0.5 if theirs is None else max(_auc(good[rows], theirs[rows]), 0.5)
-            gains.append(_auc(good[rows], ours[rows]) - to_beat)
+            gains.append(_auc(good[rows], ours[rows]) - max(_auc(good[rows], theirs[rows]), 0.5))
     return bool(interval(np.array(gains))[0] > 0)
 
 

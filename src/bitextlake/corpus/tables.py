@@ -213,7 +213,7 @@ class ScoreFacts(Facts):
     no_threshold_because: str | None = None
     """A sentence for the user, if the scorer sets a threshold for each corpus and had too little evidence."""
     predicted_by: str | None = None
-    """The checksum of the scorer's model, if that predicts human labels."""
+    """If the scorer predicts human labels: `shipped`, or the checksum of a model that was fitted to the lake's."""
 
     @model_validator(mode="before")
     @classmethod

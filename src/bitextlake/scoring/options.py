@@ -7,7 +7,7 @@ from pydantic import Field, create_model
 from bitextlake.base.discovery import defined_in
 from bitextlake.base.errors import suggestion
 from bitextlake.base.keys import CorpusKey
-from bitextlake.base.options import Options, PathText
+from bitextlake.base.options import PathText
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.scores import PUBLISHER
 from bitextlake.engine.plugins import Plugin
@@ -17,7 +17,8 @@ from bitextlake.scoring.shipped import ShippedScorer, per_lang_pair
 
 SCORERS = {kind.name: kind for kind in defined_in("bitextlake.scoring.scorers", ShippedScorer)}  # type: ignore[type-abstract]
 
-_GROUPS = tuple(dict.fromkeys(kind.options for kind in SCORERS.values() if kind.options is not Options))
+_OPTIONS = list(dict.fromkeys(kind.options for kind in SCORERS.values()))
+_GROUPS = tuple(group for group in _OPTIONS if not any(group in other.__mro__[1:] for other in _OPTIONS))
 
 
 class ScorerOptions(create_model("EveryScorersOptions", __base__=_GROUPS)):  # type: ignore[misc]

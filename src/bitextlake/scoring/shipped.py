@@ -1,6 +1,6 @@
 """A scorer as the `score` step uses it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Self, TypeVar
 
 import pyarrow as pa
@@ -28,7 +28,7 @@ class ShippedScorer(Scorer):
     """All that decides its scores, as JSON. If that changes, they are made again."""
     description = ""
     predicted_by: str | None = None
-    """The checksum of its model, if that predicts human labels."""
+    """If it predicts human labels: `shipped`, or the checksum of a model that was fitted to those of the lake."""
     model_slices: Sequence[str] = ()
     """The slices that `ship` reads. `identity` stands for them."""
     model_bytes = 0
@@ -48,7 +48,9 @@ class ShippedScorer(Scorer):
         return cls(lang_pair)
 
     @classmethod
-    def for_corpora(cls, lake: LakeView, corpora: Sequence[Corpus], options: Any) -> dict[CorpusKey, Self]:
+    def for_corpora(
+        cls, lake: LakeView, corpora: Sequence[Corpus], options: Any
+    ) -> Mapping[CorpusKey, "ShippedScorer"]:
         """The scorer of each. By default, those of a language pair share the one that `create` gives."""
         return per_lang_pair(corpora, lambda lang_pair: cls.create(lake, lang_pair, options))
 

@@ -1,17 +1,16 @@
 """The base of the scorers that rest on a corpus's alignment lexicon."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-from bitextlake.base.errors import ConflictError
 from bitextlake.base.keys import CorpusKey
-from bitextlake.corpus.corpora import Corpus, by_lang_pair
+from bitextlake.corpus.corpora import Corpus
 from bitextlake.engine.base import Shipped
 from bitextlake.engine.session import broadcast, release
 from bitextlake.lake import LakeReader, LakeView, Step
 from bitextlake.methods.alignment.judge import Judge, model_checksum
 from bitextlake.scoring.alignment.learning import LearnLexicons
-from bitextlake.scoring.alignment.versions import Version, Versions, load_judge
+from bitextlake.scoring.alignment.versions import Version, load_judge, versions_of
 from bitextlake.scoring.shipped import ShippedScorer
 
 
@@ -33,20 +32,14 @@ class JudgeScorer(ShippedScorer):
         return [LearnLexicons(corpora)]
 
     @classmethod
-    def for_corpora(cls, lake: LakeView, corpora: Sequence[Corpus], options: Any) -> dict[CorpusKey, Self]:
-        scorers = {}
-        for lang_pair, group in by_lang_pair(corpora).items():
-            assigned, wanting = Versions(lake, lang_pair).assign(group)
-            if wanting:
-                raise ConflictError(f"Another run changed the {lang_pair} pairs while their lexicon was learned.")
-            of_version = {version: cls.with_lexicon(lake, version, options) for version in set(assigned.values())}
-            scorers |= {key: of_version[version] for key, version in assigned.items()}
-        return scorers
+    def for_corpora(cls, lake: LakeView, corpora: Sequence[Corpus], options: Any) -> Mapping[CorpusKey, ShippedScorer]:
+        return cls.with_lexicons(lake, corpora)
 
     @classmethod
-    def with_lexicon(cls, lake: LakeView, version: Version, options: Any) -> Self:
-        """It takes the place of `create`."""
-        return cls(version)
+    def with_lexicons(cls, lake: LakeView, corpora: Sequence[Corpus]) -> dict[CorpusKey, Self]:
+        versions = versions_of(lake, corpora)
+        scorers = {version: cls(version) for version in set(versions.values())}
+        return {key: scorers[version] for key, version in versions.items()}
 
     @property
     def judge(self) -> Judge:

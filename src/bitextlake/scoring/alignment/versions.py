@@ -6,9 +6,10 @@ A corpus stays with its version, so that new text elsewhere in the lake changes 
 from collections.abc import Sequence
 from functools import cache, cached_property
 
+from bitextlake.base.errors import ConflictError
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.keys import CorpusKey
-from bitextlake.corpus.corpora import Corpus, all_corpora
+from bitextlake.corpus.corpora import Corpus, all_corpora, by_lang_pair
 from bitextlake.corpus.scores import StoredScores
 from bitextlake.corpus.tables import PAIRS, SCORES
 from bitextlake.engine.pieces import stream
@@ -82,6 +83,33 @@ class Versions:
     def _scores(self, corpus: Corpus) -> list[StoredScores]:
         """Also those that were spared when it changed."""
         return [scores for scores in self._lake.all(SCORES, *corpus.key) if scores.has_rows]
+
+
+def versions_of(lake: LakeView, corpora: Sequence[Corpus]) -> dict[CorpusKey, Version]:
+    """The one that judges each, once `LearnLexicons` has run."""
+    versions = {}
+    for lang_pair, group in by_lang_pair(corpora).items():
+        assigned, wanting = Versions(lake, lang_pair).assign(group)
+        if wanting:
+            raise ConflictError(f"Another run changed the {lang_pair} pairs while their lexicon was learned.")
+        versions |= assigned
+    return versions
+
+
+def lack_of_evidence(version: Version) -> str | None:
+    """Sentences for the user, if its lexicon is too weak to judge by."""
+    facts, lang_pair = version.facts, version.key.lang_pair
+    if facts.has_evidence:
+        return None
+    if facts.pairs < LEAST_PAIRS:
+        return (
+            f"The lake had {facts.pairs:,} distinct {lang_pair} pairs to learn from, "
+            f"and judging their alignment takes {LEAST_PAIRS}."
+        )
+    return (
+        f"The words of the {lang_pair} pairs match no better than those of shuffled pairs, so there is "
+        "no evidence to judge them by. Are the two sides in step?"
+    )
 
 
 def as_learned(corpus: Corpus) -> LearnedCorpus:

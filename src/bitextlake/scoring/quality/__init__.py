@@ -1,1 +1,1 @@
-"""The scorer `quality`, which is learned from human labels and predicts them."""
+"""The models that `audit fit` learns from the user's labels, for the scorer `quality`."""

@@ -1,4 +1,4 @@
-"""What the quality scorer sees of a pair: blocks of features, each from a job that has run, and its own characters."""
+"""What a fitted model sees of a pair: its characters, what the shipped model makes of it, and stored measures."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -23,7 +23,7 @@ _LEXACC_FEATURES = 10
 _ROW_BYTES = 400
 
 Blocks = dict[str, Any]
-"""`measures`, `grams` and perhaps `vectors`, each with a row for every pair."""
+"""`measures`, `grams` and perhaps `judged`, `vectors` and `cosine`, each with a row for every pair."""
 
 
 def stored_slice(lake: LakeView, corpus: Corpus, source: str) -> AnySlice | None:
@@ -87,7 +87,8 @@ def vectors_of(encoder: Model, batch: pa.RecordBatch) -> Any:
     return np.hstack(np.split(encode(encoder, pa.concat_arrays([batch["src"], batch["tgt"]])).vectors, 2))
 
 
-def blocks_of(batch: pa.RecordBatch, vectors: Any | None) -> Blocks:
+def blocks_of(batch: pa.RecordBatch, judged: Any | None, vectors: Any | None) -> Blocks:
+    """`judged` is from `Judge.features`."""
     from scipy import sparse  # noqa: PLC0415
     from sklearn.feature_extraction.text import HashingVectorizer  # noqa: PLC0415
 
@@ -104,8 +105,11 @@ def blocks_of(batch: pa.RecordBatch, vectors: Any | None) -> Blocks:
     blocks["grams"] = sparse.hstack(
         [hasher.transform(batch[side].to_pylist()) for side in ("src", "tgt")], format="csr"
     )
+    if judged is not None:
+        blocks["judged"] = judged.astype(np.float64)
     if vectors is not None:
         source, target = np.hsplit(vectors, 2)
-        blocks["measures"] = np.column_stack([blocks["measures"], (source * target).sum(axis=1)])
+        blocks["cosine"] = (source * target).sum(axis=1, keepdims=True)
+        blocks["measures"] = np.hstack([blocks["measures"], blocks["cosine"]])
         blocks["vectors"] = np.hstack([source + target, source - target])
     return blocks

@@ -3,15 +3,33 @@
 from collections.abc import Sequence
 
 from bitextlake.base.display import Grid
+from bitextlake.base.errors import UserError
 from bitextlake.base.keys import LangPairKey
-from bitextlake.lake import LakeReader, Slice
+from bitextlake.lake import LakeReader, LakeView, Slice
+from bitextlake.methods.alignment.judge import model_checksum
 from bitextlake.scoring.quality.tables import QUALITY_MODELS, QualityFacts
 
 StoredModel = Slice[LangPairKey, QualityFacts]
 
+SHIPPED = "shipped"
+"""The `predicted_by` of the shipped model's scores."""
+
+
+def usable_model(lake: LakeView, lang_pair: str) -> StoredModel | None:
+    """None if the language pair has no fitted model. Refuses one that corrects other weights than those shipped."""
+    model = lake.get(QUALITY_MODELS, (lang_pair,))
+    if model and model.facts.starts_from not in (None, model_checksum()):
+        raise UserError(
+            f"The {lang_pair} quality model rests on the shipped model of another release. "
+            f"Run `bitextlake audit fit --langs {lang_pair}` again, or give --shipped."
+        )
+    return model
+
 
 def held_out_scores(lake: LakeReader, lang_pair: str, checksum: str) -> dict[str, float] | None:
     """By item: what that model predicted for the items that it was not shown. None if another has taken its place."""
+    if checksum == SHIPPED:  # It has seen none of the lake's labels.
+        return {}
     model = lake.get(QUALITY_MODELS, (lang_pair,))
     if not model or model.facts.checksum != checksum:
         return None

@@ -23,6 +23,8 @@ class QualityFacts(Facts):
     """The stored measures that it reads, `checks` or `lexacc`, each with what had made them when it learned."""
     checksum: str
     """Of its weights."""
+    starts_from: str | None = None
+    """The checksum of the shipped model, which it corrects. Those of earlier releases stand alone."""
 
 
 QUALITY_MODELS = Table("quality_models", LangPairKey, QualityFacts)
