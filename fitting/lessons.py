@@ -81,6 +81,7 @@ def _news(name: str, pairs: list[Pair], languages: tuple[str, str]) -> Iterator[
 
 def _mixed(language: str, files: dict[str, list[Pair]]) -> Iterator[Lesson]:
     """All files as one large corpus, a piece of each, and their short sentences."""
+    files = {name: pairs for name, pairs in files.items() if not name.endswith("ted")}  # Subtitles often slip.
     languages, everything = ("en", language), [pair for pairs in files.values() for pair in pairs]
     yield _with_noise(f"{language} all", everything, languages, _PAIRS_OF_A_LARGE_CORPUS)
     for name, pairs in files.items():

@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from bitextlake.methods.alignment.features import EXPECTED, MATCHED
 from bitextlake.methods.alignment.judge import Judge
-from bitextlake.methods.alignment.partners import LINK
+from bitextlake.methods.alignment.partners import BEST
 from bitextlake.methods.alignment.sides import NUMBER, STEMS, WORD
 from bitextlake.text.tokens import CAPITALISED, tokens_and_shapes
 
@@ -27,7 +27,7 @@ def objections(judge: Judge, source: str, target: str) -> list[str]:
         is_name = (side.shapes[: len(kinds)] & CAPITALISED > 0) & (np.arange(len(kinds)) > 0)
         is_known = columns[EXPECTED : EXPECTED + STEMS].max(axis=0) >= _USUALLY_MATCHED
         is_telling = (kinds == NUMBER) | (kinds == WORD) & (is_known | is_name)
-        lonely = np.flatnonzero(is_telling & (columns[LINK] < _WEAK_LINK))
+        lonely = np.flatnonzero(is_telling & (columns[BEST] < _WEAK_LINK))
         if listed := list(dict.fromkeys(words[place][:_MOST_LETTERS] for place in lonely)):
             more = f" and {len(listed) - _MOST_WORDS} more" if len(listed) > _MOST_WORDS else ""
             sentences.append(f"{language} words without a partner: {', '.join(listed[:_MOST_WORDS])}{more}")

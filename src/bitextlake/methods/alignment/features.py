@@ -39,7 +39,9 @@ MATCHED, LETTERS, TOKENS = 0, 2, 4
 """The columns of `Features.sums`, each for the source and then the target. `MATCHED` is a share of the words."""
 
 _LOGS = np.log1p(np.arange(64)).astype(np.float32)
-_MEMORY = 0.75
+_FORGETTING = 0.25
+_FIRM_LINK = 0.3
+_SAME_WORD = 0.7
 
 
 class Features(NamedTuple):
@@ -107,9 +109,9 @@ def _describe_words(
 @compiled
 def _describe_links(room: Partners, at: int, size: int, other_size: int, kinds: Array, out: Array, first: int) -> float:
     """Returns the share of the words that have a partner."""
-    found, linked_to = room.found[at], room.linked_to[at]
+    found, linked_to, covered = room.found[at], room.linked_to[at], np.empty(size, np.float32)
     last_place = last_partner = -1
-    matched, words, missed, before, after = 0.0, 0, 0.0, 0.5, 0.5
+    matched, words, missed, before, after = 0.0, 0.0, 0.0, 0.5, 0.5
     for place in range(size):
         column, partner = np.uint64(first + place), linked_to[place]
         for row in range(FINDINGS):
@@ -120,15 +122,23 @@ def _describe_links(room: Partners, at: int, size: int, other_size: int, kinds: 
             out[DISTANCE, column] = 2 * abs((place + 0.5) / size - (partner + 0.5) / other_size)
             jump = abs(partner - last_partner - (place - last_place) * other_size / size)
             out[JUMP, column] = _LOGS[min(int(jump + 0.5), len(_LOGS) - 1)] / 2
-            if link >= 0.3:
+            if link >= _FIRM_LINK:
                 last_place, last_partner = place, partner
-        if kinds[place] <= NUMBER:
-            matched, words = matched + link, words + 1
-            missed = (missed + out[EXPECTED, column] + 0.3) * (1 - link) ** 2
-            before = _MEMORY * before + (1 - _MEMORY) * link
+        if kinds[place] == CHARACTER and place and kinds[place - 1] == CHARACTER:  # They may be of one word.
+            link = max(link, _SAME_WORD * covered[place - 1])
+        covered[place], weight = link, _word_share(kinds[place], out[LENGTH, column])
+        if weight:
+            matched, words = matched + weight * link, words + weight
+            missed = (missed + weight * (out[EXPECTED, column] + 0.3)) * (1 - link) ** 2
+            before += weight * _FORGETTING * (link - before)
         out[MISSED, column], out[MATCHED_BEFORE, column] = np.sqrt(min(missed, 16)) / 2, 2 * before
     for place in range(size - 1, -1, -1):
-        if kinds[place] <= NUMBER:
-            after = _MEMORY * after + (1 - _MEMORY) * found[place, LINK]
+        after += _word_share(kinds[place], out[LENGTH, first + place]) * _FORGETTING * (covered[place] - after)
         out[MATCHED_AFTER, first + place] = 2 * after
     return matched / (words + 1)
+
+
+@compiled
+def _word_share(kind: int, length: float) -> float:
+    """How much of a word a token is. `length` is its feature `LENGTH`."""
+    return 0.7 * length if kind == CHARACTER else 1.0 * (kind <= NUMBER)

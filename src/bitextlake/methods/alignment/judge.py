@@ -35,7 +35,7 @@ _LEAST_DISTINCT = 350
 _LEAST_GAIN = 1.5
 """Pairs whose words match less than so many times as well as those of shuffled pairs are no evidence."""
 _USUAL_FROM = 2000
-_PAIRS_AT_ONCE = 128
+_PAIRS_AT_ONCE = 256
 _TEXTS_AT_ONCE = 16_384
 _LENGTH_PRIOR = 10
 
@@ -111,6 +111,9 @@ class Judge:
             lengths - 4.5,
             *np.log(matched / (np.array([[usual.source_matched], [usual.target_matched]]) + 0.05)),
             *(np.log1p(columns[TOKENS : TOKENS + 2]) - 3),
+            *(2 * matched),
+            np.full(len(sums), 4 * usual.matched - 2),
+            np.log(matched.min(axis=0) / (usual.by_chance + 0.05)),
         ]
         return np.array(rows, np.float32)
 
