@@ -15,6 +15,8 @@ from fitting.corpora import NTREX, TRAINING_SETS, Labelled, ntrex, paracrawl, pa
 CLEAN, PLANTED = "clean", "planted"
 """Beside ParaCrawl's labels: a published translation, and one that was made wrong."""
 PLANTED_SHARE = 0.25
+TEST_LANGUAGES = ("bg", "hr", "is", "mt", "sl")
+"""The network sees nothing in these, so that they can measure it."""
 
 _PAIRS_OF_A_LARGE_CORPUS = 12_000
 _OTHER_DIRECTIONS = 12
@@ -38,12 +40,11 @@ def judge_of(pairs: Sequence[Pair], languages: tuple[str, str]) -> Judge:
     return learn_judge(*columns(random.Random(0).sample(pairs, len(pairs))), languages)
 
 
-def lessons(data: Path, without_labels: Collection[str], without_noise: Collection[str]) -> Iterator[Lesson]:
-    """The two collections are languages to leave out."""
+def lessons(data: Path, left_out: Collection[str] = TEST_LANGUAGES) -> Iterator[Lesson]:
     for language in paracrawl_languages(data):
-        if language not in without_labels:
+        if language not in left_out:
             yield from _labelled(data, language)
-    names = [name for name, language in NTREX.items() if language not in without_noise]
+    names = [name for name, language in NTREX.items() if language not in left_out]
     for name in names:
         yield from _news(name, ntrex(data, name), ("en", NTREX[name]))
     for number in range(_OTHER_DIRECTIONS):
@@ -51,8 +52,7 @@ def lessons(data: Path, without_labels: Collection[str], without_noise: Collecti
         pairs = list(zip(*([target for _, target in ntrex(data, name)] for name in two), strict=True))
         yield _with_noise("-".join(two), pairs, (NTREX[two[0]], NTREX[two[1]]), 1000)
     for language in TRAINING_SETS:
-        if language not in without_noise:
-            yield from _mixed(language, training_sets(data, language))
+        yield from _mixed(language, training_sets(data, language))
 
 
 def _labelled(data: Path, language: str) -> Iterator[Lesson]:

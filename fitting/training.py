@@ -1,6 +1,6 @@
 """The network in PyTorch, and its training. bitextlake.methods.alignment.network runs the result."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,7 @@ from bitextlake.methods.alignment.network import Network
 from fitting.lessons import CLEAN, PLANTED, Lesson, columns, judge_of
 
 TOKEN_UNITS, WINDOW_UNITS, PAIR_UNITS = 24, 24, 64
-EPOCHS, BATCH_PAIRS, LEARNING_RATE, DECAY, DROPOUT = 6, 256, 0.01, 0.05, 0.1
+EPOCHS, BATCH_PAIRS, LEARNING_RATE, DECAY, DROPOUT = 8, 256, 0.01, 0.05, 0.1
 FAULTS = ("L", "T", "MT", "E")
 """ParaCrawl's other labels. Learning to name them helps the two outputs."""
 
@@ -42,10 +42,16 @@ class Examples:
     weights: torch.Tensor
     groups: torch.Tensor
     """Who labelled it. 0 is for planted noise."""
+    languages: np.ndarray
+
+    def without_noise_in(self, languages: Collection[str]) -> torch.Tensor:
+        """The numbers of the other examples."""
+        is_left_out = torch.from_numpy(np.isin(self.languages, list(languages)).any(axis=1)) & (self.groups == 0)
+        return torch.nonzero(~is_left_out).flatten()
 
 
 def examples_of(lessons: Iterable[Lesson]) -> Examples:
-    tokens, sizes, pairs, labels, groups, names = [], [], [], [], [], {CLEAN: 0}
+    tokens, sizes, pairs, labels, groups, languages, names = [], [], [], [], [], [], {CLEAN: 0}
     for lesson in lessons:
         judge = judge_of(lesson.corpus, lesson.languages)
         for part in judge.inputs(*columns([pair for pair, _ in lesson.examples])):
@@ -54,10 +60,12 @@ def examples_of(lessons: Iterable[Lesson]) -> Examples:
             pairs.append(judge.pair_features(part.sums).T)
         labels += [_targets_and_weights(given) for _, given in lesson.examples]
         groups += [names.setdefault(lesson.name, len(names))] * len(lesson.examples)
+        languages += [lesson.languages] * len(lesson.examples)
     sizes = torch.from_numpy(np.concatenate(sizes))
     targets, weights = torch.tensor(labels, dtype=torch.float32).unbind(1)
     tokens, pairs = torch.from_numpy(np.concatenate(tokens)), torch.from_numpy(np.concatenate(pairs))
-    return Examples(tokens, sizes.sum(1).cumsum(0) - sizes.sum(1), sizes, pairs, targets, weights, torch.tensor(groups))
+    starts = sizes.sum(1).cumsum(0) - sizes.sum(1)
+    return Examples(tokens, starts, sizes, pairs, targets, weights, torch.tensor(groups), np.array(languages))
 
 
 def _targets_and_weights(labels: Sequence[str]) -> tuple[list[float], list[float]]:
@@ -99,16 +107,17 @@ class TorchNetwork(nn.Module):
         return {name: rows.detach().numpy()[: 2 if name == "output" else None] for name, rows in layers.items()}
 
 
-def train(examples: Examples, seed: int = 0) -> TorchNetwork:
+def train(examples: Examples, without_noise: Collection[str] = (), epochs: int = EPOCHS) -> TorchNetwork:
     """Evaluators differ in how strict they are, so each group gets an offset, which the shipped network lacks."""
-    torch.manual_seed(seed)
-    network, count = TorchNetwork(examples), len(examples.sizes)
+    torch.manual_seed(0)
+    torch.set_num_threads(1)  # More are no faster, and their number would change the sums.
+    network, chosen = TorchNetwork(examples), examples.without_noise_in(without_noise)
     offsets = nn.Parameter(torch.zeros(int(examples.groups.max()) + 1, examples.targets.shape[1]))
     optimiser = torch.optim.AdamW([*network.parameters(), offsets], weight_decay=DECAY)
-    steps = EPOCHS * -(-count // BATCH_PAIRS)
+    steps = epochs * -(-len(chosen) // BATCH_PAIRS)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, total_steps=steps, pct_start=0.1)
-    for _ in range(EPOCHS):
-        for rows in torch.randperm(count).split(BATCH_PAIRS):
+    for _ in range(epochs):
+        for rows in chosen[torch.randperm(len(chosen))].split(BATCH_PAIRS):
             centred = functional.pad(offsets[1:] - offsets[1:].mean(0), (0, 0, 1, 0))
             odds = network(examples, rows) + centred[examples.groups[rows]]
             loss = functional.binary_cross_entropy_with_logits(odds, examples.targets[rows], examples.weights[rows])
