@@ -65,5 +65,7 @@ def test_only_what_lies_under_the_windows_is_decoded(lakes, monkeypatch):
     monkeypatch.setattr(sampling, "WINDOW_LINES", 100)
     may_hold, decoded = lookup._may_hold, []
     monkeypatch.setattr(lookup, "_may_hold", lambda group, *more: may_hold(group, *more) and not decoded.append(group))
-    assert len(drawn(lakes[1], 50)) == 50
+    assert len(sample := drawn(lakes[1], 50)) == 50
     assert 0 < sum(group.num_rows for group in decoded) < LINES / 2
+    lakes[1].run("maintain")
+    assert (len(lakes[1].reader().files("pairs", None)), drawn(lakes[1], 50)) == (1, sample)

@@ -13,6 +13,8 @@ from bitextlake.base.progress import note
 
 TABLE_ROWS = 1000
 
+_SHOWN_BYTES = 1000
+"""A longer value is a model, and would fill the screen."""
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -34,9 +36,15 @@ def _text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+def _cell(value: Any) -> str:
+    if isinstance(value, bytes | bytearray) and len(value) > _SHOWN_BYTES:
+        return f"<{len(value):,} bytes>"
+    return "NULL" if value is None else printable(_text(value))
+
+
 def _table(rows: DataFrame, out: TextIO) -> None:
     first = rows.take(TABLE_ROWS + 1)
-    cells = [[printable(_text(value)) if value is not None else "NULL" for value in row] for row in first[:TABLE_ROWS]]
+    cells = [[_cell(value) for value in row] for row in first[:TABLE_ROWS]]
     numeric = [kind.startswith(("bigint", "int", "double", "float", "decimal")) for _, kind in rows.dtypes]
     print(aligned(rows.columns, cells, numeric), file=out)
     if len(first) > TABLE_ROWS:

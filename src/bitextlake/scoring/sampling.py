@@ -52,7 +52,7 @@ def draw_pairs(
     lines = ceil(size * int(starts[-1]) / max(sum(corpus.pairs for corpus in corpora), 1))
     places = _places_in_windows(int(starts[-1]), lines, seed)
     bounds, ids = np.searchsorted(places, starts), np.empty_like(places)
-    spans = {}
+    spans: dict[Key, slice] = {}
     for corpus, start, first, last in zip(corpora, starts, bounds, bounds[1:], strict=False):
         if first < last:
             spans[corpus.key], ids[first:last] = slice(first, last), corpus.ids_at(places[first:last] - start)
@@ -85,7 +85,7 @@ def _places_in_windows(total: int, wanted: int, seed: int) -> Array:
     edges = np.array([total * number // count for number in range(count + 1)])
     room = (np.diff(edges) - WINDOW_LINES + 1).astype(np.uint64)
     firsts = edges[:-1] + (_scrambled(total + np.arange(count), seed) % room).astype(np.int64)
-    return np.add.outer(firsts, np.arange(WINDOW_LINES)).ravel()
+    return np.ravel(firsts[:, None] + np.arange(WINDOW_LINES))
 
 
 def _scrambled(numbers: Array, seed: int) -> Array:

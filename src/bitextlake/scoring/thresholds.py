@@ -57,7 +57,7 @@ def _of_files(files: Sequence[Piece], bins: Mapping[CorpusKey, int]) -> dict[Cor
 
 def _of_sample(sample: tuple[ShippedScorer, pa.Table]) -> Array:
     scorer, pairs = sample
-    values = scorer.score(*sides_of(pairs)).values if len(pairs) else []
+    values: ArrayLike = scorer.score(*sides_of(pairs)).values if len(pairs) else []
     return _histogram(np.round(np.asarray(values, np.float64), DECIMALS), scorer.threshold_bins)
 
 

@@ -69,6 +69,17 @@ def test_the_threshold_parts_the_pairs_and_the_lexicon_explains_them(scored):
     assert f"lexicon {facts(scored, 'web').lexicon}, from 1,000 pairs" in scored.run("status")
 
 
+def test_it_can_be_queried_and_outlasts_maintenance(lake):
+    [arrays] = lake.rows("alignment_lexicons", "arrays")
+    assert f"<{len(arrays):,} bytes>" in lake.run("sql", "SELECT * FROM alignment_lexicons")
+    for seed in (2, 3):
+        ingest(lake, "web", invented.pairs(10, seed), "--append")
+        lake.run("maintain --retain-hours 0")  # Merged, the new pairs no longer have files of their own.
+        assert score(lake) == 10
+    lake.run("remove --langs en-de --corpus web")
+    assert not held(lake)
+
+
 def test_a_corpus_stays_with_its_version_until_it_has_doubled_or_is_other_text(lake):
     first, before = facts(lake, "web").lexicon, lake.versions()
     assert (score(lake), lake.versions()) == (0, before)

@@ -17,13 +17,14 @@ def learn_model(sources: Ragged, targets: Ragged, frequencies: list[Array], long
     for _ in range(ITERATIONS):
         sums, used = _empty_sums(1024), 0
         for start in range(0, len(sources.starts) - 1, _PAIRS_AT_ONCE):
-            part = (side.rows(start, start + _PAIRS_AT_ONCE) for side in (sources, targets))
-            keys, units = expected_links(model, *part, longest)
+            ours, theirs = (side.rows(start, start + _PAIRS_AT_ONCE) for side in (sources, targets))
+            keys, units = expected_links(model, ours, theirs, longest)
             if 3 * (used + len(keys)) > 2 * len(sums):
                 earlier, sums = sums[sums[:, 0] != _EMPTY], _empty_sums(3 * (used + len(keys)))
                 _add(sums, *earlier.T.copy())
             used += _add(sums, keys, units)
-        model = Model.of(*sums[sums[:, 1] >= int(LEAST_COUNT * UNIT)].T, frequencies)
+        keys, units = sums[sums[:, 1] >= int(LEAST_COUNT * UNIT)].T
+        model = Model.of(keys, units, frequencies)
     return model
 
 

@@ -23,8 +23,8 @@ VERSION = 1
 DEFAULT_SAMPLE = 200_000
 """Up to this size, long sentences end a sample early, which bounds the time to learn."""
 
-MOST_FINDINGS = 50_000_000
-"""The ids in `failures`, and those in `duplicates`, are read only while there are no more. That takes seconds."""
+MOST_FINDINGS = 20_000_000
+"""The ids in `failures`, and those in `duplicates`, are read only while there are no more. That takes a second."""
 
 _SPARE_SHARE, _SPARE_PAIRS = 0.2, 20_000
 """So many more pairs are drawn, for those that turn out to be repeats or copies."""
