@@ -119,7 +119,7 @@ def _stems_and_sounds(
     of_word, sizes = np.empty((STEMS, len(kinds)), np.uint64), np.empty((STEMS, len(kinds)), np.int64)
     for level in range(STEMS):
         for word in range(len(kinds)):
-            value, size = np.uint64(level + 1), 0
+            value, size = with_point(np.uint64(0), level + 1), 0  # Mixed, or two levels would share hashes.
             for point in points[starts[word] : starts[word + 1]]:
                 if size >= STEM_LETTERS[level] and kinds[word] == WORD:
                     break
