@@ -38,11 +38,13 @@ def test_each_bucket_is_added_and_compared_with_the_language_model_alone(work):
     assert {key: row["pairs"] - baseline["pairs"] for key, row in cells.items()} == pytest.approx(
         {(row["kind"], row["low"]): row["pairs"] for row in work.rows("buckets")}, abs=3
     )
-    assert len({row["systems"][0] for row in cells.values()}) == 3
+    assert len({row["systems"][0] for row in cells.values()}) == len(cells) - 1 > 2  # The top two are the same.
+    assert set(work.rows("scores", "corpus", "scorer")) == {("mined", "margin"), ("mined", "lexacc")}
     assert control["difference"] == pytest.approx(control["score"] - baseline["score"])
     for row in cells.values():
         assert (row["baseline"], row["difference"]) == (control["systems"][0], row["score"] - control["score"])
-        assert row["oov_source_tokens"] < control["oov_source_tokens"] == baseline["oov_source_tokens"]
+        assert row["oov_source_tokens"] <= control["oov_source_tokens"] == baseline["oov_source_tokens"]
+    assert cells["cumulative", 0]["oov_source_tokens"] < control["oov_source_tokens"]
     known, words = (
         re.findall(r"[^\W\d]+", " ".join(texts).lower())
         for texts in (

@@ -56,7 +56,7 @@ def about_corpora(lake: LakeView, corpora: Sequence[Corpus]) -> Iterator[str]:
     rules = [
         (corpus, rule) for corpus, outdated in findings if "check" in outdated for rule in score_rules(lake, corpus)
     ]
-    is_stored = {(*corpus.key, rule.scorer): rule.is_stored for corpus, rule in rules if rule.reasons or rule.is_stored}
+    is_stored = {(*corpus.key, rule.scorer): rule.is_stored for corpus, rule in rules if rule.reasons or rule.is_named}
     renewals = [(corpus, is_stored.get(stale.key), renewing_command(lake, corpus, stale)) for corpus, stale in scores]
     commands: list[tuple[Corpus, str | None]] = [(corpus, text) for corpus, is_first, text in renewals if is_first]
     commands += [(corpus, outdated.get("check")) for corpus, outdated in findings]
