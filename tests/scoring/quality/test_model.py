@@ -41,7 +41,9 @@ def test_paracrawls_labels_improve_on_the_shipped_model(data):
     for code in ("bg", "hr", "is", "mt", "sl"):
         earlier, labelled = paracrawl(data, code)
         pairs, good = [pair for pair, _ in labelled], np.array([labels[0] in ("V", "F") for _, labels in labelled])
-        judged = judge_of([pair for pair, _ in earlier] + pairs, ("en", code)).features(*columns(pairs))
+        judge = judge_of([pair for pair, _ in earlier] + pairs, ("en", code))
+        judged = judge.features(*columns(pairs))
+        assert (judge.features(*columns(pairs[-50:])) == judged[-50:]).all()
         blocks, groups = blocks_for(pairs, judged), np.unique([pair[0] for pair in pairs], return_inverse=True)[1]
         shipped.append(roc_auc_score(good, judged[:, QUALITY]))
         fitted.append(roc_auc_score(good, cross_validated(blocks, good * 1.0, np.ones(len(good)), good, groups, 0)[0]))

@@ -87,7 +87,7 @@ class Versions:
 
 def versions_of(lake: LakeView, corpora: Sequence[Corpus]) -> dict[CorpusKey, Version]:
     """The one that judges each, once `LearnLexicons` has run."""
-    versions = {}
+    versions: dict[CorpusKey, Version] = {}
     for lang_pair, group in by_lang_pair(corpora).items():
         assigned, wanting = Versions(lake, lang_pair).assign(group)
         if wanting:

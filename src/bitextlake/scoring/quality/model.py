@@ -37,7 +37,7 @@ class QualityModel:
         """`goodness` is the share of an item's labels that are good. `weights` make the calibration the corpus's."""
         arrays = _scaling(blocks)
         parts = cls(arrays)._scaled(blocks)
-        kernel = sum(_WEIGHTS[name] * _kernel(name, part) for name, part in parts.items())
+        kernel = np.asarray(sum(_WEIGHTS[name] * _kernel(name, part) for name, part in parts.items()))
         shipped = blocks["judged"][:, QUALITY]
         slope, intercept = _curve(shipped, goodness, np.ones(len(goodness)))
         dual, left_out = _correction(kernel, slope * shipped + intercept, goodness)
