@@ -1,4 +1,4 @@
-"""How well each scorer agrees with ParaCrawl's evaluators, and how well `mine` finds the 2012 program's gold pairs.
+"""How LEXACC's lexicons do on ParaCrawl's German labels, and how well `mine` finds the 2012 program's gold pairs.
 
     python -m benchmarks.accuracy DATA [--no-labse]
 
@@ -6,20 +6,18 @@ DATA is the folder that docs/internals/development.md describes.
 """
 
 import argparse
-import gzip
 import tempfile
 from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
 from deltalake import DeltaTable
-from sklearn.metrics import roc_auc_score
 
+from benchmarks.filtering.corpora import good_and_misaligned, labelled
+from benchmarks.filtering.figures import auc
 from bitextlake.app.cli import run_command
 from bitextlake.base.display import table
 
-SMALL = {"bg": "bul", "hr": "hrv", "is": "isl", "mt": "mlt", "sl": "slv"}
-"""Their lexicons are learned from NTREX and the scored corpus itself, 3,000 pairs in all."""
 ORIGINAL_F1 = {"news-10to1": 67.1, "captions-10to1": 69.4, "captions-100to1": 78.7}
 
 
@@ -46,32 +44,20 @@ def _column(name: str, column: str, order: str, **equal: str) -> list[float]:
 
 
 def _scoring(data: Path, labse: bool) -> str:
-    found = {}
-    for code in [*SMALL, "de"]:
-        file, scope = data / f"paracrawl-human/v6-1/en-{code}.tsv.gz", f"--langs en-{code} --corpus"
-        _run(f"ingest {scope} web --src-col 3 --tgt-col 4 --score-col 5", file)
-        if code in SMALL:
-            sides = [data / f"ntrex/newstest2019-{name}.txt.gz" for name in ("src.eng", f"ref.{SMALL[code]}")]
-            _run(f"ingest {scope} train --src", sides[0], "--tgt", sides[1])
-        else:
-            _run(f"ingest {scope} train --format tsv", data / "train-en-de")
-        _run(f"lexicon {scope} train,web")
-        scorers = {name: name for name in ["publisher", "lexacc", *["labse"] * labse]}
-        if code == "de":
-            scorers |= {"imported": "lexacc --lexicon original", "original": "lexacc --lexicon original --original"}
-        labels = np.array(
-            [line.split(b"\t")[5].decode() for line in gzip.decompress(file.read_bytes()).split(b"\n")[:-1]]
-        )
-        for name, scorer in scorers.items():
-            _run(f"score {scope} web --scorer {scorer} --save-as {name}")
-            place = {"lang_pair": f"en-{code}", "corpus": "web", "scorer": name}
-            lines, scores = (np.array(_column("scores", column, "pair_id", **place)) for column in ("pair_id", "score"))
-            good, misaligned = np.isin(labels[lines - 1], ["V", "F"]), labels[lines - 1] == "A"
-            both = good | misaligned
-            aucs = [roc_auc_score(good[both], scores[both]), roc_auc_score(good, scores)]
-            found.setdefault(("de" if code == "de" else ", ".join(SMALL), name), []).append(aucs)
-    rows = [[*key, *(f"{auc:.3f}" for auc in np.mean(aucs, axis=0))] for key, aucs in found.items()]
-    return table(["languages", "scorer", "good against misaligned", "good against the rest"], rows)
+    file, scope = data / "paracrawl-human/v6-1/en-de.tsv.gz", "--langs en-de --corpus"
+    _run(f"ingest {scope} web --src-col 3 --tgt-col 4 --score-col 5", file)
+    _run(f"ingest {scope} train --format tsv", data / "train-en-de")
+    _run(f"lexicon {scope} train,web")
+    scorers = {name: name for name in ["publisher", "lexacc", *["labse"] * labse]}
+    scorers |= {"imported": "lexacc --lexicon original", "original": "lexacc --lexicon original --original"}
+    labels, rows = labelled(data, "de")[0].labels, []
+    for name, scorer in scorers.items():
+        _run(f"score {scope} web --scorer {scorer} --save-as {name}")
+        place = {"corpus": "web", "scorer": name}
+        lines, scores = (np.array(_column("scores", column, "pair_id", **place)) for column in ("pair_id", "score"))
+        good, misaligned = good_and_misaligned(labels[lines - 1])
+        rows.append([name, f"{auc(scores, good, misaligned):.3f}", f"{auc(scores, good, ~good):.3f}"])
+    return table(["scorer", "good against misaligned", "good against the rest"], rows)
 
 
 def _mining(original: Path, labse: bool) -> str:

@@ -17,8 +17,8 @@ BASELINE, GOLD = 2000, 5000
 CAPTIONS_PER_DOCUMENT = 100
 
 
-def read(folder: Path, stem: str) -> Pairs:
-    sides = [gzip.decompress((folder / f"{stem}.{code}.gz").read_bytes()).decode() for code in ("en", "de")]
+def read(folder: Path, stem: str, language: str = "de") -> Pairs:
+    sides = [gzip.decompress((folder / f"{stem}.{code}.gz").read_bytes()).decode() for code in ("en", language)]
     return list(zip(*(side.replace("\t", " ").splitlines() for side in sides), strict=True))
 
 

@@ -20,8 +20,12 @@ def arguments(description: str, pairs: int = 5_000_000, peers: int | None = 100_
     parser.add_argument("--pairs", type=int, default=pairs)
     if peers:
         parser.add_argument("--slice", type=int, default=peers, help="how many of them the peers get")
-    parser.add_argument("--work", type=lambda text: Path(text).absolute(), default=Path(__file__).parent / "work")
+    add_work_folder(parser)
     return parser
+
+
+def add_work_folder(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--work", type=lambda text: Path(text).absolute(), default=Path(__file__).parent / "work")
 
 
 @contextmanager
