@@ -32,6 +32,13 @@ def test_news_is_spared_and_planted_noise_is_caught(data, name):
     assert (np.array(caught) >= [0.9, 0.75, 0.7]).all(), caught
 
 
+def test_each_stem_has_one_number_and_a_score_depends_on_no_other_pair(data):
+    pairs = ntrex(data, "isl")
+    judge = judge_of(pairs, ("en", "is"))
+    assert len(set(judge.lexicon.hashes)) == len(judge.lexicon.hashes)
+    assert judge.alignment(*columns(pairs)).tolist() == judge.alignment(*columns(pairs[::-1])).tolist()[::-1]
+
+
 def test_short_sentences_are_spared(data):
     pairs = training_sets(data, "ro")["tatoeba"]
     is_short = np.array([len(source.split()) <= 3 for source, _ in pairs])

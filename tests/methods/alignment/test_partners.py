@@ -30,7 +30,7 @@ def found(row, source, target, corpus=(), language="xx"):
         (LIKE_SPELLING, "international trade", "internationaler Handel", "de", "international"),
         (LIKE_SOUND, "Trump said", "トランプ氏", "ja", "trump"),
         (LIKE_SOUND, "Trump said", "特朗普说", "zh", "trump"),
-        (LIKE_SOUND, "Stockholm said", "قالت ستوكهولم", "ar", "stockholm"),
+        (LIKE_SOUND, "Trump said", "قال ترامب", "ar", "trump"),
     ],
 )
 def test_partners_that_need_no_lexicon(row, source, target, language, matched):
