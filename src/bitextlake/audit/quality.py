@@ -23,8 +23,7 @@ from bitextlake.engine.rows import to_arrow
 from bitextlake.engine.session import on_executors
 from bitextlake.engine.users_sql import users_sql
 from bitextlake.lake import Inputs, LakeView, Output, Step, Target
-from bitextlake.methods.alignment.judge import model_checksum
-from bitextlake.methods.alignment.network import QUALITY
+from bitextlake.methods.alignment.network import QUALITY, model_checksum
 from bitextlake.methods.metrics.bootstrap import SEED, interval
 from bitextlake.methods.models.devices import Placement
 from bitextlake.methods.models.model import Model

@@ -2,7 +2,7 @@
 
 import unicodedata
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -116,12 +116,12 @@ def _cut(data: Array, offsets: Array, characters: Array, han_has_words: bool) ->
         at, end, before, was_capital = offsets[row], offsets[row + 1], SPACE, False
         value, shape = np.uint64(1), 0
         while at < end:
-            start, point = at, np.int64(data[np.uint64(at)])
+            start, point = at, int(data[np.uint64(at)])
             if point < 0x80:
                 at += 1
             else:
                 point, at = next_point(data, at)
-            entry = np.int64(characters[np.uint64(point)])
+            entry: Any = np.int64(characters[np.uint64(point)])
             kind, is_capital = entry >> _KIND_SHIFT, entry & _CAPITAL_BIT != 0
             if kind == NUMBER_MARK:
                 kind = DIGIT if before == DIGIT and at < end and 0x30 <= data[at] <= 0x39 else SYMBOL

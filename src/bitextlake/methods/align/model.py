@@ -96,7 +96,9 @@ def _link_counts(model: Model, word: int, t: Array, places: Array, out: Array) -
 @compiled
 def expected_links(model: Model, sources: Ragged, targets: Ragged, longest: int = MAX_TOKENS) -> tuple[Array, Array]:
     """For each likely link, its two words as one key, and how far both directions agree on it."""
-    room = (np.diff(sources.starts) * np.diff(targets.starts)).sum()
+    room = 0
+    for pair in range(len(sources.starts) - 1):
+        room += (sources.starts[pair + 1] - sources.starts[pair]) * (targets.starts[pair + 1] - targets.starts[pair])
     keys, units, count = np.empty(room, np.int64), np.empty(room, np.int64), 0
     chances = np.empty((2, longest, longest))
     for pair in range(len(sources.starts) - 1):

@@ -16,15 +16,12 @@ from bitextlake.methods.alignment.network import (
     Network,
     hidden_units,
     log_odds,
-    model_checksum,
     shipped_network,
 )
 from bitextlake.methods.alignment.partners import room_for
 from bitextlake.methods.alignment.sides import Side, sides_of
 from bitextlake.methods.alignment.teaching import teaching_pairs
 from bitextlake.text.buffers import Array
-
-__all__ = ["LEAST_PAIRS", "MOST_PAIRS", "VERSION", "Judge", "learn_judge", "model_checksum"]
 
 VERSION = 1
 LEAST_PAIRS = 500
@@ -89,10 +86,11 @@ class Judge:
         """A few pairs at a time, so that their features stay in the processor's cache."""
         room, log_pairs = room_for(self.lexicon), np.log1p(self.pairs)
         for start in range(0, len(sources), _TEXTS_AT_ONCE):
-            sides = self.sides(*(texts.slice(start, _TEXTS_AT_ONCE) for texts in (sources, targets)))
-            count = len(sides[0].offsets) - 1
+            ours, theirs = self.sides(sources.slice(start, _TEXTS_AT_ONCE), targets.slice(start, _TEXTS_AT_ONCE))
+            count = len(ours.offsets) - 1
             for first in range(0, count, _PAIRS_AT_ONCE):
-                yield features_of(self.lexicon, log_pairs, *sides, first, min(first + _PAIRS_AT_ONCE, count), room)
+                last = min(first + _PAIRS_AT_ONCE, count)
+                yield features_of(self.lexicon, log_pairs, ours, theirs, first, last, room)
 
     def length_excess(self, sums: Array) -> Array:
         """The logarithm of how many times longer than usual each target is."""
@@ -118,8 +116,8 @@ class Judge:
         return np.array(rows, np.float32)
 
     def to_bytes(self) -> bytes:
-        stream, facts = io.BytesIO(), {"languages": self.languages, "pairs": self.pairs, "usual": self.usual}
-        np.savez(stream, allow_pickle=False, **self.lexicon._asdict(), **facts)
+        stream, arrays = io.BytesIO(), self.lexicon._asdict()
+        np.savez(stream, allow_pickle=False, languages=self.languages, pairs=self.pairs, usual=self.usual, **arrays)
         return stream.getvalue()
 
     @classmethod

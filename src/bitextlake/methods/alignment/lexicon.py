@@ -45,15 +45,23 @@ class StemLexicon(NamedTuple):
         return [side._replace(stems=part.reshape(STEMS, -1)) for side, part in zip(sides, parts, strict=True)]
 
 
+class _Counts(NamedTuple):
+    """Of the stems that recur, each less one."""
+
+    hashes: Array
+    frequencies: Array
+    """A row for each side."""
+    linked: Array
+    """A row for each side, with its stem of each link."""
+    links: Array
+
+
 def learn_lexicon(sources: Side, targets: Side) -> StemLexicon:
-    learned = [_learn_level(sources, targets, level) for level in range(STEMS)]
-    firsts = np.cumsum([0, *(len(hashes) for hashes, *_ in learned)])
-    hashes, frequencies, stems, links = (
-        np.concatenate(parts, axis=-1)
-        for parts in zip(
-            *((h, f, s + first, n) for (h, f, s, n), first in zip(learned, firsts, strict=False)), strict=True
-        )
-    )
+    levels: list[_Counts] = []
+    for level in range(STEMS):
+        counts, first = _count(sources, targets, level), sum(len(earlier.hashes) for earlier in levels)
+        levels.append(counts._replace(linked=counts.linked + first))
+    hashes, frequencies, stems, links = (np.concatenate(parts, axis=-1) for parts in zip(*levels, strict=True))
     shares = [np.minimum(links / (frequencies[side, stems[side]] + _PRIOR_PAIRS), 1) for side in (0, 1)]
     strengths = np.sqrt(shares[0] * shares[1])
     surprise = np.log(np.maximum(strengths**2 * len(sources.offsets) / links, 1))
@@ -69,16 +77,15 @@ def learn_lexicon(sources: Side, targets: Side) -> StemLexicon:
     )
 
 
-def _learn_level(sources: Side, targets: Side, level: int) -> tuple[Array, Array, Array, Array]:
-    """For the stems of one length that recur: their hashes and counts, and the two stems and count of each link."""
+def _count(sources: Side, targets: Side, level: int) -> _Counts:
+    """Aligns the stems of one length."""
     words = [Ragged(side.stems[level], side.offsets).where(side.kinds <= NUMBER) for side in (sources, targets)]
     all_hashes = np.concatenate([side.values for side in words])
     numbers = number_distinct(all_hashes)
     hashes = np.zeros(numbers.max(initial=-1) + 1, np.uint64)
     hashes[numbers] = all_hashes
-    sides = [
-        Ragged(own, side.starts) for own, side in zip(np.split(numbers, [len(words[0].values)]), words, strict=True)
-    ]
+    split = len(words[0].values)
+    sides = [words[0]._replace(values=numbers[:split]), words[1]._replace(values=numbers[split:])]
     sides = [side.where(_is_first(*side, len(hashes))) for side in sides]
     counts = [np.bincount(side.values, minlength=len(hashes)) for side in sides]
     model = learn_model(sides[0], sides[1], counts, LONGEST)
@@ -86,7 +93,8 @@ def _learn_level(sources: Side, targets: Side, level: int) -> tuple[Array, Array
     frequencies = np.maximum(np.array(counts) - 1, 0)
     stems, links, recurs = np.array([row_numbers(model.starts), model.targets]), model.counts - 1, frequencies.any(0)
     is_link = links >= _LEAST_LINKS
-    return hashes[recurs], frequencies[:, recurs], (np.cumsum(recurs) - 1)[stems[:, is_link]], links[is_link]
+    renumbered = np.cumsum(recurs) - 1
+    return _Counts(hashes[recurs], frequencies[:, recurs], renumbered[stems[:, is_link]], links[is_link])
 
 
 @compiled

@@ -93,7 +93,7 @@ def _joined(sounds: int, more: int) -> int:
     count = sound_count(sounds)
     if count and sounds >> (SOUND_BITS * (count - 1)) == more & (2**SOUND_BITS - 1):
         more >>= SOUND_BITS
-    return (sounds | more << (SOUND_BITS * count)) & (2 ** (SOUND_BITS * MOST_SOUNDS) - 1)
+    return (sounds | more << (SOUND_BITS * count)) & ((1 << SOUND_BITS * MOST_SOUNDS) - 1)
 
 
 @compiled
@@ -102,7 +102,7 @@ def _signatures(letters: Array, starts: Array, is_han: Array) -> tuple[Array, Ar
     for word in range(len(is_han)):
         before = 0
         for at in range(starts[word], starts[word + 1]):
-            letter = np.int64(letters[at])
+            letter = int(letters[at])
             letter_pairs[word] |= np.uint64(1) << (with_point(np.uint64(1), before << 8 | letter) & np.uint64(63))
             is_silent = is_han[word] and before == ord("n")  # The g of a Chinese syllable's ng.
             if _SOUND_OF[letter] and not is_silent:
@@ -127,12 +127,13 @@ def _stems_and_sounds(
                 is_syllable = kind == UNSPACED or _HANGUL[0] <= point <= _HANGUL[1]
                 size += 4 if kind == HAN else 2 if is_syllable else kind != MARK or kinds[word] == WORD
             of_word[level, word], sizes[level, word] = value, size
-    stems, sounds = np.empty((STEMS, len(ids)), np.uint64), word_sounds[ids]
-    for level in range(STEMS):
-        stems[level] = of_word[level][ids]
+    stems, sounds = np.empty((STEMS, len(ids)), np.uint64), np.empty(len(ids), np.int64)
     for row in range(len(offsets) - 1):
         run_end = offsets[row + 1]
         for token in range(offsets[row + 1] - 1, offsets[row] - 1, -1):
+            sounds[token] = word_sounds[ids[token]]
+            for level in range(STEMS):
+                stems[level, token] = of_word[level, ids[token]]
             if kinds[ids[token]] != CHARACTER:
                 run_end = token
                 continue

@@ -4,8 +4,9 @@ import numpy as np
 import pyarrow as pa
 
 from bitextlake.methods.alignment.lexicon import LONGEST
-from bitextlake.methods.alignment.sides import NUMBER, Side, sides_of
+from bitextlake.methods.alignment.sides import NUMBER, sides_of
 from bitextlake.text.buffers import Array, compiled
+from bitextlake.text.ragged import Ragged
 from bitextlake.text.tokens import with_point
 
 MOST_WORK = 35_000_000
@@ -21,7 +22,8 @@ def teaching_pairs(sources: pa.Array, targets: pa.Array, languages: tuple[str, .
     seen, rows, work = set[int](), [], 0
     for start in range(0, len(sources), _PAIRS_AT_ONCE):
         sides = sides_of(sources.slice(start, _PAIRS_AT_ONCE), targets.slice(start, _PAIRS_AT_ONCE), languages)
-        keys, costs = _keys_and_costs(*sides)
+        words = (Ragged(side.stems[-1], side.offsets).where(side.kinds < NUMBER) for side in sides)
+        keys, costs = _keys_and_costs(*words)
         for row, (key, cost) in enumerate(zip(keys.tolist(), costs.tolist(), strict=True), start):
             if cost and key not in seen and work < MOST_WORK:
                 seen.add(key)
@@ -34,23 +36,17 @@ def teaching_pairs(sources: pa.Array, targets: pa.Array, languages: tuple[str, .
 
 
 @compiled
-def _keys_and_costs(sources: Side, targets: Side) -> tuple[Array, Array]:
+def _keys_and_costs(sources: Ragged, targets: Ragged) -> tuple[Array, Array]:
     """For each pair, a hash of its words and the product of its lengths. That is 0 if it teaches nothing."""
-    keys, costs = np.empty(len(sources.offsets) - 1, np.uint64), np.zeros(len(sources.offsets) - 1, np.int64)
+    keys, costs = np.empty(len(sources.starts) - 1, np.uint64), np.empty(len(sources.starts) - 1, np.int64)
     for pair in range(len(keys)):
-        ours, theirs = _words(sources, pair), _words(targets, pair)
-        keys[pair] = 1
-        for word in np.concatenate((ours, theirs)):
-            keys[pair] = with_point(keys[pair], word >> np.uint64(16))
-        if max(len(ours), len(theirs)) <= LONGEST:
-            copied = 0
-            for word in ours:
-                copied += word in theirs
-            costs[pair] = len(ours) * len(theirs) * (copied <= _MOST_COPIED * max(len(ours), len(theirs)))
+        ours = sources.values[sources.starts[pair] : sources.starts[pair + 1]]
+        theirs = targets.values[targets.starts[pair] : targets.starts[pair + 1]]
+        keys[pair], longer, copied = 1, max(len(ours), len(theirs)), 0
+        for side in (ours, theirs):
+            for word in side:
+                keys[pair] = with_point(keys[pair], word >> np.uint64(16))
+        for word in ours if longer <= LONGEST else ours[:0]:
+            copied += word in theirs
+        costs[pair] = len(ours) * len(theirs) * (longer <= LONGEST and copied <= _MOST_COPIED * longer)
     return keys, costs
-
-
-@compiled
-def _words(side: Side, pair: int) -> Array:
-    start, end = side.offsets[pair], side.offsets[pair + 1]
-    return side.stems[-1, start:end][side.kinds[start:end] < NUMBER]

@@ -8,7 +8,8 @@ from bitextlake.corpus.corpora import Corpus
 from bitextlake.engine.base import Shipped
 from bitextlake.engine.session import broadcast, release
 from bitextlake.lake import LakeReader, LakeView, Step
-from bitextlake.methods.alignment.judge import Judge, model_checksum
+from bitextlake.methods.alignment.judge import Judge
+from bitextlake.methods.alignment.network import model_checksum
 from bitextlake.scoring.alignment.learning import LearnLexicons
 from bitextlake.scoring.alignment.versions import Version, load_judge, versions_of
 from bitextlake.scoring.shipped import ShippedScorer

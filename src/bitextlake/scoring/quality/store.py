@@ -6,7 +6,7 @@ from bitextlake.base.display import Grid
 from bitextlake.base.errors import UserError
 from bitextlake.base.keys import LangPairKey
 from bitextlake.lake import LakeReader, LakeView, Slice
-from bitextlake.methods.alignment.judge import model_checksum
+from bitextlake.methods.alignment.network import model_checksum
 from bitextlake.scoring.quality.tables import QUALITY_MODELS, QualityFacts
 
 StoredModel = Slice[LangPairKey, QualityFacts]
