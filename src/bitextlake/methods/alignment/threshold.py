@@ -7,7 +7,9 @@ from bitextlake.text.buffers import Array
 BINS = 100
 HIGHEST = 0.6
 LOWEST = 0.05
-STRICTNESS = 5
+STRICTNESS = 7
+CLEAN_SHARE = 0.03
+"""What the scores predict for a corpus that has no misaligned pairs."""
 
 
 def corpus_threshold(counts: Array) -> float:
@@ -18,4 +20,4 @@ def corpus_threshold(counts: Array) -> float:
     """
     doubts = 1 - (np.arange(BINS) + 0.5) / BINS
     misaligned = np.dot(counts, doubts) / max(np.sum(counts), 1)
-    return round(float(np.clip(STRICTNESS * misaligned, LOWEST, HIGHEST)), 2)
+    return round(float(np.clip(STRICTNESS * (misaligned - CLEAN_SHARE), LOWEST, HIGHEST)), 2)
