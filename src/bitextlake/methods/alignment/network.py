@@ -1,4 +1,4 @@
-"""Runs the shipped network. Its sums are in a fixed order, so a score does not depend on the batch or the machine."""
+"""Runs the shipped network. Its sums are in a fixed order, so a score does not depend on the batch."""
 
 import hashlib
 import io
