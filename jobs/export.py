@@ -2,7 +2,7 @@
 
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
-from bitextlake.base.display import note_of_each
+from bitextlake.base.display import note_of_each, some_of
 from bitextlake.base.progress import note
 from bitextlake.corpus.choosing.options import ExportOptions
 from bitextlake.corpus.corpora import refuse_changed_inputs, select_corpora
@@ -50,6 +50,11 @@ class Export(ExportOptions, Job):
             )
         if step.by_score.corpora and not self.scorer:
             lines.append(f"Chosen by the {step.by_score.scorer} score. --scorer names another.")
+        if loosened := step.by_score.loosened:
+            lines.append(
+                f"These options take the place of check's higher threshold on the {step.by_score.scorer} score, "
+                f"and so let in pairs of {some_of(map(str, loosened))} that it dropped."
+            )
         if counts["unscored"]:
             lines.append(f"Left out for having no {step.by_score.scorer} score: {counts['unscored']:,}.")
         if step.tests.slices:

@@ -6,10 +6,15 @@ from itertools import pairwise
 
 import pytest
 
+from bitextlake.app.discovery import build
 from bitextlake.base.errors import UserError
 from bitextlake.curation.checking import Decide
+from bitextlake.scoring.alignment import scorer
+from bitextlake.translation.experiments.designs import Designs
+from bitextlake.translation.training.data import TrainingData
 from tests import invented
 from tests.conftest import Workspace
+from tests.jobs.test_audit import label
 
 JUDGE = """
 from bitextlake.scoring.scorer import Scorer, Scores
@@ -30,6 +35,8 @@ WEB = [
     ("The shop opens soon.", "Das Geschäft öffnet bald.", 0.1),
     ("We are going home.", "Wir gehen nach Hause.", ""),
 ]
+STAGGERED = {"design": "staggered", "kind": "phrase", "method": "concatenation", "langs": "en-de", "baseline": "seed"}
+STAGGERED |= {"dev": "dev", "testset": "test"}
 REASONS = [
     ["misaligned", "exact_duplicate"],
     [],
@@ -91,6 +98,24 @@ def test_a_threshold_of_its_own_takes_the_place_of_the_rule(judged):
     assert exported(judged, "--scorer publisher --min-score 0") == [2, 6]
 
 
+def test_an_export_says_when_it_lets_dropped_pairs_in(judged):
+    export, saying = "export --langs en-de --out out.tsv", "let in pairs of web (en-de) that it dropped"
+    assert saying in judged.run(f"{export} --max-score 0.95")
+    assert saying not in judged.run(f"{export} --min-score 0.5")
+
+
+def test_a_staggered_experiment_has_cells_below_the_threshold(copied):
+    copied.run("ingest --langs en-de --corpus seed", copied.write("seed.tsv", [("Good morning.", "Guten Morgen.")]))
+    options = build("experiment", STAGGERED)
+    reader, lines = copied.reader(), {}
+    for cell in Designs(reader, options, options.langs[0], size_of=None).staggered():
+        if cell.adds.kind == "interval":
+            with reader.scratch_space() as scratch:
+                rows, _ = TrainingData(reader, cell.data).select(reader, scratch)
+                lines[cell.adds.low] = sorted(row.pair_id for row in rows.collect() if row.corpus == "web")
+    assert lines == {0.3: [4], 0.9: [2, 6, 8]}
+
+
 def test_buckets_and_strata_reach_below_the_threshold(judged):
     assert max(judged.rows("buckets", "pairs")) == 4
     judged.run("audit sample --pairs kept --audit plain")
@@ -145,7 +170,7 @@ def test_stored_scores_are_used_as_they_are_and_renewed_first(copied):
     assert copied.rows("verdicts", "reasons") == REASONS[:4]
 
 
-def test_alignment_is_the_default_once_the_lake_has_enough(work):
+def test_alignment_is_the_default_once_the_lake_has_enough(work, monkeypatch):
     def misaligned(name):
         return [line for line, why in work.rows("failures", "pair_id", "reasons", corpus=name) if "misaligned" in why]
 
@@ -156,13 +181,15 @@ def test_alignment_is_the_default_once_the_lake_has_enough(work):
     work.run("ingest few.tsv --langs en-de --corpus few")
     assert "Alignment was not judged. The lake has fewer than 500 en-de pairs" in work.run(f"check {skip}")
     assert not (work.lake / "scores").exists()
+    said = work.run("check --min-score 0.5")
+    assert "The alignment scores are not to be trusted. The lake had 100 distinct en-de pairs" in said
 
     work.run("ingest web.tsv --langs en-de --corpus web --score-col 3")
     work.run(f"check --corpus web {skip}")
     caught = misaligned("web")
     assert len([line for line in caught if line <= 90]) > 70 > 30 > len([line for line in caught if line > 90])
     assert "against it" in work.run("why", f"web.tsv:{caught[0]}")
-    work.run("check --corpus few")
+    assert "not to be trusted" not in work.run("check --corpus few --forget min-score")
     assert misaligned("few")
     assert "stale" not in work.run("status").lower()
 
@@ -172,8 +199,41 @@ def test_alignment_is_the_default_once_the_lake_has_enough(work):
     assert (misaligned("web"), "Dropped as low_score: 450 pairs" in said) == (caught, True)
     assert dict(work.rows("runs", "counts", job="check")[-1])["scored"] == 900  # The publisher's, and no others.
 
+    monkeypatch.setattr(scorer, "model_checksum", lambda: "of a later release")
+    work.run("check --corpus few")
+    assert dict(work.rows("runs", "counts", job="check")[-1])["scored"] == 100
+
 
 def test_a_rule_of_ones_own_may_have_the_name_of_the_default(copied):
     assert "A rule of your own is named misaligned" in copied.run("check --reset --rules misaligned=line=2")
     copied.run("dedup --by pair")
     assert exported(copied, "--scorer judge --min-score 0") == [1, 3, 4, 6, 7, 8]
+
+
+@pytest.fixture(scope="module")
+def slipped(tmp_path_factory):
+    """Half of each corpus is misaligned: the second half of `slip`, and every other line of `mixed`."""
+    work = Workspace(tmp_path_factory.mktemp("slipped"))
+    work.write("judge.py", JUDGE)
+    for name, is_bad in {"slip": lambda line: line >= 128, "mixed": lambda line: line % 2}.items():
+        rows = [(f"It is line {n}.", f"{'Der Hund' if is_bad(n) else 'Das'} ist Zeile {n}.") for n in range(1, 257)]
+        work.write(f"in/{name}.tsv", rows)
+    work.run("ingest in --langs en-de --corpus-per-file")
+    work.summary = work.run("check --scorer judge --scorer-plugin judge.py --skip wrong_language,mixed_language")
+    return work
+
+
+def test_a_run_of_misaligned_lines_is_pointed_out(slipped):
+    assert "Long runs of lines are mostly misaligned: 50% of slip from about slip.tsv:128. If" in slipped.summary
+    assert "Long runs" not in slipped.run("check --corpus mixed --min-score 0.95")
+
+
+def test_a_stratified_audit_has_thresholds_below_the_rules(slipped):
+    slipped.run("audit sample --corpus slip --pairs kept --stratify judge --size 80 --annotator first")
+    slipped.run("audit export --out sheets")
+    [sheet] = (slipped.folder / "sheets").iterdir()
+    label(sheet, lambda target: "MA" if "Hund" in target else "RT")
+    slipped.run("audit import", sheet)
+    assert "--scorer and --min-score" in slipped.run("audit results")
+    curve = slipped.rows("audit_thresholds", "threshold", "pairs", "precision", scorer="judge")
+    assert sorted(curve) == [(0.1, 256, pytest.approx(127 / 256)), (0.9, 127, pytest.approx(1))]

@@ -163,7 +163,10 @@ class AuditTables:
             cells = [f"{lowest.threshold:g}", _precision(lowest), lowest.pairs] if lowest else ["none", None, None]
             rows.append([*key, *cells, f"{sure.threshold:g}" if sure else "none"])
         headers = ["languages", "corpus", "scorer", "threshold", "precision", "pairs", "with confidence"]
-        note = "With confidence: the lowest at which the whole interval meets it. Apply one with `export --min-score`."
+        note = (
+            "With confidence: the lowest at which the whole interval meets it. "
+            "Apply one with the options --scorer and --min-score of `check` or `export`."
+        )
         return Grid(f"The lowest thresholds for {100 * precision:g}% good pairs", headers, rows, [note])
 
     def curve(self, key: ScoresKey) -> Grid:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bitextlake.base.errors import UserError, suggestion
-from bitextlake.base.ids import LINE_BITS
+from bitextlake.base.ids import LINE_BITS, MAX_LINE
 from bitextlake.base.keys import CorpusKey, Key, TestsetKey
 from bitextlake.base.languages import has_language
 from bitextlake.corpus.tables import MONOLINGUAL, PAIRS, TESTSETS, Source, SourceFile, TestsetFacts
@@ -70,6 +70,10 @@ class Corpus:
         starts = np.cumsum([0, *(source.lines for source in self.sources[:-1])])
         ordinals = np.searchsorted(starts, positions, "right") - 1
         return np.asarray((ordinals << LINE_BITS) + positions - starts[ordinals] + 1)
+
+    def place_of(self, pair_id: int) -> str:
+        """FILE:LINE, as `why` takes it."""
+        return f"{self.sources[pair_id >> LINE_BITS].name}:{pair_id & MAX_LINE}"
 
     def __str__(self) -> str:
         return f"{self.name} ({self.lang_pair})"

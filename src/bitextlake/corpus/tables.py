@@ -141,6 +141,8 @@ class ScoreRule(BaseModel):
     scorer: str
     threshold: float | None = None
     no_threshold_because: str | None = None
+    doubt: str | None = None
+    """Why the scores are weak, if the user has set a threshold although the scorer had too little evidence."""
     has_gaps: bool = False
     """Whether some pairs lack the score."""
     is_named: bool = False
@@ -155,6 +157,13 @@ class ScoreRule(BaseModel):
         return (self.reason, UNSCORED) if self.has_gaps else (self.reason,)
 
 
+class Slip(BaseModel):
+    """The runs of a corpus's lines that are mostly misaligned."""
+
+    share: float
+    first_id: int
+
+
 class FailureFacts(Facts):
     flags: str
     failed: int
@@ -163,6 +172,7 @@ class FailureFacts(Facts):
     alone: dict[str, int]
     """By rule, the pairs that failed no other."""
     score_rules: list[ScoreRule] = []
+    slip: Slip | None = None
 
 
 class DuplicateFacts(Facts):

@@ -15,12 +15,14 @@ from bitextlake.base.schema import PAIR_KEY
 from bitextlake.checks import measure, rule
 from bitextlake.checks.custom import TextRules
 from bitextlake.checks.options import CheckOptions
-from bitextlake.checks.transforms import Profile, count_failures, failures, profiles_of
+from bitextlake.checks.rule import MISALIGNED
+from bitextlake.checks.transforms import FailureCounts, Profile, count_failures, failures, profiles_of
 from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.numbering import Numbering
 from bitextlake.corpus.scores import PUBLISHER, score_inputs, with_score
 from bitextlake.corpus.tables import CHECKS, FAILURES, PAIRS, SCORES, CheckFacts, FailureFacts, ScoreRule
 from bitextlake.corpus.verdicts import with_further_reasons
+from bitextlake.curation.slips import LEAST_MISALIGNED, find_slips
 from bitextlake.engine.rows import join_side, small_frame, union_of
 from bitextlake.engine.session import core_count
 from bitextlake.engine.users_sql import users_sql
@@ -108,10 +110,12 @@ class Decide(Step[CorpusKey, FailureFacts]):
             reasons = {key: [name for each in self._thresholds(key) for name in each.reasons] for key in decided}
             names = [*self.names, *sorted({name for own in reasons.values() for name in own} - set(self.names))]
             counts, output = count_failures(rows.read(), names) if rows.count else {}, Output().add_rows(rows)
+            slips = find_slips(rows.read(), suspects) if (suspects := self._may_have_slipped(inputs, counts)) else {}
             for key, target in decided.items():
                 failed, *by_rule = counts.get(key, (0, {}, {}))
                 caught, alone = ({name: own.get(name, 0) for name in (*self.names, *reasons[key])} for own in by_rule)
-                output.add(target, FailureFacts(failed=failed, caught=caught, alone=alone, **self._description(key)))
+                facts = {"failed": failed, "caught": caught, "alone": alone, "slip": slips.get(key)}
+                output.add(target, FailureFacts(**facts, **self._description(key)))
             yield output
         if swapped := [target.key for target in due if target.key not in decided]:
             raise UserError(_swapped(self._corpora[min(swapped)], self._profiles[min(swapped)].swapped))
@@ -126,6 +130,17 @@ class Decide(Step[CorpusKey, FailureFacts]):
 
     def _thresholds(self, key: CorpusKey) -> list[ScoreRule]:
         return [each for each in self.score_rules.get(key, []) if each.reasons]
+
+    def _may_have_slipped(self, lake: LakeView, counts: Mapping[Key, FailureCounts]) -> list[Corpus]:
+        """A threshold above the scorer's own fails whole runs of good pairs too, so it shows nothing."""
+        suspects = []
+        for key in (
+            CorpusKey(*key) for key, own in counts.items() if own.caught.get(MISALIGNED, 0) >= LEAST_MISALIGNED
+        ):
+            for each in (each for each in self._thresholds(key) if each.reason == MISALIGNED):
+                if (each.threshold or 0) <= (lake.one(SCORES, (*key, each.scorer)).facts.threshold or 0):
+                    suspects.append(self._corpora[key])
+        return suspects
 
     def _find_profiles(self, lake: LakeReader, keys: Sequence[CorpusKey]) -> None:
         """Another run may have measured a corpus anew while this one was scoring."""

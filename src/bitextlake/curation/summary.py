@@ -70,8 +70,8 @@ def _caught(lake: LakeView, corpora: Sequence[Corpus]) -> str:
 
 
 def score_rule_notes(lake: LakeView, corpora: Sequence[Corpus]) -> list[str]:
-    """A line for each threshold on a score, and for each cause of having none. Corpora that agree share one."""
-    applied, idle = defaultdict(list), defaultdict(list)
+    """A line for each threshold on a score, and each cause to doubt one or have none. Corpora that agree share one."""
+    applied, idle, doubted = defaultdict(list), defaultdict(list), defaultdict(list)
     for corpus in (corpus for corpus in corpora if lake.get(FAILURES, corpus.key)):
         rules = score_rules(lake, corpus)
         if all(rule.reason != MISALIGNED for rule in rules):
@@ -81,6 +81,8 @@ def score_rule_notes(lake: LakeView, corpora: Sequence[Corpus]) -> list[str]:
                 idle[rule.reason, str(rule.no_threshold_because)].append(corpus)
             else:
                 applied[rule.reason, rule.scorer].append((corpus, rule.threshold))
+            if rule.doubt:
+                doubted[rule.scorer, rule.doubt].append(corpus)
 
     def of(some: Sequence[Corpus], word: str) -> str:
         return f" {word} {some_of(map(str, some))}" if len(some) < len(corpora) else ""
@@ -93,10 +95,21 @@ def score_rule_notes(lake: LakeView, corpora: Sequence[Corpus]) -> list[str]:
         limit = f"their corpus's threshold ({limits[0]:g} to {limits[-1]:g})" if limits[1:] else f"{limits[0]:g}"
         pairs = f"{count:,} {'pair' if count == 1 else 'pairs'} ({share:.1f}%){of(some, 'of')}"
         lines.append(f"Dropped as {reason}: {pairs}, whose {scorer} score is below {limit}.")
+    for (scorer, doubt), some in doubted.items():
+        lines.append(f"The {scorer} scores{of(some, 'of')} are not to be trusted. {doubt}")
     for (reason, cause), some in idle.items():
         what = "Alignment was not judged" if reason == MISALIGNED else f"No pair was dropped as {reason}"
         lines.append(f"{what}{of(some, 'for')}. {cause}")
-    return lines
+    return [*lines, *_slip_notes(lake, corpora)]
+
+
+def _slip_notes(lake: LakeView, corpora: Sequence[Corpus]) -> list[str]:
+    slips = [(corpus, failures.facts.slip) for corpus in corpora if (failures := lake.get(FAILURES, corpus.key))]
+    places = [
+        f"{slip.share:.0%} of {each.name} from about {each.place_of(slip.first_id)}" for each, slip in slips if slip
+    ]
+    warning = "If the two sides are out of step there, the pairs that were kept there are misaligned too."
+    return [f"Long runs of lines are mostly misaligned: {some_of(places)}. {warning}"] if places else []
 
 
 def curation_summary(lake: LakeReader, corpora: Sequence[Corpus]) -> str:

@@ -86,15 +86,11 @@ def tell(lake: LakeReader, corpus: Corpus, pair_id: int) -> str:
             ("bytes", reject["raw"][:2000]),
             ("verdict", f"rejected ({reject['reason']}): {_REJECTS[reject['reason']]}"),
         ]
-    return table([], [("line", f"{_place(corpus, pair_id)} of {corpus}, pair_id {pair_id}"), *story])
+    return table([], [("line", f"{corpus.place_of(pair_id)} of {corpus}, pair_id {pair_id}"), *story])
 
 
 def _row(lake: LakeReader, held: Table[Any, Any], corpus: Corpus, pair_id: int) -> Row | None:
     return next(iter(lake.look_up(held, [corpus.key], "pair_id", pair_id).rows), None)
-
-
-def _place(corpus: Corpus, pair_id: int) -> str:
-    return f"{corpus.sources[pair_id >> ids.LINE_BITS].name}:{pair_id & ids.MAX_LINE}"
 
 
 def _texts(corpus: Corpus, pair: Row, indent: str = "") -> Story:
@@ -129,9 +125,9 @@ def _verdict(lake: LakeReader, corpus: Corpus, pair_id: int) -> Story:
     elif failure := _row(lake, FAILURES, corpus, pair_id):
         yield "verdict", f"dropped: {', '.join(failure['reasons'])}"
         if duplicate := _row(lake, DUPLICATES, corpus, pair_id):
-            yield "also", f"{_relation(duplicate)} of {_place(corpus, duplicate['kept_id'])}"
+            yield "also", f"{_relation(duplicate)} of {corpus.place_of(duplicate['kept_id'])}"
     elif duplicate := _row(lake, DUPLICATES, corpus, pair_id):
-        yield ("verdict", f"dropped: {_relation(duplicate)} of {_place(corpus, duplicate['kept_id'])}, which is kept")
+        yield ("verdict", f"dropped: {_relation(duplicate)} of {corpus.place_of(duplicate['kept_id'])}, which is kept")
         yield from _match(lake, corpus, duplicate["kept_id"])
     elif not lake.get(DUPLICATES, corpus.key):
         yield "verdict", "kept; the corpus has not been deduplicated"
@@ -190,5 +186,5 @@ def _exclusions(lake: LakeReader, corpus: Corpus, pair_id: int) -> Story:
         else:
             other = Corpus.of(lake.one(PAIRS, (corpus.lang_pair, row["matched_corpus"])))
             held_out = ", which is held out" if row["reason"] == "held_out" else ""
-            yield "export", f"{left_out} {_place(other, row['matched_id'])} in {other.name}{held_out}"
+            yield "export", f"{left_out} {other.place_of(row['matched_id'])} in {other.name}{held_out}"
             yield from _match(lake, other, row["matched_id"])

@@ -175,10 +175,10 @@ class ComputeScores(Step[ScoresKey, ScoreFacts]):
         thresholds = corpus_thresholds(inputs, corpora, self._scorers, staying + new)
         output = Output().add_rows(staying, new)
         for work in batch:
-            target, threshold = work.target, thresholds.get(work.corpus.key, work.facts.threshold)
+            target, threshold = work.target, thresholds[key]._asdict() if (key := work.corpus.key) in thresholds else {}
             if work.earlier and not work.spared and not added[target.key]:  # So that nothing goes stale.
                 target = replace(target, fingerprint=work.earlier.fingerprint)
-            output.add(target, work.facts.model_copy(update={"pairs": totals[target.key], "threshold": threshold}))
+            output.add(target, work.facts.model_copy(update={"pairs": totals[target.key], **threshold}))
         return output
 
     def _shipped(self, corpora: Sequence[Corpus], inputs: Inputs) -> list[ShippedScorer]:

@@ -4,21 +4,23 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from bitextlake.base.errors import UserError, suggestion
+from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.keys import CorpusKey
 from bitextlake.base.progress import note
 from bitextlake.checks.options import CheckOptions
 from bitextlake.checks.rule import LOW_SCORE, MISALIGNED
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.scores import ALIGNMENT, PUBLISHER, score_inputs
-from bitextlake.corpus.tables import SCORES, ScoreRule
+from bitextlake.corpus.tables import SCORES, ScoreFacts, ScoreRule
 from bitextlake.lake import LakeView, Runner
-from bitextlake.methods.alignment.judge import LEAST_PAIRS
+from bitextlake.methods.alignment.judge import LEAST_PAIRS, VERSION
 from bitextlake.scoring.alignment.versions import can_judge
 from bitextlake.scoring.imported import ImportOptions, ImportScores
 from bitextlake.scoring.lexicons.store import describe, warn_if_weak
 from bitextlake.scoring.options import SCORERS, ScorerOptions
 from bitextlake.scoring.running import ScoringRun, score_corpora, scoring_flags
-from bitextlake.scoring.tables import LEXICONS
+from bitextlake.scoring.scorers.alignment import AlignmentScorer
+from bitextlake.scoring.tables import ALIGNMENT_LEXICONS, LEXICONS
 
 
 class RuleOptions(ScorerOptions, CheckOptions):
@@ -113,6 +115,8 @@ class RuleScoring:
         if not (scores := self._lake.current(SCORES, (*corpus.key, ALIGNMENT))):
             return False
         facts = scores.facts
+        if facts.lexicon and not _is_of_this_release(self._lake, corpus, facts):
+            return False
         return facts.judges_alignment and facts.pairs == corpus.pairs and facts.threshold is not None
 
     def _add(self, corpus: Corpus, scorer: str, least: float | None, is_named: bool) -> None:
@@ -126,7 +130,16 @@ class RuleScoring:
             scorer=scorer,
             threshold=threshold,
             no_threshold_because=why_none if threshold is None else None,
+            doubt=None if threshold is None else facts.no_threshold_because,
             has_gaps=facts.pairs < corpus.pairs,
             is_named=is_named,
             is_stored=is_named and self._options.uses_stored_scores,
         )
+
+
+def _is_of_this_release(lake: LakeView, corpus: Corpus, facts: ScoreFacts) -> bool:
+    """Whether its lexicon and the shipped network would give those scores again."""
+    version = lake.get(ALIGNMENT_LEXICONS, (corpus.lang_pair, str(facts.lexicon)))
+    if not version or version.facts.format != VERSION:
+        return False
+    return facts.method == fingerprint(AlignmentScorer(version).identity)

@@ -1,7 +1,7 @@
 """A scorer as the `score` step uses it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
@@ -17,6 +17,13 @@ from bitextlake.text.buffers import Array
 FAST_PAIRS_PER_SECOND = 5000
 
 Kind = TypeVar("Kind", bound="ShippedScorer")
+
+
+class CorpusThreshold(NamedTuple):
+    """As in `ScoreFacts`."""
+
+    threshold: float | None
+    no_threshold_because: str | None = None
 
 
 class ShippedScorer(Scorer):
@@ -81,7 +88,7 @@ class ShippedScorer(Scorer):
         """Whether it needs only the text, and is so fast that whole row groups can be dealt out among the tasks."""
         return not self.measures and self.pairs_per_second >= FAST_PAIRS_PER_SECOND
 
-    def threshold_for(self, counts: Array) -> float:
+    def threshold_for(self, counts: Array) -> CorpusThreshold:
         """From the histogram of a corpus's scores."""
         raise NotImplementedError
 

@@ -13,7 +13,7 @@ from bitextlake.engine.session import core_count, on_executors
 from bitextlake.lake import Inputs, Rows
 from bitextlake.scoring.rows import DECIMALS
 from bitextlake.scoring.sampling import draw_pairs, sides_of
-from bitextlake.scoring.shipped import ShippedScorer
+from bitextlake.scoring.shipped import CorpusThreshold, ShippedScorer
 from bitextlake.text.buffers import Array
 
 SAMPLE_PAIRS = 20_000
@@ -21,7 +21,7 @@ SAMPLE_PAIRS = 20_000
 
 def corpus_thresholds(
     inputs: Inputs, corpora: Sequence[Corpus], scorers: Mapping[CorpusKey, ShippedScorer], scores: Rows
-) -> dict[CorpusKey, float]:
+) -> dict[CorpusKey, CorpusThreshold]:
     """`scores` are all that the corpora have.
 
     Those of a part of one, such as the pairs that another scorer doubts, would mislead. Then a sample is scored.

@@ -1,6 +1,7 @@
 """Chooses pairs by a score: between thresholds, or the best up to a number of pairs or tokens."""
 
 from collections.abc import Sequence
+from math import inf
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
@@ -8,7 +9,7 @@ from pyspark.sql import functions as F
 from bitextlake.base.errors import UserError, suggestion
 from bitextlake.corpus.choosing.options import ALL, FilterOptions
 from bitextlake.corpus.corpora import Corpus
-from bitextlake.corpus.score_rules import score_reasons
+from bitextlake.corpus.score_rules import score_reasons, score_rules
 from bitextlake.corpus.scores import PUBLISHER, choose_scorer, score_inputs, scorer_advice, with_score
 from bitextlake.engine.batches import Checkpoint
 from bitextlake.engine.ranking import with_running_total
@@ -33,6 +34,8 @@ class ScoreSelection:
         self.inputs = score_inputs(lake, self.corpora, self.scorer)
         limited = {*options.min_score, *options.max_score}
         self.overruled = score_reasons(lake, (each for each in corpora if limited & {ALL, each.name}), self.scorer)
+        self.loosened = [corpus for corpus in corpora if corpus.key in self.overruled and self._is_looser(lake, corpus)]
+        """The corpora of which it may take pairs that `check` dropped."""
         self.advice = "" if options.scorer else scorer_advice(lake, self.corpora, self.scorer)
         for budget in (options.top, options.top_tokens):
             if self.scorer == PUBLISHER and ALL in budget and len(set(names) - set(budget)) > 1:
@@ -40,6 +43,11 @@ class ScoreSelection:
                     "Publishers' scores are on different scales. Give each corpus its own number, as in --top web=1000."
                     f"{self.advice}"
                 )
+
+    def _is_looser(self, lake: LakeView, corpus: Corpus) -> bool:
+        least = self._options.min_score.get(corpus.name, self._options.min_score.get(ALL, -inf))
+        limits = (rule.threshold for rule in score_rules(lake, corpus) if rule.scorer == self.scorer)
+        return any(limit is not None and least < limit for limit in limits)
 
     def within_thresholds(self, lake: LakeReader, pairs: DataFrame) -> tuple[DataFrame, int]:
         """With `score` added. Also counts the pairs that are left out for having none."""

@@ -102,9 +102,10 @@ def lack_of_evidence(version: Version) -> str | None:
     if facts.has_evidence:
         return None
     if facts.pairs < LEAST_PAIRS:
+        unused = " Repeats, copies and very long pairs do not count." if facts.lake_pairs >= LEAST_PAIRS else ""
         return (
             f"The lake had {facts.pairs:,} distinct {lang_pair} pairs to learn from, "
-            f"and judging their alignment takes {LEAST_PAIRS}."
+            f"and judging their alignment takes {LEAST_PAIRS}.{unused}"
         )
     return (
         f"The words of the {lang_pair} pairs match no better than those of shuffled pairs, so there is "
