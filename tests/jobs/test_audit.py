@@ -95,9 +95,10 @@ def test_a_scorer_is_learned_applied_and_marked_as_predicted(work, tiny_labse):
     assert (model["features"], model["human_kappa"], model["rival"]) == (
         ["shipped", "characters", "checks", "vectors"],
         1,
-        "publisher",
+        "shipped quality",
     )
-    assert (model["auc"] > 0.99 > model["rival_auc"], "no better" in out) == (True, False)
+    assert min(model["auc"], model["rival_auc"]) > 0.99
+    assert "no better than shipped quality" in out
     assert "vectors" in QualityModel.from_bytes(model["weights"]).arrays
 
     labels = work.versions()["labels"]

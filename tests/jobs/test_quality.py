@@ -100,6 +100,6 @@ def test_a_tiny_corpus_that_was_never_scored_is_fitted_and_compared_with_the_shi
     work.run("audit import few.tsv --langs en-kr --corpus few --scheme cceval --annotator first")
     result = work.attempt("audit fit --langs en-kr")
     assert "So the fit gains less from the shipped model" in result.err
-    assert "shipped quality 0." in result.out
+    assert "no better than shipped quality" in result.out
     work.run(f"{SCORE} --corpus few")
     assert ((scores(work, "few") >= 0.5) == GOOD[60:120]).all()

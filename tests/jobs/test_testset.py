@@ -124,15 +124,15 @@ def test_seven_partitions_a_stop_and_known_sentences_change_nothing(work, monkey
     monkeypatch.setattr(Placement, "tasks", lambda _: 1)
     alone = Workspace(work.folder, "other")
     command = ["difficulty --langs ff-de --corpus some", work.write("some.txt", "\n".join(texts)), *work.models]
-    real, calls = resume.Rounds._write, []
+    real, calls = resume.save_rows, []
 
-    def stop_once(rounds, rows):
+    def stop_once(rows, folder, **options):
         calls.append(rows)
         if len(calls) == 2:
             raise KeyboardInterrupt
-        return real(rounds, rows)
+        return real(rows, folder, **options)
 
-    monkeypatch.setattr(resume.Rounds, "_write", stop_once)
+    monkeypatch.setattr(resume, "save_rows", stop_once)
     assert alone.attempt(*command).code == 130
     assert "Resuming after 1 of 14" in alone.attempt(*command).err
     monkeypatch.setattr(Placement, "tasks", lambda _: 7)

@@ -71,7 +71,8 @@ def _stored(inputs: Inputs, key: ScoresKey, saved: Sequence[Piece]) -> Rows:
 def _by_corpus(files: Iterable[DataFile]) -> defaultdict[Key, list[DataFile]]:
     groups = defaultdict[Key, list[DataFile]](list)
     for file in files:
-        groups[file.key[:2]].append(file)
+        lang_pair, corpus, *_ = file.key
+        groups[lang_pair, corpus].append(file)
     return groups
 
 

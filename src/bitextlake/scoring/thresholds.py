@@ -26,7 +26,7 @@ def corpus_thresholds(
 
     Those of a part of one, such as the pairs that another scorer doubts, would mislead. Then a sample is scored.
     """
-    counted = {CorpusKey(*key[:2]): count for key, count in scores.counts().items()}
+    counted = {CorpusKey(lang_pair, corpus): count for (lang_pair, corpus, _), count in scores.counts().items()}
     bins = {corpus.key: scorers[corpus.key].threshold_bins for corpus in corpora if scorers[corpus.key].threshold_bins}
     in_part = [corpus for corpus in corpora if corpus.key in bins and counted.get(corpus.key) != corpus.pairs]
     whole = bins.keys() - {corpus.key for corpus in in_part}
