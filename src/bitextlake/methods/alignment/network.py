@@ -16,7 +16,7 @@ ALIGNMENT, QUALITY = range(2)
 Network = dict[str, Array]
 """For each layer, a row for each of its units: the weights, and then the bias."""
 
-_COLUMNS_AT_ONCE = 256
+_COLUMNS_AT_ONCE = 1024
 
 
 @cache

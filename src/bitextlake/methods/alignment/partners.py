@@ -28,6 +28,7 @@ FINDINGS = LINK + 1
 
 _LEAST_LINK = 0.1
 _MOST_CANDIDATES = 8192
+_NO_CANDIDATE = 2**62
 _LEAST_LIKENESS = 0.5
 _LEAST_SOUNDS = 3
 _DISTANCE_COST = 0.5
@@ -40,6 +41,7 @@ class Partners(NamedTuple):
     linked_to: Array
     """The place of the token that each one is linked to, or -1."""
     candidates: Array
+    best: Array
     first_use: Array
     next_use: Array
 
@@ -50,6 +52,7 @@ def room_for(lexicon: StemLexicon) -> Partners:
         np.empty((2, MAX_TOKENS, FINDINGS), np.float32),
         np.empty((2, MAX_TOKENS), np.int64),
         np.empty(_MOST_CANDIDATES + 1, np.int64),
+        np.empty((2, MAX_TOKENS), np.int64),
         np.full(len(lexicon.starts), -1, np.int16),
         np.empty(MAX_TOKENS, np.int16),
     )
@@ -66,7 +69,7 @@ def tokens_read(sources: Side, targets: Side, pair: int) -> tuple[int, int]:
 def find_partners(lexicon: StemLexicon, sources: Side, targets: Side, pair: int, room: Partners) -> None:
     n, m = tokens_read(sources, targets, pair)
     s, t = sources.offsets[pair], targets.offsets[pair]
-    found, linked_to, candidates, first_use, next_use = room
+    found, linked_to, candidates, _, first_use, next_use = room
     starts, partners, values = lexicon.starts, lexicon.partners, lexicon.values
     found[0, :n], found[1, :m], linked_to[0, :n], linked_to[1, :m] = 0, 0, -1, -1
     count = 0
@@ -121,12 +124,33 @@ def find_partners(lexicon: StemLexicon, sources: Side, targets: Side, pair: int,
                 note(LIKE_SOUND, i, j, likeness, likeness)
                 count = offer(i, j, 0.7 * likeness, count)
 
-    candidates[:count].sort()
-    for candidate in candidates[:count]:
-        i, j = candidate >> 12 & 0xFFF, candidate & 0xFFF
-        if linked_to[0, i] < 0 and linked_to[1, j] < 0:
-            linked_to[0, i], linked_to[1, j] = j, i
-            found[0, i, LINK] = found[1, j, LINK] = (candidate >> 24 & 0xFF) / 255
+    _link(room, count, n, m)
+
+
+@compiled
+def _link(room: Partners, count: int, n: int, m: int) -> None:
+    """The best candidate first, and so on. It needs no sort: one that is the best of both its tokens is linked."""
+    found, linked_to, candidates, best = room.found, room.linked_to, room.candidates, room.best
+    while count:
+        best[0, :n], best[1, :m], left = _NO_CANDIDATE, _NO_CANDIDATE, 0
+        for at in range(count):
+            i, j = _places(candidates[at])
+            best[0, i], best[1, j] = min(best[0, i], candidates[at]), min(best[1, j], candidates[at])
+        for candidate in best[0, :n]:
+            i, j = _places(candidate)
+            if candidate != _NO_CANDIDATE and best[1, j] == candidate:
+                linked_to[0, i], linked_to[1, j] = j, i
+                found[0, i, LINK] = found[1, j, LINK] = (candidate >> 24 & 0xFF) / 255
+        for at in range(count):
+            i, j = _places(candidates[at])
+            candidates[left] = candidates[at]
+            left += max(linked_to[0, i], linked_to[1, j]) < 0
+        count = left
+
+
+@compiled
+def _places(candidate: int) -> tuple[np.uint64, np.uint64]:
+    return np.uint64(candidate >> 12 & 0xFFF), np.uint64(candidate & 0xFFF)
 
 
 @compiled
