@@ -72,7 +72,8 @@ def dropped(pairs: Sequence[Pair], language: str, network: Network) -> np.ndarra
     """As `check` decides, in a lake that has only these pairs."""
     judge = judge_of(pairs, ("en", language))
     scores = judge.alignment(*columns(pairs), network)
-    return (scores < corpus_threshold(np.histogram(scores, BINS, (0, 1))[0])) & judge.has_evidence
+    threshold = corpus_threshold(np.histogram(scores, BINS, (0, 1))[0]) if judge.has_evidence else None
+    return scores < (threshold or 0)
 
 
 def _percent(shares: Sequence[float]) -> list[str]:

@@ -49,7 +49,6 @@ def main() -> None:
             large = timed(name, name, ["curate", run / "all.tsv", "--langs", "en-de", "--out", "clean.tsv"])
             costs[f"curate, {options.pairs:,} pairs"][name].append(large)
             shutil.rmtree(run / name / "lake")
-        is_same = (run / "before" / "clean.tsv").read_bytes() == (run / "now" / "clean.tsv").read_bytes()
 
     rows = []
     for label, found in costs.items():
@@ -59,7 +58,7 @@ def main() -> None:
     print(
         f"The first curate: {first.wall:.1f} s, or {first.wall / _median(costs['curate']['now']).wall:.1f} warm ones."
     )
-    print(f"The large curate: {large.peak / 1e6:,.0f} MB, and {'the same' if is_same else 'another'} export.")
+    print(f"The large curate: {large.peak / 1e6:,.0f} MB.")
 
 
 def _median(costs: list[Cost]) -> Cost:

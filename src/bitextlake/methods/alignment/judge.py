@@ -32,7 +32,7 @@ _LEAST_DISTINCT = 350
 _LEAST_GAIN = 1.5
 """Pairs whose words match less than so many times as well as those of shuffled pairs are no evidence."""
 _USUAL_FROM = 2000
-_PAIRS_AT_ONCE = 256
+_PAIRS_AT_ONCE = 512
 _TEXTS_AT_ONCE = 16_384
 _LENGTH_PRIOR = 10
 
