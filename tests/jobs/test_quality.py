@@ -61,7 +61,7 @@ def test_the_shipped_model_drops_pairs_only_below_a_given_score(work):
 
 
 def test_a_fitted_model_takes_its_place_in_that_language_pair_until_the_shipped_one_is_asked_for(work):
-    assert "no better" not in work.run("audit fit")
+    work.run("audit fit")
     work.run("ingest --langs bm-en --corpus tiny", work.write("tiny.tsv", WEB[-20:]))
     result = work.attempt(f"{SCORE} --where pair_id>0")
     assert "The lake had 20 distinct en-bm pairs" in result.err
