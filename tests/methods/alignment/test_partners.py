@@ -1,7 +1,11 @@
 import random
+from functools import cache
+from itertools import product
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from bitextlake.methods.alignment.features import EXPECTED
 from bitextlake.methods.alignment.partners import BEST, LIKE_SOUND, LIKE_SPELLING, LINK, OWN_SHARE, SAME_SPELLING
@@ -64,3 +68,37 @@ def test_a_very_long_pair_is_read_in_the_same_share_on_both_sides():
     [features] = judge_of([], ("en", "de")).inputs(*columns([(" ".join(names), " - ".join(names))]))
     assert np.diff(features.starts).tolist() == [258, 513]
     assert features.tokens[LINK, 1:257].all()
+
+
+@cache
+def phrase_judge():
+    return judge_of(PHRASES, ("en", "xx"))
+
+
+def slow_links(judge, source, target):
+    """The strength of each source word's link, from every two words in turn. No two of these are spelt alike."""
+    lexicon, (ours, theirs) = judge.lexicon, judge.sides(*columns([(" ".join(source), " ".join(target))]))
+    offers = []
+    for (i, word), (j, other) in product(enumerate(source), enumerate(target)):
+        strengths = [1.0] * (word == other)
+        for stem, partner in zip(ours.stems[:, i], theirs.stems[:, j], strict=True):
+            entries = range(lexicon.starts[stem], lexicon.starts[stem + 1])
+            strengths += [lexicon.values[at, :2].prod() ** 0.5 for at in entries if lexicon.partners[at] == partner]
+        nearness = 1 - abs((i + 0.5) / len(source) - (j + 0.5) / len(target)) / 2
+        offers += [(int(4096 * (1 - each * nearness)), int(255 * each), i, j) for each in strengths if each >= 0.1]
+    links, taken = {}, set()
+    for _, strength, i, j in sorted(offers):
+        if i not in links and j not in taken:
+            links[i] = strength / 255
+            taken.add(j)
+    return [links.get(i, 0) for i in range(len(source))]
+
+
+@given(
+    *(st.lists(st.sampled_from([*words, "7", "12"]), min_size=1, max_size=9) for words in (ANIMALS, ANIMALS.values()))
+)
+def test_the_links_are_those_of_a_slow_search(source, target):
+    [features] = phrase_judge().inputs(*columns([(" ".join(source), " ".join(target))]))
+    assert features.tokens[LINK, 1 : features.starts[1]] == pytest.approx(
+        slow_links(phrase_judge(), source, target), abs=0.005
+    )
