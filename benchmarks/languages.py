@@ -3,7 +3,7 @@
     python -m benchmarks.languages DATA
 
 The languages are dealt into four groups. Each group is judged by a network that is fitted as the shipped one is, but
-with no planted noise in those languages. It takes about a quarter of an hour on one core.
+with no planted noise in those languages. It takes about eight minutes on one core.
 """
 
 import argparse

@@ -1,4 +1,7 @@
-"""The numbers that the network sees of each token and of each pair. They mean the same in every language."""
+"""The numbers that the network sees of each token and of each pair. They mean the same in every language.
+
+Each is scaled and capped to lie near 0 to 1. After any change here, the network must be fitted again.
+"""
 
 from typing import NamedTuple
 
@@ -19,20 +22,21 @@ from bitextlake.text.buffers import Array, compiled
 EXPECTED, FREQUENCY = FINDINGS, FINDINGS + STEMS
 """The rows of a token's features start with what `find_partners` found. These two are for each length of stem."""
 (
-    FOREIGN,
+    FOREIGN,  # How much commoner the word is on the other side, as an untranslated one is.
     RARITY,
-    DISTANCE,
-    JUMP,
-    MISSED,
-    MATCHED_BEFORE,
-    MATCHED_AFTER,
+    DISTANCE,  # From the place of its partner, as a share of the sentence.
+    JUMP,  # From where the last firm link would put its partner.
+    MISSED,  # How much has gone unmatched since the last match.
+    MATCHED_BEFORE,  # A moving average of the links up to it,
+    MATCHED_AFTER,  # and one from the end back to it.
     LENGTH,
     PLACE,
     IS_TARGET,
-    FACES_CHARACTERS,
-    SHAPE,
+    FACES_CHARACTERS,  # The share of the other side that is in a script without spaces.
+    SHAPE,  # Four rows, one for each bit.
 ) = range(FREQUENCY + STEMS, FREQUENCY + STEMS + 12)
 KIND = SHAPE + 4
+"""A row for each kind but `WORD`."""
 TOKEN_FEATURES = KIND + OTHER_MARK
 
 MATCHED, LETTERS, TOKENS = 0, 2, 4

@@ -10,14 +10,7 @@ import pyarrow as pa
 
 from bitextlake.methods.alignment.features import LETTERS, MATCHED, TOKENS, Features, features_of
 from bitextlake.methods.alignment.lexicon import StemLexicon, learn_lexicon
-from bitextlake.methods.alignment.network import (
-    ALIGNMENT,
-    QUALITY,
-    Network,
-    hidden_units,
-    log_odds,
-    shipped_network,
-)
+from bitextlake.methods.alignment.network import ALIGNMENT, QUALITY, Network, hidden_units, log_odds, shipped_network
 from bitextlake.methods.alignment.partners import room_for
 from bitextlake.methods.alignment.sides import Side, sides_of
 from bitextlake.methods.alignment.teaching import teaching_pairs
@@ -83,7 +76,7 @@ class Judge:
         return self.lexicon.numbered(*sides_of(sources, targets, self.languages))
 
     def inputs(self, sources: pa.Array, targets: pa.Array) -> Iterator[Features]:
-        """A few pairs at a time, so that their features stay in the processor's cache."""
+        """A few pairs at a time, since their features take thirty times the room of their text."""
         room, log_pairs = room_for(self.lexicon), np.log1p(self.pairs)
         for start in range(0, len(sources), _TEXTS_AT_ONCE):
             ours, theirs = self.sides(sources.slice(start, _TEXTS_AT_ONCE), targets.slice(start, _TEXTS_AT_ONCE))
@@ -97,7 +90,7 @@ class Judge:
         return _log_ratios(sums) - self.usual.ratio
 
     def pair_features(self, sums: Array) -> Array:
-        """A column for each pair, from `Features.sums`."""
+        """A column for each pair, from `Features.sums`: its lengths, and how well it matches against what is usual."""
         usual, columns = self.usual, sums.T.astype(np.float64)
         ratio = self.length_excess(sums)
         lengths = np.log(columns[LETTERS : LETTERS + 2] + _LENGTH_PRIOR).mean(axis=0)
@@ -105,7 +98,7 @@ class Judge:
         rows = [
             2 * np.clip(ratio, 0, 1.5),
             2 * np.clip(-ratio, 0, 1.5),
-            np.minimum(abs(ratio) * np.exp(np.minimum(lengths, 6) / 2) / 5, 4),
+            np.minimum(abs(ratio) * np.exp(np.minimum(lengths, 6) / 2) / 5, 4),  # Long pairs stray less.
             lengths - 4.5,
             *np.log(matched / (np.array([[usual.source_matched], [usual.target_matched]]) + 0.05)),
             *(np.log1p(columns[TOKENS : TOKENS + 2]) - 3),
