@@ -118,6 +118,10 @@ def test_its_pipelines_measure_score_and_train_nothing_again(tmp_path, monkeypat
         part()
     after = fingerprints(work)
     changed = {name for name in before if after.get(name) != before[name] and "/bm-ff/" not in name}
+    # The threshold of `curate --scorer` is a rule, so that corpus is decided again.
+    decided = {f"{table}/kv-oj/noisy" for table in ("failures", "duplicates", "verdicts", "corpus_stats")}
+    assert decided <= changed
+    changed -= {*decided, "buckets/kv-oj/noisy/lexacc"}
     # Exports and the file of hypotheses are known by their new paths, and the overlap was stale.
     assert {name.partition("/")[0] for name in changed} <= {"exclusions", "comparisons", "overlap", "oov"}
     assert after["pairs/bm-ff/landing"] == before["pairs/bm-ff/landing"]
