@@ -10,7 +10,7 @@ from pyspark.sql import DataFrame
 from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.keys import CorpusKey
 from bitextlake.base.schema import PAIR_KEY
-from bitextlake.engine.batches import Columns, Kernel, map_partitions
+from bitextlake.engine.batches import Columns, Kernel, map_partitions, split_by
 from bitextlake.scoring.scorer import Scores
 from bitextlake.scoring.shipped import ShippedScorer
 from bitextlake.text.buffers import Array
@@ -26,10 +26,13 @@ def scored(pairs: DataFrame, scorers: Sequence[ShippedScorer], bases: Sequence[i
 
     Each scorer is that of the corpus whose ids start at its base.
     """
-    split = _by_scorer(scorers, lambda batch: np.searchsorted(bases, batch["id"].to_numpy(), "right") - 1)
+
+    def corpus_of(batch: pa.RecordBatch) -> Array:
+        return np.asarray(np.searchsorted(bases, batch["id"].to_numpy(), "right") - 1)
 
     def score_batches(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
-        return (_columns(rows["id"], scorer.score_rows(rows)) for scorer, rows in split(batches))
+        for scorer, rows in _by_scorer(batches, scorers, corpus_of):
+            yield _columns(rows["id"], scorer.score_rows(rows))
 
     return map_partitions(pairs, score_batches, SCORED_DDL)
 
@@ -42,10 +45,8 @@ def scoring_kernel(scorers: Sequence[ShippedScorer], keys: Sequence[CorpusKey], 
         own = pc.binary_join_element_wise(batch["lang_pair"], batch["corpus"], "/")
         return np.asarray(pc.index_in(own, value_set=names))
 
-    split = _by_scorer(scorers, corpus_of)
-
     def score_batches(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
-        for scorer, rows in split(batches):
+        for scorer, rows in _by_scorer(batches, scorers, corpus_of):
             key = {"lang_pair": rows["lang_pair"], "corpus": rows["corpus"], "scorer": pa.repeat(name, len(rows))}
             yield key | _columns(rows["pair_id"], scorer.score_rows(rows))
 
@@ -53,22 +54,15 @@ def scoring_kernel(scorers: Sequence[ShippedScorer], keys: Sequence[CorpusKey], 
 
 
 def _by_scorer(
-    scorers: Sequence[ShippedScorer], corpus_of: Callable[[pa.RecordBatch], Array]
-) -> Callable[[Iterator[pa.RecordBatch]], Iterator[tuple[ShippedScorer, pa.RecordBatch]]]:
+    batches: Iterator[pa.RecordBatch], scorers: Sequence[ShippedScorer], corpus_of: Callable[[pa.RecordBatch], Array]
+) -> Iterator[tuple[ShippedScorer, pa.RecordBatch]]:
     """Cuts batches into parts that have one scorer. Corpora that share theirs stay together."""
     numbers = {scorer: number for number, scorer in enumerate(dict.fromkeys(scorers))}
     distinct, of_corpus = list(numbers), np.array([numbers[scorer] for scorer in scorers])
-
-    def split(batches: Iterator[pa.RecordBatch]) -> Iterator[tuple[ShippedScorer, pa.RecordBatch]]:
-        for batch in batches:
-            if len(distinct) == 1:
-                yield distinct[0], batch
-                continue
-            of_row = of_corpus[corpus_of(batch)]
-            for number in np.unique(of_row):
-                yield distinct[number], batch.filter(of_row == number)
-
-    return split
+    if len(distinct) == 1:
+        return ((distinct[0], batch) for batch in batches)
+    numbered = (batch.append_column("scorer", pa.array(of_corpus[corpus_of(batch)])) for batch in batches)
+    return ((distinct[number], rows) for number, rows in split_by(numbered, "scorer"))
 
 
 def _columns(ids: pa.Array, scores: Scores) -> dict[str, pa.Array]:

@@ -89,8 +89,8 @@ class ShippedScorer(Scorer):
         return not self.measures and self.pairs_per_second >= FAST_PAIRS_PER_SECOND
 
     def threshold_for(self, counts: Array) -> CorpusThreshold:
-        """From the histogram of a corpus's scores."""
-        raise NotImplementedError
+        """From the histogram of a corpus's scores. By default, all corpora have the same."""
+        return CorpusThreshold(self.threshold, self.no_threshold_because)
 
     def score_rows(self, batch: pa.RecordBatch) -> Scores:
         return self.score(batch["src"], batch["tgt"])

@@ -52,8 +52,16 @@ def corpus_output(
         by, threshold = (scorer.description, scorer.threshold) if scorer else ("mine", None)
         basis, method = basis_of(identity, target.fingerprint), fingerprint(identity) if scorer else None
         scores = Target(SCORES, ScoresKey(*target.key, name), [target.name], fingerprint=basis)
-        known = ScoreFacts(flags=flags, by=by, pairs=source.lines, basis=basis, method=method, threshold=threshold)
-        output.add(scores, known.model_copy(update={"judges_alignment": bool(scorer and scorer.judges_alignment)}))
+        score_facts = ScoreFacts(
+            flags=flags,
+            by=by,
+            pairs=source.lines,
+            basis=basis,
+            method=method,
+            threshold=threshold,
+            judges_alignment=bool(scorer and scorer.judges_alignment),
+        )
+        output.add(scores, score_facts)
         add_rows(scores, rows)
 
     add_rows(target, _pairs(pairs).withColumn("file", F.lit(source.name)))

@@ -67,8 +67,7 @@ class FittedScorer(ShippedScorer):
         return self._encoder.placement.tasks() if self._encoder else super().tasks()
 
     def rows(self, lake: LakeReader, corpora: Sequence[Corpus], pairs: DataFrame) -> DataFrame:
-        measured = with_measures(lake, pairs, corpora, self.measures)
-        return measured.select("id", "lang_pair", "src", "tgt", "measures")
+        return with_measures(lake, pairs, corpora, self.measures).select("id", "src", "tgt", "measures")
 
     def score_rows(self, batch: pa.RecordBatch) -> Scores:
         assert self._weights
