@@ -22,7 +22,10 @@ CREATE TABLE checks (
   boilerplate STRING COMMENT 'markup, cookie_notice or navigation, if a side shows signs of one',
   url_share DOUBLE NOT NULL COMMENT 'The share of characters in web and mail addresses, on the worse side',
   letter_share DOUBLE NOT NULL COMMENT 'The share of letters among all but spaces, on the worse side',
-  list_density DOUBLE NOT NULL COMMENT 'List items per letter on the side with fewer. 0 unless both have six items'
+  list_density DOUBLE NOT NULL COMMENT 'List items per letter on the side with fewer. 0 unless both have six items',
+  garbled BOOLEAN COMMENT 'Whether a side has lost characters to a wrong encoding',
+  debris STRING COMMENT 'software or wiki, if a side is a piece of one of those and not language',
+  placeholders_differ BOOLEAN COMMENT 'Whether the sides have different placeholders, such as %s'
 )
 USING DELTA
 PARTITIONED BY (lang_pair, corpus)

@@ -109,7 +109,7 @@ NUMBERS = [
 
 def test_numbers():
     sources, targets, expected = zip(*NUMBERS, strict=True)
-    assert numbers_differ(pa.array(sources), pa.array(targets)).tolist() == list(expected)
+    assert numbers_differ(pa.array(sources), pa.array(targets), ["en", "de"]).tolist() == list(expected)
 
 
 def test_scripts():

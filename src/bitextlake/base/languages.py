@@ -80,6 +80,16 @@ class Direction:
         return (self.source != "en", self.source) > (self.target != "en", self.target)
 
     @property
+    def scripts(self) -> dict[str, str]:
+        """By language, the scripts that were named. Only for Chinese does a region, as in `zh-TW`, name one."""
+        named = zip((self.source, self.target), self.variants, strict=True)
+        return {
+            code: script
+            for code, typed in named
+            if (code == "zh" or re.search("[-_][A-Za-z]{4}", typed)) and (script := script_of(typed))
+        }
+
+    @property
     def reversed(self) -> "Direction":
         return Direction(self.target, self.source, (self.variants[1], self.variants[0]))
 

@@ -3,25 +3,19 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from bitextlake.base.schema import PAIR_KEY
-from bitextlake.checks.numbers import numbers_differ
-from bitextlake.checks.webtext import web_signs
+from bitextlake.checks.content import content_columns
 from bitextlake.engine.batches import split_by
 from bitextlake.text.buffers import Array
-from bitextlake.text.grams import compare
-from bitextlake.text.keys import keys
 from bitextlake.text.lid.identifier import OUTCOMES, SHORT, Identifier
 from bitextlake.text.scripts import census
 
-VERSION = 2
+VERSION = 3
 MIN_LETTERS = 16
 """No identifier is asked about a side with fewer letters."""
-
-_LIST_ITEMS = 6
 
 
 def check_rows(identifiers: dict[str, Identifier], batches: Iterable[pa.RecordBatch]) -> Iterator[dict[str, Any]]:
@@ -39,18 +33,7 @@ def measure(sources: pa.Array, targets: pa.Array, lang_pair: str, identifiers: d
         columns |= {f"{side}_language": outcomes, f"{side}_lang": langs, f"{side}_share": shares}
         columns |= {f"{side}_{name}": getattr(counts, name) for name in ("script", "chars", "letters", "length")}
 
-    grams = compare(keys(sources), keys(targets))
-    boilerplate, url_share = web_signs(sources, targets)
-    listed = [np.where(side.items >= _LIST_ITEMS, side.items / np.maximum(side.letters, 1), 0) for side in both]
-    return columns | {
-        "copied": 2 * grams.shared / grams.distinct.sum(axis=1),
-        "repeated": (1 - grams.distinct / grams.total).max(axis=1),
-        "numbers_differ": numbers_differ(sources, targets),
-        "boilerplate": boilerplate,
-        "url_share": url_share,
-        "letter_share": np.minimum(*(side.letter_share for side in both)),
-        "list_density": np.minimum(*listed),
-    }
+    return columns | content_columns(sources, targets, both, lang_pair.split("-"))
 
 
 def identify(texts: pa.Array, letters: Array, code: str, identifier: Identifier | None) -> list[pa.Array]:

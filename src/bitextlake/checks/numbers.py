@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -25,7 +26,7 @@ Parts = tuple[str, ...]
 Number = tuple[set[Parts], set[Parts]]
 
 
-def numbers_differ(sources: pa.Array, targets: pa.Array) -> Array:
+def numbers_differ(sources: pa.Array, targets: pa.Array, languages: Sequence[str]) -> Array:
     """Whether each side has a number that the other lacks. One alone may have been written out in words."""
     ours, theirs = _digit_runs(*unpack(sources), _digit_values()), _digit_runs(*unpack(targets), _digit_values())
     differ = (ours != 0) & (theirs != 0) & (ours != theirs)

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from bitextlake.base.options import Options
 
-VERSION = 1
+VERSION = 2
 """Raised when an existing rule would fail other pairs. A new rule leaves it alone."""
 BLOCK_LIST_RULE = "offensive_content"
 MISALIGNED, LOW_SCORE = SCORE_RULES = ("misaligned", "low_score")

@@ -48,6 +48,8 @@ class SourceSettings(BaseModel):
     score_col: str | None = None
     variants: list[str] = []
     mix_variants: bool = False
+    scripts: dict[str, str] = {}
+    """By language, the script that `--langs` named."""
     segments: bool = False
     """Whether its sides were paired by the ids of their segments."""
     text_col: str | None = None

@@ -78,6 +78,7 @@ def find_inputs(options: InputOptions) -> FoundInputs:
     """Refuses whatever can be told from the paths and the first lines."""
     settings = options.model_dump(mode="json", include=set(InputOptions.model_fields) - _NOT_SETTINGS)
     settings |= {"version": VERSION, "langs": str(options.langs)}
+    settings |= {"scripts": options.langs.scripts} if options.langs.scripts else {}
     hints = Hints(**{name: getattr(options, name) for name in Hints.__dataclass_fields__})
     if options.src and options.tgt:
         sides = tuple(named_file(path, options.encoding) for path in (options.src, options.tgt))

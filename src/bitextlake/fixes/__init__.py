@@ -1,0 +1,1 @@
+"""Repairs of damaged text, which run at ingest."""
