@@ -4,7 +4,6 @@ import pytest
 from bitextlake.base.errors import UserError
 from bitextlake.checks.custom import TextRules
 from bitextlake.checks.transforms import usual_ratio
-from bitextlake.text.scripts import census
 from tests.checking import measured, reasons
 from tests.samples import PAIRS, unlike_pairs
 
@@ -85,9 +84,9 @@ def test_boilerplate_is_off_by_default():
     assert reasons("This website uses cookies.", "Diese Seite nutzt Cookies.") == []
 
 
-def test_scripts():
-    texts = ["Данас је леп дан, OK", "Danas je lep dan", "我明天去 IKEA", "東京に行きます", "42"]
-    assert census(pa.array(texts)).script.to_pylist() == ["Cyrl", "Latn", "Hani", "Jpan", None]
+def test_each_side_has_its_script():
+    frame = measured([("国会議事堂", "这个国家的经济"), ("東京に行きます", "這個國家的經濟")], "ja-zh")
+    assert [list(frame.src_script), list(frame.tgt_script)] == [["Hani", "Jpan"], ["Hans", "Hant"]]
 
 
 def test_the_ratio_is_the_median_of_a_large_corpus_and_near_one_for_a_tiny_one():

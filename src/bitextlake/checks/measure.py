@@ -27,13 +27,14 @@ def check_rows(identifiers: dict[str, Identifier], batches: Iterable[pa.RecordBa
 def measure(sources: pa.Array, targets: pa.Array, lang_pair: str, identifiers: dict[str, Identifier]) -> dict[str, Any]:
     """The columns of `checks`. A language that `identifiers` lacks is left unchecked."""
     columns: dict[str, Any] = {}
-    both = [census(sources), census(targets)]
-    for side, texts, counts, code in zip(("src", "tgt"), (sources, targets), both, lang_pair.split("-"), strict=True):
+    codes = lang_pair.split("-")
+    both = [census(sources, codes[0]), census(targets, codes[1])]
+    for side, texts, counts, code in zip(("src", "tgt"), (sources, targets), both, codes, strict=True):
         outcomes, langs, shares = identify(texts, counts.letters, code, identifiers.get(code))
         columns |= {f"{side}_language": outcomes, f"{side}_lang": langs, f"{side}_share": shares}
         columns |= {f"{side}_{name}": getattr(counts, name) for name in ("script", "chars", "letters", "length")}
 
-    return columns | content_columns(sources, targets, both, lang_pair.split("-"))
+    return columns | content_columns(sources, targets, both, codes)
 
 
 def identify(texts: pa.Array, letters: Array, code: str, identifier: Identifier | None) -> list[pa.Array]:

@@ -7,14 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from fontTools.unicodedata import Scripts
 
 from bitextlake.text.buffers import Array, compiled, next_point, unpack
+from bitextlake.text.han import han_scripts
 
 # About how many Latin letters a character of these scripts stands for, in tenths.
 _WEIGHTS = {"Hani": 30, "Hira": 15, "Kana": 15, "Hang": 22, "Ethi": 18, "Arab": 12, "Hebr": 13}
 _SEPARATORS = ",;|/·•،、，；｜・"
 _OTHER, _SPACE, _LETTER, _DIGIT, _SEPARATOR = range(5)
+_HAN, _KANA, _HANGUL = 1, 2, 3
+# Kana or hangul make a text Japanese or Korean if they weigh a part in so many of its Han. Less is a borrowed word.
+_BORROWED_BELOW = 8
 
 
 class Census(NamedTuple):
@@ -28,13 +33,21 @@ class Census(NamedTuple):
     items: Array
 
 
-def census(texts: pa.Array) -> Census:
-    """`items` is the number of stretches with letters between commas and their kin."""
+def census(texts: pa.Array, language: str | None = None) -> Census:
+    """`items` is the number of stretches with letters between commas and their kin.
+
+    `language` is the expected one. It matters only for the script of Japanese or Korean in Chinese characters.
+    """
     names, scripts, kinds, weights = _tables()
-    best, chars, tenths, letters, digits, spaces, items = _count(*unpack(texts), scripts, kinds, weights, len(names)).T
+    native = {"ja": _KANA, "ko": _HANGUL}.get(language or "", 0)
+    counts = _count(*unpack(texts), scripts, kinds, weights, len(names), native)
+    best, chars, tenths, letters, digits, spaces, items = counts.T
+    script = names.take(pa.array(best, mask=best == 0))
+    if (is_han := best == _HAN).any():
+        script = pc.replace_with_mask(script, is_han, pa.array(han_scripts(texts.filter(is_han), language)))
     others = chars - spaces - letters
     share = tenths / np.maximum(tenths + 10 * others, 1)
-    return Census(names.take(pa.array(best, mask=best == 0)), chars, tenths // 10, tenths // 10 + digits, share, items)
+    return Census(script, chars, tenths // 10, tenths // 10 + digits, share, items)
 
 
 @cache
@@ -42,7 +55,7 @@ def _tables() -> tuple[pa.Array, Array, Array, Array]:
     # Japanese mixes three scripts, and goes by one name. Shared characters belong to script 0.
     merged = {"Hira": "Jpan", "Kana": "Jpan", "Zinh": "Zyyy", "Zzzz": "Zyyy"}
     values = [merged.get(name, name) for name in Scripts.VALUES]
-    names = list(dict.fromkeys(["Zyyy", "Hani", "Jpan", *values]))
+    names = list(dict.fromkeys(["Zyyy", "Hani", "Jpan", "Hang", *values]))
     spans = np.diff([*Scripts.RANGES, 0x110000])
     scripts = np.repeat([names.index(name) for name in values], spans).astype(np.uint8)
     weights = np.repeat([_WEIGHTS.get(name, 10) for name in Scripts.VALUES], spans).astype(np.uint8)
@@ -54,7 +67,7 @@ def _tables() -> tuple[pa.Array, Array, Array, Array]:
 
 
 @compiled
-def _count(data: Array, offsets: Array, scripts: Array, kinds: Array, weights: Array, known: int) -> Array:
+def _count(data: Array, offsets: Array, scripts: Array, kinds: Array, weights: Array, known: int, native: int) -> Array:
     result = np.zeros((len(offsets) - 1, 7), np.int32)
     tally = np.zeros(known, np.int32)
     for row in range(len(result)):
@@ -73,17 +86,16 @@ def _count(data: Array, offsets: Array, scripts: Array, kinds: Array, weights: A
             spaces += kind == _SPACE
             items += is_letter & ~in_item
             in_item = is_letter | in_item & (kind != _SEPARATOR)
-        if tally[2]:  # Han beside kana is Japanese.
-            tally[2] += tally[1]
+        beside = _KANA if tally[_KANA] >= tally[_HANGUL] else _HANGUL
+        if tally[beside] and (beside == native or tally[beside] * _BORROWED_BELOW >= tally[_HAN]):
+            tally[beside] += tally[_HAN]
         tally[0] = 0
         result[row] = (np.argmax(tally), chars, tenths, letters, digits, spaces, items)
     return result
 
 
-def main_script(texts: list[str]) -> str | None:
-    """That of most of the texts. Chinese is `Hans` or `Hant`, by which of two old character sets has more of it."""
-    [(script, _)] = Counter(census(pa.array(texts, pa.string())).script.to_pylist()).most_common(1)
-    if script != "Hani":
-        return script and str(script)
-    simplified, traditional = (len("".join(texts).encode(name, "ignore")) for name in ("gb2312", "big5"))
-    return "Hant" if traditional > simplified else "Hans"
+def main_script(texts: list[str], language: str | None = None) -> str | None:
+    """That of most of the texts. Those without letters, or in characters that several scripts share, have no vote."""
+    scripts = census(pa.array(texts, pa.string()), language).script.to_pylist()
+    votes = Counter(script for script in scripts if script not in (None, "Hani"))
+    return str(votes.most_common(1)[0][0]) if votes else None

@@ -82,7 +82,7 @@ def add_testset(
     lines = [(text, translations) for text, *translations in zip(texts, *references, strict=True)]
     target = Target(TESTSETS, key, fingerprint=fingerprint(facts.direction, lines))
     sides = zip(facts.direction.split("-"), (texts, references[0]), strict=True)
-    scripts = {code: main_script(list(side[:_SCRIPT_LINES])) for code, side in sides}
+    scripts = {code: main_script(list(side[:_SCRIPT_LINES]), code) for code, side in sides}
     rows = (
         {"direction": facts.direction, "line": number, "src": text, "references": translations}
         for number, (text, translations) in enumerate(lines, 1)

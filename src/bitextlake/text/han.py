@@ -1,0 +1,51 @@
+"""Which way of writing Chinese characters a text follows."""
+
+from functools import cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bitextlake.text.buffers import Array
+
+_HAN = [*range(0x3400, 0x4DC0), *range(0x4E00, 0xA000)]
+_NATIONAL_SETS = {"ja": "cp932", "ko": "euc_kr"}
+
+
+def han_scripts(texts: pa.Array, language: str | None = None) -> Array:
+    """`Hans` or `Hant`, by which has more characters of its own in a text, or else `Hani`.
+
+    Japanese and Korean share forms with both, so in those only a character that the language lacks counts.
+    """
+    lead = sum_by_character(texts, _leanings(_NATIONAL_SETS.get(language or "")))
+    return np.select([lead > 0, lead < 0], ["Hans", "Hant"], "Hani")
+
+
+def sum_by_character(texts: pa.Array, values: Array) -> Array:
+    """For each text, the sum of the values at its code points."""
+    points = np.frombuffer("".join(texts.to_pylist()).encode("utf-32-le"), np.uint32)
+    ends = np.cumsum(pc.utf8_length(texts).to_numpy())
+    return np.diff(np.concatenate([[0], np.cumsum(values[points])])[ends], prepend=0)
+
+
+@cache
+def _leanings(national_set: str | None) -> Array:
+    """1 for a character that only Simplified Chinese has, and -1 for one that only Traditional Chinese has."""
+    leanings = np.zeros(0x110000, np.int8)
+    # A converter also changes 后 and 里, which are everyday characters of both. The first level of the other
+    # script's national standard, which ends at these bytes, holds all such.
+    for sign, conversion, standard, last in ((1, "s2t", "big5", b"\xc6\x7e"), (-1, "t2s", "gb2312", b"\xd7\xfe")):
+        for character in _changed_by(conversion):
+            is_shared = b"" < character.encode(standard, "ignore") <= last
+            if not is_shared and not (national_set and character.encode(national_set, "ignore")):
+                leanings[ord(character)] += sign
+    return leanings
+
+
+@cache
+def _changed_by(conversion: str) -> list[str]:
+    from opencc import OpenCC  # noqa: PLC0415
+
+    characters = list(map(chr, _HAN))
+    converted = OpenCC(conversion).convert("\n".join(characters)).split("\n")
+    return [character for character, other in zip(characters, converted, strict=True) if character != other]
