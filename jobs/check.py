@@ -8,7 +8,7 @@ from pydantic import model_validator
 from bitextlake.app.cli import submit
 from bitextlake.app.curating import CuratingJob
 from bitextlake.app.job import Outcome
-from bitextlake.app.remembering import remembered
+from bitextlake.app.remembering import remembered, without_items
 from bitextlake.base.errors import UserError
 from bitextlake.base.keys import CorpusKey
 from bitextlake.base.progress import note
@@ -74,11 +74,7 @@ class Check(RuleOptions, CuratingJob):
         is_forgotten = {"scorer", "scorer_plugin"} & settings.keys() & {name.replace("-", "_") for name in self.forget}
         if is_forgotten or self.scorer not in (None, settings.get("scorer", ALIGNMENT)):
             settings = {name: value for name, value in settings.items() if name not in _OF_THE_SCORER}
-        taken_back = {"skip": self.enable, "enable": self.skip}
-        return {
-            name: [item for item in value if item not in taken_back.get(name, ())] if isinstance(value, list) else value
-            for name, value in settings.items()
-        }
+        return without_items(settings, {"skip": self.enable, "enable": self.skip})
 
     def curation_steps(self) -> list[CurationStep]:
         flags = self.flags

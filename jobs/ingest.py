@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Outcome
-from bitextlake.app.remembering import RememberingJob, remembered
+from bitextlake.app.remembering import RememberingJob, remembered, without_items
 from bitextlake.base.errors import UserError
 from bitextlake.base.keys import CorpusKey, TestsetKey
 from bitextlake.base.options import CorpusName, Paths, one_language_for_mono, typed_flags
@@ -24,7 +24,9 @@ from bitextlake.curation.ingest.naming import corpus_names
 from bitextlake.curation.ingest.options import InputOptions, PoolFormat, PoolOptions
 from bitextlake.curation.ingest.pool import ReadPool, check_language
 from bitextlake.curation.ingest.testsets import RegisterTestsets, Registration
+from bitextlake.curation.repair_summary import repair_summary
 from bitextlake.curation.summary import rejects_phrase
+from bitextlake.fixes.options import FIX_OPTIONS
 from bitextlake.lake import LakeView, Runner
 from bitextlake.lake.state import Settings
 
@@ -64,6 +66,8 @@ class Ingest(InputOptions, RememberingJob):
             self._pool_options()
         if self.role == "test" and (self.append or self.sync or self.limit):
             raise ValueError("a test set is one whole input, so --append, --sync and --limit do not apply")
+        if self.role == "test" and any(getattr(self, name) for name in FIX_OPTIONS):
+            raise ValueError("a test set stays as it was published, so no fix applies")
         if self.reference and not (self.role == "test" and self.src and self.corpus):
             raise ValueError("--reference goes with --role test, --corpus, --src and --tgt")
         if len({self.tgt, *self.reference}) <= len(self.reference):
@@ -90,7 +94,11 @@ class Ingest(InputOptions, RememberingJob):
                             f"{source.name} was read with --langs {source.settings.langs} {typed_flags(sides)}. "
                             f"Give those --langs, or the columns for {self.langs}."
                         )
-                    yield corpus.key, settings
+                    yield corpus.key, self.reconciled(settings)
+
+    def reconciled(self, settings: Settings) -> Settings:
+        """A fix that is named now leaves the other list."""
+        return without_items(settings, {"fix": self.no_fix, "no_fix": self.fix})
 
     def awaits(self, lake: LakeView) -> set[str]:
         is_new = self.sync and not find_corpus(lake, (self.langs.lang_pair, self.corpus or ""))
@@ -129,7 +137,9 @@ class Ingest(InputOptions, RememberingJob):
         counts["rejected"] = counts["read"] - counts["pairs"]
         if bad := sum(corpus.rejected["encoding"] for corpus in corpora):
             note(f"{bad:,} lines are not valid UTF-8. For a file in another encoding, give --encoding cp1252, say.")
-        return Outcome(_summary(corpora, testsets), counts, skipped)
+        counts["repaired"] = sum(source.repaired for corpus in corpora for source in corpus.sources)
+        repairs = repair_summary(runner.reader, corpora)
+        return Outcome("\n".join([_summary(corpora, testsets), *(["", *repairs] if repairs else [])]), counts, skipped)
 
     def _read_mono(self, runner: Runner) -> Outcome:
         self.preflight(runner.lake)

@@ -134,6 +134,14 @@ class RememberingJob(Job):
         return changes
 
 
+def without_items(settings: Settings, taken_back: Mapping[str, Collection[str]]) -> Settings:
+    """For options that are lists: leaves out the items that are taken back."""
+    return {
+        name: [item for item in value if item not in taken_back.get(name, ())] if isinstance(value, list) else value
+        for name, value in settings.items()
+    }
+
+
 def remembered(lake: LakeView, key: CorpusKey) -> dict[str, Settings]:
     """By topic. Where nothing is saved, as in a lake of an earlier release, it is what the results were made with."""
     if not (pairs := lake.get(PAIRS, key)):

@@ -10,6 +10,8 @@ from bitextlake.audit.audits import Item
 from bitextlake.audit.judged import JudgedAudit
 from bitextlake.base.keys import CorpusKey
 from bitextlake.base.schema import PAIR_KEY
+from bitextlake.corpus.corpora import Corpus
+from bitextlake.corpus.repairs import in_every_form
 from bitextlake.corpus.tables import PAIRS
 from bitextlake.engine.rows import small_frame, to_arrow
 from bitextlake.lake import LakeReader
@@ -24,13 +26,14 @@ _MOST_COPIES = 100
 def pairs_with_text(
     lake: LakeReader, texts: Mapping[CorpusKey, Iterable[Texts]]
 ) -> dict[CorpusKey, dict[Texts, list[int]]]:
-    """By corpus and text: the ids of the first pairs that have it."""
+    """By corpus and text: the ids of the first pairs that have it, with or without their repairs."""
     ids: dict[CorpusKey, dict[Texts, list[int]]] = defaultdict(dict)
     columns = ["lang_pair", "corpus", "src", "tgt"]
     if wanted := [key._asdict() | {"src": src, "tgt": tgt} for key in texts for src, tgt in set(texts[key])]:
         frame = F.broadcast(small_frame(wanted, ", ".join(f"{name} STRING" for name in columns)))
-        first = F.slice(F.array_sort(F.collect_list("pair_id")), 1, _MOST_COPIES).alias("ids")
-        matches = lake.read(PAIRS, texts).join(frame, columns, "semi").groupBy(*columns).agg(first)
+        first = F.slice(F.array_sort(F.collect_set("pair_id")), 1, _MOST_COPIES).alias("ids")
+        pairs = in_every_form(lake.read(PAIRS, texts), [Corpus.of(lake.one(PAIRS, key)) for key in texts])
+        matches = pairs.join(frame, columns, "semi").groupBy(*columns).agg(first)
         for row in to_arrow(matches).to_pylist():
             ids[CorpusKey(row["lang_pair"], row["corpus"])][row["src"], row["tgt"]] = row["ids"]
     return ids

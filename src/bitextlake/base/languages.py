@@ -75,6 +75,10 @@ class Direction:
         return cls(source, target, (first, second))
 
     @property
+    def codes(self) -> tuple[str, str]:
+        return self.source, self.target
+
+    @property
     def flipped(self) -> bool:
         """Whether the lake stores the two sides the other way round."""
         return (self.source != "en", self.source) > (self.target != "en", self.target)
@@ -82,7 +86,7 @@ class Direction:
     @property
     def scripts(self) -> dict[str, str]:
         """By language, the scripts that were named. Only for Chinese does a region, as in `zh-TW`, name one."""
-        named = zip((self.source, self.target), self.variants, strict=True)
+        named = zip(self.codes, self.variants, strict=True)
         return {
             code: script
             for code, typed in named

@@ -133,6 +133,16 @@ def comma_separated(value: object) -> object:
     return list(dict.fromkeys(name.strip() for item in items for name in str(item).split(",")))
 
 
+def _by_name(value: object) -> object:
+    if not isinstance(items := _listed(value), list):
+        return items
+    named = {name.strip(): text for name, _, text in (str(item).partition("=") for item in items)}
+    if len(named) < len(items):
+        raise ValueError("two of them have the same name")
+    return named
+
+
+Assignments = Annotated[dict[str, str], BeforeValidator(_by_name)]
 Langs = Annotated[Direction, PlainValidator(_direction), PlainSerializer(str), Metavar("SRC-TGT")]
 LangsList = Annotated[list[Langs], BeforeValidator(_listed), Metavar("SRC-TGT")]
 CorpusName = Annotated[str, AfterValidator(_corpus_name), Metavar("NAME")]

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 
 from bitextlake.base.keys import CorpusKey
 from bitextlake.corpus.tables import PAIRS, Source
+from bitextlake.fixes.options import FIX_OPTIONS
 from bitextlake.lake.state import Settings, State
 
 COLUMNS = ("src_col", "tgt_col", "score_col")
 LAYOUT = (*COLUMNS, "header", "format", "encoding")
 """These describe files, and not a corpus."""
-READING = (*LAYOUT, "profile", "mix_variants", "splits")
+READING = (*LAYOUT, "profile", *FIX_OPTIONS, "mix_variants", "splits")
 
 Changes = Mapping[CorpusKey, dict[str, Settings]]
 """For some corpora, the new settings of some commands."""
@@ -30,5 +31,5 @@ def hand_over_to_check(state: State) -> None:
 
 def read_with(source: Source, saved: Settings) -> Settings:
     """Only --no-splits leaves no trace in a source, and comes from `saved`."""
-    recorded = source.settings.model_dump(include=set(READING), exclude_defaults=True)
+    recorded = source.latest_settings.model_dump(include=set(READING), exclude_defaults=True)
     return recorded | {name: value for name, value in saved.items() if name == "splits"}

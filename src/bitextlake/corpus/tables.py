@@ -50,6 +50,12 @@ class SourceSettings(BaseModel):
     mix_variants: bool = False
     scripts: dict[str, str] = {}
     """By language, the script that `--langs` named."""
+    fix: list[str] = []
+    no_fix: list[str] = []
+    fix_regex: dict[str, str] = {}
+    fix_plugin: list[str] = []
+    plugin_code: str | None = None
+    """The fingerprint of those plug-ins."""
     segments: bool = False
     """Whether its sides were paired by the ids of their segments."""
     text_col: str | None = None
@@ -68,6 +74,13 @@ class SourceSettings(BaseModel):
         return {name: value for name, value in dump(self).items() if name in self.model_fields_set}
 
 
+class Repair(BaseModel):
+    """What one fix did to one side of a source."""
+
+    sides: int
+    example_id: int
+
+
 class Source(BaseModel):
     """One input of a corpus: a file, or files that are read in step. `settings` says how.
 
@@ -82,6 +95,17 @@ class Source(BaseModel):
     rejected: dict[str, int] = {}
     superseded: bool = False
     confirmed_settings: SourceSettings | None = None
+    needed_fixes: dict[str, list[str]] = {}
+    """By language, the fixes that ran because the file showed the need."""
+    repairs: dict[str, dict[str, Repair]] = {}
+    """By language and fix."""
+    repaired: int = 0
+    """The pairs that any fix changed."""
+
+    @property
+    def latest_settings(self) -> SourceSettings:
+        """Those with which it was last read."""
+        return self.confirmed_settings or self.settings
 
     @property
     def is_mined(self) -> bool:

@@ -15,6 +15,7 @@ from bitextlake.corpus.tables import DUPLICATES, FAILURES, PAIRS
 from bitextlake.corpus.verdicts import duplicates_found, failed_checks, kept_count
 from bitextlake.curation.overlap.summary import MATRIX_CORPORA, largest_overlaps, unmeasured_among
 from bitextlake.curation.overlap.tables import OVERLAP
+from bitextlake.curation.repair_summary import repair_summary
 from bitextlake.lake import LakeReader, LakeView, Table
 
 _MOST_COLUMNS = 5
@@ -120,6 +121,8 @@ def curation_summary(lake: LakeReader, corpora: Sequence[Corpus]) -> str:
         [corpus] = corpora
         rows = [(label, count, 100 * count / corpus.lines) for label, count in funnel(lake, corpus)]
         counts = f"{table([str(corpus), 'lines', '%'], rows)}\n\n{_overlaps(lake, corpus)}"
+    if repairs := repair_summary(lake, corpora):
+        counts = "\n".join([counts, "", *repairs])
     return "\n".join([counts, "", *score_rule_notes(lake, corpora)])
 
 

@@ -98,6 +98,8 @@ def _texts(corpus: Corpus, pair: Row, indent: str = "") -> Story:
         yield indent + language, pair[side]
         if pair[f"raw_{side}"] is not None and not indent:
             yield "as read", repr(pair[f"raw_{side}"])
+        if pair[f"{side}_fixes"] and not indent:
+            yield "repaired by", ", ".join(pair[f"{side}_fixes"])
     if pair["publisher_score"] is not None:
         yield indent + "score", f"{pair['publisher_score']:g}"
 

@@ -18,6 +18,7 @@ from bitextlake.base.options import Options, PathText
 from bitextlake.base.schema import PAIR_KEY
 from bitextlake.corpus.corpora import Corpus, keys_of
 from bitextlake.corpus.files.finding import InputFile, named_file
+from bitextlake.corpus.repairs import has_repairs, in_every_form
 from bitextlake.corpus.tables import PAIRS, SCORES, ScoreFacts
 from bitextlake.curation.carry_over import TEXT_DIGESTS, text_digests
 from bitextlake.curation.ingest.inputs import find_inputs, say_layouts
@@ -26,6 +27,7 @@ from bitextlake.curation.ingest.plan import Reading
 from bitextlake.curation.ingest.rows import pair_rows
 from bitextlake.curation.ingest.spool import SPOOL_DDL, for_each_block, spool
 from bitextlake.engine.batches import map_partitions
+from bitextlake.fixes.custom import ALL
 from bitextlake.formats.field_reader import say_layout
 from bitextlake.formats.plain import numbered_lines
 from bitextlake.formats.reader import Faults
@@ -97,7 +99,7 @@ class ImportScores(Step[ScoresKey, ScoreFacts]):
         settings = corpus.sources[0].settings
         options = self._options.model_dump(include={"src_col", "tgt_col", "score_col"})
         options |= {"files": self._options.file, "langs": self._langs or settings.langs, "profile": settings.profile}
-        return scores_by_text(InputOptions(**options), corpus, pairs, scratch)
+        return scores_by_text(InputOptions(**options, no_fix=[ALL]), corpus, pairs, scratch)
 
 
 def has_one_column(file: InputFile) -> bool:
@@ -128,7 +130,7 @@ def scores_by_line(file: InputFile, corpus: Corpus, pairs: DataFrame, scratch: S
 
 
 def scores_by_text(options: InputOptions, corpus: Corpus, pairs: DataFrame, scratch: Scratch) -> DataFrame:
-    """The file is read like a corpus. A pair that it has twice gets the higher score."""
+    """The file may have a pair as it was read or as it was repaired. One that it has twice gets the higher score."""
     sources = find_inputs(options).sources
     say_layouts(sources)
     readings = [Reading(corpus.key, at, [file.name for file in found.files], found) for at, found in enumerate(sources)]
@@ -138,4 +140,5 @@ def scores_by_text(options: InputOptions, corpus: Corpus, pairs: DataFrame, scra
     rows = map_partitions(read_folder(folder, SPOOL_DDL), read, "src STRING, tgt STRING, publisher_score DOUBLE")
     digests = text_digests()
     best = rows.groupBy(*digests).agg(F.max("publisher_score").alias("score"))
-    return pairs.select(*PAIR_KEY, *digests).join(best, TEXT_DIGESTS, "inner")
+    scored = in_every_form(pairs, [corpus]).select(*PAIR_KEY, *digests).join(best, TEXT_DIGESTS, "inner")
+    return scored.groupBy(*PAIR_KEY).agg(F.max("score").alias("score")) if has_repairs([corpus]) else scored

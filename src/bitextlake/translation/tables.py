@@ -68,6 +68,8 @@ class SystemFacts(Facts):
     """The slices that its monolingual text came from."""
     profile: str
     """How it normalises its input."""
+    fixes: dict[str, list[str]] = {}
+    """By language, the built-in fixes that changed its corpora. They also run on what it reads."""
     kept_out: list[str]
     """The `screening_mark` of each test set that was kept out of its text."""
     pairs_plan: str

@@ -8,6 +8,7 @@ from itertools import zip_longest
 from typing import Any
 
 from bitextlake.base.errors import UserError
+from bitextlake.base.fingerprints import fingerprint
 from bitextlake.corpus.files.finding import named_file
 from bitextlake.corpus.files.left_out import LeftOut, summary
 from bitextlake.corpus.tables import SourceSettings
@@ -15,6 +16,9 @@ from bitextlake.curation.ingest.delta import first_rows
 from bitextlake.curation.ingest.grouping import Group, Grouped, group_files
 from bitextlake.curation.ingest.options import InputOptions
 from bitextlake.curation.ingest.splits import Split, held_out_splits
+from bitextlake.engine.storage.locate import locate
+from bitextlake.fixes.choice import FixChoice
+from bitextlake.fixes.options import FIX_OPTIONS
 from bitextlake.formats import names
 from bitextlake.formats.field_reader import say_layouts_of
 from bitextlake.formats.parquet import ParquetReader
@@ -23,7 +27,7 @@ from bitextlake.formats.recognition import format_of
 from bitextlake.formats.segment_pairs import SegmentReader, reader_for_sides
 from bitextlake.formats.variants import OTHER_LANGUAGES, TaggedReader, Variants
 
-VERSION = 2
+VERSION = 3
 """Raised when some file would give other pairs. A source of an earlier version is read again when it is next given."""
 
 _NOT_SETTINGS = {"files", "src", "tgt", "mix_variants", "corpus_per_file", "splits", "append", "replace", "sync"}
@@ -36,6 +40,7 @@ class Input:
     files: Group
     reader: Reader
     settings: SourceSettings
+    fixes: FixChoice = FixChoice()  # noqa: RUF009
 
     @property
     def places(self) -> tuple[tuple[str, str], ...]:
@@ -76,9 +81,11 @@ def say_layouts(sources: Sequence[Input]) -> None:
 
 def find_inputs(options: InputOptions) -> FoundInputs:
     """Refuses whatever can be told from the paths and the first lines."""
-    settings = options.model_dump(mode="json", include=set(InputOptions.model_fields) - _NOT_SETTINGS)
+    settings = options.model_dump(mode="json", include=set(InputOptions.model_fields) - {*_NOT_SETTINGS, *FIX_OPTIONS})
     settings |= {"version": VERSION, "langs": str(options.langs)}
     settings |= {"scripts": options.langs.scripts} if options.langs.scripts else {}
+    fixes = options.fix_choice(options.langs)
+    settings |= _fix_settings(options, fixes)
     hints = Hints(**{name: getattr(options, name) for name in Hints.__dataclass_fields__})
     if options.src and options.tgt:
         sides = tuple(named_file(path, options.encoding) for path in (options.src, options.tgt))
@@ -97,7 +104,7 @@ def find_inputs(options: InputOptions) -> FoundInputs:
             left_out += [LeftOut(file.path, error.why) for file in group]
             continue
         for files, reader in sheets:
-            sources.append(Input(files, reader, SourceSettings(**settings, **own_settings(reader, hints))))
+            sources.append(Input(files, reader, SourceSettings(**settings, **own_settings(reader, hints)), fixes))
         left_out += [LeftOut(f"{group[0].path}#{title}", OTHER_LANGUAGES) for title in other_sheets]
     if not sources and not options.sync:
         raise UserError(" ".join([f"{' '.join(options.files)} holds no {options.langs} corpus.", *summary(left_out)]))
@@ -108,6 +115,14 @@ def find_inputs(options: InputOptions) -> FoundInputs:
     for source, split in zip_longest(sources, splits):
         (found.held_out.setdefault(split, []) if split else found.training).append(source)
     return found
+
+
+def _fix_settings(options: InputOptions, fixes: FixChoice) -> dict[str, Any]:
+    settings = options.model_dump(include=set(FIX_OPTIONS), exclude_defaults=True)
+    if options.fix_plugin:
+        settings["fix_plugin"] = [locate(path).path for path in options.fix_plugin]
+        settings["plugin_code"] = fingerprint([plugin.code for plugin in fixes.plugins])
+    return settings
 
 
 def own_settings(reader: Reader, hints: Hints) -> dict[str, Any]:

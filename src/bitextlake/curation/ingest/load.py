@@ -12,6 +12,7 @@ from bitextlake.curation.carry_over import carry_over, worth_keeping
 from bitextlake.curation.ingest.inputs import Input
 from bitextlake.curation.ingest.options import Mode
 from bitextlake.curation.ingest.plan import Plan, Reading, plan_ingest, say_changes
+from bitextlake.curation.ingest.repairs import count_repairs
 from bitextlake.curation.ingest.rereading import confirmed, source_id, source_id_column, sources_losing_pairs
 from bitextlake.curation.ingest.rows import check_usable, pair_rows, reject_rows
 from bitextlake.curation.ingest.spool import SPOOL_SCHEMA, for_each_block, spool
@@ -83,19 +84,21 @@ def _read(inputs: Inputs, plans: Sequence[Plan]) -> tuple[list[Source], Rows, Ro
     """The source of each reading, their pairs, and their rejects."""
     readings, folder = _readings(plans), inputs.scratch.folder()
     sources = spool(readings, folder)
+    readings = [replace(each, needed_fixes=source.needed_fixes) for each, source in zip(readings, sources, strict=True)]
+    by_id = {source_id(r.key, r.ordinal): source for r, source in zip(readings, sources, strict=True)}
     lines, pieces = sum(source.lines for source in sources), pieces_in(folder)
     inputs.resize(lines + sum(source.lines for plan in plans for source in plan.retained))
     pairs = inputs.store_mapped(PAIRS, pieces, SPOOL_SCHEMA.names, for_each_block(readings, pair_rows))
     rejects = inputs.held(REJECTS, [])
     if pairs.count < lines:
         rejects = inputs.store_mapped(REJECTS, pieces, SPOOL_SCHEMA.names, for_each_block(readings, reject_rows))
-        by_id = {source_id(r.key, r.ordinal): source for r, source in zip(readings, sources, strict=True)}
         for place, reason, count in sorted(rejects.read().groupBy(source_id_column(), "reason").count().collect()):
             by_id[place].rejected[reason] = count
     if pairs.count + rejects.count != lines:
         raise RuntimeError("The pairs and rejects do not add up to the lines read.")
     for reading, source in zip(readings, sources, strict=True):
         check_usable(reading, source.lines, source.rejected)
+    count_repairs(pairs, by_id)
     return sources, pairs, rejects
 
 

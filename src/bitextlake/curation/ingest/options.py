@@ -6,6 +6,7 @@ from pydantic import AfterValidator, Field, PlainSerializer, PositiveInt, model_
 
 from bitextlake.base.languages import Direction
 from bitextlake.base.options import Encoding, Langs, Metavar, Options, Paths, PathText, Positional
+from bitextlake.fixes.options import FixOptions
 from bitextlake.formats.field_reader import table_formats
 from bitextlake.formats.reader import readers
 
@@ -29,7 +30,7 @@ def _with_variants(langs: Direction) -> str:
     return f"{source or langs.source},{target or langs.target}" if source or target else str(langs)
 
 
-class InputOptions(Options):
+class InputOptions(FixOptions):
     files: Annotated[Paths, Positional] = Field([], description="Corpus files, archives, folders or patterns.")
     langs: Annotated[Langs, PlainSerializer(_with_variants)] = Field(
         description="The languages of the source and the target, such as en-de or en-pt-BR."
@@ -46,7 +47,6 @@ class InputOptions(Options):
     limit: PositiveInt | None = Field(None, description="Read only this many lines of each input, for a trial.")
     corpus_per_file: bool = Field(False, description="Make each input a corpus of its own, named after it.")
     splits: bool = Field(True, description="Register validation and test files beside a corpus as test sets.")
-    profile: Literal["safe", "tatoeba"] = Field("safe", description="How to normalise the text.")
     append: bool = Field(False, description="Add these files to a corpus that has others.")
     replace: bool = Field(False, description="Make these files the whole corpus, in place of what it holds.")
     sync: bool = Field(False, description="For a landing folder: add new files, and read changed ones again.")

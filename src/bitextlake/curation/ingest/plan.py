@@ -1,22 +1,28 @@
 """Decides which inputs are new to a corpus, which have changed, and which it already holds."""
 
 import hashlib
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Self
 
+import numpy as np
+
 from bitextlake.base.display import note_of_each
 from bitextlake.base.errors import UserError
+from bitextlake.base.ids import MAX_LINE
 from bitextlake.base.keys import CorpusKey
 from bitextlake.base.languages import Direction
 from bitextlake.base.progress import note
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.files.finding import InputFile
-from bitextlake.corpus.tables import Source, SourceFile
+from bitextlake.corpus.tables import Source, SourceFile, SourceSettings
 from bitextlake.curation.ingest.inputs import Input
 from bitextlake.curation.ingest.options import Mode
 from bitextlake.engine.storage.locate import locate
+from bitextlake.fixes.options import FIX_OPTIONS
+from bitextlake.formats.reader import Block
+from bitextlake.text.buffers import Array
 
 _BLOCK_BYTES = 2**20
 
@@ -35,6 +41,8 @@ class Reading:
     input: Input
     must_keep_pairs: bool = False
     outdated: Source | None = None
+    needed_fixes: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """As in `Source`. They are known once it has been spooled."""
 
     @classmethod
     def alone(cls, lang_pair: str, source: Input) -> Self:
@@ -45,6 +53,10 @@ class Reading:
     def direction(self) -> Direction:
         source, target = self.input.settings.langs.split("-")
         return Direction(source, target)
+
+    def within_limit(self, block: Block) -> Array:
+        """Which of its lines --limit leaves."""
+        return block.first_line + np.arange(block.lines) <= (self.input.settings.limit or MAX_LINE)
 
 
 @dataclass(frozen=True)
@@ -156,10 +168,19 @@ def say_changes(plans: Sequence[Plan]) -> None:
     if partly_given := [plan for plan in plans if plan.not_given]:
         stays = f"also holds {partly_given[0].not_given[0].files[0].name}, which stays."
         note_of_each([str(plan.before) for plan in partly_given], f"{stays} --replace would drop what is not given.")
+    unlike = [source.name for plan in plans for source in plan.retained if _has_other_fixes(source, plan)]
+    note_of_each(unlike, "keeps the fixes that it was read with. To change them, give it again without --append.")
     outdated = [reading.names[0] for plan in plans for reading in plan.readings if reading.outdated]
     note_of_each(outdated, "was read by an earlier version, so it is read again.")
     changed = [source.files[0].name for plan in plans for source in plan.changed]
     note_of_each(changed, "or its options have changed, so it is read again.")
+
+
+def _has_other_fixes(source: Source, plan: Plan) -> bool:
+    def chosen(settings: SourceSettings) -> dict[str, object]:
+        return settings.model_dump(include={*FIX_OPTIONS, "plugin_code"})
+
+    return bool(plan.readings) and chosen(source.latest_settings) != chosen(plan.readings[0].input.settings)
 
 
 def record(file: InputFile, name: str, digest: str) -> SourceFile:
@@ -229,12 +250,12 @@ def _starts_with(now: InputFile, then: SourceFile) -> bool:
 
 
 def _is_unchanged(new: Input, old: Source) -> bool:
-    return new.settings.model_dump() == (old.confirmed_settings or old.settings).model_dump() and same_content(new, old)
+    return new.settings.model_dump() == old.latest_settings.model_dump() and same_content(new, old)
 
 
 def _is_outdated(new: Input, old: Source) -> bool:
     """The same content and options, for readers that have changed since, and that may have gained settings."""
-    now, then = new.settings.model_dump(), (old.confirmed_settings or old.settings).model_dump()
+    now, then = new.settings.model_dump(), old.latest_settings.model_dump()
     changed = {name for name, value in then.items() if now.get(name) != value}
     return changed == {"version"} and same_content(new, old)
 

@@ -8,6 +8,7 @@ from pyspark.sql import functions as F
 
 from bitextlake.base.ids import LINE_BITS
 from bitextlake.base.keys import CorpusKey
+from bitextlake.corpus.repairs import SIDES
 from bitextlake.corpus.tables import PAIRS, Source
 from bitextlake.curation.ingest.plan import Reading
 from bitextlake.lake import Inputs, Rows
@@ -25,7 +26,9 @@ def source_id_column() -> Column:
 
 def sources_losing_pairs(inputs: Inputs, readings: Sequence[Reading], new_pairs: Rows) -> dict[CorpusKey, list[int]]:
     """For each corpus, the ordinals of the sources that must keep their pairs, and have one that `new_pairs` lacks."""
-    return _losing_rows(inputs, [reading for reading in readings if reading.must_keep_pairs], new_pairs, ["src", "tgt"])
+    compared = [reading for reading in readings if reading.must_keep_pairs]
+    # Other fixes give the same line another text.
+    return _losing_rows(inputs, compared, new_pairs, ["src", "tgt"], [F.coalesce(f"raw_{s}", s) for s in SIDES])
 
 
 def confirmed(inputs: Inputs, readings: Sequence[Reading], sources: Sequence[Source], new_pairs: Rows) -> list[Source]:
@@ -49,22 +52,31 @@ def confirmed(inputs: Inputs, readings: Sequence[Reading], sources: Sequence[Sou
     return recorded
 
 
+def _digest(columns: Sequence[str | Column]) -> Column:
+    return F.xxhash64(*((F.col(each) if isinstance(each, str) else each).cast("string") for each in columns))
+
+
 def _counts(source: Source) -> tuple[int, int]:
     return source.lines, sum(source.rejected.values())
 
 
 def _losing_rows(
-    inputs: Inputs, readings: Sequence[Reading], new_pairs: Rows, columns: Sequence[str]
+    inputs: Inputs, readings: Sequence[Reading], new_pairs: Rows, *forms: Sequence[str | Column]
 ) -> dict[CorpusKey, list[int]]:
-    """For each corpus, the ordinals of those readings whose source has a row that, in `columns`, `new_pairs` lacks."""
+    """For each corpus, the ordinals of those readings whose source has a row that `new_pairs` lacks.
+
+    Each of `forms` is a list of columns. A row is there if it is the same in any of them.
+    """
     if not (compared := {source_id(reading.key, reading.ordinal): reading for reading in readings}):
         return {}
-    content = F.xxhash64(*(F.col(name).cast("string") for name in columns)).alias("content")
+    digests = {f"form_{number}": _digest(columns) for number, columns in enumerate(forms)}
     old, new = (
-        rows.where(source_id_column().isin(list(compared))).select(source_id_column(), content)
+        rows.where(source_id_column().isin(list(compared))).withColumns(digests).select(source_id_column(), *digests)
         for rows in (inputs.read(PAIRS, {reading.key for reading in readings}), new_pairs.read())
     )
+    for name in digests:
+        old = old.join(new.select("source", name), ["source", name], "anti")
     losing = defaultdict(list)
-    for row in old.join(new, ["source", "content"], "anti").select("source").distinct().collect():
+    for row in old.select("source").distinct().collect():
         losing[compared[row.source].key].append(compared[row.source].ordinal)
     return losing

@@ -8,13 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bitextlake.base.errors import UserError
-from bitextlake.base.ids import MAX_LINE, pair_id
+from bitextlake.base.ids import pair_id
 from bitextlake.curation.ingest.plan import Reading
+from bitextlake.fixes.repairing import Repaired
 from bitextlake.formats.lines import MAX_LINE_BYTES
 from bitextlake.formats.reader import UNFINISHED, Block, Reason, Records
 from bitextlake.text.buffers import Array, mask
 from bitextlake.text.keys import key_hashes, token_counts
-from bitextlake.text.normalise import PROFILES
 
 MAX_SIDE_BYTES = 100_000
 JUDGED_FROM_LINES = 100
@@ -35,11 +35,12 @@ _CAUSES = {
 def pair_rows(reading: Reading, block: Block) -> dict[str, pa.Array]:
     """The columns of `pairs`, in the orientation that the lake stores."""
     records, sides = _normalised(reading, block)
-    usable = records.faults.usable & _within_limit(reading, block)
+    usable = records.faults.usable & reading.within_limit(block)
     columns = _located(reading, block, usable, np.zeros(usable.sum(), np.int8))
     names = ("tgt", "src") if reading.direction.flipped else ("src", "tgt")
-    for name, raw, text in zip(names, (records.src, records.tgt), sides, strict=True):
-        columns |= side_columns(name, raw.filter(usable), text.filter(usable))
+    for name, raw, side in zip(names, (records.src, records.tgt), sides, strict=True):
+        columns |= side_columns(name, raw.filter(usable), side.texts.filter(usable))
+        columns[f"{name}_fixes"] = _fix_names(side).filter(usable)
     for name, values in (("publisher_score", records.score), ("meta", records.meta)):
         columns[name] = pa.nulls(usable.sum()) if values is None else values.filter(usable)
     return columns
@@ -54,7 +55,7 @@ def side_columns(name: str, raw: pa.Array, text: pa.Array) -> dict[str, pa.Array
 def reject_rows(reading: Reading, block: Block) -> dict[str, pa.Array]:
     """The columns of `rejects`."""
     records, _ = _normalised(reading, block)
-    unusable = ~records.faults.usable & _within_limit(reading, block)
+    unusable = ~records.faults.usable & reading.within_limit(block)
     return _located(reading, block, unusable, records.faults.files[unusable]) | {
         "reason": pa.array(_REASONS).take(records.faults.reasons[unusable]),
         "raw": pc.binary_slice(records.raw.filter(unusable), 0, MAX_LINE_BYTES),
@@ -86,21 +87,30 @@ def check_usable(reading: Reading, lines: int, rejected: Mapping[str, int]) -> N
         )
 
 
-def _normalised(reading: Reading, block: Block) -> tuple[Records, list[pa.Array]]:
-    records = reading.input.reader.parse(block)
-    profile = PROFILES[reading.input.settings.profile]
-    sides = []
-    for side, raw in enumerate((records.src, records.tgt)):
+def _normalised(reading: Reading, block: Block) -> tuple[Records, list[Repaired]]:
+    records, sides = reading.input.reader.parse(block), []
+    for side, (raw, language) in enumerate(zip((records.src, records.tgt), reading.direction.codes, strict=True)):
         file = side if len(reading.names) > 1 else 0
-        overlong = mask(pc.greater(pc.binary_length(raw), MAX_SIDE_BYTES))
-        records.faults.mark(overlong, Reason.TOO_LONG, file)
-        sides.append(profile.apply(pc.if_else(overlong, "", raw) if overlong.any() else raw))
-        records.faults.mark(mask(pc.equal(sides[-1], "")), Reason.EMPTY, file)
+        records.faults.mark(_is_overlong(raw), Reason.TOO_LONG, file)
+        texts = raw if records.faults.usable.all() else pc.if_else(records.faults.usable, raw, "")
+        sides.append(reading.input.fixes.apply(texts, language, reading.needed_fixes.get(language, ())))
+        records.faults.mark(mask(pc.equal(sides[-1].texts, "")), Reason.EMPTY, file)
+        if sides[-1].changed_by:
+            records.faults.mark(_is_overlong(sides[-1].texts), Reason.TOO_LONG, file)
     return records, sides
 
 
-def _within_limit(reading: Reading, block: Block) -> Array:
-    return block.first_line + np.arange(block.lines) <= (reading.input.settings.limit or MAX_LINE)
+def _is_overlong(texts: pa.Array) -> Array:
+    return mask(pc.greater(pc.binary_length(texts), MAX_SIDE_BYTES))
+
+
+def _fix_names(side: Repaired) -> pa.Array:
+    """For each text, those of the fixes that changed it, or null."""
+    if not side.changed_by:
+        return pa.nulls(len(side.texts), pa.list_(pa.string()))
+    changed = np.column_stack(list(side.changed_by.values()))
+    names, counts = pa.array(side.changed_by.keys()).take(np.nonzero(changed)[1]), changed.sum(axis=1)
+    return pa.ListArray.from_arrays(np.r_[0, counts.cumsum()].astype(np.int32), names, mask=pa.array(counts == 0))
 
 
 def _located(reading: Reading, block: Block, chosen: Array, files: Array) -> dict[str, pa.Array]:

@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from bitextlake.base.progress import working
 from bitextlake.corpus.tables import Source
+from bitextlake.curation.ingest.needs import BlockSample, needed_fixes
 from bitextlake.curation.ingest.plan import Reading
 from bitextlake.curation.ingest.stream import SourceStream
 from bitextlake.engine.batches import Columns, Kernel
@@ -28,7 +29,7 @@ SPOOL_SCHEMA = arrow_schema(SPOOL_DDL)
 
 
 def spool(readings: Sequence[Reading], folder: Location) -> list[Source]:
-    """Returns each reading's source, with its checksums and number of lines."""
+    """Returns each reading's source, with its checksums, its number of lines and the fixes that it needs."""
     streams = [SourceStream(reading) for reading in readings]
     stop = threading.Event()
 
@@ -45,7 +46,8 @@ def spool(readings: Sequence[Reading], folder: Location) -> list[Source]:
         finally:
             stop.set()
             pool.shutdown(cancel_futures=True)
-    return [stream.source() for stream in streams]
+    needs = (task.result() for task in tasks)
+    return [stream.source().model_copy(update={"needed_fixes": next(needs)}) for stream in streams]
 
 
 def unspool(batch: pa.RecordBatch) -> Iterator[tuple[int, Block]]:
@@ -62,7 +64,9 @@ def for_each_block(readings: Sequence[Reading], rows_of: Callable[[Reading, Bloc
     return kernel
 
 
-def _spool(number: int, stream: SourceStream, folder: Location, stop: threading.Event) -> None:
-    blocks = itertools.takewhile(lambda _: not stop.is_set(), stream.blocks())
+def _spool(number: int, stream: SourceStream, folder: Location, stop: threading.Event) -> dict[str, list[str]]:
+    sample = BlockSample()
+    blocks = map(sample.offer, itertools.takewhile(lambda _: not stop.is_set(), stream.blocks()))
     rows = (pa.Table.from_pylist([{"reading": number, **vars(block)}], SPOOL_SCHEMA) for block in blocks)
     write_pieces(folder, f"{number:06d}", rows, BLOCKS_PER_FILE)
+    return needed_fixes(stream.reading, sample.blocks)

@@ -16,7 +16,7 @@ from bitextlake.formats.reader import Block
 
 class SourceStream:
     def __init__(self, reading: Reading) -> None:
-        self._reading = reading
+        self.reading = reading
         self._summed: list[Checksummed] = []
         self.lines = 0
 
@@ -26,7 +26,7 @@ class SourceStream:
 
     def blocks(self) -> Iterator[Block]:
         """Fails at the end if a file changed meanwhile, or if a source of one block is unusable."""
-        reading, limit, count = self._reading, self._reading.input.settings.limit, 0
+        reading, limit, count = self.reading, self.reading.input.settings.limit, 0
         with ExitStack() as stack, naming_damage(" or ".join(reading.names)):
             for count, block in enumerate(reading.input.reader.blocks(self._open(stack), reading.names), 1):  # noqa: B007
                 self.lines = min(self.lines + block.lines, limit or self.lines + block.lines)
@@ -41,7 +41,7 @@ class SourceStream:
 
     def source(self) -> Source:
         """The record of a source that has been read."""
-        reading, files = self._reading, self._reading.input.files
+        reading, files = self.reading, self.reading.input.files
         if reading.input.settings.limit:  # A trial does not read on, just for a checksum.
             digests = [f"stamp:{file.stat.stamp}" for file in files]
         elif self._summed and not any(file.member for file in files):
@@ -52,7 +52,7 @@ class SourceStream:
         return Source(ordinal=reading.ordinal, files=records, settings=reading.input.settings, lines=self.lines)
 
     def _open(self, stack: ExitStack) -> Any:
-        source = self._reading.input
+        source = self.reading.input
         if source.files[0].is_table:
             return parquet_streams(source.files[0].location)
         if source.reader.random_access:

@@ -60,7 +60,7 @@ class Subject:
         place = F.row_number().over(Window.partitionBy(*group).orderBy(*order))
         chosen = sorted(rows.withColumn("place", place).where(F.col("place") <= most).collect(), key=lambda r: r.place)
         texts = self.read(PAIRS).where(F.col("pair_id").isin(sorted({row.pair_id for row in chosen})))
-        texts = texts.select(*PAIR_KEY, "file", "line", _excerpt("src"), _excerpt("tgt"))
+        texts = texts.select(*PAIR_KEY, "file", "line", *map(_excerpt, ("src", "tgt", "raw_src", "raw_tgt")))
         pairs = {(row.lang_pair, row.corpus, row.pair_id): row for row in (texts.collect() if chosen else [])}
         examples: Examples = defaultdict(list)
         for row in chosen:

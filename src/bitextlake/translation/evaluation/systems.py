@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 from bitextlake.base.errors import UserError
@@ -17,6 +18,7 @@ from bitextlake.methods.models.model import Model, freeing_gpus
 from bitextlake.methods.models.translator import Decoding, Translation, Translator
 from bitextlake.translation.models import TranslationModel
 from bitextlake.translation.phrase.system import PhraseSystem
+from bitextlake.translation.repairs import as_in_training
 from bitextlake.translation.systems import warn_if_outdated
 
 _SENTENCES_PER_TASK = {False: 128, True: 2048}
@@ -42,13 +44,16 @@ def translating(lake: LakeView, model: TranslationModel, test: Test) -> System:
     """Raises UnknownDirectionError if the model lacks the test's direction."""
     trained = model.trained_for(test.direction)
     inputs = [trained.name] if trained else []
+    repaired = partial(as_in_training, language=test.direction.source, fixes=trained.facts.fixes if trained else {})
     if trained and trained.facts.kind == "phrase":
         warn_if_outdated(lake, trained)
-        return System(lambda sources, reader: PhraseSystem(reader, trained.facts).translate(sources), inputs=inputs)
+        return System(lambda texts, reader: PhraseSystem(reader, trained.facts).translate(repaired(texts)), (), inputs)
     decoding = model.decoding(test.direction, test.scripts, test.registered.facts.codes)
     neural, origin = model.loaded(test.direction), model.origin
     identity = (neural.checksum, neural.placement.precision), repr(decoding)
-    return System(lambda sources, _: _decode(neural, decoding, sources), identity, inputs, origin, neural.checksum)
+    return System(
+        lambda texts, _: _decode(neural, decoding, repaired(texts)), identity, inputs, origin, neural.checksum
+    )
 
 
 def _decode(model: Model, decoding: Decoding, sources: list[str]) -> list[Translation]:

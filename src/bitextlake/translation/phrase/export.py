@@ -21,6 +21,7 @@ from bitextlake.lake import LakeReader
 from bitextlake.lake.scratch import Scratch
 from bitextlake.methods.phrase import moses
 from bitextlake.translation.phrase.system import PhraseSystem
+from bitextlake.translation.repairs import as_in_training
 from bitextlake.translation.tables import SystemFacts
 
 
@@ -67,7 +68,8 @@ def _write_model(system: PhraseSystem, folder: Location, scratch: Scratch) -> di
 def _write_test(system: PhraseSystem, name: str, test: TestTexts, folder: Location) -> None:
     sides = test.sources, test.first_references
     for vocabulary, texts in zip((system.model.source, system.model.target), sides, strict=True):
-        content = "".join(f"{moses.tokenised(vocabulary, text)}\n" for text in system.normalised(texts))
+        lines = system.normalised(as_in_training(texts, vocabulary.language, system.fixes))
+        content = "".join(f"{moses.tokenised(vocabulary, text)}\n" for text in lines)
         (folder / f"{name}.tokens.{vocabulary.language}").write_bytes(content.encode())
 
 

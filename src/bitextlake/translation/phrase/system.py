@@ -21,7 +21,7 @@ _SENTENCES_AT_ONCE = 10_000
 class PhraseSystem:
     def __init__(self, lake: LakeReader, facts: SystemFacts) -> None:
         self._lake, self._facts = lake, facts
-        self.weights = list((facts.weights or {}).values())
+        self.weights, self.fixes = list((facts.weights or {}).values()), facts.fixes
 
     @cached_property
     def model(self) -> PhraseModel:

@@ -49,14 +49,15 @@ class PhraseTraining(Training):
     @cached_property
     def _mono(self) -> list[tuple[Mono, Part]]:
         inputs, direction, profile, tests = self._inputs, self._dev.direction, self.data.profile, self.data.tests
+        fixes = self.data.fixes.get(direction.target, [])
 
         def cleaned(mono: Mono) -> Part:
             def make(part: Part) -> dict[str, Any]:
                 inputs.resize(lines_in(mono))
-                rows = part.save(mono_sentences(inputs, mono, direction, profile))
+                rows = part.save(mono_sentences(inputs, mono, direction, profile, fixes))
                 return rows.agg(F.count("*").alias("sentences"), F.bit_xor(F.xxhash64("text"))).collect()[0].asDict()
 
-            name = fingerprint("text", VERSION, mono.fingerprint, direction.target, profile, tests.fingerprint)
+            name = fingerprint("text", VERSION, mono.fingerprint, direction.target, profile, tests.fingerprint, *fixes)
             return shared_part(inputs, name, mono.key.corpus, make)
 
         return [(mono, cleaned(mono)) for mono in self.data.mono]

@@ -26,6 +26,7 @@ from bitextlake.methods.dedup import options as dedup
 from bitextlake.methods.sampling import sample
 from bitextlake.text.keys import key_hashes, token_counts
 from bitextlake.text.normalise import PROFILES
+from bitextlake.translation.repairs import fixes_that_changed
 from bitextlake.translation.tables import TrainedSystem
 from bitextlake.translation.training.mono import find_mono
 from bitextlake.translation.training.options import DataOptions
@@ -54,6 +55,7 @@ class TrainingData:
         self.inputs = [(VERDICTS if self._is_kept else PAIRS).at(corpus.key) for corpus in corpora]
         self.inputs += [*self._condition.inputs, *self._by_score.inputs]
         self.profile = profiles_of(corpora)[0] if self._is_kept else "tatoeba"
+        self.fixes = fixes_that_changed(corpora) if self._is_kept else {}
         settings = options.model_dump(mode="json", include=set(DataOptions.model_fields) - {"method", "mono"})
         settings["seed"] = options.sample and options.seed
         contents = {name: lake.fingerprint_of(name) for name in self.inputs}

@@ -1,5 +1,7 @@
 """Monolingual text for a language model: a pool, or the whole collection that a corpus was mined from."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 from pyspark.sql import DataFrame
@@ -13,9 +15,9 @@ from bitextlake.corpus.corpora import Corpus, refuse_changed_inputs
 from bitextlake.corpus.tables import MONOLINGUAL, PAIRS, SourceFacts
 from bitextlake.engine.batches import Columns, map_batches
 from bitextlake.engine.session import broadcast
+from bitextlake.fixes.repairing import repairer
 from bitextlake.lake import LakeReader, LakeView, Slice
 from bitextlake.scoring.tables import COLLECTIONS, CollectionFacts
-from bitextlake.text.normalise import PROFILES
 
 Mono = Slice[PoolKey, SourceFacts] | Slice[CorpusKey, CollectionFacts]
 
@@ -48,13 +50,13 @@ def mono_rows(lake: LakeReader, mono: Mono, direction: Direction) -> DataFrame:
     return lake.read(mono.table, [mono.key]).where(F.col("language") == direction.target)
 
 
-def mono_sentences(lake: LakeReader, mono: Mono, direction: Direction, profile: str) -> DataFrame:
+def mono_sentences(lake: LakeReader, mono: Mono, direction: Direction, profile: str, fixes: Sequence[str]) -> DataFrame:
     """The column `text`: its distinct sentences, but for those that match a side of a test set."""
     rows = mono_rows(lake, mono, direction).select("text")
     index = broadcast(RegisteredTests(lake, direction.lang_pair).index(lake, [profile])[0])
 
     def clean(batch: pa.RecordBatch) -> Columns:
-        texts = PROFILES[profile].apply(batch["text"])
+        texts = repairer(direction.target, fixes, profile).apply(batch["text"]).texts
         return {"text": texts.take(np.setdiff1d(np.arange(len(texts)), index.value.matches(texts).row))}
 
     return map_batches(rows, clean, "text STRING").where("text != ''").distinct()

@@ -15,6 +15,7 @@ from bitextlake.corpus.testsets import TestTexts, find_tests
 from bitextlake.engine.storage.location import Location
 from bitextlake.lake import Facts, Inputs, LakeView, Output, Target
 from bitextlake.methods.metrics.surface import Bleu, SurfaceOptions
+from bitextlake.translation.repairs import as_in_training
 from bitextlake.translation.systems import FOLDER, folder_of, has_its_files
 from bitextlake.translation.tables import SYSTEMS, TRAINING_PAIRS, CorpusShare, SystemFacts, SystemKey, TrainedSystem
 from bitextlake.translation.training.data import TrainingData
@@ -68,7 +69,9 @@ class Training(ABC):
             raise UserError(f"{reason}, so {self.name} has nothing to train on.{data.advice}")
         if pairs < (data.options.sample or 0):
             note(f"There are only {pairs:,} pairs, fewer than --sample asks for.")
-        self.fingerprint = fingerprint(self.target.key, self._settings, contents, self._other_text())
+        self.fingerprint = fingerprint(
+            self.target.key, self._settings, contents, self._other_text(), *data.fixes.items()
+        )
         self.target = replace(self.target, fingerprint=self.fingerprint)
         self.facts = SystemFacts(
             kind=self._options.kind,
@@ -79,6 +82,7 @@ class Training(ABC):
             contents=contents,
             mono=[mono.name for mono in data.mono],
             profile=data.profile,
+            fixes=data.fixes,
             kept_out=list(map(screening_mark, data.tests.slices)),
             pairs_plan=data.pairs_plan,
             plan=data.plan,
@@ -112,7 +116,11 @@ class Training(ABC):
 
     def dev_texts(self) -> TestTexts:
         sources, references = self._dev.texts(self._inputs)
-        return TestTexts(sources[self._dev_lines], references[self._dev_lines])
+        direction, fixes = self._dev.direction, self.data.fixes
+        return TestTexts(
+            as_in_training(sources[self._dev_lines], direction.source, fixes),
+            [as_in_training(texts, direction.target, fixes) for texts in references[self._dev_lines]],
+        )
 
     def _record(self, **facts: object) -> None:
         self.facts = self.facts.model_copy(update=facts)

@@ -1,0 +1,50 @@
+"""What the fixes changed, for the terminal."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import takewhile
+from operator import eq
+
+from bitextlake.base.display import some_of, table
+from bitextlake.corpus.corpora import Corpus
+from bitextlake.corpus.repairs import FixCount, fix_counts
+from bitextlake.corpus.tables import PAIRS
+from bitextlake.lake import LakeReader
+
+_BEFORE, _AFTER = 10, 18
+"""The characters of an example that are shown on either side of its first change."""
+
+
+def repair_summary(lake: LakeReader, corpora: Sequence[Corpus]) -> list[str]:
+    """Lines with a table of the fixes that changed anything, or none."""
+    if not (counts := fix_counts(corpora)):
+        return []
+    rows = [(count.fix, count.language, count.sides, _example(lake, count)) for count in counts]
+    return [table(["repaired by", "side", "lines", "example"], rows), *repair_notes(corpora)]
+
+
+def repair_notes(corpora: Sequence[Corpus]) -> list[str]:
+    """How many pairs were repaired, and in which files a fix ran because of what they looked like."""
+    sources = [source for corpus in corpora for source in corpus.sources]
+    repaired, pairs = sum(source.repaired for source in sources), sum(corpus.pairs for corpus in corpora)
+    needy = defaultdict[str, list[str]](list)
+    for source in sources:
+        for name in dict.fromkeys(name for names in source.needed_fixes.values() for name in names):
+            languages = [code for code, names in source.needed_fixes.items() if name in names]
+            needy[name].append(f"{source.name} ({', '.join(languages)})")
+    return [
+        f"Repaired: {repaired:,} of {pairs:,} pairs ({repaired / pairs:.1%}). The lake also keeps their raw text.",
+        *(
+            f"The text of {some_of(files)} showed the need for {name}. `--no-fix {name}` leaves it as it is."
+            for name, files in needy.items()
+        ),
+    ]
+
+
+def _example(lake: LakeReader, count: FixCount) -> str:
+    [pair] = lake.look_up(PAIRS, [count.corpus.key], "pair_id", count.example_id).rows
+    after = pair[count.side]
+    before = (pair[f"raw_{count.side}"] or after).strip()
+    first = sum(takewhile(bool, map(eq, before, after)))
+    start, end = max(0, first - _BEFORE), first + _AFTER
+    return " → ".join(f"{'…' if start else ''}{text[start:end]}{'…' if text[end:] else ''}" for text in (before, after))

@@ -1,0 +1,27 @@
+"""A system that learned from repaired text reads other text with the same repairs."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+import pyarrow as pa
+
+from bitextlake.base.languages import same_language
+from bitextlake.corpus.corpora import Corpus
+from bitextlake.corpus.repairs import fix_counts
+from bitextlake.fixes.fix import shipped_fixes
+from bitextlake.fixes.repairing import repairer
+
+
+def fixes_that_changed(corpora: Iterable[Corpus]) -> dict[str, list[str]]:
+    """The built-in ones, by language."""
+    names = defaultdict(list)
+    for count in fix_counts(corpora):
+        if count.fix in shipped_fixes():
+            names[count.language].append(count.fix)
+    return dict(names)
+
+
+def as_in_training(texts: Sequence[str], language: str, fixes: Mapping[str, Sequence[str]]) -> list[str]:
+    if not (names := [name for code in fixes if same_language(code, language) for name in fixes[code]]):
+        return list(texts)
+    return list(repairer(language, names).apply(pa.array(texts, pa.string())).texts.to_pylist())
