@@ -1,0 +1,56 @@
+"""Text as the tokenisers of Moses, the Penn Treebank and spaCy leave it."""
+
+import re
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bitextlake.fixes.fix import Fix, Use
+from bitextlake.fixes.shipped.escapes import TREEBANK_BRACKETS
+from bitextlake.fixes.spacing.need import shows_need
+from bitextlake.fixes.spacing.punctuation import FULL_WIDTH, INVISIBLE, STOPS, join_punctuation
+from bitextlake.fixes.spacing.typography import typography
+from bitextlake.text.buffers import Array, mask
+
+_LOWERED_BRACKETS = {name.lower(): bracket for name, bracket in TREEBANK_BRACKETS.items()}
+_OVERWHELMING = 4
+
+
+class Detokenise(Fix):
+    name, place, use = "detokenise", 60, Use.IF_NEEDED
+    meaning = "Joins punctuation and clitics to their words again, as in `does n't it ?`."
+
+    def __init__(self, language: str) -> None:
+        super().__init__(language)
+        self._style = typography(language)
+        stops = f"{STOPS}，。、？！" if self._style.is_french else f"{STOPS}，。、？！?!"
+        others = "" if self._style.is_french else "|[:;»«]"
+        percent = "" if self._style.spaces_percent else "|%"
+        # Python's and Arrow's regular expressions read these three alike.
+        self._loose_stop = re.compile(f" [{stops}](?: |$)")
+        self._tight_stop = re.compile(f"[^ .][,،，。、](?: |$|[^ -~])|[^ .]{{4}}[{stops}]$")
+        self._loose = re.compile(
+            rf"(?:^| )(?:[][{stops}(){FULL_WIDTH}{INVISIBLE}\"'„“”‘’¿¡]{others}{percent}|\.\.\.|``|''|-[lr][rsc]b-"
+            r"|n['’]t|['’](?:s|t|re|ve|ll|d|m))(?: |$)|(?:^| )(?:[cdjlmnstCDJLMNST]|[qQ]u|[a-z]{1,3}ll)' |[$£] [0-9]"
+        )
+
+    def signs(self) -> str:
+        return " "
+
+    def suspects(self, texts: pa.Array) -> Array:
+        return mask(pc.match_substring_regex(texts, self._loose.pattern))
+
+    def repair(self, text: str) -> str:
+        while len(self._loose.findall(text)) > len(self._tight_stop.findall(text)):
+            tokens = text.split(" ")
+            joined = join_punctuation([_LOWERED_BRACKETS.get(token, token) for token in tokens], self._style)
+            if joined == text:
+                break
+            text = joined
+        return text
+
+    def is_needed(self, sample: pa.Array) -> bool:
+        lines = sample.filter(pc.match_substring_regex(sample, self._loose_stop.pattern))
+        lines = lines.filter(pc.invert(pc.match_substring_regex(lines, self._tight_stop.pattern)))
+        marks = mask(pc.count_substring_regex(lines, self._loose.pattern))
+        return shows_need(marks, len(sample), _OVERWHELMING)

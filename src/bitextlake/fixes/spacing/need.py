@@ -1,0 +1,14 @@
+"""When a sample of a file's lines shows that a tokeniser has been over it."""
+
+from bitextlake.text.buffers import Array
+
+MIN_SHARE = 0.07
+"""So that a file in which a tenth of the lines are damaged passes, whichever of its lines are drawn."""
+MIN_LINES = 3
+
+
+def shows_need(marks: Array, lines: int, overwhelming: int) -> bool:
+    """`marks` has the number of needless spaces in each plainly damaged one of `lines`."""
+    if len(marks) >= MIN_LINES:
+        return len(marks) >= MIN_SHARE * lines
+    return 2 * len(marks) >= lines and int(marks.sum()) >= overwhelming
