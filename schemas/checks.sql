@@ -25,7 +25,9 @@ CREATE TABLE checks (
   list_density DOUBLE NOT NULL COMMENT 'List items per letter on the side with fewer. 0 unless both have six items',
   garbled BOOLEAN COMMENT 'Whether a side has lost characters to a wrong encoding',
   debris STRING COMMENT 'software or wiki, if a side is a piece of one of those and not language',
-  placeholders_differ BOOLEAN COMMENT 'Whether the sides have different placeholders, such as %s'
+  placeholders_differ BOOLEAN COMMENT 'Whether the sides have different placeholders, such as %s',
+  src_non_latin STRING COMMENT 'The main script of those letters of src that are not Latin. Null without any',
+  tgt_non_latin STRING COMMENT 'The same for tgt'
 )
 USING DELTA
 PARTITIONED BY (lang_pair, corpus)

@@ -34,3 +34,10 @@ def test_the_script_of_a_text(language):
 )
 def test_the_script_of_most_texts(texts, script):
     assert main_script(texts) == script
+
+
+def test_the_script_beside_latin():
+    texts = {"Samsung Galaxy Ultra для вас": ("Latn", "Cyrl"), "Microsoft Windows 說明": ("Latn", "Hant")}
+    texts |= {"Only Latin": ("Latn", None), "Это iPad и всё": ("Cyrl", "Cyrl"), "12": (None, None)}
+    found = census(pa.array(list(texts)))
+    assert list(zip(found.script.to_pylist(), found.non_latin.to_pylist(), strict=True)) == list(texts.values())

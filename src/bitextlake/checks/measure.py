@@ -16,6 +16,7 @@ from bitextlake.text.scripts import census
 VERSION = 3
 MIN_LETTERS = 16
 """No identifier is asked about a side with fewer letters."""
+_FROM_CENSUS = ("script", "non_latin", "chars", "letters", "length")
 
 
 def check_rows(identifiers: dict[str, Identifier], batches: Iterable[pa.RecordBatch]) -> Iterator[dict[str, Any]]:
@@ -32,7 +33,7 @@ def measure(sources: pa.Array, targets: pa.Array, lang_pair: str, identifiers: d
     for side, texts, counts, code in zip(("src", "tgt"), (sources, targets), both, codes, strict=True):
         outcomes, langs, shares = identify(texts, counts.letters, code, identifiers.get(code))
         columns |= {f"{side}_language": outcomes, f"{side}_lang": langs, f"{side}_share": shares}
-        columns |= {f"{side}_{name}": getattr(counts, name) for name in ("script", "chars", "letters", "length")}
+        columns |= {f"{side}_{name}": getattr(counts, name) for name in _FROM_CENSUS}
 
     return columns | content_columns(sources, targets, both, codes)
 

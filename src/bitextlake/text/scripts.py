@@ -17,7 +17,7 @@ from bitextlake.text.han import han_scripts
 _WEIGHTS = {"Hani": 30, "Hira": 15, "Kana": 15, "Hang": 22, "Ethi": 18, "Arab": 12, "Hebr": 13}
 _SEPARATORS = ",;|/·•،、，；｜・"
 _OTHER, _SPACE, _LETTER, _DIGIT, _SEPARATOR = range(5)
-_HAN, _KANA, _HANGUL = 1, 2, 3
+_HAN, _KANA, _HANGUL, _LATIN = 1, 2, 3, 4
 # Kana or hangul make a text Japanese or Korean if they weigh a part in so many of its Han. Less is a borrowed word.
 _BORROWED_BELOW = 8
 
@@ -26,6 +26,7 @@ class Census(NamedTuple):
     """`letters` and `length` are in Latin letters. `length` also counts digits."""
 
     script: pa.Array
+    non_latin: pa.Array
     chars: Array
     letters: Array
     length: Array
@@ -41,13 +42,14 @@ def census(texts: pa.Array, language: str | None = None) -> Census:
     names, scripts, kinds, weights = _tables()
     native = {"ja": _KANA, "ko": _HANGUL}.get(language or "", 0)
     counts = _count(*unpack(texts), scripts, kinds, weights, len(names), native)
-    best, chars, tenths, letters, digits, spaces, items = counts.T
-    script = names.take(pa.array(best, mask=best == 0))
+    best, is_latin, chars, tenths, letters, digits, spaces, items = counts.T
+    non_latin = names.take(pa.array(best, mask=best == 0))
     if (is_han := best == _HAN).any():
-        script = pc.replace_with_mask(script, is_han, pa.array(han_scripts(texts.filter(is_han), language)))
+        non_latin = pc.replace_with_mask(non_latin, is_han, pa.array(han_scripts(texts.filter(is_han), language)))
+    script = pc.if_else(is_latin > 0, "Latn", non_latin)
     others = chars - spaces - letters
     share = tenths / np.maximum(tenths + 10 * others, 1)
-    return Census(script, chars, tenths // 10, tenths // 10 + digits, share, items)
+    return Census(script, non_latin, chars, tenths // 10, tenths // 10 + digits, share, items)
 
 
 @cache
@@ -55,7 +57,7 @@ def _tables() -> tuple[pa.Array, Array, Array, Array]:
     # Japanese mixes three scripts, and goes by one name. Shared characters belong to script 0.
     merged = {"Hira": "Jpan", "Kana": "Jpan", "Zinh": "Zyyy", "Zzzz": "Zyyy"}
     values = [merged.get(name, name) for name in Scripts.VALUES]
-    names = list(dict.fromkeys(["Zyyy", "Hani", "Jpan", "Hang", *values]))
+    names = list(dict.fromkeys(["Zyyy", "Hani", "Jpan", "Hang", "Latn", *values]))
     spans = np.diff([*Scripts.RANGES, 0x110000])
     scripts = np.repeat([names.index(name) for name in values], spans).astype(np.uint8)
     weights = np.repeat([_WEIGHTS.get(name, 10) for name in Scripts.VALUES], spans).astype(np.uint8)
@@ -68,7 +70,7 @@ def _tables() -> tuple[pa.Array, Array, Array, Array]:
 
 @compiled
 def _count(data: Array, offsets: Array, scripts: Array, kinds: Array, weights: Array, known: int, native: int) -> Array:
-    result = np.zeros((len(offsets) - 1, 7), np.int32)
+    result = np.zeros((len(offsets) - 1, 8), np.int32)
     tally = np.zeros(known, np.int32)
     for row in range(len(result)):
         tally[:] = 0
@@ -89,8 +91,10 @@ def _count(data: Array, offsets: Array, scripts: Array, kinds: Array, weights: A
         beside = _KANA if tally[_KANA] >= tally[_HANGUL] else _HANGUL
         if tally[beside] and (beside == native or tally[beside] * _BORROWED_BELOW >= tally[_HAN]):
             tally[beside] += tally[_HAN]
-        tally[0] = 0
-        result[row] = (np.argmax(tally), chars, tenths, letters, digits, spaces, items)
+        latin, tally[0], tally[_LATIN] = tally[_LATIN], 0, 0
+        best = np.argmax(tally)
+        is_latin = latin > tally[best] or (latin == tally[best] and best > _LATIN)
+        result[row] = (best, np.int64(is_latin), chars, tenths, letters, digits, spaces, items)
     return result
 
 
