@@ -81,7 +81,7 @@ def test_each_side_of_each_file_is_judged_by_lines_from_all_over_it(work, monkey
     mixed = [*unlike_pairs(800, seed=1), *tokenised(200), stray]
     work.write("in/joined.tsv.gz", gzip.compress("".join(f"{src}\t{tgt}\r\n" for src, tgt in mixed).encode()))
     work.write("in/plain.tsv", [*unlike_pairs(100, seed=2), stray])
-    counts = json.loads(work.run(INGEST, "in", "--json"))["counts"]
+    counts = dict(json.loads(work.run(INGEST, "in", "--json"))["jobs"][0]["counts"])
     joined = work.rows("pairs", "src", "tgt", file="joined.tsv.gz")
     assert joined[:800] == mixed[:800]
     assert all(src.endswith(", doesn't it?") for src, _ in joined[800:1000])

@@ -86,3 +86,11 @@ def test_the_cheap_test_misses_nothing(batch, name):
 def test_the_cheap_test_misses_no_single_character():
     batch = [f"a{chr(point)}b" for point in range(0x3100)]
     assert PROFILES["safe"].apply(pa.array(batch)).to_pylist() == list(map(safe, batch))
+
+
+def test_the_cheap_test_tells_mojibake_from_accents():
+    sound = ["Příliš žluťoučký kůň úpěl ďábelské ódy.", "Сёла «РЖД» — всё рядом.", "Déjà vu à côté", "“Ελλάδα”"]
+    encodings = ["latin1", "cp1250", "cp1251", "cp1252", "cp1253", "cp437", "mac_roman"]
+    batch = [text.encode().decode(encoding, "ignore") for text in sound for encoding in encodings]
+    assert PROFILES["safe"].apply(pa.array(batch)).to_pylist() == list(map(safe, batch))
+    assert not PROFILES["safe"].may_change(pa.array(sound)).any()

@@ -31,6 +31,10 @@ def unpack(block: Block) -> pa.RecordBatch:
     return pa.ipc.open_stream(block.parts[0]).read_next_batch()
 
 
+def every_nth_row(block: Block, step: int) -> Block:
+    return next(batch_blocks([unpack(block)[::step]]))
+
+
 def item_blocks(items: Iterable[Any], kind: pa.DataType, size: Callable[[Any], int]) -> Iterator[Block]:
     """Blocks with the items as their only column."""
     groups = gathered(items, lambda item: size(item) + 8, BLOCK_BYTES)

@@ -140,6 +140,10 @@ class JsonLinesReader(ObjectReader):
     def blocks(self, streams: Sequence[BinaryIO], names: Sequence[str]) -> Iterator[Block]:
         return _json_blocks(streams[0], names[0])
 
+    def thinned(self, block: Block, step: int) -> Block:
+        kept = block.parts[0][:-1].split(b"\n")[::step]
+        return Block(block.first_line, len(kept), [b"\n".join([*kept, b""])])
+
     def parse(self, block: Block) -> Records:
         return collect(self._entry(_json_fields(line), line) for line in lines.split(block.parts[0]).to_pylist())
 

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from bitextlake.base.errors import UserError
 from bitextlake.formats.columns import SAMPLE_ROWS
 from bitextlake.formats.compression import check_expansion
-from bitextlake.formats.items import batch_blocks, collect, unpack
+from bitextlake.formats.items import batch_blocks, collect, every_nth_row, unpack
 from bitextlake.formats.objects import ObjectReader, flattened
 from bitextlake.formats.reader import Block, Hints, NoPairsError, Readable, Reason, Records
 
@@ -67,6 +67,9 @@ class ParquetReader(ObjectReader):
     def blocks(self, streams: Sequence[BinaryIO], names: Sequence[str]) -> Iterator[Block]:
         """The streams are read one after the other."""
         return batch_blocks(batch for stream in streams for batch in _batches(stream, names[0], self.unread))
+
+    def thinned(self, block: Block, step: int) -> Block:
+        return every_nth_row(block, step)
 
     def parse(self, block: Block) -> Records:
         rows = _python_rows(unpack(block))

@@ -192,6 +192,10 @@ class Reader(ABC):
     @abstractmethod
     def parse(self, block: Block) -> Records: ...
 
+    def thinned(self, block: Block, step: int) -> Block:
+        """For a sample. A reader whose `parse` is slow keeps only one line in `step`."""
+        return block
+
 
 @cache
 def readers() -> dict[str, type[Reader]]:

@@ -11,7 +11,7 @@ import pyarrow as pa
 from bitextlake.base.errors import UserError
 from bitextlake.formats.compression import transcoded
 from bitextlake.formats.inline import segment_text
-from bitextlake.formats.items import Entry, collect, item_blocks, unpack
+from bitextlake.formats.items import Entry, collect, every_nth_row, item_blocks, unpack
 from bitextlake.formats.lines import refuse_binary
 from bitextlake.formats.reader import HEAD_BYTES, Block, Hints, Readable, Reason, Records
 from bitextlake.formats.variants import TaggedReader, Variants, variant_of
@@ -56,6 +56,9 @@ class TmxReader(TaggedReader):
                 seen |= new
                 self.variants.refuse_several(seen, names[0])
             yield block
+
+    def thinned(self, block: Block, step: int) -> Block:
+        return every_nth_row(block, step)
 
     def parse(self, block: Block) -> Records:
         choose = lru_cache(256)(self._choose)

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bitextlake.text.buffers import Array, compiled, mask, next_point, unpack
-from bitextlake.text.repair import NEEDS_REPAIR, repair
+from bitextlake.text.repair import ENTITY, may_be_misread, repair
 
 # Soft hyphen, BOM and word joiner, and the two non-characters that XML cannot hold.
 _INVISIBLE = "\u00ad\ufeff\u2060\ufffe\uffff"
@@ -55,8 +55,8 @@ def tatoeba(text: str) -> str:
 def _safe_may_change(texts: pa.Array) -> Array:
     suspect = _is_suspect(*unpack(texts), _quiet_characters())
     texts = texts.filter(suspect)
-    pattern = f"{NEEDS_REPAIR}|{_STRAY_SPACE}|[{_INVISIBLE}{_ODD_SPACES}]"
-    flags = mask(pc.match_substring_regex(texts, pattern))
+    pattern = f"{ENTITY}|{_STRAY_SPACE}|[{_INVISIBLE}{_ODD_SPACES}]"
+    flags = mask(pc.match_substring_regex(texts, pattern)) | may_be_misread(texts)
     # Nothing below U+0300 takes part in composition.
     wide = np.flatnonzero(mask(pc.match_substring_regex(texts, r"[^\x00-\x{2ff}]")) & ~flags)
     flags[wide] = [not unicodedata.is_normalized("NFC", text) for text in texts.take(wide).to_pylist()]

@@ -4,13 +4,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bitextlake.curation.ingest.plan import Reading
+from bitextlake.curation.ingest.inputs import Input
+from bitextlake.curation.ingest.rows import MAX_SIDE_BYTES
 from bitextlake.formats.reader import Block
-from bitextlake.text.buffers import mask
 
 MOST_BLOCKS = 16
 SAMPLE_LINES = 2000
-_LONGEST_LINE_BYTES = 2000
 
 
 class BlockSample:
@@ -29,19 +28,17 @@ class BlockSample:
         return block
 
 
-def needed_fixes(reading: Reading, blocks: list[Block]) -> dict[str, list[str]]:
+def needed_fixes(source: Input, blocks: list[Block]) -> dict[str, list[str]]:
     """For each language whose side needs any."""
-    choice, sides = reading.input.fixes, ([], [])  # type: ignore[var-annotated]
-    if not (choice.if_needed and blocks):
+    if not (source.fixes.if_needed and blocks):
         return {}
-    for block in blocks:
-        records = reading.input.reader.parse(block)
-        is_read = records.faults.usable & reading.within_limit(block)
-        for parts, texts in zip(sides, (records.src, records.tgt), strict=True):
-            parts.append(texts.filter(is_read & mask(pc.less(pc.binary_length(texts), _LONGEST_LINE_BYTES))))
+    step = max(1, sum(block.lines for block in blocks) // SAMPLE_LINES)
+    parsed = [source.reader.parse(source.reader.thinned(block, step)) for block in blocks]
+    usable = np.concatenate([records.faults.usable for records in parsed])
     needed = {}
-    for language, parts in zip(reading.direction.codes, sides, strict=True):
-        texts = pa.concat_arrays(parts)
-        places = np.linspace(0, len(texts), min(len(texts), SAMPLE_LINES), endpoint=False).astype(int)
-        needed[language] = choice.needed_by(texts.take(places), language)
+    for language, side in zip(source.settings.langs.split("-"), ("src", "tgt"), strict=True):
+        texts = pa.chunked_array([getattr(records, side) for records in parsed])
+        rows = np.flatnonzero(usable & (pc.binary_length(texts).to_numpy() <= MAX_SIDE_BYTES))
+        rows = rows[np.linspace(0, len(rows), min(len(rows), SAMPLE_LINES), endpoint=False, dtype=int)]
+        needed[language] = source.fixes.needed_by(texts.take(rows).combine_chunks(), language)
     return {language: names for language, names in needed.items() if names}

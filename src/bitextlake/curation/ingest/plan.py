@@ -6,11 +6,8 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Self
 
-import numpy as np
-
 from bitextlake.base.display import note_of_each
 from bitextlake.base.errors import UserError
-from bitextlake.base.ids import MAX_LINE
 from bitextlake.base.keys import CorpusKey
 from bitextlake.base.languages import Direction
 from bitextlake.base.progress import note
@@ -21,8 +18,6 @@ from bitextlake.curation.ingest.inputs import Input
 from bitextlake.curation.ingest.options import Mode
 from bitextlake.engine.storage.locate import locate
 from bitextlake.fixes.options import FIX_OPTIONS
-from bitextlake.formats.reader import Block
-from bitextlake.text.buffers import Array
 
 _BLOCK_BYTES = 2**20
 
@@ -53,10 +48,6 @@ class Reading:
     def direction(self) -> Direction:
         source, target = self.input.settings.langs.split("-")
         return Direction(source, target)
-
-    def within_limit(self, block: Block) -> Array:
-        """Which of its lines --limit leaves."""
-        return block.first_line + np.arange(block.lines) <= (self.input.settings.limit or MAX_LINE)
 
 
 @dataclass(frozen=True)

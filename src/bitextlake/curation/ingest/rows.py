@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bitextlake.base.errors import UserError
-from bitextlake.base.ids import pair_id
+from bitextlake.base.ids import MAX_LINE, pair_id
 from bitextlake.curation.ingest.plan import Reading
 from bitextlake.fixes.repairing import Repaired
 from bitextlake.formats.lines import MAX_LINE_BYTES
@@ -35,7 +35,7 @@ _CAUSES = {
 def pair_rows(reading: Reading, block: Block) -> dict[str, pa.Array]:
     """The columns of `pairs`, in the orientation that the lake stores."""
     records, sides = _normalised(reading, block)
-    usable = records.faults.usable & reading.within_limit(block)
+    usable = records.faults.usable & _within_limit(reading, block)
     columns = _located(reading, block, usable, np.zeros(usable.sum(), np.int8))
     names = ("tgt", "src") if reading.direction.flipped else ("src", "tgt")
     for name, raw, side in zip(names, (records.src, records.tgt), sides, strict=True):
@@ -55,7 +55,7 @@ def side_columns(name: str, raw: pa.Array, text: pa.Array) -> dict[str, pa.Array
 def reject_rows(reading: Reading, block: Block) -> dict[str, pa.Array]:
     """The columns of `rejects`."""
     records, _ = _normalised(reading, block)
-    unusable = ~records.faults.usable & reading.within_limit(block)
+    unusable = ~records.faults.usable & _within_limit(reading, block)
     return _located(reading, block, unusable, records.faults.files[unusable]) | {
         "reason": pa.array(_REASONS).take(records.faults.reasons[unusable]),
         "raw": pc.binary_slice(records.raw.filter(unusable), 0, MAX_LINE_BYTES),
@@ -111,6 +111,10 @@ def _fix_names(side: Repaired) -> pa.Array:
     changed = np.column_stack(list(side.changed_by.values()))
     names, counts = pa.array(side.changed_by.keys()).take(np.nonzero(changed)[1]), changed.sum(axis=1)
     return pa.ListArray.from_arrays(np.r_[0, counts.cumsum()].astype(np.int32), names, mask=pa.array(counts == 0))
+
+
+def _within_limit(reading: Reading, block: Block) -> Array:
+    return block.first_line + np.arange(block.lines) <= (reading.input.settings.limit or MAX_LINE)
 
 
 def _located(reading: Reading, block: Block, chosen: Array, files: Array) -> dict[str, pa.Array]:

@@ -69,4 +69,4 @@ def _spool(number: int, stream: SourceStream, folder: Location, stop: threading.
     blocks = map(sample.offer, itertools.takewhile(lambda _: not stop.is_set(), stream.blocks()))
     rows = (pa.Table.from_pylist([{"reading": number, **vars(block)}], SPOOL_SCHEMA) for block in blocks)
     write_pieces(folder, f"{number:06d}", rows, BLOCKS_PER_FILE)
-    return needed_fixes(stream.reading, sample.blocks)
+    return needed_fixes(stream.reading.input, sample.blocks)
