@@ -21,8 +21,14 @@ def jaccard(a_key, other_key):
     return len(ours & theirs) / len(ours | theirs)
 
 
+def side_similarity(text, other, least=50):
+    ours, theirs = key(text), key(other)
+    is_short = min(len(letters(one) or one) for one in (ours, theirs)) < least
+    return float(ours == theirs) if is_short else jaccard(ours, theirs)
+
+
 def similarity(pair, other, by="pair"):
-    src, tgt = (jaccard(key(pair[side]), key(other[side])) for side in ("src", "tgt"))
+    src, tgt = (side_similarity(pair[side], other[side]) for side in ("src", "tgt"))
     return {"pair": min(src, tgt), "source": src, "target": tgt, "either": max(src, tgt)}[by]
 
 

@@ -29,12 +29,13 @@ class Deduplicate(Step[CorpusKey, DuplicateFacts]):
         """How much work the search was, for `runs`."""
 
     def plan(self, lake: LakeView) -> list[Target[CorpusKey, DuplicateFacts]]:
+        rule = self._rule.model_dump(exclude=None if self._rule.fuzzy else {"min_fuzzy_letters"})
         return [
             Target(
                 DUPLICATES,
                 key,
                 inputs=[PAIRS.at(key), FAILURES.at(key), *score_inputs(lake, [corpus], self._scorer)],
-                settings=[VERSION, self._rule.model_dump()],
+                settings=[VERSION, rule],
                 rows=corpus.pairs,
             )
             for key, corpus in self._corpora.items()

@@ -99,7 +99,8 @@ def screen(
     ddl = "id BIGINT, src STRING, src_hash BINARY, reason STRING"
     rows, count = checkpoint(map_batches(sentences.select("sentence_id", "text", "domain"), kernel, ddl))
     left, passed = rows.where(F.col("reason").isNotNull()).select("id", "reason"), rows.where(F.col("reason").isNull())
-    search = DuplicateSearch(MatchOptions(by="source", fuzzy=options.fuzzy), checkpoint)
+    # Short variants are worth training on, but one of them is enough for a test.
+    search = DuplicateSearch(MatchOptions(by="source", fuzzy=options.fuzzy, min_fuzzy_letters=0), checkpoint)
     duplicates, _ = checkpoint(
         search.run(passed.withColumns({"scope": F.lit(0), "rank": F.lit(0.0)}), count).select("id")
     )

@@ -147,3 +147,38 @@ def test_variants_of_one_notice_cost_linear_comparisons(search, many):
     similarities = [reference.similarity(pairs[n], pairs[n + 1]) for n in range(1000)]
     assert 0.7 < min(similarities) < 0.8 < max(similarities) < 0.93
     assert per_pair[many] <= min(1.2 * per_pair[10_000], LSH_ROUNDS * PROPOSALS)
+
+
+SHORT_VARIANTS = {
+    "he and she": [
+        ("He hurt me deliberately.", "El m-a rănit în mod deliberat."),
+        ("She hurt me deliberately.", "Ea m-a rănit în mod deliberat."),
+    ],
+    "an ending": [("I'm tired.", "Sunt obosit."), ("I'm tired.", "Sunt obosită.")],
+    "one short side": [(LONG, "他昨天晚上故意伤害了我的朋友。"), (LONG, "她昨天晚上故意伤害了我的朋友。")],
+    "49 and 50 letters": [(LONG, LONG[:59]), (LONG, LONG[:60])],
+}
+LONG_VARIANTS = {
+    "50 and 51 letters": [(LONG, LONG[:60]), (LONG, LONG[:61])],
+    "17 characters": [(LONG, f"委员会将在下月底公布洪水的调查结果{end}。") for end in ("", "了")],
+    "the short side is the same": [("Next.", LONG), ("next", f"{LONG} Yes")],
+}
+
+
+def test_a_short_side_must_have_the_same_key(search):
+    assert len(reference.key(LONG[:60])) == len(reference.key(LONG[:59])) + 1 == 50
+    corpora = SHORT_VARIANTS | LONG_VARIANTS
+    assert {name for name, found in search(corpora)[0].items() if found} == set(LONG_VARIANTS)
+    assert all(search(corpora, min_fuzzy_letters=0)[0].values())
+
+
+@pytest.mark.parametrize("by", ["target", "either"])
+def test_short_variants_stay_by_any_side(search, by):
+    rows = [*SHORT_VARIANTS["he and she"], ("Tired.", "Sunt obosit."), ("Weary.", "Sunt obosită.")]
+    assert search({"rows": rows}, by=by)[0] == {"rows": {}}
+
+
+def test_short_variants_of_a_side_do_not_crowd_out_a_duplicate(search):
+    rows = [(LONG, f"Sunt foarte obosit astazi {first}{second}") for first in "abcdefgh" for second in "abcdefgh"]
+    found, counts = search({"rows": [*rows, (f"{LONG} Yes", rows[-1][1])]})
+    assert ({line: kept for line, (kept, _, _) in found["rows"].items()}, counts["comparisons"]) == ({64: 63}, 1)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
@@ -11,9 +12,10 @@ from bitextlake.engine.batches import Columns, map_batches, map_partitions, map_
 from bitextlake.engine.ranking import first_rows
 from bitextlake.engine.session import core_count
 from bitextlake.methods.dedup import buckets
+from bitextlake.methods.dedup.letters import hashes_and_lengths, letter_counts
 from bitextlake.methods.dedup.minhash import Banding
 from bitextlake.methods.dedup.options import MatchOptions
-from bitextlake.text.buffers import Array
+from bitextlake.text.buffers import Array, mask
 from bitextlake.text.grams import jaccard
 from bitextlake.text.keys import keys
 
@@ -47,8 +49,10 @@ def share_buckets(pairs: DataFrame, count: int, rule: MatchOptions) -> DataFrame
         columns = []
         for number, sides in enumerate(groups):
             if banding:
-                salts = batch["scope"].to_numpy() * len(groups) + number
-                columns.append(banding.buckets([keys(batch[side]) for side in sides], salts) & ~_KEY_BIT)
+                side_keys = [keys(batch[side]) for side in sides]
+                salts = (batch["scope"].to_numpy() * len(groups) + number).astype(np.uint64)
+                salts += _short_sides(side_keys, rule.min_fuzzy_letters)
+                columns.append(banding.buckets(side_keys, salts) & ~_KEY_BIT)
             if either:
                 columns.append(batch[f"{sides[0]}_bucket"].to_numpy().view(np.uint64)[:, None] | _KEY_BIT)
         return buckets.make_entries(np.hstack(columns), batch["id"].to_numpy(), batch["rank"].to_numpy())
@@ -62,6 +66,14 @@ def share_buckets(pairs: DataFrame, count: int, rule: MatchOptions) -> DataFrame
     return map_parts(
         parcels, F.col("partition"), partitions, lambda _, held: buckets.receive(held), buckets.FINDINGS_DDL
     )
+
+
+def _short_sides(side_keys: list[pa.Array], min_letters: int) -> Array:
+    """A hash of each row's short sides, or 0. Pairs that differ there cannot match, so they need share no bucket."""
+    combined = np.zeros(len(side_keys[0]), np.uint64)
+    for hashes, lengths in map(hashes_and_lengths, side_keys):
+        combined = combined * np.uint64(3) + hashes * (lengths < min_letters)
+    return combined
 
 
 def propose(members: DataFrame, leaders: DataFrame, between: bool) -> DataFrame:
@@ -90,11 +102,18 @@ def verify(candidates: DataFrame, pairs: DataFrame, rule: MatchOptions, between:
         return joined.where(same).select("id", "rank", "other", "other_rank", F.lit(1.0).alias("similarity"))
 
     def matches(batch: pa.RecordBatch) -> Columns:
-        by_side = [jaccard(keys(batch[side]), keys(batch[f"other_{side}"])) for side in rule.sides]
+        by_side = [_similarity(batch[side], batch[f"other_{side}"], rule.min_fuzzy_letters) for side in rule.sides]
         similarity = np.max(by_side, axis=0) if rule.by == "either" else np.min(by_side, axis=0)
         return batch.append_column("similarity", pa.array(similarity)).filter(similarity >= rule.threshold)
 
     return map_batches(joined, matches, MATCHES_DDL)
+
+
+def _similarity(texts: pa.Array, others: pa.Array, min_letters: int) -> Array:
+    """It is 0 for keys that differ, if either is short: there, one word is the meaning."""
+    ours, theirs = keys(texts), keys(others)
+    are_long = np.minimum(letter_counts(ours), letter_counts(theirs)) >= min_letters
+    return np.where(are_long, jaccard(ours, theirs), mask(pc.equal(ours, theirs)))
 
 
 def _is_better(between: bool) -> Column:

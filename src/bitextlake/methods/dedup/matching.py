@@ -13,9 +13,10 @@ from sentencex import segment
 from bitextlake.engine.batches import Columns, map_batches
 from bitextlake.engine.ddl import ddl_of
 from bitextlake.engine.session import broadcast
+from bitextlake.methods.dedup.letters import letter_counts
 from bitextlake.methods.dedup.lookup import SentenceIndex
 from bitextlake.methods.dedup.matches import PART, Matches
-from bitextlake.methods.dedup.passages import PassageIndex, letter_counts
+from bitextlake.methods.dedup.passages import PassageIndex
 from bitextlake.text.buffers import Array, mask
 from bitextlake.text.keys import keys
 from bitextlake.text.normalise import PROFILES

@@ -15,6 +15,12 @@ class MatchOptions(Options):
         "pair", description="Which sides must match. Source and target follow --langs, or else the stored order."
     )
     threshold: float = Field(0.8, ge=0.5, le=1, description="The least Jaccard similarity of a fuzzy duplicate.")
+    min_fuzzy_letters: int = Field(
+        50,
+        ge=0,
+        description="In a fuzzy duplicate, a side with fewer letters must have the same key. "
+        "A Chinese character counts as three.",
+    )
     near: bool = Field(True, description="Find near duplicates. Without them, only exact ones are found.")
     fuzzy: bool = Field(True, description="Find fuzzy duplicates.")
 
@@ -28,8 +34,8 @@ class MatchOptions(Options):
         """The same rule for the sides as the lake stores them, with settings that have no effect reset."""
         by = {"source": "target", "target": "source"}.get(self.by, self.by) if flipped else self.by
         fuzzy = self.fuzzy and self.near
-        threshold = {"threshold": self.threshold} if fuzzy else {}
-        return MatchOptions.model_validate({"by": by, "near": self.near, "fuzzy": fuzzy, **threshold})
+        limits = {"threshold": self.threshold, "min_fuzzy_letters": self.min_fuzzy_letters} if fuzzy else {}
+        return MatchOptions.model_validate({"by": by, "near": self.near, "fuzzy": fuzzy, **limits})
 
     @property
     def sides(self) -> tuple[str, ...]:

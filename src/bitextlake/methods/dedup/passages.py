@@ -10,11 +10,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 
+from bitextlake.methods.dedup.letters import BASE, hash_prefixes, hashes_and_lengths
 from bitextlake.methods.dedup.matches import CONTAINS, PART, PASSAGE, Matches
-from bitextlake.text.buffers import Array, compiled, next_point, unpack
+from bitextlake.text.buffers import Array, compiled, unpack
 from bitextlake.text.grams import longest, mix
 
-_BASE = np.uint64(0x9E3779B97F4A7C15)
 _BITS_PER_HASH = 16
 
 
@@ -46,9 +46,9 @@ class PassageIndex(NamedTuple):
     @classmethod
     def of(cls, lines: pa.Array, sentences: pa.Array, sentence_lines: Array, shortest: int, passage: int) -> Self:
         """All the texts are keys. `lines` are read as one running text, and `sentence_lines` places each sentence."""
-        powers = np.array([pow(int(_BASE), exponent, 2**64) for exponent in range(passage)], np.uint64)
+        powers = np.array([pow(int(BASE), exponent, 2**64) for exponent in range(passage)], np.uint64)
         windows = _Hashes.of(*_hash_windows(*unpack(lines), shortest, powers))
-        hashes, lengths = _hash_whole(*unpack(sentences))
+        hashes, lengths = hashes_and_lengths(sentences)
         is_wanted = (lengths >= shortest) & (lengths < passage)  # A longer one is found as a passage.
         whole = _Hashes.of(hashes[is_wanted], sentence_lines[is_wanted])
         # Nearly every window of a corpus is unknown, and a Bloom filter says so more quickly than a search.
@@ -62,51 +62,13 @@ class PassageIndex(NamedTuple):
         return Matches(row, line, kind, known_letters / letters)
 
 
-def letter_counts(keys: pa.Array) -> Array:
-    """The length of each key as the limits count it."""
-    return _hash_whole(*unpack(keys))[1]
-
-
-@compiled
-def _weight(point: Any) -> int:
-    """A Chinese character says about as much as three letters, and a Korean or Ethiopic syllable as two."""
-    if 0x3400 <= point <= 0x9FFF or 0xF900 <= point <= 0xFAFF or 0x20000 <= point <= 0x3FFFF:
-        return 3
-    return 2 if 0xAC00 <= point <= 0xD7A3 or 0x1200 <= point <= 0x137F else 1
-
-
-@compiled
-def _hash_prefixes(data: Array, start: int, end: int, prefixes: Array, length: int) -> int:
-    """Goes on from `prefixes[length]`, with each character as often as its weight. Returns the new length.
-
-    No character weighs more than its bytes, so the bytes say how much room is needed.
-    """
-    rolling = prefixes[length]
-    while start < end:
-        point, start = next_point(data, start)
-        for _ in range(_weight(point)):
-            rolling, length = rolling * _BASE + np.uint64(point), length + 1
-            prefixes[np.uint64(length)] = rolling
-    return length
-
-
-@compiled
-def _hash_whole(data: Array, offsets: Array) -> tuple[Array, Array]:
-    prefixes = np.zeros(longest(offsets) + 1, np.uint64)
-    hashes, lengths = np.empty(len(offsets) - 1, np.uint64), np.empty(len(offsets) - 1, np.int64)
-    for row in range(len(hashes)):
-        lengths[row] = _hash_prefixes(data, offsets[row], offsets[row + 1], prefixes, 0)
-        hashes[row] = mix(prefixes[lengths[row]])
-    return hashes, lengths
-
-
 @compiled
 def _hash_windows(data: Array, offsets: Array, width: int, powers: Array) -> tuple[Array, Array]:
     """Every window of the running text, and the line in which it starts."""
     size = offsets[-1] - offsets[0]
     hashes, lines, length = np.zeros(size + 1, np.uint64), np.empty(size, np.int32), 0
     for line in range(len(offsets) - 1):
-        start, length = length, _hash_prefixes(data, offsets[line], offsets[line + 1], hashes, length)
+        start, length = length, hash_prefixes(data, offsets[line], offsets[line + 1], hashes, length)
         lines[start:length] = line
     count = max(0, length - width + 1)
     for at in range(count):
@@ -144,7 +106,7 @@ def _find(data: Array, offsets: Array, index: PassageIndex) -> Array:
     numbers: list[Any] = [np.int64(0)][:0]
     bloom, shortest, passage, power = index.bloom, index.shortest, index.passage, index.powers[index.shortest]
     for row in range(len(offsets) - 1):
-        length = _hash_prefixes(data, offsets[row], offsets[row + 1], prefixes, 0)
+        length = hash_prefixes(data, offsets[row], offsets[row + 1], prefixes, 0)
         count, first = length - shortest + 1, 0
         for at in range(count + 1):
             if at < count:
