@@ -11,6 +11,7 @@ EN, DE = PAIRS[0]
 LONG = " ".join(src for src, _ in unlike_pairs(20))
 LIBRARY = "I am going to the library tomorrow."
 FRENCH = "Le pont sur la rivière est fermé aujourd'hui à cause des travaux."
+BODY = "Board of Health and Welfare"
 RUSSIAN = "Мост через реку сегодня закрыт из-за ремонтных работ."
 
 
@@ -29,12 +30,53 @@ def model(request):
         ("en-bs", "It is a nice day in our town today.", "Danas je lijep dan u našem gradu.", []),
         ("en-cnr", "It is a nice day in our town today.", "Danas je lijep dan u našem gradu.", []),
         ("en-zh", LIBRARY, "我明天去图书馆。", []),
+        ("en-zh", "No one was injured in the fire.", "火災中無人受傷。", []),
+        ("en-zh", "No one was injured in the fire.", "火事でけが人はいなかった。", ["wrong_language"]),
+        ("en-zh", "We work hard to solve this.", "我哋努力解決呢樣嘢", ["wrong_language"]),
+        ("en-zh", "Thanks", "唔该", ["wrong_language"]),
+        ("en-yue", "We work hard to solve this.", "我哋努力解決呢樣嘢", []),
+        ("en-ro", "What are the ingredients?", "Care sunt ingredientele?", []),
+        ("en-ro", "What are the ingredients?", "Where is the nearest station?", ["wrong_language"]),
+        ("en-de", f"She has worked for a long time at the {BODY}.", f"Sie arbeitet seit langem beim {BODY}.", []),
+        (
+            "en-de",
+            f"She has worked for a long time at the {BODY}.",
+            f"Elle travaille depuis longtemps au {BODY}.",
+            ["wrong_language"],
+        ),
+        ("en-bg", "Memory cannot be allocated", "Не може да се задели памет", []),
+        (
+            "en-bg",
+            "This is the best book that I have read.",
+            "Ово је најбоља књига коју сам прочитао.",
+            ["wrong_language"],
+        ),
         ("en-tzm", EN, FRENCH, []),
         ("en-de", f"{EN} {LIBRARY} {PAIRS[2][0]}", f"{DE} {PAIRS[2][1]} {RUSSIAN} {RUSSIAN[:30]}", ["mixed_language"]),
     ],
 )
 def test_languages(model, langs, src, tgt, expected):
     assert reasons(src, tgt, langs, model, skip=["repetition"]) == expected
+
+
+def test_chinese_sides_name_the_language_found(model):
+    frame = measured(
+        [(EN, "火災中無人受傷。"), (EN, "我哋努力解決呢樣嘢"), (EN, "東京駅発新幹線運行情報")], "en-zh", model
+    )
+    assert list(frame.tgt_lang) == ["zh", "yue", "ja"]
+
+
+def test_swapped_sides_with_names_are_found_in_each_others_language():
+    [row] = measured(
+        [
+            (
+                f"Sie arbeitet seit vielen Jahren und mit großer Freude beim {BODY}.",
+                f"She has worked for years at the {BODY}.",
+            )
+        ],
+        "en-de",
+    ).itertuples()
+    assert (row.src_language, row.tgt_language, row.tgt_lang) == ("wrong", "wrong", "en")
 
 
 def test_capitals_change_nothing(model):

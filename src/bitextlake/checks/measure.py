@@ -3,19 +3,24 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from bitextlake.base.schema import PAIR_KEY
 from bitextlake.checks.content import content_columns
+from bitextlake.checks.garbled import garbled
 from bitextlake.engine.batches import split_by
-from bitextlake.text.buffers import Array
-from bitextlake.text.lid.identifier import OUTCOMES, SHORT, Identifier
+from bitextlake.text.buffers import Array, mask
+from bitextlake.text.lid.cantonese import is_cantonese
+from bitextlake.text.lid.identifier import MIXED, OUTCOMES, RIGHT, SHORT, WRONG, Findings, Identifier
+from bitextlake.text.lid.names import without_names
 from bitextlake.text.scripts import census
 
 VERSION = 3
 MIN_LETTERS = 16
 """No identifier is asked about a side with fewer letters."""
+_UNMIXED_FROM = 0.9
 _FROM_CENSUS = ("script", "non_latin", "chars", "letters", "length")
 
 
@@ -30,22 +35,50 @@ def measure(sources: pa.Array, targets: pa.Array, lang_pair: str, identifiers: d
     columns: dict[str, Any] = {}
     codes = lang_pair.split("-")
     both = [census(sources, codes[0]), census(targets, codes[1])]
-    for side, texts, counts, code in zip(("src", "tgt"), (sources, targets), both, codes, strict=True):
-        outcomes, langs, shares = identify(texts, counts.letters, code, identifiers.get(code))
+    sides = [("src", sources, targets), ("tgt", targets, sources)]
+    for (side, texts, others), counts, code in zip(sides, both, codes, strict=True):
+        outcomes, langs, shares = identify(texts, counts.letters, code, identifiers.get(code), others)
         columns |= {f"{side}_language": outcomes, f"{side}_lang": langs, f"{side}_share": shares}
         columns |= {f"{side}_{name}": getattr(counts, name) for name in _FROM_CENSUS}
 
+    columns["garbled"] = garbled(sources, targets, codes)
     return columns | content_columns(sources, targets, both, codes)
 
 
-def identify(texts: pa.Array, letters: Array, code: str, identifier: Identifier | None) -> list[pa.Array]:
-    """Each distinct text is identified once, in lower case, so that capitals cannot change a verdict."""
+def identify(
+    texts: pa.Array, letters: Array, code: str, identifier: Identifier | None, others: pa.Array | None = None
+) -> list[pa.Array]:
+    """The outcome, language and share of each text. `others` are their translations, which show what is a name."""
     if not identifier:
         return [pa.repeat("unchecked", len(texts)), pa.nulls(len(texts), pa.string()), pa.repeat(0.0, len(texts))]
-    asked = pc.if_else(letters >= MIN_LETTERS, pc.utf8_lower(texts), None).dictionary_encode()
+    outcomes, langs, shares = _ask(identifier, pc.if_else(letters >= MIN_LETTERS, texts, None), code)
+    is_foreign = np.isin(outcomes, (WRONG, MIXED))
+    if others is not None and is_foreign.any():
+        rests = pa.array(
+            map(_own_words, *(side.filter(is_foreign).to_pylist() for side in (texts, others))), pa.string()
+        )
+        again = _ask(identifier, rests, code)
+        is_cleared = mask(rests.is_valid()) & np.isin(again.outcomes, (RIGHT, SHORT))
+        # Where foreign text is left, the names were not all that made a side mixed.
+        is_cleared &= (outcomes[is_foreign] == WRONG) | (again.outcomes == SHORT) | (again.shares >= _UNMIXED_FROM)
+        is_foreign[is_foreign] = is_cleared
+        outcomes[is_foreign], shares[is_foreign] = again.outcomes[is_cleared], again.shares[is_cleared]
+        langs = pc.replace_with_mask(langs, is_foreign, again.langs.filter(is_cleared))
+    if code == "zh":
+        found = is_cantonese(texts)
+        outcomes[found], shares[found], langs = WRONG, 0, pc.if_else(found, "yue", langs)
+    return [pa.array(OUTCOMES).take(outcomes), langs, pa.array(shares)]
+
+
+def _own_words(text: str, other: str) -> str | None:
+    """None if names are no part of the text, or all of it."""
+    rest = without_names(text, other)
+    return rest if rest != text and any(map(str.isalpha, rest)) else None
+
+
+def _ask(identifier: Identifier, texts: pa.Array, code: str) -> Findings:
+    """Each distinct text is identified once, in lower case, so that capitals do not mislead. A null is short."""
+    asked = pc.utf8_lower(texts).dictionary_encode()
     outcomes, langs, shares = identifier.identify(asked.dictionary, code)
-    return [
-        pa.array(OUTCOMES).take(pa.array(outcomes).take(asked.indices).fill_null(SHORT)),
-        langs.take(asked.indices),
-        pa.array(shares).take(asked.indices).fill_null(0.0),
-    ]
+    rows = asked.indices.fill_null(len(outcomes)).to_numpy()
+    return Findings(np.append(outcomes, SHORT)[rows], langs.take(asked.indices), np.append(shares, 0.0)[rows])

@@ -8,10 +8,14 @@ from bitextlake.checks.rule import Rule, Share, either_side
 
 
 class LanguageRule(Rule):
-    min_letters: int = Field(16, ge=16, description="The language of a side with fewer letters does not count.")
+    min_letters: int = Field(
+        16, ge=16, description="The language of a side with fewer letters does not count, unless it is Cantonese."
+    )
 
     def is_found(self, pairs: Any, side: str, outcome: str) -> Any:
-        return (pairs[f"{side}_language"] == outcome) & (pairs[f"{side}_letters"] >= self.min_letters)
+        # Cantonese is told by words of its own, which are as certain in a short side.
+        counts = (pairs[f"{side}_letters"] >= self.min_letters) | (pairs[f"{side}_lang"] == "yue")
+        return (pairs[f"{side}_language"] == outcome) & counts
 
 
 class WrongLanguage(LanguageRule):

@@ -14,8 +14,18 @@ from bitextlake.base.languages import language
 from bitextlake.engine.base import Shipped
 from bitextlake.engine.session import ship_file
 from bitextlake.methods.lid.predictor import Predictor
-from bitextlake.text.buffers import Array
-from bitextlake.text.lid.identifier import MIXED, RIGHT, SHORT, WRONG, Findings, Identifier, close_languages
+from bitextlake.text.buffers import Array, mask
+from bitextlake.text.lid.identifier import (
+    MIXED,
+    RIGHT,
+    SHORT,
+    WRONG,
+    Findings,
+    Identifier,
+    close_languages,
+    doubts,
+    halves,
+)
 
 PLAUSIBLE_FROM = 0.01
 """The expected languages need only this probability: a model's first choice is often a neighbour of theirs."""
@@ -95,9 +105,8 @@ class FastText(Identifier):
 
     def _are_mixed(self, texts: Sequence[str], expected: str) -> Array:
         """Whether one half is surely in the expected language, and the other surely in another."""
-        cuts = [max(text.rfind(" ", 0, len(text) // 2 + 1), len(text) // 3) for text in texts]
-        halves = [half for text, cut in zip(texts, cuts, strict=True) for half in (text[:cut], text[cut:])]
-        _, best, share = (values.reshape(-1, 2) for values in self._predict(pa.array(halves, pa.string()), expected))
+        parts = pa.array([half for text in texts for half in halves(text)], pa.string())
+        _, best, share = (values.reshape(-1, 2) for values in self._predict(parts, expected))
         is_foreign = (best >= SURE_FROM) & (share < PLAUSIBLE_FROM)
         return np.asarray(is_foreign.any(axis=1) & (share >= SURE_FROM).any(axis=1))
 
@@ -106,6 +115,12 @@ class FastText(Identifier):
         predictor, codes = _load(self._local_path(), self.fingerprint)
         chances = predictor.chances(texts)
         group = [column for column, code in enumerate(codes) if code in close_languages(expected)]
+        own = min(group, key=lambda column: codes[column] != expected)
+        for other, pattern in doubts(expected).items():
+            rows = np.flatnonzero(~mask(pc.match_substring_regex(texts, pattern)))
+            for column in (column for column, code in enumerate(codes) if code == other):
+                chances[rows, own] += chances[rows, column]
+                chances[rows, column] = 0
         label = chances.argmax(axis=1)
         share = np.minimum(chances[:, group].sum(axis=1, dtype=np.float64), 1)
         return label, chances[np.arange(len(label)), label], share

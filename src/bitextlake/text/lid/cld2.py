@@ -1,23 +1,35 @@
 """Google's Compact Language Detector 2. Its model is part of the library."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import version
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pycld2
 
 from bitextlake.base.languages import language
-from bitextlake.base.resources import conf
 from bitextlake.text.buffers import mask
-from bitextlake.text.lid.identifier import MIXED, RIGHT, SHORT, WRONG, Findings, Identifier, close_languages
+from bitextlake.text.lid.identifier import (
+    MIXED,
+    RIGHT,
+    SHORT,
+    WRONG,
+    Findings,
+    Identifier,
+    close_languages,
+    doubts,
+    halves,
+)
 
 MIXED_FROM_PERCENT = 30
 """A side is mixed when at least this much of it is in other languages."""
-
-_DOUBTS = conf("languages")["cld2_doubts"]
+CLEAR_FROM_SCORE = 1000
+"""Below this score for another language, the hint is given more firmly."""
+ENGLISH_FROM_SCORE = 850
+"""CLD2 falls back on English when little fits. Real English mostly scores above this."""
 
 
 @cache
@@ -27,12 +39,12 @@ def _codes() -> dict[str, str]:
     return {code: standard for code in codes if (standard := language(code))}
 
 
-def _detect(text: str, hint: str | None = None) -> Any:
-    """The second argument says that the text is plain, and not HTML. Keywords would cost a tenth of the time."""
+def _detect(text: str, **options: Any) -> Any:
+    """The second argument says that the text is plain, and not HTML."""
     try:
-        return pycld2.detect(text, True, None, hint)
+        return pycld2.detect(text, True, **options)
     except pycld2.error:  # It refuses control characters, and non-characters such as U+FDD0.
-        return pycld2.detect("".join(filter(str.isprintable, text)), True, None, hint)
+        return pycld2.detect("".join(filter(str.isprintable, text)), True, **options)
 
 
 def likeliest(text: str) -> str | None:
@@ -49,10 +61,8 @@ class Cld2(Identifier):
         return frozenset(_codes().values())
 
     def identify(self, texts: pa.Array, expected: str) -> Findings:
-        codes = _codes()
-        own = {code: standard for code, standard in codes.items() if standard in close_languages(expected)}
-        hint = min(own, key=lambda code: (codes[code] != expected, code))
-        langs, detect = [], pycld2.detect
+        expectation = _Expectation(expected)
+        langs, own, detect = [], expectation.own, pycld2.detect
         for text in texts.cast(pa.binary()).to_pylist():
             try:  # Nearly every text ends here, and a call of our own would add a tenth.
                 first, second, _ = detect(text, True)[2]
@@ -62,16 +72,58 @@ class Cld2(Identifier):
 
         outcomes, shares = np.full(len(texts), RIGHT), np.ones(len(texts))
         unsure = np.flatnonzero(mask(pa.array(langs, pa.string()).is_null()))
-        doubts = _DOUBTS.get(expected, {})
         for row, text in zip(unsure.tolist(), texts.take(unsure).to_pylist(), strict=True):
-            # A hint tips only close calls, which is the benefit of the doubt that a pair deserves.
-            parts = _detect(text, hint)[2]
-            ours = theirs = 0
-            for _, code, percent, _ in parts:
-                if code in own or (code in doubts and not re.search(doubts[code], text)):
-                    ours += percent
-                elif code in codes:
-                    theirs += percent
-            outcomes[row] = (MIXED if theirs >= MIXED_FROM_PERCENT else RIGHT) if ours else WRONG if theirs else SHORT
-            langs[row], shares[row] = codes.get(parts[0][1]), ours / (ours + theirs or 1)
+            outcomes[row], langs[row], shares[row] = expectation.judge(text)
         return Findings(outcomes, pa.array(langs, pa.string()), shares)
+
+
+class _Reading(NamedTuple):
+    """The likeliest language, the percentages in the expected one and in others, and the score of the first other."""
+
+    lang: str | None
+    ours: int
+    theirs: int
+    score: float
+
+
+class _Expectation:
+    """Gives the benefit of the doubt to a text that CLD2 did not at once find to be in the expected language."""
+
+    def __init__(self, expected: str) -> None:
+        codes = _codes()
+        self.own = {code: standard for code, standard in codes.items() if standard in close_languages(expected)}
+        self._hint = min(self.own, key=lambda code: (codes[code] != expected, code))
+        self._doubts = {code: re.compile(pattern) for code, pattern in doubts(expected).items()}
+
+    def judge(self, text: str) -> tuple[int, str | None, float]:
+        """Its outcome, its likeliest language, and the share of the expected one."""
+        lang, ours, theirs, score = self._read(text, firmly=False)
+        if theirs and score < CLEAR_FROM_SCORE:
+            lang, ours, theirs, score = self._read(text)
+        if ours:
+            return MIXED if theirs >= MIXED_FROM_PERCENT else RIGHT, lang, ours / (ours + theirs)
+        if is_guess := not theirs:
+            lang, ours, theirs, score = self._read(text, guess=True)
+            if ours or not theirs:
+                return SHORT, None, 0.0
+        if lang == "en" and score < ENGLISH_FROM_SCORE:
+            is_wrong = all(self._foreign_halves(text))
+        else:
+            is_wrong = not is_guess or any(self._foreign_halves(text))
+        return (WRONG, lang, 0.0) if is_wrong else (SHORT, None, 0.0)
+
+    def _foreign_halves(self, text: str) -> Iterator[bool]:
+        return (not self._read(half, guess=True, firmly=False).ours for half in halves(text))
+
+    def _read(self, text: str, *, guess: bool = False, firmly: bool = True) -> _Reading:
+        """A hint tips only close calls. It weighs more when it is also given as a page's declared language."""
+        hints = {"hintLanguage": self._hint} | ({"hintLanguageHTTPHeaders": self._hint} if firmly else {})
+        langs, ours, theirs, first_score = [], 0, 0, 0.0
+        for _, found, percent, score in _detect(text, bestEffort=guess, **hints)[2]:
+            code = self._hint if found in self._doubts and not self._doubts[found].search(text) else found
+            langs.append(_codes().get(code))
+            if code in self.own:
+                ours += percent
+            elif code in _codes():
+                theirs, first_score = theirs + percent, first_score or score
+        return _Reading(langs[0], ours, theirs, first_score)

@@ -29,6 +29,17 @@ def close_languages(code: str) -> frozenset[str]:
     return frozenset(variety for member in group for variety in codes_of(member))
 
 
+def doubts(expected: str) -> dict[str, str]:
+    """The languages that it is mistaken for, each with a pattern that a text in that language would match."""
+    return dict(conf("languages")["doubts"].get(expected, {}))
+
+
+def halves(text: str) -> tuple[str, str]:
+    """Cut at a space, if there is one shortly before the middle."""
+    cut = max(text.rfind(" ", 0, len(text) // 2 + 1), len(text) // 3)
+    return text[:cut], text[cut:]
+
+
 class Identifier(ABC):
     """It is sent to the executors, so a model is loaded on first use there, once per worker."""
 

@@ -1,0 +1,27 @@
+"""Tells written Cantonese from Mandarin, which CLD2 cannot, by the grammatical words of each."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bitextlake.base.resources import conf
+from bitextlake.text.buffers import Array, mask
+
+SURE_WEIGHT = 4
+"""So a Mandarin sentence may still mention a Cantonese word."""
+
+_SURE, _LIKELY, _MANDARIN, _NEITHER = (
+    "|".join(" ".join(conf("languages")["cantonese"][name]).split())
+    for name in ("sure", "likely", "mandarin", "neither")
+)
+
+
+def is_cantonese(texts: pa.Array) -> Array:
+    """However short a text is."""
+    flags = mask(pc.match_substring_regex(texts, f"{_SURE}|{_LIKELY}"))
+    if flags.any():
+        found = pc.replace_substring_regex(texts.filter(flags), _NEITHER, "_")
+        sure, likely, mandarin = (
+            pc.count_substring_regex(found, one).to_numpy() for one in (_SURE, _LIKELY, _MANDARIN)
+        )
+        flags[flags] = SURE_WEIGHT * sure + likely > mandarin
+    return flags

@@ -1,0 +1,25 @@
+"""The names and titles that a translation keeps as they are. They say nothing about its language."""
+
+import re
+
+# The letters of the Latin, Greek and Cyrillic alphabets, so that a name ends where Chinese or Thai begins.
+_WORD = re.compile("([A-Za-zÀ-ÖØ-öø-ɏΆ-ԯḀ-ỿ]+)")
+_LINKING_WORDS = 2
+
+
+def without_names(text: str, other: str) -> str:
+    """Less the words that `other` has too, with a capital in either, and the likes of `of the` between those."""
+    parts = _WORD.split(text)
+    theirs = _WORD.findall(other)
+    shared, capitalised = {word.lower() for word in theirs}, {word.lower() for word in theirs if not word.islower()}
+    after_name = None
+    for at in range(1, len(parts), 2):
+        word = parts[at].lower()
+        if word not in shared:
+            after_name = None
+        elif word != parts[at] or word in capitalised:
+            is_linked = after_name is not None and at - after_name <= 2 * _LINKING_WORDS
+            for linked in range(after_name if after_name and is_linked else at, at + 1, 2):
+                parts[linked] = ""
+            after_name = at + 2
+    return "".join(parts)
