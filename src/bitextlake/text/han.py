@@ -25,7 +25,7 @@ def sum_by_character(texts: pa.Array, values: Array) -> Array:
     """For each text, the sum of the values at its code points."""
     points = np.frombuffer("".join(texts.to_pylist()).encode("utf-32-le"), np.uint32)
     ends = np.cumsum(pc.utf8_length(texts).to_numpy())
-    return np.diff(np.concatenate([[0], np.cumsum(values[points])])[ends], prepend=0)
+    return np.asarray(np.diff(np.concatenate([[0], np.cumsum(values[points])])[ends], prepend=0))
 
 
 @cache

@@ -1,5 +1,6 @@
 """Tells written Cantonese from Mandarin, which CLD2 cannot, by the grammatical words of each."""
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -23,5 +24,5 @@ def is_cantonese(texts: pa.Array) -> Array:
         sure, likely, mandarin = (
             pc.count_substring_regex(found, one).to_numpy() for one in (_SURE, _LIKELY, _MANDARIN)
         )
-        flags[flags] = SURE_WEIGHT * sure + likely > mandarin
+        flags[flags] = SURE_WEIGHT * sure + likely >= np.maximum(mandarin, 1)
     return flags
