@@ -7,12 +7,18 @@ import pyarrow.compute as pc
 
 from bitextlake.fixes.fix import Fix, Use
 from bitextlake.fixes.shipped.escapes import TREEBANK_BRACKETS
-from bitextlake.fixes.spacing.need import shows_need
+from bitextlake.fixes.spacing.need import MIN_LINES, shows_need
 from bitextlake.fixes.spacing.punctuation import FULL_WIDTH, INVISIBLE, STOPS, join_punctuation
 from bitextlake.fixes.spacing.typography import typography
 from bitextlake.text.buffers import Array, mask
 
 _LOWERED_BRACKETS = {name.lower(): bracket for name, bracket in TREEBANK_BRACKETS.items()}
+_IN_WORD = r"""[^] .)"']"""
+"""Some tokenisers leave brackets and quotes alone, and the stops that follow them."""
+_WIDE_STOP = " [，。：；？！] |[）”》%] [，。]"
+_ENGLISH_CLITIC = "[A-Za-z] (?:n't|'s|'re|'ll|'ve)(?:[ ,.?!]|$)"
+"""No writer has these two, so a few show that a detokeniser has done its work by halves."""
+_MIN_UNMISTAKABLE = 0.01
 _OVERWHELMING = 4
 
 
@@ -26,31 +32,41 @@ class Detokenise(Fix):
         stops = f"{STOPS}，。、？！" if self._style.is_french else f"{STOPS}，。、？！?!"
         others = "" if self._style.is_french else "|[:;»«]"
         percent = "" if self._style.spaces_percent else "|%"
-        # Python's and Arrow's regular expressions read these three alike.
-        self._loose_stop = re.compile(f" [{stops}](?: |$)")
-        self._tight_stop = re.compile(f"[^ .][,،，。、](?: |$|[^ -~])|[^ .]{{4}}[{stops}]$")
+        # Python's and Arrow's regular expressions read these alike.
+        self._unmistakable = re.compile(f"{_WIDE_STOP}|{_ENGLISH_CLITIC}" if language == "en" else _WIDE_STOP)
+        self._loose_stop = re.compile(f"[^.] [{stops}](?: [^.]|$)")
+        self._tight_stop = re.compile(f"{_IN_WORD}(?:[,،] |[，。])|{_IN_WORD}{{4}}[{stops}]$")
         self._loose = re.compile(
             rf"(?:^| )(?:[][{stops}(){FULL_WIDTH}{INVISIBLE}\"'„“”‘’¿¡]{others}{percent}|\.\.\.|``|''|-[lr][rsc]b-"
-            r"|n['’]t|['’](?:s|t|re|ve|ll|d|m))(?: |$)|(?:^| )(?:[cdjlmnstCDJLMNST]|[qQ]u|[a-z]{1,3}ll)' |[$£] [0-9]"
+            r"|n['’]t|['’](?:s|t|re|ve|ll|d|m))(?: |$)|(?:^| )(?:[cdjlmnstCDJLMNST]|[qQ]u|[a-z]{1,3}ll)['’] |[$£] [0-9]"
         )
 
     def signs(self) -> str:
         return " "
 
     def suspects(self, texts: pa.Array) -> Array:
-        return mask(pc.match_substring_regex(texts, self._loose.pattern))
+        return mask(pc.match_substring_regex(texts, f"{self._loose.pattern}|{self._unmistakable.pattern}"))
 
     def repair(self, text: str) -> str:
-        while len(self._loose.findall(text)) > len(self._tight_stop.findall(text)):
-            tokens = text.split(" ")
-            joined = join_punctuation([_LOWERED_BRACKETS.get(token, token) for token in tokens], self._style)
+        while self._is_tokenised(text):
+            joined = join_punctuation([_LOWERED_BRACKETS.get(token, token) for token in text.split()], self._style)
             if joined == text:
                 break
             text = joined
         return text
 
     def is_needed(self, sample: pa.Array) -> bool:
+        unmistakable = mask(pc.match_substring_regex(sample, self._unmistakable.pattern)).sum()
+        if unmistakable >= max(MIN_LINES, _MIN_UNMISTAKABLE * len(sample)):
+            return True
         lines = sample.filter(pc.match_substring_regex(sample, self._loose_stop.pattern))
         lines = lines.filter(pc.invert(pc.match_substring_regex(lines, self._tight_stop.pattern)))
         marks = mask(pc.count_substring_regex(lines, self._loose.pattern))
-        return shows_need(marks, len(sample), _OVERWHELMING)
+        # Many writers of Hindi and its neighbours put a space before their full stop, and before nothing else.
+        others = marks - mask(pc.count_substring(lines, " ।"))
+        return shows_need(marks[others > 0], len(sample), _OVERWHELMING)
+
+    def _is_tokenised(self, text: str) -> bool:
+        """The file may have ordinary lines too, and those the odd stray space."""
+        tight = len(self._tight_stop.findall(text))
+        return bool(self._unmistakable.search(text)) or len(self._loose.findall(text)) > tight

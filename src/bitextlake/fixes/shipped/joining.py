@@ -60,13 +60,13 @@ class JoinWords(Fix):
             return False
         lines = sample.filter(pc.match_substring_regex(sample, script.words_in_a_row))
         spaces = mask(pc.count_substring(lines, " "))
-        is_plain = mask(pc.utf8_length(lines)) <= script.usual_word * (spaces + 1) + spaces
+        is_plain = mask(pc.utf8_length(lines)) <= 1.25 * script.usual_word * (spaces + 1) + spaces
         return shows_need(spaces[is_plain], len(sample), _OVERWHELMING)
 
     def _joined(self, text: str) -> str:
         """For a line that does not show its real spaces."""
         script = SCRIPTS[self.language]
-        words = join_punctuation(script.spelled_out(text).split(" "), self._style).split(" ")
+        words = join_punctuation(script.with_whole_words(text).split(" "), self._style).split(" ")
         return words[0] + "".join(
             f" {word}" if script.is_spaced(last, word) else word for last, word in pairwise(words)
         )

@@ -35,7 +35,8 @@ _NOT_A_SUBTITLE = re.compile(
     r"|\$[^$\\]{0,40}\\[Nh][^$]{0,40}\$"
     r"""|(?<!\S)["'`“„«‘]\\[Nh]["'`”“»’]|^\\[Nh]$"""
 )
-_SURE_BREAK = re.compile(r"\\N|\\h(?![a-z ])|[\d.]\\h")
+# A manual that speaks of `\N` sets it off with spaces, or ends with it.
+_SURE_BREAK = re.compile(r"\S\\N.|[,.?!]\\N|\\N[-A-Za-zÀ-ӿ]|\\h[-\\\dA-ZÀ-ӿ?!:;»]|[\d.]\\h.")
 _IDEOGRAPHIC = re.compile("[\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f]{2}")
 
 

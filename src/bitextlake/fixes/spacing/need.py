@@ -2,7 +2,7 @@
 
 from bitextlake.text.buffers import Array
 
-MIN_SHARE = 0.07
+MIN_SHARE = 0.08
 """So that a file in which a tenth of the lines are damaged passes, whichever of its lines are drawn."""
 MIN_LINES = 3
 

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from bitextlake.fixes.spacing.quotes import BOTH, LEFT, QUOTES, RIGHT, quote_joins
 from bitextlake.fixes.spacing.typography import Typography
 
-STOPS = ".,،؛؟।॥۔։።፣။၊។"
+STOPS = ".,،؛؟।॥۔։።፣။၊"
 FULL_WIDTH = "，。、；：？！（）《》〈〉「」『』【】〔〕・"
 INVISIBLE = "\u200b\u200c\u200d"
 
@@ -35,13 +35,17 @@ def join_punctuation(words: Sequence[str], style: Typography) -> str:
     if quotes := [at for at in places if at not in joins]:
         for at, join in quote_joins(tokens, quotes, style).items():
             joins[at] = 0 if style.is_french and tokens[at] in "«»‹›" else join
+    if style.language in ("zh", "yue", "ja"):
+        joins |= {at: BOTH for at in places if tokens[at] in ("“", "”", "…")}
     if style.language == "en":
         joins |= {
             at: LEFT for at, word in enumerate(tokens) if len(word) == 2 and (tokens[at - 1].lower(), word) in _SLANG
         }
-        # Moses writes `o 'clock`. But the line may be only half tokenised, and have `a 'quoted word'`.
-        if not any(tokens[at][-1] == "'" and tokens[at] not in QUOTES for at in places):
-            joins |= {at: LEFT for at in places if tokens[at - 1][-1:].isalpha() and _WORD_END.fullmatch(tokens[at])}
+        # Moses writes `o 'clock` and `Hawai 'i`, but the Treebank `a 'quoted word '`.
+        quotes_singly = any(tokens[at][-1] == "'" for at in places)
+        for at in places:
+            if _WORD_END.fullmatch(tokens[at]) and tokens[at - 1][-1:].isalpha():
+                joins[at] |= LEFT if not quotes_singly or tokens[at - 1] in ("o", "O", "d", "D") else 0
     for at in places:
         tokens[at] = _TREEBANK_QUOTES.get(tokens[at], tokens[at])
     spaces = [" "] * len(tokens)
@@ -65,6 +69,8 @@ def _joins(tokens: Sequence[str], at: int, style: Typography) -> int:
         return RIGHT if not before else 0 if style.is_french and "." not in token else LEFT
     if token[0] == "-" and token[1].isalpha() and (before in QUOTES or before in (")", "%", "+")):
         return LEFT
+    if style.hyphened_clitic.fullmatch(token):
+        return LEFT if token[0] == "-" else RIGHT
     if _CLITIC.fullmatch(token):
         return 0 if style.apostrophe_before.match(f"{token[1:]} {after}") else LEFT
     if token[-1] in "'’" and style.apostrophe_inside.fullmatch(f"{token[-21:-1]} {after[:20]}"):
@@ -86,6 +92,8 @@ def _sign_joins(before: str, sign: str, after: str, style: Typography) -> int:
         return LEFT if follows_number and not style.spaces_percent else 0
     if sign == "-":
         return BOTH if style.hyphen_inside.fullmatch(f"{before[-20:]} {after[:20]}") else 0
+    if sign == "—":
+        return BOTH if "—" in (before, after) else 0  # The two halves of a Chinese dash
     if sign == "–":
         return BOTH if follows_number and precedes_number else 0
     if sign == "&":

@@ -1,0 +1,115 @@
+"""The fixes for tokenised text together, on what real tokenisers make of NTREX and on random tokens."""
+
+import random
+import re
+
+import pyarrow as pa
+import pytest
+import rjieba
+from icu4py.breakers import WordBreaker
+from sacrebleu.tokenizers.tokenizer_ja_mecab import TokenizerJaMecab
+from sacremoses import MosesTokenizer
+
+from bitextlake.base.languages import language
+from bitextlake.fixes.repairing import fix_for, repairer
+from tests.fixing import fixed, ntrex
+
+SPACED = (
+    "arb bos bul ces deu ell eng est fas fra hin hrv isl ita lav lit mkd mlt mon pol por ron rus slv sqi srp-Cyrl "
+    "srp-Latn tur"
+)
+UNSPACED = "zho-CN jpn tha lao"
+SLICE = slice(1000, None, 10)
+"""The fixes were developed on the lines before it."""
+
+
+def share_restored(damaged, published, code, *further):
+    restored = fixed(damaged, code, *further)
+    assert fixed(restored, code, *further) == restored
+    return sum(map(str.__eq__, restored, fixed(published, code))) / len(published)
+
+
+def is_needed(name, lines, code):
+    return fix_for(name, code).is_needed(pa.array(fixed(lines, code)))
+
+
+def as_subtitle(line, chance):
+    """With a break for one of its spaces, or else between two ideographs."""
+    if gaps := list(re.finditer("(?<=[!-\u2fff]) |(?<=[一-鿿])(?=[一-鿿])", line)):
+        gap = chance.choice(gaps)
+        line = f"{line[: gap.start()]}\\N{line[gap.end() :]}"
+    return chance.choice(["%s", r"{\an8}%s", r"{\i1}%s{\i0}", r"{\pos(10,20)\c&H00FFFF&}%s", "{y:i}%s"]) % line
+
+
+def icu(code):
+    return lambda line: " ".join(WordBreaker(line, code))
+
+
+@pytest.mark.parametrize("name", SPACED.split())
+def test_what_moses_did_is_undone(data, name):
+    code, published = language(name), fixed(ntrex(data, name)[SLICE], language(name))
+    moses = MosesTokenizer(code)
+    tokenised = [moses.tokenize(line, aggressive_dash_splits=True, return_str=True) for line in published]
+    assert is_needed("detokenise", tokenised, code)
+    # The Arabic often lacks the space after a comma, and tokenising leaves no trace of that.
+    assert share_restored(tokenised, published, code, "detokenise") >= (0.85 if name == "arb" else 0.9)
+
+    pulled_apart = [re.sub(r"&(#?)(\w+);", r"& amp ; \1\2 ;", line) for line in tokenised]
+    unescaped = [moses.tokenize(line, escape=False, return_str=True) for line in published]
+    assert share_restored(pulled_apart, unescaped, code) >= 0.98
+
+
+@pytest.mark.parametrize(
+    ("name", "make_segmenter"),
+    [
+        ("zho-CN", lambda: lambda line: " ".join(rjieba.cut(line))),
+        ("zho-CN", lambda: " ".join),
+        ("jpn", lambda: icu("ja")),
+        ("tha", lambda: icu("th")),
+        ("lao", lambda: icu("lo")),
+    ],
+)
+def test_what_a_segmenter_did_is_undone(data, name, make_segmenter):
+    code, published = language(name), fixed(ntrex(data, name)[SLICE], language(name))
+    segmented = list(map(make_segmenter(), published))
+    assert is_needed("join_words", segmented, code)
+    assert share_restored(segmented, published, code, "join_words", "detokenise") >= 0.9
+
+
+def test_what_mecab_did_is_undone_but_for_the_spaces_that_it_drops(data):
+    published = [line for line in fixed(ntrex(data, "jpn")[SLICE], "ja") if not re.search("[^ -~] | [^ -~]", line)]
+    segmented = list(map(TokenizerJaMecab(), published))
+    assert is_needed("join_words", segmented, "ja")
+    assert share_restored(segmented, published, "ja", "join_words", "detokenise") >= 0.95
+
+
+@pytest.mark.parametrize("name", f"{SPACED} {UNSPACED}".split())
+def test_subtitles_come_back(data, name):
+    code, chance = language(name), random.Random(0)
+    published = fixed(ntrex(data, name)[SLICE], code)
+    assert share_restored([as_subtitle(line, chance) for line in published], published, code) >= 0.98
+
+
+@pytest.mark.parametrize("name", f"{SPACED} {UNSPACED}".split())
+def test_published_text_needs_nothing(data, name):
+    code = language(name)
+    texts, changed_by = repairer(code, ["moses_escapes", "subtitle_tags"]).apply(pa.array(ntrex(data, name)))
+    assert not changed_by
+    assert not fix_for("detokenise", code).is_needed(texts)
+    assert not fix_for("join_words", code).is_needed(texts)
+
+
+PIECES = r"""a s t l n't 's l' O word Word 5 30 . , ? : ... " ' ’ “ ” „ « » `` '' ( ) - / % $ & amp quot ; # @ @-@ @.@
+-LRB- -rrb- {\an8} {y:i} { } \ \N \h | ▁ 我 我们 天黑前 。 ， は ฝน ตก แต่ ๆ"""
+
+
+@pytest.mark.parametrize("code", ["en", "fr", "tr", "zh", "ja", "th"])
+def test_fixing_twice_changes_nothing(code):
+    chance, pieces = random.Random(code), PIECES.split()
+    texts = [
+        "".join(piece + chance.choice(["", " ", " ", " ", "   "]) for piece in chance.choices(pieces, k=count % 12))
+        for count in range(1500)
+    ]
+    once = fixed(texts, code, "detokenise", "join_words")
+    assert once != fixed(texts, code)
+    assert fixed(once, code, "detokenise", "join_words") == once
