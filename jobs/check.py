@@ -18,7 +18,7 @@ from bitextlake.corpus.scores import ALIGNMENT
 from bitextlake.corpus.tables import FAILURES, SCORES
 from bitextlake.corpus.unfinished import CurationStep
 from bitextlake.corpus.verdicts import failed_checks
-from bitextlake.curation.checking import Decide, Measure, text_rules
+from bitextlake.curation.checking import Decide, Measure, check_files_of_rules
 from bitextlake.curation.summary import check_summary
 from bitextlake.lake import LakeView, Runner
 from bitextlake.lake.state import Settings
@@ -87,7 +87,7 @@ class Check(RuleOptions, CuratingJob):
             raise UserError(f"check: {error}.") from None
         if self.scorer:
             self.check_files_of(self.scorer)
-        text_rules(self)
+        check_files_of_rules(self)
         identifier = identifier_named(self.lid_model)
         held = list(dict.fromkeys(key.lang_pair for key in self.corpus_keys(lake)))
         for code in unknown_languages(identifier, [self.lang_pair] if self.lang_pair else held):

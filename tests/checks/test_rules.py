@@ -31,7 +31,7 @@ def model(request):
         ("en-cnr", "It is a nice day in our town today.", "Danas je lijep dan u našem gradu.", []),
         ("en-zh", LIBRARY, "我明天去图书馆。", []),
         ("en-zh", "No one was injured in the fire.", "火災中無人受傷。", []),
-        ("en-zh", "No one was injured in the fire.", "火事でけが人はいなかった。", ["wrong_language"]),
+        ("en-zh", "No one was injured in the fire.", "火事でけが人はいなかった。", ["wrong_language", "wrong_script"]),
         ("en-zh", "We work hard to solve this.", "我哋努力解決呢樣嘢", ["wrong_language"]),
         ("en-zh", "Thanks", "唔该", ["wrong_language"]),
         ("en-yue", "We work hard to solve this.", "我哋努力解決呢樣嘢", []),
@@ -150,7 +150,7 @@ def test_a_block_list_matches_whole_words_in_any_script(work):
         ("def shouts(src, tgt): return True", "no function marked"),
         ("\nimport nothing_of_this_name", r"ModuleNotFoundError.*\(p.py, line 2\)"),
         ("import os\nos.environ['NO_SUCH_VARIABLE']", r"KeyError.*\(p.py, line 2\)"),
-        ("from bitextlake.checks.custom import rule\n@rule\ndef too_long(src, tgt): pass", "built-in reason"),
+        ("from bitextlake.checks.custom import rule\n@rule\ndef fuzzy_duplicate(src, tgt): pass", "built-in reason"),
     ],
 )
 def test_bad_plugins(work, code, message):

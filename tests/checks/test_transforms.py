@@ -1,7 +1,7 @@
 import pytest
 
-from bitextlake.checks.custom import TextRules
 from bitextlake.checks.options import RULES, CheckOptions
+from bitextlake.checks.rule_set import RuleSet
 from bitextlake.checks.transforms import Profile, count_failures, failures
 from bitextlake.engine.rows import small_frame
 
@@ -19,7 +19,7 @@ def test_each_corpus_is_judged_by_its_own_ratio_and_languages(count):
     names = ["untranslated", "missing_content"]
     options = CheckOptions(skip=list(set(RULES) - set(names)))
 
-    counts = count_failures(failures(checks, checks, profiles, options, TextRules((), ())), names)
+    counts = count_failures(failures(checks, checks, profiles, RuleSet.of(options)), names)
     for number, key in enumerate(keys):
         caught = counts[key].caught if key in counts else dict.fromkeys(names, 0)
         assert caught == {"untranslated": number % 3 == 0, "missing_content": number % 2 == 0}

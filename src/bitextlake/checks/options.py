@@ -8,7 +8,7 @@ from pydantic import Field, FiniteFloat, create_model, field_validator, model_va
 from bitextlake.base.discovery import defined_in
 from bitextlake.base.errors import suggestion
 from bitextlake.base.options import Metavar, Names, Options, Paths, PathText, ScorerName
-from bitextlake.checks.rule import BLOCK_LIST_RULE, SCORE_RULES, Rule
+from bitextlake.checks.rule import BLOCK_LIST_RULE, BLOCKED_SITE, SCORE_RULES, Rule
 
 RULE_NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
 _DEFINED = defined_in("bitextlake.checks.rules", Rule)  # type: ignore[type-abstract]
@@ -42,6 +42,7 @@ class CheckOptions(_BuiltInOptions):
         None, description="A pair with a lower score fails. By default, the scorer's own threshold."
     )
     block_list: Paths = Field([], description="A file of words and phrases, one on each line, that fail a pair.")
+    block_sites: Paths = Field([], description="A file of domains or URLs. A pair that came from such a site fails.")
     rules: Annotated[dict[str, str], Metavar("NAME=CONDITION")] = Field(
         {}, description="A rule of your own: a SQL condition on pairs and checks that is true of a failing pair."
     )
@@ -59,7 +60,7 @@ class CheckOptions(_BuiltInOptions):
 
     @model_validator(mode="after")
     def _names_rules(self) -> Self:
-        known = [*RULES, *SCORE_RULES]
+        known = [*RULES, BLOCKED_SITE, *SCORE_RULES]
         for name in (*self.skip, *self.enable):
             if name not in known:
                 raise ValueError(f"there is no rule {name}. {suggestion(name, known).rstrip('.')}")
@@ -93,8 +94,8 @@ class CheckOptions(_BuiltInOptions):
 
 
 def check_rule_name(name: str) -> None:
-    """A score rule's name is free for as long as no threshold gives that reason."""
+    """The name of a built-in rule is free: the user's takes its place."""
     if not RULE_NAME.fullmatch(name):
         raise ValueError(f"{name[:70]!r} cannot name a rule. Use lower-case letters, digits and underscores")
-    if name in (*RULES, BLOCK_LIST_RULE) or name.endswith("_duplicate"):
+    if name == BLOCK_LIST_RULE or name.endswith("_duplicate"):
         raise ValueError(f"{name} is the name of a built-in reason")

@@ -4,13 +4,17 @@ from abc import abstractmethod
 from collections.abc import Callable
 from typing import Annotated, Any, ClassVar
 
+import pyarrow as pa
 from pydantic import Field
 
 from bitextlake.base.options import Options
+from bitextlake.text.buffers import Array
 
 VERSION = 2
 """Raised when an existing rule would fail other pairs. A new rule leaves it alone."""
 BLOCK_LIST_RULE = "offensive_content"
+BLOCKED_SITE = "blocked_site"
+WRONG_SCRIPT = "wrong_script"
 MISALIGNED, LOW_SCORE = SCORE_RULES = ("misaligned", "low_score")
 """The thresholds on a scorer of alignment, and on any other."""
 UNSCORED = "unscored"
@@ -33,8 +37,23 @@ class Rule(Options):
         """Uses only operators, so that it reads a Spark DataFrame and a pandas one alike.
 
         Besides the columns of `checks`, there are `usual_ratio`, the corpus's typical target length per source
-        length, and `close_languages`, which says whether the two languages are of one group.
+        length, and `close_languages`, which says whether the two languages are of one group. `wrong_script`
+        also gets `src_script_fits` and `tgt_script_fits`.
         """
+
+
+class TextRule(Rule):
+    """Reads the text in place of a measurement, so it costs nothing while it is off."""
+
+    @abstractmethod
+    def finds(self, texts: pa.Array) -> Array:
+        """Whether each side fails."""
+
+    def apply(self, sources: pa.Array, targets: pa.Array) -> Array:
+        return self.finds(sources) | self.finds(targets)
+
+    def fails(self, pairs: Any) -> Any:
+        return pairs[f"fails_{self.name}"]
 
 
 def either_side(condition: Callable[[str], Any]) -> Any:

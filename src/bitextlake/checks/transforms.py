@@ -1,8 +1,8 @@
 """Deciding on measured pairs: DataFrame in, DataFrame out."""
 
 import math
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from operator import or_
@@ -10,14 +10,19 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from bitextlake.base.ids import LINE_BITS
 from bitextlake.base.keys import Key
 from bitextlake.base.schema import PAIR_KEY
 from bitextlake.checks.custom import TextRules
-from bitextlake.checks.options import CheckOptions
-from bitextlake.engine.batches import Columns, map_batches
+from bitextlake.checks.rule import BLOCKED_SITE, TextRule
+from bitextlake.checks.rule_set import RuleSet
+from bitextlake.checks.rules.scripts import shows_its_script
+from bitextlake.checks.sites import Sites
+from bitextlake.engine.base import Shipped
+from bitextlake.engine.batches import Columns, map_batches, map_partitions, split_by
 from bitextlake.engine.ddl import ddl_of
 from bitextlake.engine.rows import small_frame
 from bitextlake.engine.users_sql import condition_on
@@ -42,7 +47,9 @@ class Profile:
 
     swapped: int = 0
     in_order: int = 0
-    ratios: dict[int, int] = field(default_factory=dict)
+    ratios: Counter[int] = field(default_factory=Counter)
+    scripts: tuple[Counter[str], Counter[str]] = field(default_factory=lambda: (Counter(), Counter()))
+    """For each side, how many show each script."""
 
 
 def profiles_of(checks: DataFrame) -> dict[Key, Profile]:
@@ -54,33 +61,93 @@ def profiles_of(checks: DataFrame) -> dict[Key, Profile]:
     in_order = right[0] | right[1]
     telling = ~wrong[0] & ~wrong[1] & (F.col("copied") < 1) & (F.least("src_letters", "tgt_letters") >= 10)
     ratio = F.when(telling, F.round(F.log(F.col("tgt_length") / F.col("src_length")) * BINS_PER_UNIT).cast("int"))
-    counted = checks.groupBy("lang_pair", "corpus", ratio).agg(
+    shown = [_script_shown(checks, side) for side in ("src", "tgt")]
+    counted = checks.groupBy("lang_pair", "corpus", ratio, *shown).agg(
         F.count("*"), F.count_if(crossed & ~in_order), F.count_if(in_order)
     )
     profiles: dict[Key, Profile] = defaultdict(Profile)
-    for lang_pair, corpus, number, count, swapped, ordered in counted.collect():
+    for lang_pair, corpus, number, *scripts, count, swapped, ordered in counted.collect():
         profile = profiles[lang_pair, corpus]
         profile.swapped += swapped
         profile.in_order += ordered
         if number is not None:
-            profile.ratios[number] = count
+            profile.ratios[number] += count
+        for counts, script in zip(profile.scripts, scripts, strict=True):
+            if script:
+                counts[script] += count
     return profiles
 
 
+def _script_shown(checks: DataFrame, side: str) -> Column:
+    """Latin letters count only in a side that has no others, and that is no name or copy."""
+    script = F.col(f"{side}_script")
+    is_borrowed = (script == "Latn") & (F.col(f"{side}_non_latin").isNotNull() | (F.col("copied") >= 1))
+    return F.when(~is_borrowed & shows_its_script(checks, side), script).alias(f"{side}_shown")
+
+
+class FittingScripts(NamedTuple):
+    """The scripts that are right for each side of one source of a corpus. Without any, the side is not checked."""
+
+    lang_pair: str
+    corpus: str
+    ordinal: int
+    src: Sequence[str]
+    tgt: Sequence[str]
+
+
+def with_script_fits(checks: DataFrame, sources: Sequence[FittingScripts]) -> DataFrame:
+    """Adds `src_script_fits` and `tgt_script_fits`. Latin letters may outnumber those of the script that fits."""
+    listed = [source._asdict() | {"src": " ".join(source.src), "tgt": " ".join(source.tgt)} for source in sources]
+    if len({(source["src"], source["tgt"]) for source in listed}) == 1:
+        rows = checks.withColumns({side: F.lit(listed[0][side]) for side in ("src", "tgt")})
+    else:
+        known = small_frame(listed, "lang_pair STRING, corpus STRING, ordinal BIGINT, src STRING, tgt STRING")
+        numbered = checks.withColumn("ordinal", F.shiftright("pair_id", LINE_BITS))
+        rows = F.broadcast(known).join(numbered, ["lang_pair", "corpus", "ordinal"], "inner")
+
+    def fits(side: str) -> Column:
+        fitting, script = F.col(side), F.coalesce(f"{side}_script", F.lit(""))
+        beside = F.coalesce(f"{side}_non_latin", script)
+        return ((fitting == "") | fitting.contains(script) | fitting.contains(beside)).alias(f"{side}_script_fits")
+
+    return rows.select(*checks.columns, fits("src"), fits("tgt"))
+
+
+def site_findings(pairs: DataFrame, sites: Shipped[Sites]) -> DataFrame:
+    """The pairs that are `blocked` and, to show that it has URLs, a few others of each corpus."""
+
+    def run(batches: Iterator[pa.RecordBatch]) -> Iterator[Columns]:
+        for _, batch in split_by((rows for _, rows in split_by(batches, "lang_pair")), "corpus"):
+            with_url, blocked = sites.value.find(batch["meta"])
+            shown = blocked | (with_url & (np.cumsum(with_url) == 1))
+            yield {name: batch[name].filter(shown) for name in PAIR_KEY} | {"blocked": blocked[shown]}
+
+    return map_partitions(pairs.select(*PAIR_KEY, "meta"), run, f"{ddl_of(pairs.select(PAIR_KEY))}, blocked BOOLEAN")
+
+
 def failures(
-    checks: DataFrame, pairs: DataFrame, profiles: Mapping[Key, Profile], options: CheckOptions, text_rules: TextRules
+    checks: DataFrame,
+    pairs: DataFrame,
+    profiles: Mapping[Key, Profile],
+    rules: RuleSet,
+    sites: DataFrame | None = None,
 ) -> DataFrame:
-    """The rows of `failures`. `pairs` is read only for the user's own rules."""
+    """The rows of `failures`. `pairs` is read only for the rules that need it, and `sites` are `site_findings`."""
     rows = checks
-    if options.rules:
+    if rules.sql:
         rows = rows.join(pairs, PAIR_KEY, "inner")
-    conditions = {name: condition_on(rows, text, f"The rule {name}") for name, text in options.rules.items()}
-    if text_rules.names:
-        rows = rows.join(_text_failures(pairs, text_rules), PAIR_KEY, "left")
-        conditions |= {name: F.col(f"fails_{name}") for name in text_rules.names}
+    conditions = {name: condition_on(rows, text, f"The rule {name}") for name, text in rules.sql.items()}
+    on_text = [rule for rule in rules.built_in.values() if isinstance(rule, TextRule)]
+    if on_text or rules.text.names:
+        rows = rows.join(_text_failures(pairs, on_text, rules.text), PAIR_KEY, "left")
+        conditions |= {name: F.col(f"fails_{name}") for name in rules.text.names}
+    if sites is not None:
+        rows = rows.join(sites.withColumnRenamed("blocked", f"fails_{BLOCKED_SITE}"), PAIR_KEY, "left")
+        conditions[BLOCKED_SITE] = F.col(f"fails_{BLOCKED_SITE}")
 
     rows = _with_profiles(rows, profiles)
-    conditions = {name: rule.fails(rows) for name, rule in options.built_in_rules.items()} | conditions
+    conditions |= {name: rule.fails(rows) for name, rule in rules.built_in.items()}
+    conditions = {name: conditions[name] for name in rules.names}
     reasons = F.array_compact(
         F.array(*(F.when(fails, name) for name, fails in conditions.items()), F.lit(None).cast("string"))
     )
@@ -101,14 +168,16 @@ def _with_profiles(rows: DataFrame, profiles: Mapping[Key, Profile]) -> DataFram
     return F.broadcast(small_frame(corpora, ddl)).join(rows, ["lang_pair", "corpus"], "inner")
 
 
-def _text_failures(pairs: DataFrame, text_rules: TextRules) -> DataFrame:
+def _text_failures(pairs: DataFrame, built_in: Sequence[TextRule], text_rules: TextRules) -> DataFrame:
     def run(batch: pa.RecordBatch) -> Columns:
         failed = text_rules.apply(batch["src"], batch["tgt"])
+        failed |= {rule.name: rule.apply(batch["src"], batch["tgt"]) for rule in built_in}
         any_failed = sum(failed.values()) > 0
         columns = {name: batch[name].filter(any_failed) for name in PAIR_KEY}
         return columns | {f"fails_{name}": flags[any_failed] for name, flags in failed.items()}
 
-    ddl = ddl_of(pairs.select(PAIR_KEY)) + "".join(f", fails_{name} BOOLEAN" for name in text_rules.names)
+    names = [*text_rules.names, *(rule.name for rule in built_in)]
+    ddl = ddl_of(pairs.select(PAIR_KEY)) + "".join(f", fails_{name} BOOLEAN" for name in names)
     return map_batches(pairs.select(*PAIR_KEY, "src", "tgt"), run, ddl)
 
 

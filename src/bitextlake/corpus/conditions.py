@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from pyspark.sql import DataFrame
 
 from bitextlake.base.errors import UserError
+from bitextlake.base.progress import note
 from bitextlake.base.schema import PAIR_KEY, schemas
 from bitextlake.corpus.corpora import Corpus, keys_of
+from bitextlake.corpus.null_columns import null_columns, null_warnings
 from bitextlake.corpus.scores import PUBLISHER, score_inputs, scores_of, with_score
 from bitextlake.corpus.tables import CHECKS, PAIRS, VERDICTS
 from bitextlake.corpus.verdicts import VERDICT_BYTES, refuse_stale
@@ -57,4 +59,8 @@ class Condition:
             )
         for scorer in self._scorers:
             rows = with_score(lake, rows, self._corpora, scorer, scorer)
-        return rows.where(condition_on(rows, self._text, "--where")).select(pairs.columns)
+        condition = condition_on(rows, self._text, "--where")
+        nulls = null_columns(lake, keys, {"--where": self._text})
+        for warning in null_warnings((corpus, nulls.get(corpus.key, {})) for corpus in self._corpora):
+            note(warning)
+        return rows.where(condition).select(pairs.columns)

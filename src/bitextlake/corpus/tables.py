@@ -199,6 +199,14 @@ class FailureFacts(Facts):
     """By rule, the pairs that failed no other."""
     score_rules: list[ScoreRule] = []
     slip: Slip | None = None
+    scripts: dict[str, dict[str, int]] = {}
+    """By language and script, the sides that show it."""
+    null_columns: dict[str, list[str]] = {}
+    """By SQL rule, the columns that it names and that are null throughout the corpus."""
+    lacks_urls: bool = False
+    """Whether there is a block list of sites, and no URL to hold against it."""
+    replaced_rules: list[str] = []
+    """The user's rules that took the place of built-in ones."""
 
 
 class DuplicateFacts(Facts):

@@ -13,21 +13,37 @@ from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.keys import CorpusKey, Key
 from bitextlake.base.schema import PAIR_KEY
 from bitextlake.checks import measure, rule
-from bitextlake.checks.custom import TextRules
 from bitextlake.checks.options import CheckOptions
-from bitextlake.checks.rule import MISALIGNED
-from bitextlake.checks.transforms import FailureCounts, Profile, count_failures, failures, profiles_of
+from bitextlake.checks.rule import MISALIGNED, WRONG_SCRIPT
+from bitextlake.checks.rule_set import RuleSet
+from bitextlake.checks.sites import ListReader, Sites
+from bitextlake.checks.transforms import (
+    FailureCounts,
+    FittingScripts,
+    Profile,
+    count_failures,
+    failures,
+    profiles_of,
+    site_findings,
+    with_script_fits,
+)
+from bitextlake.checks.writing_systems import by_writing_system, fitting_scripts
 from bitextlake.corpus.corpora import Corpus, keys_of
+from bitextlake.corpus.files.finding import InputFile, named_file
+from bitextlake.corpus.null_columns import null_columns
 from bitextlake.corpus.numbering import Numbering
 from bitextlake.corpus.scores import PUBLISHER, score_inputs, with_score
 from bitextlake.corpus.tables import CHECKS, FAILURES, PAIRS, SCORES, CheckFacts, FailureFacts, ScoreRule
 from bitextlake.corpus.verdicts import with_further_reasons
+from bitextlake.curation.rule_notes import promise_of
 from bitextlake.curation.slips import LEAST_MISALIGNED, find_slips
 from bitextlake.engine.rows import join_side, small_frame, union_of
-from bitextlake.engine.session import core_count
+from bitextlake.engine.session import broadcast, core_count, release
 from bitextlake.engine.users_sql import users_sql
 from bitextlake.lake import AnySlice, Inputs, LakeReader, LakeView, Output, Step, Target
 from bitextlake.methods.lid.choice import identifier_named
+
+_FINDING_BYTES = 200
 
 
 class Measure(Step[CorpusKey, CheckFacts]):
@@ -81,9 +97,10 @@ class Decide(Step[CorpusKey, FailureFacts]):
 
     def __init__(self, corpora: Sequence[Corpus], options: CheckOptions) -> None:
         self._corpora, self._options = {corpus.key: corpus for corpus in corpora}, options
-        self._text_rules, self._profiles = text_rules(options), dict[Key, Profile]()
+        self._rules, self._profiles = RuleSet.of(options), dict[Key, Profile]()
+        self._site_lists = _site_lists(self._rules)
         self._profiled: dict[CorpusKey, str | None] = {}
-        self.names = [*options.built_in_rules, *options.rules, *self._text_rules.names]
+        self.names = self._rules.names
         """Of the rules that need no score."""
         self.score_rules: Mapping[CorpusKey, list[ScoreRule]] = {}
         """Set once the scores are there."""
@@ -94,19 +111,23 @@ class Decide(Step[CorpusKey, FailureFacts]):
         return [corpus for key, corpus in self._corpora.items() if not self._is_swapped(key)]
 
     def plan(self, lake: LakeView) -> list[Target[CorpusKey, FailureFacts]]:
-        shared, targets = [rule.VERSION, self.names, self._options.limits, self._text_rules.fingerprint], []
+        shared, targets = [rule.VERSION, self.names, self._options.limits, self._rules.text.fingerprint], []
+        shared += [file.digest for file in self._site_lists]
         for key, corpus in self._corpora.items():
             rules = self._thresholds(key)
             scores = [name for each in rules for name in score_inputs(lake, [corpus], each.scorer)]
             settings = [*shared, *((each.reason, each.scorer, each.threshold) for each in rules)]
+            settings += [[source.ordinal, source.src, source.tgt] for source in self._fitting_scripts(corpus)]
             targets.append(Target(FAILURES, key, [CHECKS.at(key), *scores], settings, corpus.pairs))
         return targets
 
     def compute(self, due: list[Target[CorpusKey, FailureFacts]], inputs: Inputs) -> Iterator[Output]:
         self._find_profiles(inputs, [target.key for target in due])
         if decided := {target.key: target for target in due if not self._is_swapped(target.key)}:
+            sites, without_urls = self._site_findings(list(decided), inputs)
             with users_sql("A rule failed" if self._options.rules or self._options.plugins else None):
-                rows = inputs.store(FAILURES, self._failures(list(decided), inputs))
+                rows = inputs.store(FAILURES, self._failures(list(decided), inputs, sites))
+            nulls = null_columns(inputs, list(decided), self._rules.sql)
             reasons = {key: [name for each in self._thresholds(key) for name in each.reasons] for key in decided}
             names = [*self.names, *sorted({name for own in reasons.values() for name in own} - set(self.names))]
             counts, output = count_failures(rows.read(), names) if rows.count else {}, Output().add_rows(rows)
@@ -115,6 +136,8 @@ class Decide(Step[CorpusKey, FailureFacts]):
                 failed, *by_rule = counts.get(key, (0, {}, {}))
                 caught, alone = ({name: own.get(name, 0) for name in (*self.names, *reasons[key])} for own in by_rule)
                 facts = {"failed": failed, "caught": caught, "alone": alone, "slip": slips.get(key)}
+                facts |= {"scripts": self._scripts_in(key), "null_columns": nulls.get(key, {})}
+                facts |= {"lacks_urls": key in without_urls, "replaced_rules": self._rules.replaced}
                 output.add(target, FailureFacts(**facts, **self._description(key)))
             yield output
         if swapped := [target.key for target in due if target.key not in decided]:
@@ -151,11 +174,37 @@ class Decide(Step[CorpusKey, FailureFacts]):
 
     def _is_swapped(self, key: CorpusKey) -> bool:
         profile = self._profiles.get(key, Profile())
-        return "wrong_language" in self.names and profile.swapped > profile.in_order
+        return "wrong_language" in self._rules.built_in and profile.swapped > profile.in_order
 
-    def _failures(self, keys: Sequence[CorpusKey], inputs: Inputs) -> DataFrame:
+    def _fitting_scripts(self, corpus: Corpus) -> list[FittingScripts]:
+        return [
+            FittingScripts(
+                *corpus.key,
+                source.ordinal,
+                *(fitting_scripts(code, promise_of(source, code)) for code in corpus.lang_pair.split("-")),
+            )
+            for source in (corpus.sources if WRONG_SCRIPT in self._rules.built_in else [])
+        ]
+
+    def _scripts_in(self, key: CorpusKey) -> dict[str, dict[str, int]]:
+        sides = zip(key.lang_pair.split("-"), self._profiles[key].scripts, strict=True)
+        return {code: by_writing_system(code, counts) for code, counts in sides}
+
+    def _site_findings(self, keys: Sequence[CorpusKey], inputs: Inputs) -> tuple[DataFrame | None, set[CorpusKey]]:
+        """And the corpora that have no URL."""
+        if not self._site_lists:
+            return None, set()
+        sites = broadcast(Sites.read(self._site_lists))
+        found, count = inputs.checkpoint(site_findings(inputs.read(PAIRS, keys), sites))
+        release(sites)
+        with_urls = {CorpusKey(*row) for row in found.select(*CorpusKey._fields).distinct().collect()}
+        return join_side(found, count, _FINDING_BYTES), set(keys) - with_urls
+
+    def _failures(self, keys: Sequence[CorpusKey], inputs: Inputs, sites: DataFrame | None) -> DataFrame:
         checks, pairs = inputs.read(CHECKS, keys), inputs.read(PAIRS, keys)
-        rows = failures(checks, pairs, {key: self._profiles[key] for key in keys}, self._options, self._text_rules)
+        if sources := [source for key in keys for source in self._fitting_scripts(self._corpora[key])]:
+            checks = with_script_fits(checks, sources)
+        rows = failures(checks, pairs, {key: self._profiles[key] for key in keys}, self._rules, sites)
         for reason in rule.SCORE_RULES:
             by_scorer = defaultdict[str, list[tuple[Corpus, ScoreRule]]](list)
             for key in keys:
@@ -181,11 +230,14 @@ def _below(inputs: Inputs, rules: Sequence[tuple[Corpus, ScoreRule]]) -> DataFra
     return rows.where(is_unscored | (F.col("score") < F.col("threshold"))).select(*PAIR_KEY, reasons.alias("reasons"))
 
 
-def text_rules(options: CheckOptions) -> TextRules:
-    rules = TextRules.read(options.block_list, options.plugins)
-    if twice := set(rules.names) & set(options.rules):
-        raise UserError(f"{twice.pop()} names both a SQL rule and a plug-in rule.")
-    return rules
+def check_files_of_rules(options: CheckOptions) -> None:
+    """Refuses what would otherwise fail after the measuring. Of a list of sites, it reads only the start."""
+    for file in _site_lists(RuleSet.of(options)):
+        next(ListReader(file).runs())
+
+
+def _site_lists(rules: RuleSet) -> list[InputFile]:
+    return [named_file(path, None) for path in rules.site_lists]
 
 
 def _swapped(corpus: Corpus, count: int) -> str:

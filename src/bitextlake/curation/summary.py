@@ -16,6 +16,7 @@ from bitextlake.corpus.verdicts import duplicates_found, failed_checks, kept_cou
 from bitextlake.curation.overlap.summary import MATRIX_CORPORA, largest_overlaps, unmeasured_among
 from bitextlake.curation.overlap.tables import OVERLAP
 from bitextlake.curation.repair_summary import repair_summary
+from bitextlake.curation.rule_notes import rule_notes
 from bitextlake.lake import LakeReader, LakeView, Table
 
 _MOST_COLUMNS = 5
@@ -46,7 +47,7 @@ def funnel(lake: LakeView, corpus: Corpus) -> list[tuple[str, int]]:
 
 
 def check_summary(lake: LakeView, corpora: Sequence[Corpus]) -> str:
-    return "\n".join([_caught(lake, corpora), "", *score_rule_notes(lake, corpora)])
+    return "\n".join([_caught(lake, corpora), "", *score_rule_notes(lake, corpora), *rule_notes(lake, corpora)])
 
 
 def _caught(lake: LakeView, corpora: Sequence[Corpus]) -> str:
@@ -123,7 +124,7 @@ def curation_summary(lake: LakeReader, corpora: Sequence[Corpus]) -> str:
         counts = f"{table([str(corpus), 'lines', '%'], rows)}\n\n{_overlaps(lake, corpus)}"
     if repairs := repair_summary(lake, corpora):
         counts = "\n".join([counts, "", *repairs])
-    return "\n".join([counts, "", *score_rule_notes(lake, corpora)])
+    return "\n".join([counts, "", *score_rule_notes(lake, corpora), *rule_notes(lake, corpora)])
 
 
 def side_by_side(lake: LakeReader, corpora: Sequence[Corpus]) -> Grid:

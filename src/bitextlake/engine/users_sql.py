@@ -1,7 +1,7 @@
 """SQL that a user wrote: conditions on rows, and the engine's complaints about it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from pyspark.sql import Column, DataFrame
@@ -48,6 +48,27 @@ def condition_on(rows: DataFrame, text: str, what: str) -> Column:
     if kind not in ("boolean", "void"):
         raise UserError(f"{what} is not a valid condition: it gives a {kind}, and not true or false.")
     return F.expr(text)
+
+
+def names_in(sql: str, maps: Collection[str]) -> dict[str, tuple[str, str | None]]:
+    """The words that may be columns, each with the key that is looked up if it is one of the maps. By how they read.
+
+    A column for which the SQL has a substitute, as in `coalesce(raw_src, src)`, is left out.
+    """
+    tokens = ["", "", *(token[0] for token in SQL_TOKEN.finditer(sql) if token.lastgroup != "ignored"), "", ""]
+    names: dict[str, tuple[str, str | None]] = {}
+    for at in range(2, len(tokens) - 2):
+        function, before, word, after, literal = tokens[at - 2 : at + 3]
+        name, call = word.strip("`").lower(), function.lower() if before == "(" else ""
+        is_lookup = after == "[" or (after == "," and call in ("element_at", "try_element_at", "map_contains_key"))
+        key = re.fullmatch(r"""(['"]?)([^'"\\]+)\1""", literal)
+        if name in maps and after == ".":
+            names[f"{name}.{literal}"] = (name, literal.strip("`"))
+        elif name in maps and is_lookup and key and (key[1] or key[2].isdecimal()):
+            names[f"{name}['{key[2]}']"] = (name, key[2])
+        elif name.isidentifier() and before != "." and call not in ("coalesce", "nvl", "ifnull"):
+            names[name] = (name, None)
+    return names
 
 
 def without_strings(sql: str) -> str:

@@ -6,7 +6,9 @@ from math import inf
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from bitextlake.base.display import some_of
 from bitextlake.base.errors import UserError, suggestion
+from bitextlake.base.progress import note
 from bitextlake.corpus.choosing.options import ALL, FilterOptions
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.score_rules import score_reasons, score_rules
@@ -64,7 +66,17 @@ class ScoreSelection:
         limited = pairs.join(by_corpus, "corpus", "left")
         score, low, high = F.col("score"), F.col("low"), F.col("high")
         is_within = (low.isNull() | (score >= low)) & (high.isNull() | (score < high))
-        return limited.where(~unscored & is_within).select(pairs.columns), pairs.where(unscored).count()
+        return limited.where(~unscored & is_within).select(pairs.columns), self._count_unscored(pairs)
+
+    def _count_unscored(self, pairs: DataFrame) -> int:
+        """Warns of the corpora in which that is all of them."""
+        counted = pairs.groupBy("corpus").agg(F.count("*").alias("pairs"), F.count("score").alias("scored"))
+        counts = {row.corpus: row for row in counted.collect()}
+        rows = [(corpus, counts[corpus.name]) for corpus in self.corpora if corpus.name in counts]
+        if lacking := [str(corpus) for corpus, row in rows if not row.scored]:
+            column = "publisher_score" if self.scorer == PUBLISHER else f"the {self.scorer} score"
+            note(f"Warning: {column} is null for every pair to choose from in {some_of(lacking)}, so none is taken.")
+        return sum(row.pairs - row.scored for _, row in rows)
 
     def best(self, pairs: DataFrame, checkpoint: Checkpoint) -> DataFrame:
         """Of equal scores, the earlier pair is taken."""

@@ -22,6 +22,7 @@ from bitextlake.corpus.tables import EXCLUSIONS, PAIRS, VERDICTS, ExportFacts, E
 from bitextlake.corpus.verdicts import kept_count
 from bitextlake.curation.export.destination import Destination
 from bitextlake.curation.export.in_place import chosen_rows, files_in_order
+from bitextlake.curation.rule_notes import why_emptied
 from bitextlake.engine.users_sql import users_sql
 from bitextlake.lake import Inputs, LakeView, Output, Step, Target
 from bitextlake.methods.dedup import options as dedup
@@ -82,7 +83,8 @@ class WriteExport(Step[ExportKey, ExportFacts]):
         pairs = self.by_score.best(pairs, inputs.checkpoint) if split == "train" else pairs
         batches, total = self._in_order(pairs, size, split == "train", inputs)
         if not total:
-            raise NothingToWriteError(f"{self._why_nothing()}, so nothing was written.{self.by_score.advice}")
+            nothing = f"{self._why_nothing()}, so nothing was written.{self.by_score.advice}"
+            raise NothingToWriteError(" ".join([nothing, *why_emptied(inputs, self._corpora)]))
         if size and total < size:
             note(f"There are only {total:,} pairs, fewer than --sample asks for. All are written.")
         with working("writing", lambda: f"{self._written.total():,} pairs"):
