@@ -27,7 +27,11 @@ CREATE TABLE checks (
   debris STRING COMMENT 'software or wiki, if a side is a piece of one of those and not language',
   placeholders_differ BOOLEAN COMMENT 'Whether the sides have different placeholders, such as %s',
   src_non_latin STRING COMMENT 'The main script of those letters of src that are not Latin. Null without any',
-  tgt_non_latin STRING COMMENT 'The same for tgt'
+  tgt_non_latin STRING COMMENT 'The same for tgt',
+  is_sentence BOOLEAN COMMENT 'Whether a side ends as a sentence does',
+  least_repeated DOUBLE COMMENT 'As repeated, on the better side',
+  fuller_side STRING COMMENT 'src, tgt or neither: the side that has more sentences or numbers, or goes on where the other breaks off',
+  mismatch STRING COMMENT 'address, name, list or figures, if the sides disagree in one of those'
 )
 USING DELTA
 PARTITIONED BY (lang_pair, corpus)

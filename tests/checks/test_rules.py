@@ -112,7 +112,7 @@ def test_outcomes():
         ("ja-zh", "当サイトはクッキーを使用します。", "本网站会存储小型文本文件。", ["boilerplate"]),
         ("en-de", "Bake the cookies until golden.", "Die Kekse goldbraun backen.", []),
         ("en-ru", "Home > Shop > Shoes", "Главная > Магазин > Обувь", ["boilerplate"]),
-        ("en-de", "See https://a.example/products/1", "Siehe www.b.example/waren/1", ["not_running_text"]),
+        ("en-de", "See https://a.example/products/1", "Siehe www.a.example/waren/1", ["not_running_text"]),
         ("en-zh", "red, blue, shoes, cheap, sale, buy", "红色、蓝色、鞋、便宜、促销、买", ["not_running_text"]),
         ("en-de", "Call +44 20 7946 0000", "Ruf +44 20 7946 0000", ["not_running_text"]),
         ("en-th", "Please come in and sit down right now", "มาแล้ว" * 6, ["repetition"]),

@@ -6,8 +6,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from bitextlake.checks.debris import debris
+from bitextlake.checks.mismatch import fuller_side, mismatch
 from bitextlake.checks.numbers import numbers_differ
+from bitextlake.checks.placeholders import placeholders_differ
+from bitextlake.checks.shape import Shape, shape_of
 from bitextlake.checks.webtext import web_signs
+from bitextlake.text.buffers import Array
 from bitextlake.text.grams import compare
 from bitextlake.text.keys import keys
 from bitextlake.text.scripts import Census
@@ -21,12 +26,37 @@ def content_columns(
     grams = compare(keys(sources), keys(targets))
     boilerplate, url_share = web_signs(sources, targets)
     listed = [np.where(side.items >= _LIST_ITEMS, side.items / np.maximum(side.letters, 1), 0) for side in both]
+    repeated = 1 - grams.distinct / grams.total
+    src, tgt = shape_of(sources), shape_of(targets)
     return {
         "copied": 2 * grams.shared / grams.distinct.sum(axis=1),
-        "repeated": (1 - grams.distinct / grams.total).max(axis=1),
+        "repeated": repeated.max(axis=1),
         "numbers_differ": numbers_differ(sources, targets, languages),
         "boilerplate": boilerplate,
         "url_share": url_share,
         "letter_share": np.minimum(*(side.letter_share for side in both)),
         "list_density": np.minimum(*listed),
+        "is_sentence": _is_sentence(src) | _is_sentence(tgt),
+        "least_repeated": repeated.min(axis=1),
+        "fuller_side": fuller_side(src, tgt),
+        "mismatch": mismatch(sources, targets, src, tgt, languages),
+        **_program_columns(sources, targets, _may_be_code(src) | _may_be_code(tgt), languages),
     }
+
+
+def _is_sentence(side: Shape) -> Array:
+    """A list that trails off is none."""
+    return np.asarray(side.ends_in_stop | side.ends_in_ellipsis & (side.commas < _LIST_ITEMS - 1))
+
+
+def _may_be_code(side: Shape) -> Array:
+    """False of most sentences, which spares them the search."""
+    return np.asarray((side.symbols > 0) | side.starts_small | side.is_cased & (side.spaces <= 1))
+
+
+def _program_columns(sources: pa.Array, targets: pa.Array, asked: Array, languages: Sequence[str]) -> dict[str, Any]:
+    sources, targets = sources.filter(asked), targets.filter(asked)
+    differ = np.zeros(len(asked), np.bool_)
+    differ[asked] = placeholders_differ(sources, targets, languages)
+    kinds = debris(sources, targets).take(pa.array(np.cumsum(asked) - 1, mask=~asked))
+    return {"debris": kinds, "placeholders_differ": differ}

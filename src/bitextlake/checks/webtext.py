@@ -5,7 +5,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bitextlake.base.resources import conf
-from bitextlake.text.buffers import Array, mask
+from bitextlake.checks.searching import either_matches
+from bitextlake.text.buffers import Array
 
 _MARKUP = (
     r"(?i)</[a-z][a-z0-9]*>|<[a-z][a-z0-9]*( [a-z-]+ ?= ?[^<>]*)/?>|<(br|hr|p|b|i|li|ul|div|span|td|tr|h[1-6]) ?/?>"
@@ -27,7 +28,7 @@ def web_signs(sources: pa.Array, targets: pa.Array) -> tuple[pa.Array, Array]:
     """For each pair: `markup`, `cookie_notice`, `navigation` or null, and the larger share of addresses in a side."""
 
     def either(pattern: str) -> Array:
-        return mask(pc.match_substring_regex(sources, pattern)) | mask(pc.match_substring_regex(targets, pattern))
+        return either_matches(sources, targets, pattern)
 
     kinds, shares = np.zeros(len(sources), np.int8), np.zeros(len(sources))
     rows = np.flatnonzero(either(_ANY_SIGN))  # One pass over all, and the others over the few that it finds.

@@ -7,7 +7,15 @@ from pydantic import Field
 from bitextlake.checks.rule import Rule, Share, either_side
 
 # Added to both lengths, because short sides vary more.
-LENGTH_SLACK = 10
+LENGTH_SLACK = 25
+# Powers of the limit, for a longer side that also has a sentence or a number more. Translators do split sentences.
+FULLER_SENTENCE, FULLER_TITLE = 0.7, 0.35
+# If the shorter side has a number more, the longer may spell it out.
+SHORTER_IS_FULLER = 1.5
+# A sentence needs only this part of the letters that other text needs.
+SENTENCE_LENIENCY = 1 / 3
+# Rhetoric says a thing up to five times. The two sides' shares differ, since their words differ in length.
+MOST_RHETORIC, RHETORIC_SPREAD = 0.8, 0.35
 
 
 class TooLong(Rule):
@@ -26,7 +34,17 @@ class MissingContent(Rule):
 
     def fails(self, pairs: Any) -> Any:
         ratio = (pairs["tgt_length"] / pairs["usual_ratio"] + LENGTH_SLACK) / (pairs["src_length"] + LENGTH_SLACK)
-        return (ratio > self.max_length_ratio) | (ratio < 1 / self.max_length_ratio)
+        limit, fuller = self.max_length_ratio, pairs["fuller_side"]
+
+        def is_too_long(side: str, times: Any) -> Any:
+            return (
+                (times > limit**SHORTER_IS_FULLER)
+                | (times > limit) & (fuller == "neither")
+                | (times > limit**FULLER_SENTENCE) & (fuller == side)
+                | (times > limit**FULLER_TITLE) & (fuller == side) & ~pairs["is_sentence"]
+            )
+
+        return is_too_long("tgt", ratio) | is_too_long("src", 1 / ratio)
 
 
 class ReplacedContent(Rule):
@@ -35,6 +53,14 @@ class ReplacedContent(Rule):
 
     def fails(self, pairs: Any) -> Any:
         return pairs["numbers_differ"]
+
+
+class MismatchedParts(Rule):
+    name, place = "mismatched_parts", 62
+    meaning = "The sides have different addresses, or are titles or lists with different parts."
+
+    def fails(self, pairs: Any) -> Any:
+        return pairs["mismatch"].isin(["address", "name", "list", "figures"])
 
 
 class Markup(Rule):
@@ -61,11 +87,13 @@ class NotRunningText(Rule):
     max_list_density: Share = Field(0.07, description="The most list items per letter.")
 
     def fails(self, pairs: Any) -> Any:
-        return (
-            (pairs["url_share"] > self.max_url_share)
-            | (pairs["letter_share"] < self.min_letter_share)
-            | (pairs["list_density"] > self.max_list_density)
-        )
+        def lacks_text(part: float) -> Any:
+            return (1 - pairs["url_share"] < (1 - self.max_url_share) * part) | (
+                pairs["letter_share"] < self.min_letter_share * part
+            )
+
+        is_list = pairs["list_density"] > self.max_list_density
+        return lacks_text(SENTENCE_LENIENCY) | ~pairs["is_sentence"] & (lacks_text(1) | is_list)
 
 
 class Repetition(Rule):
@@ -74,4 +102,6 @@ class Repetition(Rule):
     max_repeated: Share = Field(0.5, description="The most of a side that may repeat itself.")
 
     def fails(self, pairs: Any) -> Any:
-        return pairs["repeated"] > self.max_repeated
+        repeated = pairs["repeated"]
+        is_alike = repeated - pairs["least_repeated"] < RHETORIC_SPREAD
+        return (repeated > self.max_repeated) & ~(pairs["is_sentence"] & is_alike & (repeated < MOST_RHETORIC))
