@@ -51,6 +51,8 @@ _FIELD = r"%(\(\w+\)|\d\$)?[-+#_.*\d]*[A-Za-z]{1,3}|%\d|\$?\{[\w:.]*\}"
 _NO_LETTERS = r"[ -@\[-`{-~×·\x{2010}-\x{2027}]*"
 _ONLY_FIELDS = rf"^{_NO_LETTERS}(({_FIELD}){_NO_LETTERS})+$"
 
+# Each sign holds one of these. Most batches have none, and are spared the long pattern.
+_WIKI_HINT = rf"\[ ?\[|\] ?\]|\||[Rr]ef ?(>|name)|'''|px|{_THUMB}|^([=#!:]|({_CATEGORY}|{_FILE}) ?:)"
 _ANY_WIKI = "|".join(_WIKI)
 _ANY_SOFTWARE = f"^({'|'.join(_WHOLE_SOFTWARE)})$"
 _KINDS = pa.array([None, "wiki", "software"])
@@ -58,7 +60,9 @@ _KINDS = pa.array([None, "wiki", "software"])
 
 def debris(sources: pa.Array, targets: pa.Array) -> pa.Array:
     """For each pair: `wiki`, `software` or null."""
-    is_wiki, is_software = (either_matches(sources, targets, signs) for signs in (_ANY_WIKI, _ANY_SOFTWARE))
+    is_wiki = either_matches(sources, targets, _WIKI_HINT)
+    is_wiki[is_wiki] = either_matches(sources.filter(is_wiki), targets.filter(is_wiki), _ANY_WIKI)
+    is_software = either_matches(sources, targets, _ANY_SOFTWARE)
     # Only of the source, since "%s of %s" may rightly become "%s/%s".
     is_format = mask(pc.match_substring_regex(sources, _ONLY_FIELDS))
     return _KINDS.take(np.select([is_wiki, is_software | is_format], [1, 2]))

@@ -12,7 +12,7 @@ from bitextlake.checks.shape import Shape
 from bitextlake.text.buffers import Array
 
 # These put a prefix before a name's capital, as in ngoMsombuluko.
-_PREFIXING = frozenset(["nd", "nr", "sn", "ss", "xh", "zu"])
+_PREFIXING = frozenset(["gd", "nd", "nr", "sn", "ss", "xh", "zu"])
 _LIST_COMMAS = 4
 _WORDS_IN_AN_ITEM = 3
 _MOST_COMPARED = 20
