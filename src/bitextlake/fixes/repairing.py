@@ -33,22 +33,24 @@ class Repairer:
                 self.fixes.append(fix)
 
     def apply(self, raw: pa.Array) -> Repaired:
-        texts, changed_by = self._round(raw)
-        rows = _changed_rows(changed_by.values())
+        texts, changed_by, rows = self._round(raw)
         for _ in range(MAX_ROUNDS - 1):
             if not rows.size:
                 break
-            again = self._round(texts.take(rows))
-            texts = _replaced(texts, rows, again.texts)
-            for name, changed in again.changed_by.items():
+            new, changed_again, unsettled = self._round(texts.take(rows))
+            texts = _replaced(texts, rows, new)
+            for name, changed in changed_again.items():
                 changed_by.setdefault(name, np.zeros(len(texts), np.bool_))[rows[changed]] = True
-            rows = rows[_changed_rows(again.changed_by.values())]
+            rows = rows[unsettled]
         return Repaired(texts, {fix.name: changed_by[fix.name] for fix in self.fixes if fix.name in changed_by})
 
-    def _round(self, texts: pa.Array) -> Repaired:
+    def _round(self, texts: pa.Array) -> tuple[pa.Array, dict[str, Array], Array]:
+        """Last come the rows that need another round."""
+        unsettled = np.zeros(len(texts), np.bool_)
         if not self.fixes:
-            return Repaired(self._profile.apply(texts), {})
+            return self._profile.apply(texts), {}, np.flatnonzero(unsettled)
         signs, changed_by = _signs_in(*unpack(texts), self._signs), {}
+        raw_signs = sum(1 << bit for bit, fix in enumerate(self.fixes) if fix.reads_raw_text)
 
         def change(rows: Array, new: pa.Array) -> Array:
             """Returns the rows that differ."""
@@ -60,13 +62,14 @@ class Repairer:
 
         for is_raw in (True, False):
             if not is_raw and (rows := np.flatnonzero(self._profile.may_change(texts))).size:
-                change(rows, pa.array(map(self._profile.normalise, texts.take(rows).to_pylist()), texts.type))
+                rows = change(rows, pa.array(map(self._profile.normalise, texts.take(rows).to_pylist()), texts.type))
+                unsettled[rows] = signs[rows] & raw_signs > 0  # `re&egrave;e` shows its wrong code page only now.
             for bit, fix in enumerate(self.fixes):
                 if fix.reads_raw_text == is_raw and (rows := _suspects(fix, texts, signs & (1 << bit))).size:
                     new = pa.array(map(fix.repair, texts.take(rows).to_pylist()), texts.type)
                     if (rows := change(rows, new if is_raw else self._profile.apply(new))).size:
                         changed_by[fix.name] = np.bincount(rows, minlength=len(texts)) > 0
-        return Repaired(texts, changed_by)
+        return texts, changed_by, _changed_rows([unsettled, *changed_by.values()])
 
 
 def repairer(language: str, names: Collection[str], profile: str = "safe") -> Repairer:

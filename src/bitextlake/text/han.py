@@ -21,6 +21,12 @@ def han_scripts(texts: pa.Array, language: str | None = None) -> Array:
     return np.select([lead > 0, lead < 0], ["Hans", "Hant"], "Hani")
 
 
+@cache
+def only_in(script: str) -> frozenset[str]:
+    """The characters that `Hans` has and `Hant` lacks, or the reverse."""
+    return frozenset(map(chr, np.flatnonzero(_leanings(None) == {"Hans": 1, "Hant": -1}[script])))
+
+
 def sum_by_character(texts: pa.Array, values: Array) -> Array:
     """For each text, the sum of the values at its code points."""
     points = np.frombuffer("".join(texts.to_pylist()).encode("utf-32-le"), np.uint32)
