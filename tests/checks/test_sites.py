@@ -72,7 +72,7 @@ def test_urls_are_found_in_any_publishers_columns(work):
     blocked, clean, none = (True, True), (True, False), (False, False)
     cases = [
         ({"1": "http://good.org/", "2": "HTTPS://de.Bad.org:443/a?b"}, blocked),
-        ({"1": "bad.org/page", "2": "good.org"}, blocked),
+        ({"1": "bad.org/a page", "2": "good.org"}, blocked),
         ({"en.source-document": "http://good.org/a https://bad.org/b"}, blocked),
         ({"src_url": "https://xn--bcher-kva.example/"}, blocked),
         ({"anything": "http://bücher.example"}, blocked),

@@ -140,7 +140,7 @@ def _written_hosts(meta: pa.Array) -> tuple[Array, pa.Array]:
     rows, (names, values) = cells.value_parent_indices().to_numpy(), cells.flatten().flatten()
     values = pc.utf8_trim_whitespace(values.fill_null(""))
     has_scheme = mask(pc.match_substring_regex(values, f"^{_SCHEME}"))
-    is_bare = mask(pc.match_substring_regex(values, r"^(?://)?[^\s/]+\.[^\s\d/]\S*$"))
+    is_bare = mask(pc.match_substring_regex(values, r"^(?://)?[^\s/]+\.[^\s\d/][^\s/]*(?:/|$)"))
     kept = np.flatnonzero(has_scheme | (is_bare & mask(pc.match_substring_regex(names, _ADDRESS_COLUMN))))
     urls = pc.ascii_split_whitespace(values.take(kept))  # A unit of TMX may have several.
     found = pc.extract_regex(urls.flatten(), _URL_HOST)
