@@ -19,6 +19,7 @@ from bitextlake.corpus.tables import FAILURES, SCORES
 from bitextlake.corpus.unfinished import CurationStep
 from bitextlake.corpus.verdicts import failed_checks
 from bitextlake.curation.checking import Decide, Measure, check_files_of_rules
+from bitextlake.curation.rule_notes import say_unrecorded_scripts
 from bitextlake.curation.summary import check_summary
 from bitextlake.lake import LakeView, Runner
 from bitextlake.lake.state import Settings
@@ -97,6 +98,7 @@ class Check(RuleOptions, CuratingJob):
         lake = runner.lake
         corpora = self.corpora(lake)
         self.require_stored_scores(lake, [corpus.key for corpus in corpora])
+        say_unrecorded_scripts(corpora, self.langs.scripts if self.langs else {})
         runner.make(measure := Measure(corpora, self))
         decide = Decide(corpora, self)
         scoring = RuleScoring(runner, self, decide.names)

@@ -23,7 +23,9 @@ def failed(work, corpus):
 def test_a_promise_holds_for_its_own_source_and_is_changed_without_measuring(work):
     work.write("a.tsv", HANS + HANT)
     work.run("ingest a.tsv --corpus a --langs en-zh")
-    for printed in (work.run("check"), work.run("check")):
+    first, skipped = work.attempt("check"), work.attempt("check --langs en-zh-Hans")
+    assert "a (en-zh) is not held to Hans" in skipped.err
+    for printed in (first.out, skipped.out):
         assert "The Chinese side of a (en-zh) is in two scripts: 66.7% Hans, 33.3% Hant." in printed
         assert "`--langs en-zh-Hans`. To convert the rest, give `--fix simplify`." in printed
     assert failed(work, "a") == {}

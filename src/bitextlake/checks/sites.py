@@ -98,7 +98,7 @@ class ListReader:
             hosts, others = lines.filter(is_plain).to_pylist(), np.flatnonzero(~is_plain)
             for at, line in zip(others, raw.take(others).to_pylist(), strict=True):
                 # A comment in another encoding must not cost its line.
-                hosts += self._hosts_in(line.decode(errors="replace"), number + at)
+                hosts += self._hosts_in(line.decode(errors="replace"), number + int(at))
             if hosts:
                 has_any = True
                 yield hosts

@@ -72,7 +72,7 @@ def _in_cldr() -> dict[str, set[str]]:
     from babel.localedata import locale_identifiers  # noqa: PLC0415
 
     spoken = (tag for languages in get_global("territory_languages").values() for tag in languages)
-    likely, scripts = get_global("likely_subtags"), defaultdict(set)
+    likely, scripts = get_global("likely_subtags"), defaultdict[str, set[str]](set)
     for tag in {*spoken, *locale_identifiers()} - {"und"}:
         language, *subtags = tag.split("_")
         subtags += likely.get(language, "").split("_")[1:]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from bitextlake.base.display import some_of
+from bitextlake.base.display import note_of_each, some_of
 from bitextlake.base.languages import english_name
 from bitextlake.checks.rule import BLOCKED_SITE, WRONG_SCRIPT
 from bitextlake.checks.writing_systems import conversions, fits, promised_script, usual_scripts
@@ -20,6 +20,19 @@ _MOST_NOTES = 5
 def promise_of(source: Source, language: str) -> str | None:
     settings = source.latest_settings
     return promised_script(language, settings.scripts.get(language), settings.fix)
+
+
+def say_unrecorded_scripts(corpora: Sequence[Corpus], named: Mapping[str, str]) -> None:
+    """For `check`, whose --langs only chooses among the corpora."""
+    for language, script in named.items():
+        note_of_each(
+            [
+                str(corpus)
+                for corpus in corpora
+                if all(source.latest_settings.scripts.get(language) != script for source in corpus.sources)
+            ],
+            f"is not held to {script}. For that, name the script in the --langs of `ingest` or `curate`.",
+        )
 
 
 def rule_notes(lake: LakeView, corpora: Sequence[Corpus]) -> list[str]:
