@@ -25,6 +25,8 @@ from bitextlake.base.resources import shipped  # noqa: E402
 from tests import invented, samples  # noqa: E402
 from tests.translation.training import toy  # noqa: E402
 
+NOT_IN_LATIN = ("av-cr", "kv-oj")
+"""These languages have other scripts than the made-up text."""
 QUERY = """
 SELECT corpus, reason, count(*) AS pairs, min(src) AS example, round(avg(src_tokens), 2) AS tokens
 FROM verdicts JOIN pairs USING (lang_pair, corpus, pair_id) LATERAL VIEW explode(reasons) AS reason
@@ -48,6 +50,9 @@ def pipeline(name, cheaper=None, **parameters):
     if cheaper:
         document = yaml.safe_load(shipped("pipelines", ".yaml")[name])
         for step in document["steps"]:
+            for options in (step[job] for job in ("check", "curate") if job in step):
+                if parameters["langs"] in NOT_IN_LATIN:
+                    options["skip"] = [*filter(None, [options.get("skip")]), "wrong_script"]
             for command, options in step.items():
                 options |= cheaper.get(command, {})
         Path(name := f"{name}.yaml").write_text(yaml.safe_dump(document))

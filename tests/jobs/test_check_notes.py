@@ -44,7 +44,7 @@ def test_an_emptied_corpus_is_explained_and_a_fix_mends_it(work):
     assert "dropped 100% of a (en-zh). Its Chinese side is 100.0% Hant, but --langs named Hans." in message
     assert "`--langs en-zh-Hant`, or convert it with `--fix simplify`, or give `--skip wrong_script`" in message
     assert "Chinese 100.0% Hant" in (work.folder / "r.html").read_text("utf-8")
-    work.run("ingest a.tsv --corpus a --langs en-zh-Hant")
+    work.run("ingest a.tsv --corpus a --langs en-zh-Hans --fix simplify")
     assert "wrong_script dropped" not in work.run("check")
     assert failed(work, "a") == {}
 

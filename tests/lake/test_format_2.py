@@ -43,7 +43,8 @@ def test_the_same_commands_skip_everything(old):
     """An export is written again, under the name of its new place."""
     before, runs = fingerprints(old), len(old.rows("runs"))
     for command in COMMANDS:
-        old.run(command)
+        # The made-up text is in Latin letters, and Avaric is not.
+        old.run(command + " --skip wrong_script" * command.startswith("curate"))
     assert {job for job, outcome in old.rows("runs", "job", "outcome")[runs:] if outcome != "skipped"} == REDONE
     assert sorted(fingerprints(old).values()) == sorted(before.values())
     assert (old.lake / "_bitextlake/state.json").read_text("utf-8").startswith(f'{{"format":{FORMAT},')
