@@ -4,6 +4,7 @@
 """
 
 import random
+import re
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -23,11 +24,11 @@ def misread(text, page, reader="cp1252"):
 
 
 def in_code_page(page, reader="cp1252"):
-    """What the code page lacks is a question mark already in the sound line."""
+    """What the code page lacks is a question mark already in the sound line, as are NTREX's control characters."""
 
     def damage(line):
         line = line.translate({"cp1250": _CEDILLAS, "iso8859-2": _CEDILLAS, "cp1256": {ord("ی"): "ي"}}.get(page, {}))
-        line = line.encode(page, "replace").decode(page)
+        line = re.sub("[\x80-\x9f]", "?", line).encode(page, "replace").decode(page)
         return line, misread(line, page, reader)
 
     return damage

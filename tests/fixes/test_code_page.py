@@ -108,5 +108,14 @@ def test_damage_that_normalising_uncovers(text):
     assert fixed([text], "sl") == ["Nič ne reče."]
 
 
+def test_windows_punctuation_in_iso_text():
+    assert fixed(["„Èasto – v¹echny své potøeby“"], "cs") == ["„Často – všechny své potřeby“"]
+
+
+def test_misread_text_that_had_look_alikes():
+    damaged = misread("Oвo je гeниjaлaн прoизвoд", "cp1251")
+    assert fixed([damaged], "sr") == ["Ово је генијалан производ"]
+
+
 def test_symbols_that_were_added_later_stay():
     assert fixed(["\ufeffÌû äîëæíû óéòè 🙂"], "ru") == ["Мы должны уйти 🙂"]

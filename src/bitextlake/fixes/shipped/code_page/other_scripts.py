@@ -17,11 +17,13 @@ _COMMON_CHARACTERS = {
 
 _RUN = re.compile(r"[^\x00-\xbf\u2000-\u206f\u3000-\u3003\u3008-\u301f،؛؟\uff01-\uff5e]+")
 _LATIN_LETTER = re.compile("[A-Za-z]")
-_NO_LOOK_ALIKE = re.compile("[A-Zbdf-hk-nq-wz]")
+_NO_LOOK_ALIKE = re.compile("[DFGILNQRSUVWYZbdf-hk-nq-wz]")
 """A Cyrillic word may have had Latin letters of the same shape before it was misread."""
 _IMPOSSIBLE_START = re.compile("[ךםןףץςыЫьЬ].")
 """The final forms of Hebrew come first in text that was stored in visual order."""
 _GOOD_FOR_EACH_BAD = 3
+_MANY_LETTERS = 8
+"""So many different ones are proof too, where look-alikes break up every run."""
 
 
 class OtherScriptReader(Reader):
@@ -45,7 +47,7 @@ class OtherScriptReader(Reader):
         return {char for char, byte in MISREAD.items() if byte >= lowest} - set("«»°·×")
 
     def score(self, misread: str, text: str, page: str) -> int | None:
-        good, bad, is_certain = 0, 0, False
+        good, bad, is_certain, letters = 0, 0, False, set[str]()
         is_alone = not _LATIN_LETTER.search(text)
         for match in _RUN.finditer(text):
             run, start, end = match[0], *match.span()
@@ -58,9 +60,11 @@ class OtherScriptReader(Reader):
                 bad += own
                 continue
             good += own
+            letters.update(run)
             if not is_certain and own >= 2:
                 min_bytes = 2 if is_alone else 4 if _LATIN_LETTER.search(beside) else 3
                 is_certain = _is_proof(run.encode(page, "ignore"), min_bytes)
+        is_certain |= not bad and len(letters) >= _MANY_LETTERS and self.script == "Cyrl"
         if not is_certain or good < _GOOD_FOR_EACH_BAD * bad:
             return None
         # The code pages of an alphabet all give its letters, in another order.

@@ -12,6 +12,8 @@ MISREAD = {char: byte for byte in _HIGH_BYTES for char in chr(byte) + bytes([byt
 """The byte behind each character that Latin-1 or Windows-1252 has beyond ASCII."""
 
 _TO_LATIN_1 = str.maketrans(MISREAD)
+_WINDOWS_PUNCTUATION = {byte: char for char, byte in MISREAD.items() if char > "\u2000"}
+"""The ISO code pages lack dashes and curly quotes, so web pages added those as entities."""
 _WESTERN = f"\x00-\x7f{''.join(MISREAD)}"
 _STRETCH = re.compile(f"[{_WESTERN}]+")
 _OTHER_LETTER = re.compile(rf"[^\W{_WESTERN}]")
@@ -86,4 +88,6 @@ def _decoded(misread: str, page: str) -> str | None:
         text = _STRETCH.sub(lambda match: match[0].translate(_TO_LATIN_1).encode("latin-1").decode(page), misread)
     except UnicodeDecodeError:
         return None
+    if page.startswith("iso8859"):
+        text = text.translate(_WINDOWS_PUNCTUATION)
     return None if _NOT_TEXT.search(text) else text
