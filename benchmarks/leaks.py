@@ -19,6 +19,7 @@ import pyarrow as pa
 from benchmarks.generate import read_pairs
 from benchmarks.measure import Cost, measure
 from benchmarks.setting import print_costs
+from bitextlake.methods.dedup.forms import Texts
 from bitextlake.methods.dedup.lookup import SentenceIndex
 from bitextlake.methods.dedup.matching import TEST_THRESHOLD, LeakIndex, Side
 from bitextlake.text.keys import keys
@@ -46,15 +47,16 @@ def _absolute(path: str) -> Path:
 
 def _compare_kernels(corpus: Sequence[Path], ntrex: Path) -> None:
     safe = PROFILES["safe"].apply
-    texts = safe(pa.array([side for pair in read_pairs(corpus) for side in pair]))
+    columns = zip(_NTREX_FILES, zip(*read_pairs(corpus), strict=True), strict=True)
+    texts = [Texts(language, safe(pa.array(column))) for language, column in columns]
     sides = [
         Side(language, gzip.decompress((ntrex / name).read_bytes()).decode().rstrip().split("\r\n"))
         for language, name in _NTREX_FILES.items()
     ]
     whole_lines = SentenceIndex(safe(pa.array([line for side in sides for line in side.lines])), TEST_THRESHOLD)
     index = LeakIndex(sides, ["safe"])
-    before = _least_seconds(lambda: whole_lines.find(texts, keys(texts)))
-    now = _least_seconds(lambda: index.best_matches(texts))
+    before = _least_seconds(lambda: [whole_lines.find(side.texts, keys(side.texts)) for side in texts])
+    now = _least_seconds(lambda: index.best_matches(*texts))
     print(f"Kernels alone, in CPU seconds: whole lines {before:.3f}, today's rule {now:.3f}, ratio {now / before:.2f}")
 
 

@@ -6,7 +6,9 @@ CREATE TABLE training_pairs (
   pair_id BIGINT NOT NULL COMMENT 'Its id there at that time',
   position BIGINT NOT NULL COMMENT 'Sorts the pairs as Marian got them',
   src STRING NOT NULL COMMENT 'The text in the source language of the system',
-  tgt STRING NOT NULL COMMENT 'The text in its target language'
+  tgt STRING NOT NULL COMMENT 'The text in its target language',
+  raw_src STRING COMMENT 'As in pairs, for the source language. Test sets that come later are matched against it too',
+  raw_tgt STRING COMMENT 'Likewise, for the target language'
 )
 USING DELTA
 PARTITIONED BY (lang_pair, system, direction)

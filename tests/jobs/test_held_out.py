@@ -100,7 +100,7 @@ def test_systems_go_without_test_data_under_either_code_of_a_language(work):
     assert "Left out for matching a test set: 1." in work.run(train)
     assert sorted(work.rows("training_pairs", "src", "tgt")) == sorted(pairs)
     lake = work.reader()
-    text = mono_sentences(lake, lake.one(MONOLINGUAL, ("no", "text")), Direction("en", "no"), "tatoeba")
+    text = mono_sentences(lake, lake.one(MONOLINGUAL, ("no", "text")), Direction("en", "no"), "tatoeba", [])
     assert [row.text for row in text.collect()] == [pairs[0][1]]
     assert "mine" in work.run("evaluate --testset dev --system mine")
     assert "Train it again" not in work.run("status")

@@ -286,6 +286,8 @@ class ExportFacts(Facts):
     """Of each file that was written, by its path."""
     counts: dict[str, int]
     """As in `runs`: the pairs that were written, in all and to each split, and those left out for each reason."""
+    matching_version: int | None = None
+    """That of the rules which left pairs out."""
 
 
 PAIRS = Table("pairs", CorpusKey, PairFacts)

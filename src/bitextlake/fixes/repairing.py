@@ -44,6 +44,13 @@ class Repairer:
             rows = rows[unsettled]
         return Repaired(texts, {fix.name: changed_by[fix.name] for fix in self.fixes if fix.name in changed_by})
 
+    def may_change(self, texts: pa.Array) -> Array:
+        """Which of the texts, as they stand, any fix suspects."""
+        signs, flags = _signs_in(*unpack(texts), self._signs), np.zeros(len(texts), np.bool_)
+        for bit, fix in enumerate(self.fixes):
+            flags[_suspects(fix, texts, signs & (1 << bit))] = True
+        return flags
+
     def _round(self, texts: pa.Array) -> tuple[pa.Array, dict[str, Array], Array]:
         """Last come the rows that need another round."""
         unsettled = np.zeros(len(texts), np.bool_)

@@ -14,24 +14,28 @@ from pyspark.sql import functions as F
 from bitextlake.base.errors import UserError
 from bitextlake.engine.ranking import first_rows
 from bitextlake.engine.rows import to_arrow
+from bitextlake.methods.dedup.forms import Texts
 from bitextlake.methods.dedup.matching import LeakIndex, Side
 from bitextlake.methods.sampling import seeded_hash
 
 _SPARE = 1000
+_SIDES = ("src", "tgt")
 
 
 def draw_splits(
     pairs: DataFrame, sizes: Mapping[str, int], seed: int, lang_pair: str, profiles: Sequence[str]
 ) -> dict[str, pa.Table]:
-    """The `id`, `src` and `tgt` of each split's pairs. No dev pair matches a test pair."""
-    ticketed = pairs.select("id", "src", "tgt", seeded_hash(seed, "split", "src_hash").alias("ticket"))
+    """The `id` and the texts of each split's pairs. No dev pair matches a test pair."""
+    ticketed = pairs.select(
+        "id", *Texts.columns(_SIDES, pairs.columns), seeded_hash(seed, "split", "src_hash").alias("ticket")
+    )
     drawn = {}
     if size := sizes.get("test"):
         drawn["test"] = _lowest(ticketed, size, seed)
     if size := sizes.get("dev"):
         dev = _lowest(ticketed.withColumn("ticket", F.bitwise_not("ticket")), 2 * size + _SPARE, seed)
         if drawn:
-            matched = index_of(drawn.values(), lang_pair, profiles).best_matches(*_texts(dev)).row
+            matched = index_of(drawn.values(), lang_pair, profiles)[0].best_matches(*_texts(dev, lang_pair)).row
             dev = dev.take(np.setdiff1d(np.arange(len(dev)), matched))
         drawn["dev"] = dev[:size]
     for split, rows in drawn.items():
@@ -40,14 +44,20 @@ def draw_splits(
     return {split: drawn[split] for split in sizes}
 
 
-def index_of(splits: Iterable[pa.Table], lang_pair: str, profiles: Sequence[str]) -> LeakIndex:
-    """Its lines are the sources of all the splits, and then their targets."""
-    sides = zip(lang_pair.split("-"), _texts(pa.concat_tables(splits)), strict=True)
-    return LeakIndex([Side(language, texts.to_pylist()) for language, texts in sides], profiles)
+def index_of(splits: Iterable[pa.Table], lang_pair: str, profiles: Sequence[str]) -> tuple[LeakIndex, pa.ChunkedArray]:
+    """Both sides of the splits, also as they were before any fix, and the `id` of each of those lines."""
+    pairs = pa.concat_tables(splits)
+    codes = dict(zip(_SIDES, lang_pair.split("-"), strict=True))
+    parts = [(code, pairs, side) for side, code in codes.items()]
+    parts += [(code, pairs.filter(pairs[f"{side}_fixes"].is_valid()), f"raw_{side}") for side, code in codes.items()]
+    # Two fixes may undo each other, and so leave no raw text.
+    index = LeakIndex([Side(code, rows[name].fill_null("").to_pylist()) for code, rows, name in parts], profiles)
+    return index, pa.concat_tables(rows for _, rows, _ in parts)["id"]
 
 
-def _texts(pairs: pa.Table) -> list[pa.Array]:
-    return [pairs[side].combine_chunks() for side in ("src", "tgt")]
+def _texts(pairs: pa.Table, lang_pair: str) -> list[Texts]:
+    batch = pa.record_batch({name: pairs[name].combine_chunks() for name in pairs.column_names})
+    return [Texts.in_batch(batch, *side) for side in zip(_SIDES, lang_pair.split("-"), strict=True)]
 
 
 def _lowest(ticketed: DataFrame, count: int, seed: int) -> pa.Table:
@@ -55,4 +65,8 @@ def _lowest(ticketed: DataFrame, count: int, seed: int) -> pa.Table:
     tickets = ticketed.select("ticket").distinct().orderBy("ticket").limit(count)
     last = tickets.agg(F.max("ticket")).collect()[0][0]
     drawn = ticketed.where(F.col("ticket") <= F.lit(last)).withColumn("draw", seeded_hash(seed, "split", "src", "tgt"))
-    return to_arrow(first_rows(drawn, "ticket", ["draw", "id"], 1)).sort_by("ticket").select(["id", "src", "tgt"])
+    return (
+        to_arrow(first_rows(drawn, "ticket", ["draw", "id"], 1))
+        .sort_by("ticket")
+        .drop_columns(["ticket", "draw", "place"])
+    )

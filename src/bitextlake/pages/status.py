@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from bitextlake.audit.tables import AUDIT_ITEMS, AUDIT_RESULTS, LABELS
 from bitextlake.base.display import printable, some_of, table
 from bitextlake.base.languages import Direction
+from bitextlake.corpus.choosing.registered import MATCHING_VERSION, RegisteredTests, screening_mark
 from bitextlake.corpus.corpora import Corpus, all_testsets
 from bitextlake.corpus.scores import scores_of
-from bitextlake.corpus.tables import EXCLUSIONS, MONOLINGUAL, TESTSETS, VERDICTS
+from bitextlake.corpus.tables import EXCLUSIONS, MONOLINGUAL, TESTSETS, VERDICTS, ExportFacts, ExportKey
 from bitextlake.corpus.unfinished import owed_steps
 from bitextlake.corpus.verdicts import FINDINGS, outdated_commands, stats_of
 from bitextlake.curation.export.destination import intact_files
@@ -122,14 +123,26 @@ class StatusPage:
         for export in self.lake.all(EXCLUSIONS):
             if not verdicts.isdisjoint(export.inputs):
                 is_intact = len(intact_files(export)) == len(export.facts.stamps)
-                state = _freshness(export) if is_intact else "changed or gone"
-                yield [export.key.lang_pair, export.facts.out, export.facts.counts["pairs"], state]
+                state = "older rules" if not export.stale and self._may_differ_today(export) else _freshness(export)
+                row = [export.key.lang_pair, export.facts.out, export.facts.counts["pairs"]]
+                yield [*row, state if is_intact else "changed or gone"]
+
+    def _may_differ_today(self, export: Slice[ExportKey, ExportFacts]) -> bool:
+        """Whether an earlier release matched its pairs against test sets, splits or other corpora."""
+        if export.facts.matching_version == MATCHING_VERSION:
+            return False
+        corpora = sum(name.startswith(VERDICTS.under()) for name in export.inputs)
+        has_splits = not export.facts.counts.keys().isdisjoint({"dev", "test"})
+        return corpora > 1 or has_splits or bool(RegisteredTests(self.lake, export.key.lang_pair).slices)
 
     def _unscreened_systems(self) -> Iterator[str]:
         for system in self._all(SYSTEMS):
-            if names := ", ".join(sorted({test.key.testset for test in unscreened_tests(self.lake, system)})):
-                trained = f"{system.key.system} ({system.key.direction})"
+            trained, tests = f"{system.key.system} ({system.key.direction})", unscreened_tests(self.lake, system)
+            names = ", ".join(sorted({test.key.testset for test in tests}))
+            if any(screening_mark(test, MATCHING_VERSION - 1) not in system.facts.kept_out for test in tests):
                 yield f"Stale: {trained} may have learned from {names}. Train it again."
+            elif tests:
+                yield f"Older rules kept {names} out of {trained}. `evaluate` counts any lines that they missed."
 
 
 def _freshness(result: AnySlice | None) -> str:

@@ -17,6 +17,7 @@ from bitextlake.base.keys import PoolKey
 from bitextlake.base.languages import Direction
 from bitextlake.base.progress import note, working
 from bitextlake.checks.custom import TextRules
+from bitextlake.corpus.choosing.registered import MATCHING_VERSION
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.files.handouts import was_handed_out
 from bitextlake.corpus.tables import MONOLINGUAL
@@ -89,7 +90,8 @@ class DrawSets(Step[TestKey, BuiltFacts]):
         settings = options.model_dump(include=set(DrawOptions.model_fields) - {"block_list", "parser"})
         pool = pool_fingerprint(options) if options.files else find_pool(lake, *self.pool).fingerprint
         common = (VERSION, settings, pool, self._rules.terms, self.parser and self.parser.version)
-        training = fingerprint([each.fingerprint for each in self._training.slices])
+        held = [each.fingerprint for each in self._training.slices]
+        training = fingerprint(held, MATCHING_VERSION) if held else fingerprint(held)
         self._recipes = {key: fingerprint(common, [t.identity for t in trips]) for key, trips in self._choosers.items()}
         self._plans = {key: fingerprint(recipe, training) for key, recipe in self._recipes.items()}
         for built in self._exported(lake):
@@ -100,7 +102,9 @@ class DrawSets(Step[TestKey, BuiltFacts]):
                     "Give another --testset, or --redraw, after which the translators' files no longer fit."
                 )
             if built.facts.plan != self._plans[built.key]:
-                note(f"The corpora have changed since {name} was exported. It stays as it is.")
+                note(
+                    f"The corpora, or how they are matched, have changed since {name} was exported. It stays as it is."
+                )
 
     def sets(self, lake: LakeView) -> list[BuiltSet]:
         return [built for key in self._choosers if (built := lake.get(CANDIDATES, key))]

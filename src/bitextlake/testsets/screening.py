@@ -62,25 +62,34 @@ class TrainingText:
         self.slices = [each for each in held if has_language(each.key.lang_pair, language)]
 
     def hashes(self, lake: LakeReader) -> DataFrame | None:
-        return self._side(lake, PAIRS, "lang_pair", "_hash")
+        return self._side(lake, PAIRS, "lang_pair", side="{}_hash")
 
     def matching(self, lake: LakeReader, sentences: pa.Array) -> list[int]:
         """The positions of those that match some of it, by the rule that keeps test data out of exports."""
         if not self.slices or not len(sentences):
             return []
-        sides = (self._side(lake, PAIRS, "lang_pair"), self._side(lake, TRAINING_PAIRS, "direction"))
-        texts = union_of(side for side in sides if side is not None)
+        columns = {"side": "{}", "raw_side": "raw_{}"}
+        parts = (
+            self._side(lake, PAIRS, "lang_pair", **columns),
+            self._side(lake, TRAINING_PAIRS, "direction", **columns),
+        )
+        texts = union_of(part for part in parts if part is not None)
         index = LeakIndex([Side(self._language, sentences.to_pylist())], PROFILES)
-        return [row.test_line for row in matched_lines(texts, ["side"], index).select("test_line").distinct().collect()]
+        matched = matched_lines(texts, {"side": self._language}, index).select("test_line").distinct().collect()
+        return sorted({twin for _, twin in index.twins([row.test_line for row in matched])})
 
-    def _side(self, lake: LakeReader, table: Table[Any, Any], order: str, suffix: str = "") -> DataFrame | None:
-        """`order` is the partition column that names the language of `src` first."""
+    def _side(self, lake: LakeReader, table: Table[Any, Any], order: str, **columns: str) -> DataFrame | None:
+        """`order` is the partition column that names the language of `src` first. In `columns`, {} is the side."""
         if not (held := [each.key for each in self.slices if each.table is table]):
             return None
         orders = {getattr(key, order) for key in held}
         is_first = F.col(order).isin([pair for pair in orders if same_language(pair.split("-")[0], self._language)])
-        side = F.when(is_first, F.col(f"src{suffix}")).otherwise(F.col(f"tgt{suffix}"))
-        return lake.read(table, held).select(side.alias("side"))
+        return lake.read(table, held).select(
+            [
+                F.when(is_first, F.col(name.format("src"))).otherwise(F.col(name.format("tgt"))).alias(alias)
+                for alias, name in columns.items()
+            ]
+        )
 
 
 def screen(

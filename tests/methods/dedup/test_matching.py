@@ -3,6 +3,7 @@ import random
 import pyarrow as pa
 import pytest
 
+from bitextlake.methods.dedup.forms import Texts
 from bitextlake.methods.dedup.matching import LeakIndex, Side
 from tests.samples import planted_leaks, sentence
 
@@ -29,8 +30,12 @@ JAPANESE = ["どうもありがとうございました。フェリーは木曜�
 SIDES = [Side("en", ENGLISH), Side("zh", CHINESE), Side("ja", JAPANESE)]
 
 
+def english(texts):
+    return Texts("en", pa.array(texts))
+
+
 def best(text, profile="safe"):
-    found = LeakIndex(SIDES, [profile]).best_matches(pa.array([text]))
+    found = LeakIndex(SIDES, [profile]).best_matches(english([text]))
     return next(zip(found.kinds().to_pylist(), found.line.tolist(), strict=True), None)
 
 
@@ -76,18 +81,18 @@ def test_text_that_was_never_repaired_matches_too():
 @pytest.mark.parametrize("profile", ["safe", "tatoeba"])
 def test_a_test_line_with_tags_matches_with_and_without_them(profile):
     index = LeakIndex([Side("en", [FERRY, "Click <uicontrol>Save</uicontrol>.", "Press <Enter> now."])], [profile])
-    found = index.best_matches(pa.array([STORM, "Click Save.", "Click <b>Save</b>.", "press enter now", FERRY]))
+    found = index.best_matches(english([STORM, "Click Save.", "Click <b>Save</b>.", "press enter now", FERRY]))
     assert (found.row.tolist(), found.line.tolist()) == ([1, 2, 3, 4], [1, 1, 2, 0])
 
 
 def test_a_text_names_every_line_that_it_holds():
     text = f"{LONG} {STORM} {ENGLISH[3]}"
-    assert set(LeakIndex(SIDES, ["safe"]).matches(pa.array([text])).line) == {1, 3, 4}
+    assert set(LeakIndex(SIDES, ["safe"]).matches(english([text])).line) == {1, 3, 4}
 
 
 @pytest.mark.parametrize("sides", [[], [Side("en", ["", "7"])]])
 def test_an_index_without_text_matches_nothing(sides):
-    assert not len(LeakIndex(sides, ["safe"]).best_matches(pa.array([FERRY, ""])).row)
+    assert not len(LeakIndex(sides, ["safe"]).best_matches(english([FERRY, ""])).row)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -95,4 +100,4 @@ def test_planted_sentences_are_found_and_no_others(seed):
     chance = random.Random(seed)
     lines, leaks = planted_leaks(chance)
     texts = [*leaks, *(sentence(chance) for _ in range(200))]
-    assert LeakIndex([Side("en", lines)], ["safe"]).best_matches(pa.array(texts)).row.tolist() == [*range(len(leaks))]
+    assert LeakIndex([Side("en", lines)], ["safe"]).best_matches(english(texts)).row.tolist() == [*range(len(leaks))]

@@ -10,12 +10,14 @@ from bitextlake.base.schema import PAIR_KEY
 from bitextlake.corpus.choosing.registered import RegisteredTests
 from bitextlake.corpus.corpora import Corpus, profiles_of
 from bitextlake.corpus.numbering import Numbering
+from bitextlake.corpus.repairs import SIDES
 from bitextlake.corpus.tables import DUPLICATES
 from bitextlake.engine.batches import Checkpoint, Columns, map_batches
 from bitextlake.engine.rows import small_frame
 from bitextlake.engine.session import broadcast
 from bitextlake.lake import LakeReader
 from bitextlake.methods.dedup.duplicates import DuplicateSearch
+from bitextlake.methods.dedup.forms import Texts
 from bitextlake.methods.dedup.matching import LeakIndex
 from bitextlake.methods.dedup.options import MatchOptions
 from bitextlake.methods.splits import draw_splits, index_of
@@ -44,7 +46,7 @@ class Exclusions:
 
     def leave_out_test_matches(self) -> None:
         if (tests := RegisteredTests(self._lake, self._lang_pair)).slices:
-            found = _matching(self.pairs, *tests.index(self._lake, self._profiles), "testset STRING, line BIGINT")
+            found = self._matching(*tests.index(self._lake, self._profiles), "testset STRING, line BIGINT")
             self._leave_out("test_matches", self._rows(found, "test", F.col("testset"), F.col("line")))
 
     def hold_out(self, sizes: Mapping[str, int], seed: int) -> dict[str, DataFrame]:
@@ -56,9 +58,8 @@ class Exclusions:
         for split, rows in drawn.items():
             ids = F.broadcast(small_frame(rows.select(["id"]).to_pylist(), "id BIGINT"))
             splits[split], self.pairs = self.pairs.join(ids, "id", "semi"), self.pairs.join(ids, "id", "anti")
-        places = pa.concat_tables([*drawn.values()] * 2).select(["id"]).rename_columns(["held_id"])
-        index = index_of(drawn.values(), self._lang_pair, self._profiles)
-        found = _matching(self.pairs, index, places, "held_id BIGINT")
+        index, held_ids = index_of(drawn.values(), self._lang_pair, self._profiles)
+        found = self._matching(index, pa.table({"held_id": held_ids}), "held_id BIGINT")
         self._leave_out("split_matches", self._rows_for_pairs(found, "held_out", "held_id"))
         return splits
 
@@ -72,6 +73,23 @@ class Exclusions:
         size = sum(corpus.pairs for corpus in self._corpora)
         found = DuplicateSearch(rule, self._checkpoint, between=True).run(ranked, size)
         self._leave_out("other_corpus", self._rows_for_pairs(found, "other_corpus", "kept_id"))
+
+    def _matching(self, index: LeakIndex, places: pa.Table, places_ddl: str) -> DataFrame:
+        """The `id`, `kind` and `similarity` of the pairs that match, with the row of `places` for the matched line.
+
+        Each side is compared with all the lines, so that a test set with its languages swapped is kept out as well.
+        """
+        shipped, languages = broadcast((index, places)), dict(zip(SIDES, self._lang_pair.split("-"), strict=True))
+
+        def look_up(batch: pa.RecordBatch) -> Columns:
+            index, places = shipped.value
+            found = index.best_matches(*(Texts.in_batch(batch, *side) for side in languages.items()))
+            matched = places.take(found.line)
+            columns = {name: matched[name].combine_chunks() for name in matched.column_names}
+            return columns | {"id": batch["id"].take(found.row), "kind": found.kinds(), "similarity": found.similarity}
+
+        ddl = f"id BIGINT, {places_ddl}, kind STRING, similarity DOUBLE"
+        return map_batches(self.pairs.select("id", *Texts.columns(SIDES, self.pairs.columns)), look_up, ddl)
 
     def _leave_out(self, step: str, rows: DataFrame) -> None:
         self.found[step] = rows, count = self._checkpoint(rows)
@@ -92,21 +110,3 @@ class Exclusions:
             "kind",
             "similarity",
         )
-
-
-def _matching(pairs: DataFrame, index: LeakIndex, places: pa.Table, places_ddl: str) -> DataFrame:
-    """The `id`, `kind` and `similarity` of the pairs that match, with the row of `places` for the line that they match.
-
-    Each side is compared with all the lines, so that a test set with its languages swapped is kept out as well.
-    """
-    shipped = broadcast((index, places))
-
-    def look_up(batch: pa.RecordBatch) -> Columns:
-        index, places = shipped.value
-        found = index.best_matches(batch["src"], batch["tgt"])
-        matched = places.take(found.line)
-        columns = {name: matched[name].combine_chunks() for name in matched.column_names}
-        return columns | {"id": batch["id"].take(found.row), "kind": found.kinds(), "similarity": found.similarity}
-
-    ddl = f"id BIGINT, {places_ddl}, kind STRING, similarity DOUBLE"
-    return map_batches(pairs.select("id", "src", "tgt"), look_up, ddl)

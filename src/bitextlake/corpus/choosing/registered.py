@@ -15,8 +15,8 @@ from bitextlake.lake import LakeReader, LakeView, Slice
 from bitextlake.lake.state import slices_with_language
 from bitextlake.methods.dedup.matching import LeakIndex, Side
 
-MATCHING_VERSION = 2
-"""Of the rule in `dedup/matching.py`."""
+MATCHING_VERSION = 3
+"""Of the rule in `dedup/matching.py`. It rests on the built-in fixes, so it rises when they repair more."""
 
 
 class RegisteredTests:
@@ -75,6 +75,6 @@ class RegisteredTests:
                     yield testset.key.testset, language, side
 
 
-def screening_mark(testset: Slice[TestsetKey, TestsetFacts]) -> str:
+def screening_mark(testset: Slice[TestsetKey, TestsetFacts], version: int = MATCHING_VERSION) -> str:
     """What a system records of a test set that was kept out of it."""
-    return fingerprint(MATCHING_VERSION, testset.fingerprint)
+    return fingerprint(version, testset.fingerprint)

@@ -15,7 +15,7 @@ from bitextlake.corpus.choosing.by_score import ScoreSelection
 from bitextlake.corpus.choosing.exclusions import Exclusions
 from bitextlake.corpus.choosing.options import ALL, ExportOptions
 from bitextlake.corpus.choosing.pairs import kept_pairs, write_in_output_order
-from bitextlake.corpus.choosing.registered import RegisteredTests
+from bitextlake.corpus.choosing.registered import MATCHING_VERSION, RegisteredTests
 from bitextlake.corpus.conditions import Condition
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.tables import EXCLUSIONS, PAIRS, VERDICTS, ExportFacts, ExportKey
@@ -76,7 +76,8 @@ class WriteExport(Step[ExportKey, ExportFacts]):
 
     def _facts(self) -> ExportFacts:
         counts = self._counts | {"pairs": self._written.total()}
-        return ExportFacts(out=self.destination.name, stamps=self.destination.stamps(), counts=counts)
+        out, stamps = self.destination.name, self.destination.stamps()
+        return ExportFacts(out=out, stamps=stamps, counts=counts, matching_version=MATCHING_VERSION)
 
     def _write(self, split: str, pairs: DataFrame, inputs: Inputs) -> None:
         size = self._options.sample if split == "train" else None

@@ -32,11 +32,11 @@ class SentenceIndex:
     def __init__(self, sentences: pa.Array, threshold: float) -> None:
         self._threshold = threshold
         self._sentences = sentences.cast(pa.large_string())
-        self._keys = keys(sentences)
+        self.keys = keys(sentences)
         # Of sentences that are the same, only the first is indexed.
         firsts = np.unique(sentences.dictionary_encode().indices.to_numpy(), return_index=True)[1]
         self._positions = firsts[mask(pc.not_equal(sentences.take(firsts), ""))]
-        owners, grams = _distinct_grams(*unpack(self._keys.take(self._positions)))
+        owners, grams = _distinct_grams(*unpack(self.keys.take(self._positions)))
 
         _, which, frequency = np.unique(grams, return_inverse=True, return_counts=True)
         order = np.lexsort((frequency[which], owners))
@@ -56,7 +56,7 @@ class SentenceIndex:
         """`text_keys` has the keys of the texts. A `line` is the first of the sentences that are the same."""
         rows, owners = _candidates(*unpack(text_keys), self._grams, self._needed, self._sizes, self._threshold)
         sentences = self._positions[owners]
-        ours, theirs = text_keys.take(rows), self._keys.take(sentences)
+        ours, theirs = text_keys.take(rows), self.keys.take(sentences)
         similarity = jaccard(ours, theirs)
         same_text = mask(pc.equal(texts.take(rows).cast(pa.large_string()), self._sentences.take(sentences)))
         kind = np.select([same_text, mask(pc.equal(ours, theirs))], [EXACT, NEAR], FUZZY)

@@ -1,7 +1,8 @@
 """The one rule for whether a text gives test data away. Exports, training and the checks of test sets all ask here."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from sentencex import segment
 from bitextlake.engine.batches import Columns, map_batches
 from bitextlake.engine.ddl import ddl_of
 from bitextlake.engine.session import broadcast
+from bitextlake.methods.dedup.forms import Texts, editions, has_markup, without_markup
 from bitextlake.methods.dedup.letters import letter_counts
 from bitextlake.methods.dedup.lookup import SentenceIndex
 from bitextlake.methods.dedup.matches import PART, Matches
@@ -28,8 +30,6 @@ LEAST_LETTERS = 25
 PASSAGE_LETTERS = 80
 """So many letters in a row are a match, wherever in the two texts they start and end."""
 
-_MARKUP = r"(?i)< ?/? ?[a-z][^<>]*>|& ?(quot|apos|amp|lt|gt) ?;|##AT##"
-"""Tags, and what tokenisers leave of entities and hyphens. Their letters are not those of the sentence."""
 _SENTENCE_END = re.compile(r"(?<=[.!?…।؟۔።։])[\"'“”‘’«»)]*\s|(?<=[。！？])|[:：]\s*(?=[\"“„«「])")
 
 
@@ -43,16 +43,18 @@ class Side(NamedTuple):
 class LeakIndex:
     """Test lines as published, numbered from 0 through all the sides. `profiles` normalised the texts to be matched.
 
-    Of lines that are the same, a match names the first.
+    Of lines that are the same in any form, a match may name only one. `twins` gives the others.
     """
 
     def __init__(self, sides: Sequence[Side], profiles: Iterable[str]) -> None:
         # The profiles can give a text different keys, so the index has it in the form of each.
         self._profiles = sorted({"safe", *profiles})
+        sides, numbers = _with_editions(sides)
         published = pa.array([line for side in sides for line in side.lines], pa.large_string())
-        self._line_count = len(published)
-        self._has_markup = bool(_rows_with_markup(PROFILES["safe"].apply(published)).size)
+        self._has_markup = bool(has_markup(PROFILES["safe"].apply(published)).any())
         self._form_count = len(self._profiles) + self._has_markup
+        self._numbers = np.tile(numbers, self._form_count)
+        """For each line in each form, its number."""
         lines = self._in_every_form(published)
         inner, inner_lines = self._inner_sentences(sides)
         sentences = pa.concat_arrays([lines, inner])
@@ -64,33 +66,39 @@ class LeakIndex:
             lettered[: len(lines)], lettered, self._line_of, LEAST_LETTERS, PASSAGE_LETTERS
         )
 
-    def matches(self, texts: pa.Array) -> Matches:
+    def matches(self, side: Texts) -> Matches:
         """All of them. A text may match several lines, and one line in several ways."""
-        parts, repaired = [self._matches(texts)], texts
-        if self._profiles != ["safe"]:
-            # The other profile repairs nothing, so an entity or a decomposed accent would hide a test sentence.
-            repaired = PROFILES["safe"].apply(texts)
-            rows = np.flatnonzero(mask(pc.not_equal(repaired, texts)))
-            parts.append(self._matches(repaired.take(rows)).placed_at(rows))
-        if (rows := _rows_with_markup(repaired)).size:
-            parts.append(self._matches(_without_markup(repaired.take(rows))).placed_at(rows))
+        text_keys = keys(side.texts)
+        parts = [self._matches(side.texts, text_keys)]
+        for form in (form for form in side.other_forms(self._profiles == ["safe"]) if form.rows.size):
+            form_keys = keys(form.texts)
+            is_new = mask(pc.not_equal(form_keys, text_keys.take(form.rows)))
+            rows, texts = form.where(is_new)
+            parts.append(self._matches(texts, form_keys.filter(is_new)).placed_at(rows))
         return Matches.joined(parts)
 
-    def best_matches(self, *sides: pa.Array) -> Matches:
+    def best_matches(self, *sides: Texts) -> Matches:
         """One for each row in which any side has a match, in the order of the rows."""
         return Matches.joined(map(self.matches, sides)).best()
 
-    def _matches(self, texts: pa.Array) -> Matches:
-        text_keys = keys(texts)
+    def twins(self, lines: Collection[int]) -> set[tuple[int, int]]:
+        """Each of those lines with itself, and with every other that has its key in some form."""
+        numbers, wanted, by_key = self._numbers.tolist(), set(lines), defaultdict(set)
+        for number, key in zip(numbers, self._similar.keys[: len(numbers)].to_pylist(), strict=True):
+            by_key[key].add(number)
+        groups = (group for key, group in by_key.items() if key)
+        return {(line, twin) for group in groups for line in group & wanted for twin in group}
+
+    def _matches(self, texts: pa.Array, text_keys: pa.Array) -> Matches:
         similar = self._similar.find(texts, text_keys)
-        is_whole_line = similar.line < self._line_count * self._form_count
+        is_whole_line = similar.line < len(self._numbers)
         similar = similar._replace(line=self._line_of[similar.line], kind=np.where(is_whole_line, similar.kind, PART))
         matches = Matches.joined([similar, self._passages.find(text_keys)])
-        return matches._replace(line=matches.line % max(1, self._line_count))
+        return matches._replace(line=self._numbers[matches.line])
 
     def _in_every_form(self, texts: pa.Array) -> pa.Array:
         forms = {name: PROFILES[name].apply(texts) for name in self._profiles}
-        bare = [_without_markup(forms["safe"])] if self._has_markup else []
+        bare = [without_markup(forms["safe"])] if self._has_markup else []
         return pa.concat_arrays([*forms.values(), *bare])
 
     def _inner_sentences(self, sides: Sequence[Side]) -> tuple[pa.Array, Array]:
@@ -103,12 +111,15 @@ class LeakIndex:
         return sentences.filter(is_long), numbers[is_long]
 
 
-def _rows_with_markup(texts: pa.Array) -> Array:
-    return np.flatnonzero(mask(pc.match_substring_regex(texts, _MARKUP)))
-
-
-def _without_markup(texts: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(texts, _MARKUP, " ")
+def _with_editions(sides: Sequence[Side]) -> tuple[list[Side], Array]:
+    """The sides, followed by what the fixes make of them, and the number of the line that each text stands for."""
+    starts = np.cumsum([0, *(len(side.lines) for side in sides)])
+    extended, numbers = list(sides), [np.arange(starts[-1])]
+    for start, (language, lines) in zip(starts[:-1], sides, strict=True):
+        for edition in editions(pa.array(lines, pa.large_string()), language, LEAST_LETTERS):
+            extended.append(Side(language, edition.texts.to_pylist()))
+            numbers.append(start + edition.rows)
+    return extended, np.concatenate(numbers)
 
 
 def _sentences_within(line: str, language: str) -> list[str]:
@@ -117,14 +128,14 @@ def _sentences_within(line: str, language: str) -> list[str]:
     return [sentence for sentence in pieces if sentence not in ("", line.strip())]
 
 
-def matched_lines(rows: DataFrame, sides: Sequence[str], index: LeakIndex) -> DataFrame:
-    """Rows of `test_line` and `similarity` for the matches of any side, with the other columns of the row."""
+def matched_lines(rows: DataFrame, languages: Mapping[str, str], index: LeakIndex, *kept: str) -> DataFrame:
+    """Rows of `test_line`, `similarity` and the `kept` columns, for the matches of each side that `languages` names."""
     shipped = broadcast(index)
-    ddl = ", ".join(filter(None, ["test_line BIGINT, similarity DOUBLE", ddl_of(rows.drop(*sides))]))
+    ddl = ", ".join(["test_line BIGINT, similarity DOUBLE", *([ddl_of(rows.select(*kept))] if kept else [])])
 
     def look_up(batch: pa.RecordBatch) -> Columns:
-        matches = Matches.joined(shipped.value.matches(batch[side]) for side in sides)
-        columns = {name: batch[name].take(matches.row) for name in batch.column_names if name not in sides}
+        matches = Matches.joined(shipped.value.matches(Texts.in_batch(batch, *side)) for side in languages.items())
+        columns = {name: batch[name].take(matches.row) for name in kept}
         return columns | {"test_line": matches.line, "similarity": matches.similarity}
 
-    return map_batches(rows, look_up, ddl)
+    return map_batches(rows.select(*kept, *Texts.columns(list(languages), rows.columns)), look_up, ddl)

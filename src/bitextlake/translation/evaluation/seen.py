@@ -4,18 +4,17 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
-import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.base.languages import Direction
 from bitextlake.corpus.choosing.registered import MATCHING_VERSION, screening_mark
 from bitextlake.corpus.corpora import keys_of, profiles_of, select_corpora
+from bitextlake.corpus.repairs import SIDES
 from bitextlake.corpus.tables import PAIRS
 from bitextlake.corpus.testsets import Test
 from bitextlake.lake import AnyTarget, Inputs, LakeReader, LakeView, Target
 from bitextlake.methods.dedup.matching import LeakIndex, Side, matched_lines
-from bitextlake.text.keys import keys
 from bitextlake.translation.evaluation.batches import LineupStep, Result
 from bitextlake.translation.evaluation.systems import Lineup
 from bitextlake.translation.systems import find_system
@@ -24,7 +23,7 @@ from bitextlake.translation.training.mono import all_mono, mono_rows
 
 VERSION = 1
 
-_COLUMNS = ("corpus", "pair_id", "src", "tgt")
+_COLUMNS = ("corpus", "pair_id", "src", "tgt", "raw_src", "raw_tgt")
 
 
 class FindSeenLines(LineupStep):
@@ -51,12 +50,13 @@ class FindSeenLines(LineupStep):
         def in_corpora() -> list[dict[str, Any]]:
             corpora = self._corpora[test]
             inputs.resize(sum(corpus.pairs for corpus in corpora))
-            return _seen_lines(sides, inputs.read(PAIRS, keys_of(corpora)).select(*_COLUMNS), profiles_of(corpora))
+            return _seen_lines(sides, inputs.read(PAIRS, keys_of(corpora)), corpora[0].lang_pair, profiles_of(corpora))
 
         for target in due:
             if trained := find_system(inputs, target.key.system, test.key.direction):
                 inputs.resize(trained.facts.pairs)
-                rows = _seen_lines(sides, _text_of(inputs, trained, test), [trained.facts.profile])
+                text = _text_of(inputs, trained, test)
+                rows = _seen_lines(sides, text, trained.key.direction, [trained.facts.profile])
             else:
                 rows = in_corpora()
             yield Result(target, SeenFacts(lines=len(rows)), rows)
@@ -67,16 +67,15 @@ def _text_of(lake: LakeReader, system: TrainedSystem, test: Test) -> DataFrame:
     text, direction = lake.read(TRAINING_PAIRS, [system.key]).select(*_COLUMNS), Direction.parse(system.key.direction)
     if screening_mark(test.registered) not in system.facts.kept_out:
         for mono in (mono for mono in all_mono(lake, direction) if mono.name in system.facts.mono):
-            text = text.union(mono_rows(lake, mono, direction).select("corpus", "line", F.lit(""), "text"))
+            no_raw = [F.lit(None).cast("string").alias(f"raw_{side}") for side in SIDES]
+            text = text.union(mono_rows(lake, mono, direction).select("corpus", "line", F.lit(""), "text", *no_raw))
     return text
 
 
-def _seen_lines(sides: Sequence[Side], pairs: DataFrame, profiles: Sequence[str]) -> list[dict[str, Any]]:
+def _seen_lines(sides: Sequence[Side], pairs: DataFrame, langs: str, profiles: Sequence[str]) -> list[dict[str, Any]]:
     """Each line of which a side matches a side of a pair, by the rule that keeps test data out of exports."""
-    matches = matched_lines(pairs, ["src", "tgt"], LeakIndex(sides, profiles))
-    best = matches.groupBy("test_line").agg(F.max(F.struct("similarity", "corpus", "pair_id"))).collect()
-    # The index names one of the lines that share a key.
-    key_of = keys(pa.array([line for side in sides for line in side.lines], pa.string())).to_pylist()
-    by_key = {key_of[line]: match for line, match in sorted(best, key=lambda row: row[1])}
-    ranked = sorted((by_key[key], at % len(sides[0].lines) + 1) for at, key in enumerate(key_of) if key in by_key)
+    index, languages = LeakIndex(sides, profiles), dict(zip(SIDES, langs.split("-"), strict=True))
+    matches = matched_lines(pairs, languages, index, "corpus", "pair_id").groupBy("test_line")
+    best = dict(map(tuple, matches.agg(F.max(F.struct("similarity", "corpus", "pair_id"))).collect()))
+    ranked = sorted((best[line], twin % len(sides[0].lines) + 1) for line, twin in index.twins(best))
     return [{"line": line, **match.asDict()} for line, match in {line: match for match, line in ranked}.items()]

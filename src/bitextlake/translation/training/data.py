@@ -84,13 +84,14 @@ class TrainingData:
                 exclusions.leave_out_shared()
             pairs = self._by_score.best(exclusions.pairs, scratch.checkpoint)
             pairs = sample(pairs, options.sample, options.seed) if options.sample else pairs
-        sides = ["tgt", "src"] if options.langs.flipped else ["src", "tgt"]
-        rows = pairs.select("corpus", "pair_id", "id", *sides).toDF("corpus", "pair_id", "position", "src", "tgt")
+        src, tgt = ["tgt", "src"] if options.langs.flipped else ["src", "tgt"]
+        columns = {"position": "id", "src": src, "tgt": tgt, "raw_src": f"raw_{src}", "raw_tgt": f"raw_{tgt}"}
+        rows = pairs.select("corpus", "pair_id", *(F.col(old).alias(new) for new, old in columns.items()))
         return rows, exclusions.found["test_matches"][1] if self.tests.slices else 0
 
     def _released(self, lake: LakeReader, scratch: Scratch) -> DataFrame:
         """The text as it was read, normalised as in the paper. Of pairs with the same keys, the first stays."""
-        others = ["id", "lang_pair", "corpus", "pair_id", "publisher_score"]
+        others = ["id", "lang_pair", "corpus", "pair_id", "publisher_score", "raw_src", "raw_tgt"]
         pairs = Numbering(self.corpora).number(self._condition.pairs(lake))
         raw = pairs.select(*others, *(F.coalesce(f"raw_{side}", side).alias(side) for side in ("src", "tgt")))
 

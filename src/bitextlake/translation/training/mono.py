@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
@@ -17,6 +18,7 @@ from bitextlake.engine.batches import Columns, map_batches
 from bitextlake.engine.session import broadcast
 from bitextlake.fixes.repairing import repairer
 from bitextlake.lake import LakeReader, LakeView, Slice
+from bitextlake.methods.dedup.forms import Texts
 from bitextlake.scoring.tables import COLLECTIONS, CollectionFacts
 
 Mono = Slice[PoolKey, SourceFacts] | Slice[CorpusKey, CollectionFacts]
@@ -57,6 +59,8 @@ def mono_sentences(lake: LakeReader, mono: Mono, direction: Direction, profile: 
 
     def clean(batch: pa.RecordBatch) -> Columns:
         texts = repairer(direction.target, fixes, profile).apply(batch["text"]).texts
-        return {"text": texts.take(np.setdiff1d(np.arange(len(texts)), index.value.matches(texts).row))}
+        raw = pc.if_else(pc.equal(texts, batch["text"]), None, batch["text"])
+        matched = index.value.matches(Texts(direction.target, texts, raw)).row
+        return {"text": texts.take(np.setdiff1d(np.arange(len(texts)), matched))}
 
     return map_batches(rows, clean, "text STRING").where("text != ''").distinct()
