@@ -35,7 +35,7 @@ _FOR_MONO = {"lake", "role", "langs", "corpus", "files", "tgt_col", "format", "e
 
 
 class Ingest(InputOptions, RememberingJob):
-    """Read and normalise a corpus or monolingual text, or register a test set.
+    """Read and repair a corpus, read monolingual text, or register a test set.
 
     Every line of a corpus ends as a row of pairs or of rejects. A file that has
     changed since it was ingested is read again. A dataset's validation and test

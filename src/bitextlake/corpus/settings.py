@@ -30,6 +30,6 @@ def hand_over_to_check(state: State) -> None:
 
 
 def read_with(source: Source, saved: Settings) -> Settings:
-    """Only --no-splits leaves no trace in a source, and comes from `saved`."""
+    """A source records neither --no-splits nor where plug-ins lie, so those come from `saved`."""
     recorded = source.latest_settings.model_dump(include=set(READING), exclude_defaults=True)
-    return recorded | {name: value for name, value in saved.items() if name == "splits"}
+    return recorded | {name: value for name, value in saved.items() if name in {"splits", "fix_plugin"}}

@@ -53,9 +53,8 @@ class SourceSettings(BaseModel):
     fix: list[str] = []
     no_fix: list[str] = []
     fix_regex: dict[str, str] = {}
-    fix_plugin: list[str] = []
     plugin_code: str | None = None
-    """The fingerprint of those plug-ins."""
+    """The fingerprint of the plug-ins that define fixes."""
     segments: bool = False
     """Whether its sides were paired by the ids of their segments."""
     text_col: str | None = None

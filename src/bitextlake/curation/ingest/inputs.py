@@ -16,7 +16,6 @@ from bitextlake.curation.ingest.delta import first_rows
 from bitextlake.curation.ingest.grouping import Group, Grouped, group_files
 from bitextlake.curation.ingest.options import InputOptions
 from bitextlake.curation.ingest.splits import Split, held_out_splits
-from bitextlake.engine.storage.locate import locate
 from bitextlake.fixes.choice import FixChoice
 from bitextlake.fixes.options import FIX_OPTIONS
 from bitextlake.formats import names
@@ -118,11 +117,9 @@ def find_inputs(options: InputOptions) -> FoundInputs:
 
 
 def _fix_settings(options: InputOptions, fixes: FixChoice) -> dict[str, Any]:
-    settings = options.model_dump(include=set(FIX_OPTIONS), exclude_defaults=True)
-    if options.fix_plugin:
-        settings["fix_plugin"] = [locate(path).path for path in options.fix_plugin]
-        settings["plugin_code"] = fingerprint([plugin.code for plugin in fixes.plugins])
-    return settings
+    """A plug-in counts by its code, wherever it lies."""
+    settings = options.model_dump(include=set(FIX_OPTIONS) - {"fix_plugin"}, exclude_defaults=True)
+    return settings | ({"plugin_code": fingerprint([each.code for each in fixes.plugins])} if fixes.plugins else {})
 
 
 def own_settings(reader: Reader, hints: Hints) -> dict[str, Any]:
