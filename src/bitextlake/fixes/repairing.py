@@ -24,7 +24,7 @@ class Repaired(NamedTuple):
 
 class Repairer:
     def __init__(self, fixes: Sequence[Fix], profile: str) -> None:
-        self._profile, self.fixes = PROFILES[profile], []
+        self._profile, self.fixes = PROFILES[profile], list[Fix]()
         self._signs = np.zeros(0x110000, np.uint32)
         """For each character, a bit for each fix that it is a sign of."""
         for fix in fixes:
