@@ -19,7 +19,6 @@ COMMANDS = [
     "audit sample --langs av-cr --size 10",
     "audit export --out sheets",
 ]
-REDONE = {"export", "report"}
 
 
 @pytest.fixture
@@ -39,15 +38,23 @@ def test_a_read_only_one_is_read_as_if_migrated(old, make_read_only):
     assert stored(root) == unread
 
 
-def test_the_same_commands_skip_everything(old):
-    """An export is written again, under the name of its new place."""
-    before, runs = fingerprints(old), len(old.rows("runs"))
-    for command in COMMANDS:
-        # The made-up text is in Latin letters, and Avaric is not.
-        old.run(command + " --skip wrong_script" * command.startswith("curate"))
-    assert {job for job, outcome in old.rows("runs", "job", "outcome")[runs:] if outcome != "skipped"} == REDONE
-    assert sorted(fingerprints(old).values()) == sorted(before.values())
+def test_the_same_commands_keep_its_pairs_and_scores(old):
+    """The fixes and rules have changed since, so its files are read and checked again, but only once."""
+
+    def jobs_done():
+        runs = len(old.rows("runs"))
+        for command in COMMANDS:
+            # The made-up text is in Latin letters, and Avaric is not.
+            old.run(command + " --skip wrong_script" * command.startswith("curate"))
+        return {job for job, outcome in old.rows("runs", "job", "outcome")[runs:] if outcome != "skipped"}
+
+    before = fingerprints(old)
+    assert jobs_done() == {"ingest", "check", "dedup", "export", "report"}
+    after = fingerprints(old)
+    changed = {name.partition("/")[0] for name in before if after.get(name) != before[name]}
+    assert changed <= {"checks", "failures", "duplicates", "verdicts", "corpus_stats", "exclusions"}
     assert (old.lake / "_bitextlake/state.json").read_text("utf-8").startswith(f'{{"format":{FORMAT},')
+    assert jobs_done() <= {"report"}
 
 
 def test_it_still_knows_which_sheets_went_out(old):

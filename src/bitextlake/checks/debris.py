@@ -55,7 +55,7 @@ _ONLY_FIELDS = rf"^{_NO_LETTERS}(({_FIELD}){_NO_LETTERS})+$"
 _WIKI_HINT = rf"\[ ?\[|\] ?\]|\||[Rr]ef ?(>|name)|'''|px|{_THUMB}|^([=#!:]|({_CATEGORY}|{_FILE}) ?:)"
 _ANY_WIKI = "|".join(_WIKI)
 _ANY_SOFTWARE = f"^({'|'.join(_WHOLE_SOFTWARE)})$"
-_KINDS = pa.array([None, "wiki", "software"])
+_KINDS = (None, "wiki", "software")
 
 
 def debris(sources: pa.Array, targets: pa.Array) -> pa.Array:
@@ -65,4 +65,4 @@ def debris(sources: pa.Array, targets: pa.Array) -> pa.Array:
     is_software = either_matches(sources, targets, _ANY_SOFTWARE)
     # Only of the source, since "%s of %s" may rightly become "%s/%s".
     is_format = mask(pc.match_substring_regex(sources, _ONLY_FIELDS))
-    return _KINDS.take(np.select([is_wiki, is_software | is_format], [1, 2]))
+    return pa.array(_KINDS).take(np.select([is_wiki, is_software | is_format], [1, 2]))

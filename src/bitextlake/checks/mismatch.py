@@ -28,8 +28,8 @@ _SECOND_LEVELS = frozenset(["ac", "co", "com", "edu", "gov", "net", "org"])
 # German writes both genders as KundInnen, and %sText starts with a placeholder.
 _HUMP = re.compile(r"[A-Z](?<=[a-z].)(?<!%..)(?<!I(?=n(?:nen)?\b))[a-z]{2}")
 _LONG_START = re.compile(r"[a-z]{3}[A-Z]")
-_KINDS = pa.array([None, "address", "name", "list", "figures"])
-_SIDES = pa.array(["neither", "src", "tgt"])
+_KINDS = [None, "address", "name", "list", "figures"]
+_SIDES = ["neither", "src", "tgt"]
 
 
 def fuller_side(src: Shape, tgt: Shape) -> pa.Array:
@@ -46,7 +46,7 @@ def fuller_side(src: Shape, tgt: Shape) -> pa.Array:
         )
 
     ours, theirs = has_more(src, tgt), has_more(tgt, src)
-    return _SIDES.take(np.select([ours & ~theirs, theirs & ~ours], [1, 2]))
+    return pa.array(_SIDES).take(np.select([ours & ~theirs, theirs & ~ours], [1, 2]))
 
 
 def mismatch(sources: pa.Array, targets: pa.Array, src: Shape, tgt: Shape, languages: Sequence[str]) -> pa.Array:
@@ -63,7 +63,7 @@ def mismatch(sources: pa.Array, targets: pa.Array, src: Shape, tgt: Shape, langu
         is_title & (_is_longer_list(src, tgt) | _is_longer_list(tgt, src)),
         is_title & np.where(src_is_longer, _has_stray_figures(src, tgt), _has_stray_figures(tgt, src)),
     ]
-    return _KINDS.take(np.select(signs, range(1, len(_KINDS))))
+    return pa.array(_KINDS).take(np.select(signs, range(1, len(_KINDS))))
 
 
 def _is_longer_list(one: Shape, other: Shape) -> Array:

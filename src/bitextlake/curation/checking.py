@@ -44,6 +44,8 @@ from bitextlake.lake import AnySlice, Inputs, LakeReader, LakeView, Output, Step
 from bitextlake.methods.lid.choice import identifier_named
 
 _FINDING_BYTES = 200
+_LEAST_SWAPPED = 0.01
+"""Where the identifier can tell next to nothing, as in a list of terms, a few of its mistakes show no swap."""
 
 
 class Measure(Step[CorpusKey, CheckFacts]):
@@ -174,7 +176,8 @@ class Decide(Step[CorpusKey, FailureFacts]):
 
     def _is_swapped(self, key: CorpusKey) -> bool:
         profile = self._profiles.get(key, Profile())
-        return "wrong_language" in self._rules.built_in and profile.swapped > profile.in_order
+        least = max(profile.in_order, _LEAST_SWAPPED * self._corpora[key].pairs)
+        return "wrong_language" in self._rules.built_in and profile.swapped > least
 
     def _fitting_scripts(self, corpus: Corpus) -> list[FittingScripts]:
         return [

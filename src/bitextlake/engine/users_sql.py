@@ -61,11 +61,11 @@ def names_in(sql: str, maps: Collection[str]) -> dict[str, tuple[str, str | None
         function, before, word, after, literal = tokens[at - 2 : at + 3]
         name, call = word.strip("`").lower(), function.lower() if before == "(" else ""
         is_lookup = after == "[" or (after == "," and call in ("element_at", "try_element_at", "map_contains_key"))
-        key = re.fullmatch(r"""(['"]?)([^'"\\]+)\1""", literal)
+        quoted = re.fullmatch(r"""(['"]?)([^'"\\]+)\1""", literal)
         if name in maps and after == ".":
             names[f"{name}.{literal}"] = (name, literal.strip("`"))
-        elif name in maps and is_lookup and key and (key[1] or key[2].isdecimal()):
-            names[f"{name}['{key[2]}']"] = (name, key[2])
+        elif name in maps and is_lookup and quoted and (quoted[1] or quoted[2].isdecimal()):
+            names[f"{name}['{quoted[2]}']"] = (name, quoted[2])
         elif name.isidentifier() and before != "." and call not in ("coalesce", "nvl", "ifnull"):
             names[name] = (name, None)
     return names

@@ -143,7 +143,7 @@ def _verdict(lake: LakeReader, corpus: Corpus, pair_id: int) -> Story:
 
 def _measured(lake: LakeReader, corpus: Corpus, pair_id: int) -> Story:
     if row := _row(lake, CHECKS, corpus, pair_id):
-        values = {name: value for name, value in row.items() if name not in PAIR_KEY}
+        values = {name: value for name, value in row.items() if name not in PAIR_KEY and value is not None}
         shown = {name: f"{value:.2f}" if isinstance(value, float) else value for name, value in values.items()}
         for code, side in zip(corpus.lang_pair.split("-"), ("src_", "tgt_"), strict=True):
             yield f"{code} checks", ", ".join(f"{n[4:]} {shown.pop(n)}" for n in list(shown) if n.startswith(side))
