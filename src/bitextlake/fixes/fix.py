@@ -54,6 +54,10 @@ class Fix(ABC):
     def repair(self, text: str) -> str:
         """The text is normalised afterwards, so it may have stray spaces."""
 
+    def other_readings(self, text: str) -> Iterable[str]:
+        """What a text would be with this damage, or without it. Test lines too short for `repair` are matched so."""
+        return ()
+
     def is_needed(self, sample: pa.Array) -> bool:
         """For `Use.IF_NEEDED`: whether a file needs it, by the normalised lines from all over one of its sides."""
         raise NotImplementedError

@@ -24,6 +24,8 @@ DAMAGE = [
     ("fa", "این کتاب است", "اين كتاب است"),
     misread("ru", "Мы должны уйти, пока не стемнело.", "cp1251"),
     misread("cs", "Příště už ten žlutý míč nepůjčím.", "cp1250"),
+    misread("cs", "Stejně jako my.", "cp1250"),  # Too little for the fix to be sure.
+    misread("ru", "Нет, нет.", "cp1251"),
     ("ru", "Мы скоро вернёмся.", "Мы cкopo вернёмся."),
     ("my", "ဒီနေ့ ရာသီဥတု အရမ်း ကောင်းပါတယ်။", "ဒီေန႔ ရာသီဥတု အရမ္း ေကာင္းပါတယ္။"),
     ("en", "It is late (again).", "It is late -LRB- again -RRB- ."),

@@ -16,6 +16,8 @@ from bitextlake.text.normalise import PROFILES
 
 _MARKUP = r"(?i)< ?/? ?[a-z][^<>]*>|& ?(quot|apos|amp|lt|gt) ?;|##AT##|-[lr][rsc]b-"
 """Tags, and what tokenisers leave of entities, hyphens and brackets. Their letters are not those of the sentence."""
+_SURE_LETTERS = 80
+"""A longer line nearly always shows its damage, or has so little that it stays similar."""
 
 
 class Form(NamedTuple):
@@ -91,7 +93,8 @@ def _repaired(form: Form, language: str) -> Form:
 def editions(lines: pa.Array, language: str, context: int) -> Iterator[Form]:
     """Test lines as the built-in fixes would store them in a corpus: by default, and with each that runs on request.
 
-    An edition has the lines whose letters are new in it, and those within `context` letters of one.
+    An edition has the lines whose letters are new in it, and those within `context` letters of one. The last has the
+    other readings of short lines, in which a fix may not dare to see damage.
     """
     always, defaults = names_of(Use.ALWAYS), names_of(Use.ALWAYS, Use.IF_NEEDED)
     requested = [[*defaults, fix.name] for fix in repairer(language, names_of(Use.ON_REQUEST)).fixes]
@@ -103,6 +106,18 @@ def editions(lines: pa.Array, language: str, context: int) -> Iterator[Form]:
         if is_new.any():
             known.append(own)
             yield Form.of(texts).where(_is_near(is_new, letter_counts(own), context))
+    if readings := _other_readings(Form.of(lines).where(letter_counts(known[0]) < _SURE_LETTERS), language):
+        rows, texts = zip(*readings, strict=True)
+        yield Form(np.array(rows), pa.array(texts, lines.type))
+
+
+def _other_readings(form: Form, language: str) -> list[tuple[int, str]]:
+    fixes = repairer(language, names_of(Use.ALWAYS)).fixes
+    lines = zip(form.rows.tolist(), form.texts.to_pylist(), strict=True)
+    found = (
+        (row, other) for row, line in lines for fix in fixes for other in fix.other_readings(line) if other != line
+    )
+    return list(dict.fromkeys(found))
 
 
 def _is_near(chosen: Array, lengths: Array, reach: int) -> Array:

@@ -1,5 +1,9 @@
 """Text in one of its language's code pages that was read as Latin-1 or Windows-1252."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, product
+
 from bitextlake.fixes.fix import Fix
 from bitextlake.fixes.shipped.code_page.latin import LatinReader
 from bitextlake.fixes.shipped.code_page.other_scripts import OtherScriptReader
@@ -21,6 +25,12 @@ class CodePage(Fix):
 
     def signs(self) -> set[str]:
         return self._signs
+
+    def other_readings(self, text: str) -> Iterator[str]:
+        for page, western in product(chain(*code_pages(self.language).values()), ("latin-1", "cp1252")):
+            for written, read in ((page, western), (western, page)):
+                with suppress(UnicodeError):
+                    yield text.encode(written).decode(read)
 
     def repair(self, text: str) -> str:
         if self._signs.isdisjoint(text) or not is_western(text) or is_misread_utf8(text):
