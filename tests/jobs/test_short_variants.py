@@ -1,5 +1,7 @@
 """Short pairs that differ in one word are no duplicates, but they do give each other away."""
 
+from tests.lake.slices import unpacked
+
 MASCULINE = [("He hurt me deliberately.", "El m-a rănit în mod deliberat."), ("I'm tired.", "Sunt obosit.")]
 FEMININE = [("She hurt me deliberately.", "Ea m-a rănit în mod deliberat."), ("I'm tired.", "Sunt obosită.")]
 OTHER = ("The bridge over the river is closed today.", "Podul peste râu este închis astăzi.")
@@ -30,3 +32,14 @@ def test_splits_and_test_sets_keep_the_other_form_out(work):
     work.run("ingest --langs en-ro --corpus exam --role test", work.write("exam.tsv", MASCULINE))
     work.run("export --langs en-ro --out out.tsv")
     assert work.lines("out.tsv") == ["\t".join(OTHER)]
+
+
+def test_an_old_lakes_duplicates_stand_until_the_next_dedup(tmp_path):
+    old = unpacked("format-2.tar.xz", tmp_path)
+    before = old.rows("duplicates"), old.versions()["duplicates"]
+    old.run("export --langs av-cr --out again.tsv")
+    assert "stale" not in old.run("status")
+    assert (old.rows("duplicates"), old.versions()["duplicates"]) == before
+    for _ in range(2):
+        old.run("dedup")
+    assert [outcome == "skipped" for outcome in old.rows("runs", "outcome", job="dedup")[-2:]] == [False, True]

@@ -54,6 +54,13 @@ TATOEBA = [
 ]
 
 
+@pytest.fixture(scope="module", autouse=True)
+def cheap_test_on_any_number_of_texts():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("bitextlake.text.normalise._FEW", 0)
+        yield
+
+
 @pytest.mark.parametrize(("profile", "cases"), [("safe", SAFE), ("tatoeba", TATOEBA)])
 def test_cases(profile, cases):
     given_texts, expected = map(list, zip(*cases, strict=True))

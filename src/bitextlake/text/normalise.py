@@ -17,6 +17,8 @@ from bitextlake.text.repair import ENTITY, may_be_misread, repair
 _INVISIBLE = "\u00ad\ufeff\u2060\ufffe\uffff"
 _ODD_SPACES = "\x00-\x1f\x7f-\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 _STRAY_SPACE = "^ | $|  "
+_FEW = 32
+"""Normalising fewer texts is quicker than compiling the patterns that would rule them out."""
 
 _drop_invisible = re.compile(f"[{_INVISIBLE}]").sub
 _squeeze = re.compile(f"[ {_ODD_SPACES}]{{2,}}|[{_ODD_SPACES}]").sub
@@ -54,6 +56,8 @@ def tatoeba(text: str) -> str:
 
 def _safe_may_change(texts: pa.Array) -> Array:
     suspect = _is_suspect(*unpack(texts), _quiet_characters())
+    if suspect.sum() < _FEW:
+        return suspect
     texts = texts.filter(suspect)
     pattern = f"{ENTITY}|{_STRAY_SPACE}|[{_INVISIBLE}{_ODD_SPACES}]"
     flags = mask(pc.match_substring_regex(texts, pattern)) | may_be_misread(texts)

@@ -1,13 +1,13 @@
 """The forms in which a text is compared with test data, so that neither damage nor its repair hides a match."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bitextlake.fixes.fix import Use
+from bitextlake.fixes.fix import Use, shipped_fixes
 from bitextlake.fixes.repairing import names_of, repairer
 from bitextlake.methods.dedup.letters import letter_counts
 from bitextlake.text.buffers import Array, mask
@@ -57,24 +57,35 @@ class Texts(NamedTuple):
     def other_forms(self, is_safe: bool) -> Iterator[Form]:
         """As read, repaired and without markup. `is_safe` says that the profile `safe` normalised the texts."""
         stored = Form.of(self.texts)
-        forms = [_repaired(stored, self.language)]
+        yield from _bare(stored)
+        for form in self._as_read_and_repaired(stored, is_safe):
+            if form.rows.size:
+                yield from (form, *_bare(form))
+
+    def _as_read_and_repaired(self, stored: Form, is_safe: bool) -> Iterator[Form]:
+        yield _repaired(stored, self.language)
         if not is_safe:  # The other profile repairs nothing, so an entity or a decomposed accent would hide a match.
-            forms += _tidied(stored, self.language)
-        if self.raw is not None and self.raw.null_count < len(self.raw):
-            raw = Form.of(self.raw).where(mask(self.raw.is_valid()))
+            yield from _tidied(stored, self.language)
+        if self.raw is None:
+            return
+        raw = Form.of(self.raw).where(mask(self.raw.is_valid()))
+        if is_safe and self.fixes is not None:
+            is_fixed = mask(self.fixes.is_valid())[raw.rows]
             # Normalising drops control characters, which may be the letters of another code page.
-            forms.append(_repaired(raw, self.language))
-            if is_safe and self.fixes is not None:
-                raw = raw.where(mask(self.fixes.is_valid())[raw.rows])
-            forms += [raw, *_tidied(raw, self.language)]
-        yield from forms
-        for form in (stored, *forms):
-            marked = form.where(has_markup(form.texts))
-            yield Form(marked.rows, without_markup(marked.texts))
+            early = [name for name in names_of(Use.ALWAYS) if shipped_fixes()[name].reads_raw_text]
+            yield _repaired(raw.where(~is_fixed), self.language, early)
+            raw = raw.where(is_fixed)
+        if raw.rows.size:
+            yield from (raw, _repaired(raw, self.language), *_tidied(raw, self.language))
 
 
 def _columns_of(side: str) -> tuple[str, str, str]:
     return side, f"raw_{side}", f"{side}_fixes"
+
+
+def _bare(form: Form) -> Iterator[Form]:
+    if (marked := form.where(has_markup(form.texts))).rows.size:
+        yield Form(marked.rows, without_markup(marked.texts))
 
 
 def _tidied(form: Form, language: str) -> tuple[Form, Form]:
@@ -84,10 +95,11 @@ def _tidied(form: Form, language: str) -> tuple[Form, Form]:
     return changed, _repaired(changed, language)
 
 
-def _repaired(form: Form, language: str) -> Form:
-    fixes = repairer(language, names_of(Use.ALWAYS))
-    suspects = form.where(fixes.may_change(form.texts))
-    return Form(suspects.rows, fixes.apply(suspects.texts).texts) if suspects.rows.size else suspects
+def _repaired(form: Form, language: str, suspected_by: Collection[str] | None = None) -> Form:
+    """The texts that those fixes suspect, after all that always run."""
+    always = names_of(Use.ALWAYS)
+    form = form.where(repairer(language, always if suspected_by is None else suspected_by).may_change(form.texts))
+    return Form(form.rows, repairer(language, always).apply(form.texts).texts) if form.rows.size else form
 
 
 def editions(lines: pa.Array, language: str, context: int) -> Iterator[Form]:

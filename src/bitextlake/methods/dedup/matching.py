@@ -70,7 +70,7 @@ class LeakIndex:
         """All of them. A text may match several lines, and one line in several ways."""
         text_keys = keys(side.texts)
         parts = [self._matches(side.texts, text_keys)]
-        for form in (form for form in side.other_forms(self._profiles == ["safe"]) if form.rows.size):
+        for form in side.other_forms(self._profiles == ["safe"]):
             form_keys = keys(form.texts)
             is_new = mask(pc.not_equal(form_keys, text_keys.take(form.rows)))
             rows, texts = form.where(is_new)
