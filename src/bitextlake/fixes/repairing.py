@@ -15,6 +15,8 @@ from bitextlake.text.normalise import PROFILES
 MAX_ROUNDS = 4
 """One repair can uncover work for an earlier fix, so the texts that changed go round again."""
 
+_MUST_DECODE = 1 << 31
+
 
 class Repaired(NamedTuple):
     texts: pa.Array
@@ -31,6 +33,10 @@ class Repairer:
             if points := list(map(ord, fix.signs())):
                 self._signs[points] |= 1 << len(self.fixes)
                 self.fixes.append(fix)
+        self._by_byte = self._signs[:256] * (np.arange(256) < 0x80)
+        """The same for bytes: the bits of ASCII, and `_MUST_DECODE` for the first byte of any other sign."""
+        for point in np.flatnonzero(self._signs[0x80:]) + 0x80:
+            self._by_byte[chr(point).encode(errors="surrogatepass")[0]] = _MUST_DECODE
 
     def apply(self, raw: pa.Array) -> Repaired:
         texts, changed_by, rows = self._round(raw)
@@ -46,17 +52,20 @@ class Repairer:
 
     def may_change(self, texts: pa.Array) -> Array:
         """Which of the texts, as they stand, any fix suspects."""
-        signs, flags = _signs_in(*unpack(texts), self._signs), np.zeros(len(texts), np.bool_)
+        signs, flags = self._signs_in(texts), np.zeros(len(texts), np.bool_)
         for bit, fix in enumerate(self.fixes):
             flags[_suspects(fix, texts, signs & (1 << bit))] = True
         return flags
+
+    def _signs_in(self, texts: pa.Array) -> Array:
+        return _find_signs(*unpack(texts), self._signs, self._by_byte)
 
     def _round(self, texts: pa.Array) -> tuple[pa.Array, dict[str, Array], Array]:
         """Last come the rows that need another round."""
         unsettled = np.zeros(len(texts), np.bool_)
         if not self.fixes:
             return self._profile.apply(texts), {}, np.flatnonzero(unsettled)
-        signs, changed_by = _signs_in(*unpack(texts), self._signs), {}
+        signs, changed_by = self._signs_in(texts), {}
         raw_signs = sum(1 << bit for bit, fix in enumerate(self.fixes) if fix.reads_raw_text)
 
         def change(rows: Array, new: pa.Array) -> Array:
@@ -64,7 +73,7 @@ class Repairer:
             nonlocal texts
             differs = mask(pc.not_equal(new, texts.take(rows)))
             rows, new = rows[differs], new.filter(differs)
-            texts, signs[rows] = _replaced(texts, rows, new), _signs_in(*unpack(new), self._signs)
+            texts, signs[rows] = _replaced(texts, rows, new), self._signs_in(new)
             return rows
 
         for is_raw in (True, False):
@@ -113,12 +122,16 @@ def _replaced(texts: pa.Array, rows: Array, new: pa.Array) -> pa.Array:
 
 
 @compiled
-def _signs_in(data: Array, offsets: Array, signs: Array) -> Array:
+def _find_signs(data: Array, offsets: Array, signs: Array, by_byte: Array) -> Array:
+    """Reading bytes is several times as fast as decoding them."""
     found = np.zeros(len(offsets) - 1, np.uint32)
     for row in range(len(found)):
         at, bits = offsets[row], np.uint32(0)
-        while at < offsets[row + 1]:
-            point, at = next_point(data, at)
-            bits |= signs[np.uint64(point)]
+        for byte in data[at : offsets[row + 1]]:
+            bits |= by_byte[byte]
+        if bits >= _MUST_DECODE:
+            while at < offsets[row + 1]:
+                point, at = next_point(data, at)
+                bits |= signs[np.uint64(point)]
         found[row] = bits
     return found
