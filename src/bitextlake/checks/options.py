@@ -3,11 +3,11 @@
 import re
 from typing import Annotated, Any, Self
 
-from pydantic import Field, FiniteFloat, create_model, field_validator, model_validator
+from pydantic import Field, FiniteFloat, create_model, model_validator
 
 from bitextlake.base.discovery import defined_in
 from bitextlake.base.errors import suggestion
-from bitextlake.base.options import Metavar, Names, Options, Paths, PathText, ScorerName
+from bitextlake.base.options import Assignments, Metavar, Names, Options, Paths, PathText, ScorerName
 from bitextlake.checks.rule import BLOCK_LIST_RULE, BLOCKED_SITE, SCORE_RULES, Rule
 
 RULE_NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
@@ -43,20 +43,10 @@ class CheckOptions(_BuiltInOptions):
     )
     block_list: Paths = Field([], description="A file of words and phrases, one on each line, that fail a pair.")
     block_sites: Paths = Field([], description="A file of domains or URLs. A pair that came from such a site fails.")
-    rules: Annotated[dict[str, str], Metavar("NAME=CONDITION")] = Field(
+    rules: Annotated[Assignments, Metavar("NAME=CONDITION")] = Field(
         {}, description="A rule of your own: a SQL condition on pairs and checks that is true of a failing pair."
     )
     plugins: Paths = Field([], description="A Python file that defines rules.")
-
-    @field_validator("rules", mode="before")
-    @classmethod
-    def _from_assignments(cls, rules: object) -> object:
-        if not isinstance(rules, list):
-            return rules
-        named = {name.strip(): condition for name, _, condition in (str(rule).partition("=") for rule in rules)}
-        if len(named) < len(rules):
-            raise ValueError("two rules have the same name")
-        return named
 
     @model_validator(mode="after")
     def _names_rules(self) -> Self:

@@ -23,7 +23,7 @@ def repair_summary(lake: LakeReader, corpora: Sequence[Corpus]) -> list[str]:
     return [table(["repaired by", "side", "lines", "example"], rows), *repair_notes(corpora)]
 
 
-def repair_notes(corpora: Sequence[Corpus]) -> list[str]:
+def repair_notes(corpora: Sequence[Corpus], most_files: int = 3) -> list[str]:
     """How many pairs were repaired, and in which files a fix ran because of what they looked like."""
     sources = [source for corpus in corpora for source in corpus.sources]
     repaired, pairs = sum(source.repaired for source in sources), sum(corpus.pairs for corpus in corpora)
@@ -35,7 +35,7 @@ def repair_notes(corpora: Sequence[Corpus]) -> list[str]:
     return [
         f"Repaired: {repaired:,} of {pairs:,} pairs ({repaired / pairs:.1%}). The lake also keeps their raw text.",
         *(
-            f"The text of {some_of(files)} showed the need for {name}. `--no-fix {name}` leaves it as it is."
+            f"The text of {some_of(files, most_files)} showed the need for {name}. `--no-fix {name}` leaves it as it is."
             for name, files in needy.items()
         ),
     ]
