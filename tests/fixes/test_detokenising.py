@@ -37,6 +37,20 @@ CASES = [
     ("hi", "वह आया , और गया ।", "वह आया, और गया।"),
     ("fa", "او می \u200c رود ، نه ؟", "او می\u200cرود، نه؟"),
     ("zh", "我来了 ， 他走了。好。", "我来了，他走了。好。"),
+    ("en", "It is in C + + , I hear .", "It is in C++, I hear."),
+    ("en", "When fish smells ' fishy '.", "When fish smells 'fishy'."),
+    # Another detokeniser has been over these, and has left some tokens.
+    ("en", "A fair price : a worn coat ; what a find !.", "A fair price: a worn coat; what a find!."),
+    ("en", "He is sent to the ` ` sin bin '', at last.", 'He is sent to the "sin bin", at last.'),
+    ("en", "Look, it says ``stay home'' there.", 'Look, it says "stay home" there.'),
+    ("en", "Yes, a card, with ' in memory ' on the cover.", "Yes, a card, with 'in memory' on the cover."),
+    ("en", 'Well, "it is late. " he said.', 'Well, "it is late." he said.'),
+    ("en", 'That is our approach. "', 'That is our approach."'),
+    ("en", "Well, the birds ' return is a sign.", "Well, the birds' return is a sign."),
+    ("en", "A 1930 's plan, and the city’ s map.", "A 1930's plan, and the city’s map."),
+    ("en", "Well, yes, it is $ 5, or 3 % ( net ) more.", "Well, yes, it is $5, or 3% (net) more."),
+    ("ro", "A scris '' Poeme '', apoi altele.", 'A scris "Poeme", apoi altele.'),
+    ("ro", "Este numit,, șopru” aici.", "Este numit „șopru” aici."),
 ]
 
 
@@ -51,6 +65,9 @@ def test_tokens_are_joined(language, text, expected):
         ("en", "The input / output ratio - 3 : 2 - is fine, he said."),
         ("en", "Well, it has one stray space , and no more."),
         ("en", "Give 'em the .txt file"),
+        ("en", "Well, it is fine :) and so is :smile: here."),
+        ("en", "Call ``open`` on it, or pay 5 $ 3 times."),
+        ("en", 'She said "yes" and "no", then left.'),
         ("fr", "Il dit : « Pourquoi ? » ; puis rien !"),
     ],
 )
@@ -72,6 +89,8 @@ TOKENISED, ORDINARY = "Well , it rains .", "Well, it rains."
         ("en", [TOKENISED] * 3 + [ORDINARY] * 97, False),
         ("en", ["Well , it rains."] * 100, False),
         ("en", ["It is the ship 's deck."] * 3 + [ORDINARY] * 197, True),
+        ("en", ['It is late. "'] * 3 + [ORDINARY] * 197, True),
+        ("en", ["It is the ship 's deck."] * 3 + [ORDINARY] * 997, False),
         ("nl", ["Hij komt 's avonds."] * 100, False),
         ("zh", ["他来了（昨天 ） ， 又走了。"] * 3 + ["他来了。"] * 197, True),
         ("en", [". . . Batteries"] * 100, False),

@@ -11,7 +11,8 @@ from sacrebleu.tokenizers.tokenizer_ja_mecab import TokenizerJaMecab
 from sacremoses import MosesTokenizer
 
 from bitextlake.base.languages import language
-from bitextlake.fixes.repairing import fix_for, repairer
+from bitextlake.fixes.fix import Use
+from bitextlake.fixes.repairing import fix_for, names_of, repairer
 from tests.fixing import fixed, ntrex
 
 SPACED = (
@@ -19,6 +20,7 @@ SPACED = (
     "srp-Latn tur"
 )
 UNSPACED = "zho-CN jpn tha lao"
+IF_NEEDED = names_of(Use.IF_NEEDED)
 SLICE = slice(1000, None, 10)
 """The fixes were developed on the lines before it."""
 
@@ -59,6 +61,19 @@ def test_what_moses_did_is_undone(data, name):
     assert share_restored(pulled_apart, unescaped, code) >= 0.98
 
 
+@pytest.mark.parametrize("name", ["eng", "rus"])
+def test_spaced_hyphens_come_back(data, name):
+    """spaCy takes seconds to load, so its rule for hyphens is laid over Moses's tokens."""
+    code, published = language(name), fixed(ntrex(data, name)[1000::4], language(name))
+    moses = MosesTokenizer(code)
+    tokenised = [moses.tokenize(line, escape=False, return_str=True) for line in published]
+    tokenised = [
+        re.sub(r"(?<=\w)-(?=[^\W\d])" if code == "en" else r"(?<=[^\W\d])-(?=[^\W\d])", " - ", line)
+        for line in tokenised
+    ]
+    assert share_restored(tokenised, published, code, "detokenise") >= 0.9
+
+
 @pytest.mark.parametrize(
     ("name", "make_segmenter"),
     [
@@ -73,6 +88,7 @@ def test_what_a_segmenter_did_is_undone(data, name, make_segmenter):
     code, published = language(name), fixed(ntrex(data, name)[SLICE], language(name))
     segmented = list(map(make_segmenter(), published))
     assert is_needed("join_words", segmented, code)
+    assert not is_needed("wide_punctuation", segmented, code)
     assert share_restored(segmented, published, code, "join_words", "detokenise") >= 0.9
 
 
@@ -97,10 +113,11 @@ def test_published_text_needs_nothing(data, name):
     assert not changed_by
     assert not fix_for("detokenise", code).is_needed(texts)
     assert not fix_for("join_words", code).is_needed(texts)
+    assert not fix_for("wide_punctuation", code).is_needed(texts)
 
 
 PIECES = r"""a s t l n't 's l' O word Word 5 30 . , ? : ... " ' ’ “ ” „ « » `` '' ( ) - / % $ & amp quot ; # @ @-@ @.@
--LRB- -rrb- {\an8} {y:i} { } \ \N \h | ▁ 我 我们 天黑前 。 ， は ฝน ตก แต่ ๆ"""
+-LRB- -rrb- {\an8} {y:i} { } \ \N \h | ▁ 我 我们 天黑前 。 ， は ฝน ตก แต่ ๆ ` — … （ ,, well to up"""
 
 
 @pytest.mark.parametrize("code", ["en", "fr", "tr", "zh", "ja", "th"])
@@ -110,6 +127,6 @@ def test_fixing_twice_changes_nothing(code):
         "".join(piece + chance.choice(["", " ", " ", " ", "   "]) for piece in chance.choices(pieces, k=count % 12))
         for count in range(1500)
     ]
-    once = fixed(texts, code, "detokenise", "join_words")
+    once = fixed(texts, code, *IF_NEEDED)
     assert once != fixed(texts, code)
-    assert fixed(once, code, "detokenise", "join_words") == once
+    assert fixed(once, code, *IF_NEEDED) == once

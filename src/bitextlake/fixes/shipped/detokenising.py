@@ -7,8 +7,10 @@ import pyarrow.compute as pc
 
 from bitextlake.fixes.fix import Fix, Use
 from bitextlake.fixes.shipped.escapes import TREEBANK_BRACKETS
-from bitextlake.fixes.spacing.need import MIN_LINES, shows_need
+from bitextlake.fixes.spacing.hyphens import LANGUAGES_WITH_COMPOUNDS, join_hyphens
+from bitextlake.fixes.spacing.need import has_unmistakable, shows_need
 from bitextlake.fixes.spacing.punctuation import FULL_WIDTH, INVISIBLE, STOPS, join_punctuation
+from bitextlake.fixes.spacing.remnants import signs_of_remnants, without_remnants
 from bitextlake.fixes.spacing.typography import typography
 from bitextlake.text.buffers import Array, mask
 
@@ -17,8 +19,10 @@ _IN_WORD = r"""[^] .)"']"""
 """Some tokenisers leave brackets and quotes alone, and the stops that follow them."""
 _WIDE_STOP = " [，。：；？！] |[）”》%] [，。]"
 _ENGLISH_CLITIC = "[A-Za-z] (?:n't|'s|'re|'ll|'ve)(?:[ ,.?!]|$)"
-"""No writer has these two, so a few show that a detokeniser has done its work by halves."""
-_MIN_UNMISTAKABLE = 0.01
+"""No writer has these two."""
+_LAST_QUOTE = '[a-z][.?!] "$'
+"""It shows a side's need if it is common there, but not that the rest of its line is tokenised."""
+_QUOTE_WITH_STOP = re.compile(r"(?<= )(''?|\")\.$")
 _OVERWHELMING = 4
 
 
@@ -45,26 +49,35 @@ class Detokenise(Fix):
         return " "
 
     def suspects(self, texts: pa.Array) -> Array:
-        return mask(pc.match_substring_regex(texts, f"{self._loose.pattern}|{self._unmistakable.pattern}"))
+        hyphen = "| - " if self.language in LANGUAGES_WITH_COMPOUNDS else ""
+        signs = f"{self._loose.pattern}|{self._unmistakable.pattern}|{signs_of_remnants(self.language)}{hyphen}"
+        return mask(pc.match_substring_regex(texts, signs))
 
     def repair(self, text: str) -> str:
-        while self._is_tokenised(text):
-            joined = join_punctuation([_LOWERED_BRACKETS.get(token, token) for token in text.split()], self._style)
-            if joined == text:
-                break
+        while (joined := self._joined(text)) != text:
             text = joined
         return text
 
     def is_needed(self, sample: pa.Array) -> bool:
-        unmistakable = mask(pc.match_substring_regex(sample, self._unmistakable.pattern)).sum()
-        if unmistakable >= max(MIN_LINES, _MIN_UNMISTAKABLE * len(sample)):
+        unmistakable = f"{self._unmistakable.pattern}|{_LAST_QUOTE}"
+        # Most sides are clean, and one pass over them is enough.
+        lines = sample.filter(pc.match_substring_regex(sample, f"{unmistakable}|{self._loose_stop.pattern}"))
+        if not len(lines):
+            return False
+        if has_unmistakable(mask(pc.match_substring_regex(lines, unmistakable)), len(sample)):
             return True
-        lines = sample.filter(pc.match_substring_regex(sample, self._loose_stop.pattern))
+        lines = lines.filter(pc.match_substring_regex(lines, self._loose_stop.pattern))
         lines = lines.filter(pc.invert(pc.match_substring_regex(lines, self._tight_stop.pattern)))
         marks = mask(pc.count_substring_regex(lines, self._loose.pattern))
         # Many writers of Hindi and its neighbours put a space before their full stop, and before nothing else.
         others = marks - mask(pc.count_substring(lines, " ।"))
         return shows_need(marks[others > 0], len(sample), _OVERWHELMING)
+
+    def _joined(self, text: str) -> str:
+        if self._is_tokenised(text):
+            tokens = _QUOTE_WITH_STOP.sub(r"\1 .", text.replace("` `", "``")).split()
+            text = join_punctuation([_LOWERED_BRACKETS.get(token, token) for token in tokens], self._style)
+        return join_hyphens(without_remnants(text, self.language), self.language)
 
     def _is_tokenised(self, text: str) -> bool:
         """The file may have ordinary lines too, and those the odd stray space."""

@@ -90,8 +90,8 @@ def _sign_joins(before: str, sign: str, after: str, style: Typography) -> int:
         if style.language == "tr" or (precedes_number and not follows_number):
             return RIGHT if precedes_number else 0
         return LEFT if follows_number and not style.spaces_percent else 0
-    if sign == "-":
-        return BOTH if style.hyphen_inside.fullmatch(f"{before[-20:]} {after[:20]}") else 0
+    if sign == "+":
+        return LEFT if "+" in (before, after) else 0  # C++
     if sign == "—":
         return BOTH if "—" in (before, after) else 0  # The two halves of a Chinese dash
     if sign == "–":

@@ -41,31 +41,12 @@ _APOSTROPHE_BEFORE = {
 }
 _BEFORE_LAST_APOSTROPHE = {"mt": "a", "it": "aeiou", "el": "πστθφμλνρκι", "en": "sn"}
 _PREFIX = {"ar": "و|[وف]?[بلك]ـ?|الـ", "he": "[והבלמשכ]{1,2}", "mt": r"\w{1,5}-"}
-_ROMANIAN_CLITIC = "a[mrușişț]?|a[țţ]i|o|i|l|mi|[țţșş]i|[mv]ă|ne|le|se|te"
+ROMANIAN_CLITIC = "a[mrușişț]?|a[țţ]i|o|i|l|mi|[țţșş]i|[mv]ă|ne|le|se|te"
 # spaCy cuts these off with their hyphens.
 _HYPHENED_CLITIC = {
-    "ro": rf"-(?:{_ROMANIAN_CLITIC}|[nsş]|[șş]i|ul|ului|uri|urile|urilor|lea|lor)"
+    "ro": rf"-(?:{ROMANIAN_CLITIC}|[nsş]|[șş]i|ul|ului|uri|urile|urilor|lea|lor)"
     r"|(?:[a-zș]|[mnlțţșş][eiu]|[îdp]\w*ntr|[dp]e|c[eă]|s[ăe])-",
     "fr": r"-(?:t|ce|ci|là|y|en|je|tu|ils?|elles?|on|[nv]ous|[mt]oi|les?|la|lui|leur|mêmes?)",
-}
-# spaCy makes a hyphen look like a dash. These are the commonest parts of compounds that seldom stand beside a dash.
-_ENGLISH_FIRST = (
-    "al|anti|co|counter|cross|e|ex|far|full|half|high|inter|large|long|low|micro|mid|multi|non|post|pre|pro|re|self|semi"
-    "|short|so|sub|twenty|vice|well"
-)
-_ENGLISH_SECOND = (
-    "backed|based|called|class|day|driven|free|friendly|hour|led|level|minded|minute|month|old|oriented|owned|related"
-    "|scale|shaped|sized|style|term|week|wide|wing|year"
-)
-_HYPHEN_INSIDE = {
-    "en": rf"(?:{_ENGLISH_FIRST}) (?!(?:an?|and|but|or|the|that|which|it|i|we|you|he|she|they)$)\w+"
-    rf"|\w+ (?-i:{_ENGLISH_SECOND})",
-    "ro": rf"(?:[sîilmnv]|mi|[țţșş]i|ne|le|te) (?:{_ROMANIAN_CLITIC})|(?:[îi]|d[ie]|pri)ntr (?:un|o|adevăr).*"
-    r"|\w+ (?:l|mi|[țţ]i|ul|ului|uri|urile|urilor)|de a",
-    "fr": r"\w+ (?:t|ci)|t (?:ils?|elles?|on)|(?:est ce|peut être|au dessus|au delà)",
-    "ru": r"(?:из|по|во|кое|юго|северо|вице|экс|премьер|пресс) \w+|\w+ (?:нибудь|таки)"
-    r"|(?:кто|что|где|куда|когда|как\w*|почему) (?:то|либо)",
-    "mt": r"(?:i|ta|ma|fi|bi|mi|għa|sa|li|bħa)?(?:ll?|[ċdnrstxzż]) \w+",
 }
 
 
@@ -85,7 +66,6 @@ class Typography:
     """What is written together with a quotation that follows it."""
     apostrophe_before: re.Pattern[str]
     apostrophe_inside: re.Pattern[str]
-    hyphen_inside: re.Pattern[str]
     hyphened_clitic: re.Pattern[str]
 
 
@@ -105,5 +85,4 @@ def typography(language: str) -> Typography:
         apostrophe_before=re.compile(_APOSTROPHE_BEFORE.get(language, "(?!)"), re.IGNORECASE),
         apostrophe_inside=re.compile("|".join(apostrophes), re.IGNORECASE),
         hyphened_clitic=re.compile(_HYPHENED_CLITIC.get(language, "(?!)"), re.IGNORECASE),
-        hyphen_inside=re.compile(_HYPHEN_INSIDE.get(language, "(?!)"), re.IGNORECASE),
     )
