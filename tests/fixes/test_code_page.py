@@ -65,7 +65,24 @@ WESTERN = [
     ),
     *("Forlì", "Niccolò", "Perù", "Citroën", "Nîmes", "Château", "Maracanã", "João Guimarães", "informação", "Camões"),
     *("Tõnu", "Umeå", "Åland", "Næss", "Orbán", "Rosický", "Françoise", "façade", "naïve", "cœur", "tête-à-tête"),
-    *("5 m³", "10 km³", "£5", "¥300", "5 µm", "±2", "¾", "©Reuters", "Windows®", "«Metro»", "Home»", "»»»", "I’m “in”"),
+    *(
+        "5 m³",
+        "2 yd³",
+        "tekst³",
+        "przypis¹",
+        "10 km³",
+        "£5",
+        "¥300",
+        "5 µm",
+        "±2",
+        "¾",
+        "©Reuters",
+        "Windows®",
+        "«Metro»",
+        "Home»",
+        "»»»",
+        "I’m “in”",
+    ),
 ]
 
 
@@ -108,7 +125,23 @@ def test_damage_that_normalising_uncovers(text):
     assert fixed([text], "sl") == ["Nič ne reče."]
 
 
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("hu", "Il est sûr que le goût du mûrier lui plaît en août."),
+        ("tr", "Það er gott að sjá þig, ég þarf að fara."),
+        ("lv", "Ea mâine va veni în România, când poate."),
+        ("lt", "Është një ditë e mirë për të gjithë."),
+        ("pl", "Você vê que ele lê três livros por mês."),
+        ("ru", "à â ç é è ê ë î ï ô"),
+    ],
+)
+def test_a_line_in_a_wrong_language_stays(language, text):
+    assert fixed([text], language) == [text]
+
+
 def test_windows_punctuation_in_iso_text():
+    assert fixed(["· Broj le¾ajeva"], "hr") == ["· Broj ležajeva"]
     assert fixed(["„Èasto – v¹echny své potøeby“"], "cs") == ["„Často – všechny své potřeby“"]
 
 

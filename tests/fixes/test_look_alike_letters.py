@@ -42,6 +42,16 @@ def test_look_alikes_become_the_letters_of_their_word(language, other, text):
         ("ru", "Слово свiт здесь чужое"),  # Russian has no і.
         ("ru", "Не найден %cфайл \\aтут"),
         ("el", "Η διαφορά ΔT είναι 5 MΩ ή 3 μA"),
+        ("ru", "Это росá, ухá и сéра"),  # stress marks
+        ("mk", "Сè е добро"),
+        ("ce", "Iа, Iахар"),  # for the palochka
+        ("ru", "По-чеченски ТIе, по-старому сiе, а на плакате Zа"),
+        ("sr", "Рад у Linuxу и на CDа"),
+        ("bg", "Имената са ПРЕФИКСaa и ПРЕФИКСab"),
+        ("ru", "Шаблон [a-zа-я] или [A-ZА-Яа-я], если Tмакс = 5"),
+        ("el", "^[nNοΟ]"),
+        ("el", "Το πεπτίδιο Aβ και η γραμμή Hα"),
+        ("en", "The site аpple.com is a fake"),
         ("en", "TNFα, NF-κB, 5 μg, hν and KoЯn"),
         ("en", "The Russian word сор means litter"),
     ],

@@ -23,7 +23,11 @@ _DOUBTFUL_TAG = re.compile(rf"{_TAKES_NUMBER}|{_TAKES_COLOUR}|fn.*|r(?:[^a-z].*)
 """Without a value, a tag goes back to the style's."""
 _DRAWING = re.compile(r"(?<=\})m -?\d[-\d. mnlbspc]*(?=\{|$)")
 
-_MICRODVD = re.compile(r"\{(?:[yY]: ?(?:[iu]|[ibus](?:,? ?[ibus]){1,3})|[cC]: ?\$[\dA-Fa-f]{6})\}|^\{[yY]:b\}")
+# Format strings and dictionaries have `{y:b}` and `{y: i}` too.
+_STYLE = r"(?:[iu]|[ibus](?:,? ?[ibus]){1,3})"
+_MICRODVD = re.compile(
+    rf"""(?<!["'(=])\{{(?:[yY]:{_STYLE}|[cC]: ?\$[\dA-Fa-f]{{6}})\}}(?!")|^\{{[yY]:(?: {_STYLE}|b)\}}\S"""
+)
 _ANY_MICRODVD = re.compile(r"\{[yYcCfFsSpPH]:[^{}]{1,40}\}")
 
 _PATH = r"(?<![^\W_])(?<!['’])(?<!\\[Nnh])[A-Za-z]:\\\S*|(?<!\S)\.{1,2}\\\S*|%\w{1,30}%\\\S*"
@@ -31,7 +35,10 @@ _BREAKS = re.compile(rf"({_PATH})|(?:\\[Nnh])+")
 _NOT_A_SUBTITLE = re.compile(
     r"\\(?![Nh])"  # Any other escape
     r"|\\N(?:(?:u|ew|ames?|etwork|otes?|ull)(?![^\W\d_])|\{|\w{1,40}\.[a-z]{2,4}\b)"
-    r"|\\h(?:line|[vs]pace|fill|box|bar|at|ref|uge|ome)\b"
+    r"|[a-z]\\N(?:[A-Z]{3}|[a-z]+[A-Z])"  # `Files\NVIDIA`, `lib\NuGet`
+    r"|(?<!\S)\\NN+\b|\b[A-Z]\\N\b|\b[Yy]es\\No\b|\bkm\\h\b"  # for a number, or in place of a slash
+    r"|\\[Nh]-?[+*,)\]]"  # a regular expression, or null in a table
+    r"|\\h(?:line|[vs]pace|fill|box|bar|at|ref|uge|ome|elp|osts?)\b"
     r"|\$[^$\\]{0,40}\\[Nh][^$]{0,40}\$"
     r"""|(?<!\S)["'`“„«‘]\\[Nh]["'`”“»’]|^\\[Nh]$"""
 )

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from bitextlake.fixes.shipped.code_page.pages import STAND_INS
 from bitextlake.fixes.shipped.code_page.reader import MISREAD, Reader, is_miscased
-from bitextlake.fixes.shipped.code_page.western import could_be_western
+from bitextlake.fixes.shipped.code_page.western import could_be_western, is_likelier_foreign
 from bitextlake.text.alphabets import alphabet
 
 _WORD = re.compile(r"[^\W\d_]+")
@@ -18,6 +18,7 @@ _PIECE_OF_UTF8 = re.compile("[a-z][ÂÃÄÅ]|â€")
 _MISREAD_QUOTE = re.compile(r"¥(?=[^\W\d_]{2})|(?<=[a-z][.!?])[µ¡](?!\w)")
 """ISO 8859-13 and -16 have their quotation marks there."""
 _NEVER_WRITTEN = re.compile("ľ[eií]|[ŕĺ](?:$|[aeiouy])|(?:^|[aeiouy])[ŕĺ]|(?<![bdfmnptv])ě")
+_FOOTNOTE = re.compile(r"(?<=[a-z]{3})[¹³](?!\w)")
 _SIGN_BY_ITSELF = re.compile("[©®«»±¹³¼¾µ£¥]+|.*®")
 
 
@@ -35,6 +36,11 @@ class LatinReader(Reader):
         } | {
             char for char in "¥µ¡" for page in self.pages if char.encode("latin-1").decode(page, "ignore") in ("„", "”")
         }
+
+    def restored(self, misread: str) -> str | None:
+        """A line in a wrong language must stay so, or else it could pass for the language of its side."""
+        text = None if _has_only_footnotes(misread) else super().restored(misread)
+        return None if text and is_likelier_foreign(misread, text, self.locale) else text
 
     def score(self, misread: str, text: str, page: str) -> int | None:
         """The letters that it restores, less those that it makes of something else."""
@@ -67,3 +73,9 @@ class LatinReader(Reader):
         if is_miscased(word) and not is_miscased(seen):
             return False
         return all(char.isascii() or char in self._letters for char in word)
+
+
+def _has_only_footnotes(text: str) -> bool:
+    """`¹` and `³` are also misreadings of `ą`, `š` and `ł`. A footnote's number comes once."""
+    marks = _FOOTNOTE.findall(text)
+    return len(marks) == len(set(marks)) and _FOOTNOTE.sub("", text).isascii()

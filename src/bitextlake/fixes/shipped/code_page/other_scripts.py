@@ -60,7 +60,8 @@ class OtherScriptReader(Reader):
                 bad += own
                 continue
             good += own
-            letters.update(run)
+            if len(run) > 1 or _LATIN_LETTER.search(beside):  # and not a list of letters
+                letters.update(run)
             if not is_certain and own >= 2:
                 min_bytes = 2 if is_alone else 4 if _LATIN_LETTER.search(beside) else 3
                 is_certain = _is_proof(run.encode(page, "ignore"), min_bytes)

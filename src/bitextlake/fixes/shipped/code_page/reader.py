@@ -12,8 +12,8 @@ MISREAD = {char: byte for byte in _HIGH_BYTES for char in chr(byte) + bytes([byt
 """The byte behind each character that Latin-1 or Windows-1252 has beyond ASCII."""
 
 _TO_LATIN_1 = str.maketrans(MISREAD)
-_WINDOWS_PUNCTUATION = {byte: char for char, byte in MISREAD.items() if char > "\u2000"}
-"""The ISO code pages lack dashes and curly quotes, so web pages added those as entities."""
+_WINDOWS_PUNCTUATION = {byte: char for char, byte in MISREAD.items() if char > "\u2000"} | {ord("ˇ"): "·"}
+"""The ISO code pages lack dashes, bullets and curly quotes, so web pages added those as entities."""
 _WESTERN = f"\x00-\x7f{''.join(MISREAD)}"
 _STRETCH = re.compile(f"[{_WESTERN}]+")
 _OTHER_LETTER = re.compile(rf"[^\W{_WESTERN}]")
@@ -46,6 +46,7 @@ class Reader(ABC):
 
     def __init__(self, language: str, script: str, pages: tuple[str, ...]) -> None:
         self.language, self.script, self.pages = language, script, pages
+        self.locale = "sr_Latn" if script == "Latn" and language in ("sr", "cnr") else language
 
     @property
     def margin(self) -> float:
@@ -75,7 +76,7 @@ class Reader(ABC):
             spellings.setdefault("".join(filter(str.isalpha, unicodedata.normalize("NFD", text))), text)
         if len(spellings) == 1:
             return next(iter(spellings.values()))
-        likelihoods = {text: log_likelihood(text, self.language) for text in spellings.values()}
+        likelihoods = {text: log_likelihood(text, self.locale) for text in spellings.values()}
         for text, own in likelihoods.items():
             lead = own - max(value for other, value in likelihoods.items() if other != text)
             if lead >= (self.margin if text == texts[0] else _RARER_MARGIN):

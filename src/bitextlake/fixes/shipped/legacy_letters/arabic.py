@@ -26,7 +26,14 @@ _FORWARD_WORD = re.compile(rf"(?<!\S){_shapes('<initial>')}|{_shapes('<final>')}
 _BREAK = re.compile(f"(?<={_shapes('<final>', '<isolated>', joining=True)})(?={_shapes('<initial>', '<isolated>')})")
 
 _NOT_ARABIC = re.compile("[پچژگکیٹڈڑںھہےټډړږښڼېۍڕڵۆێە]")
-_ARABIC_WORD = re.compile(r"\b(?:و?ال\w\w+|\w+ة|إ\w+)\b")
+_CLAUSE = re.compile('[^:"«»“”()﴾﴿]+')
+"""A quotation is one of its own."""
+_VOWEL_SIGN = re.compile("[\u064c-\u0652\u0670]")
+_LIKELY_ARABIC = re.compile(r"\b(?:[وبف]?ال\w\w+|في|على|عن|كيف|هل|يا|لك|لكم)\b")
+_SURELY_ARABIC = re.compile(r"\b(?:\w+ة|و?[إأ]\w+|هذا|هذه|ذلك)\b")
+
+OF_PASHTO = "ټډړږښڼځڅېۍ"
+OF_SINDHI_AND_UYGHUR = "ڪٻڀٺٽٿڃڄڇڊڌڍڏڙڦڱڳڻۇۈۋڭ"
 
 
 def without_shapes(text: str, break_mark: str = " ") -> str:
@@ -39,11 +46,22 @@ def without_shapes(text: str, break_mark: str = " ") -> str:
     return _BREAK.sub(break_mark, text).translate(_TO_LETTERS)
 
 
-def own_letters(arabic: str, own: str) -> tuple[str, Callable[[str], str]]:
-    """A text that is in Arabic stays so, or else it would pass for the language of its side."""
+def own_letters(arabic: str, own: str, foreign: str) -> tuple[str, Callable[[str], str]]:
+    """A quotation or line stays if it is in Arabic, or has a `foreign` letter of a language that needs Arabic's."""
     table = str.maketrans(arabic, own)
-    return arabic, lambda text: text if _is_arabic(text) else text.translate(table)
+
+    def replace(clause: re.Match[str]) -> str:
+        stays = _is_arabic(clause[0]) or not set(foreign).isdisjoint(clause[0])
+        return clause[0] if stays else clause[0].translate(table)
+
+    return arabic, lambda text: _CLAUSE.sub(replace, text)
 
 
 def _is_arabic(text: str) -> bool:
-    return not _NOT_ARABIC.search(text) and len(_ARABIC_WORD.findall(text)) >= max(2, len(text.split()) / 5)
+    """By its words, or by the vowel signs with which scripture is written."""
+    if _NOT_ARABIC.search(text):
+        return False
+    words, bare = text.split(), _VOWEL_SIGN.sub("", text)
+    vowelled = sum(len(_VOWEL_SIGN.findall(word)) > 1 for word in words)
+    evidence = vowelled + len(_LIKELY_ARABIC.findall(bare)) + 2 * len(_SURELY_ARABIC.findall(bare))
+    return evidence >= max(2, len(words) / 4)

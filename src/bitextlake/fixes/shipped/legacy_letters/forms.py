@@ -17,11 +17,6 @@ class Form(NamedTuple):
     """What a text with a sign must match as well, where the signs are everyday letters."""
 
 
-def _letters(old: str, new: str) -> tuple[str, Callable[[str], str]]:
-    table = str.maketrans(old, new)
-    return old, lambda text: text.translate(table)
-
-
 def _unfolded(first: int, last: int) -> tuple[str, Callable[[str], str]]:
     """Characters that Unicode has only for the sake of older standards."""
     table = {point: unicodedata.normalize("NFKC", chr(point)) for point in range(first, last + 1)}
@@ -61,11 +56,19 @@ def _full_width(match: re.Match[str]) -> str:
     return unicodedata.normalize("NFKC", match[0])
 
 
-def _unless_it_has(letters: str, signs: str, replace: Callable[[str], str]) -> tuple[str, Callable[[str], str]]:
-    """Whoever could type the right letters meant the others."""
-    return signs, lambda text: replace(text) if set(letters).isdisjoint(text) else text
+def _icelandic_eth(text: str) -> str:
+    """It looks like `Đ`. A text with `þ` or `ð` has Icelandic in it."""
+    return text if re.search("[Þþð]", text) else text.replace("Ð", "Đ")
 
 
+def _ukrainian_vowels(text: str) -> str:
+    """Old Mongolian fonts had `ө` and `ү` in their place. Ukrainian itself seldom has them after a consonant."""
+    if not _MONGOLIAN_SPELLING.search(text.lower()) or re.search("[өүӨҮіІ]", text):
+        return text
+    return text.translate(str.maketrans("єїЄЇ", "өүӨҮ"))
+
+
+_MONGOLIAN_SPELLING = re.compile(r"[бвгджзлмнрстхцчш][єї]|єє|її\w|[єї]\w{0,9}э|\bє\w{1,3}є|\bї[^\Wхсдзжї]")
 _CHILLUS = {f"{old}\u0d4d\u200d": new for old, new in zip("ണനരലളക", "ൺൻർൽൾൿ", strict=True)}
 _GREEK = "[ΆΈ-ώ]"
 
@@ -74,14 +77,14 @@ FORMS = [
     Form("ro", romanian.SIGNS, romanian.standard_letters),
     Form("nl", *_unfolded(0x132, 0x133)),
     Form("hr bs sr cnr", *_unfolded(0x1C4, 0x1CC)),
-    Form("hr bs sr cnr vi", *_letters("Ð", "Đ")),
-    Form("mn", *_unless_it_has("өүӨҮіІ", *_letters("єїЄЇ", "өүӨҮ"))),
+    Form("hr bs sr cnr vi", "Ð", _icelandic_eth),
+    Form("mn", "єїЄЇ", _ukrainian_vowels),
     Form("el", "µ", _substitution(f"(?<={_GREEK})µ|µ(?=µ?{_GREEK})", "μ")),
     Form("el", "∆", _substitution(f"(?<={_GREEK})∆|∆(?={_GREEK})", "Δ")),
     Form("ar ur ps ckb", arabic.SHAPES, arabic.without_shapes),
     Form("fa", arabic.SHAPES, lambda text: arabic.without_shapes(text, break_mark="\u200c")),
-    Form("fa ur ckb", *arabic.own_letters("كيى", "کیی")),
-    Form("ps", *arabic.own_letters("ك", "ک")),
+    Form("fa ur ckb", *arabic.own_letters("كيى", "کیی", foreign=arabic.OF_PASHTO + arabic.OF_SINDHI_AND_UYGHUR)),
+    Form("ps", *arabic.own_letters("ك", "ک", foreign=arabic.OF_SINDHI_AND_UYGHUR)),
     Form("ml", "\u200d", _spellings(_CHILLUS)),
     Form("bn as", "\u200d", _spellings({"ত\u09cd\u200d": "ৎ"})),
     _in_two_parts("th", "\u0e4d", _span(0xE48, 0xE4B), "า", "ำ", "เ", "แ"),

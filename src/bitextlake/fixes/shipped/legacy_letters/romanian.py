@@ -5,39 +5,39 @@ import re
 SIGNS = "şţŞŢãǎǍ"
 
 _WORD = re.compile(r"[^\W\d_]+")
-_COMMAS = str.maketrans("şţŞŢǎǍ", "șțȘȚăĂ")
+_COMMAS = str.maketrans("şţŞŢǍ", "șțȘȚĂ")
 _ONLY_TURKISH = re.compile("[ğĞıİ]")
-_NOT_ROMANIAN = re.compile("[ğĞıİçÇöÖüÜəƏ]")
+_NOT_ROMANIAN = re.compile(f"[^A-Za-zăâîșțĂÂÎȘȚ{SIGNS}]")
 _ONLY_ROMANIAN = re.compile("[ţțŢȚșȘăĂ]")
 _RARE_IN_ROMANIAN = re.compile("[kyKY]")
-_TILDE = re.compile("ã(?![oe])")
-"""Portuguese has `ão` and `ãe`."""
+_FOR_BREVE = re.compile("(?<![nl]h)[ãǎ](?![oe])")
+"""Portuguese has `ão`, `ãe` and `nhã`, and pinyin has `ǎo`."""
 
 
 def standard_letters(text: str) -> str:
     words = list(_WORD.finditer(text))
+    if not _ONLY_ROMANIAN.search(text) and any(word[0].islower() and _NOT_ROMANIAN.search(word[0]) for word in words):
+        return text  # It is in another language.
     has_commas = bool(re.search("[șțȘȚ]", text)) and not re.search("[ţŢ]", text)
     has_commas &= not any("ş" in word[0] and word[0].islower() for word in words)
-    parts, done = [], 0
+    parts, done, has_breves = [], 0, "ă" in text
     for index, match in enumerate(words):
         word = match[0]
-        if word.isascii() or _is_turkish(word, [near[0] for near in words[max(index - 1, 0) : index + 2]], has_commas):
+        if word.isascii() or _is_foreign(word, [near[0] for near in words[max(index - 1, 0) : index + 2]], has_commas):
             continue
         word = word.translate(_COMMAS)
-        # Portuguese names may end in ã.
-        if word.islower() or _ONLY_ROMANIAN.search(word):
-            word = _TILDE.sub("ă", word)
+        # Portuguese names may end in ã, and whoever could type ă meant the other letter.
+        if _ONLY_ROMANIAN.search(word) or (not has_breves and (word.islower() or "ǎ" in word)):
+            word = _FOR_BREVE.sub("ă", word)
         parts += [text[done : match.start()], word]
         done = match.end()
     return "".join([*parts, text[done:]])
 
 
-def _is_turkish(word: str, neighbours: list[str], has_commas: bool) -> bool:
+def _is_foreign(word: str, neighbours: list[str], has_commas: bool) -> bool:
     """Without a Turkish letter in or beside it, `Beşiktaş` is known only where the rest of the text has commas."""
-    if _ONLY_ROMANIAN.search(word):
-        return False
     if _NOT_ROMANIAN.search(word):
         return True
-    if word.islower():
+    if word.islower() or _ONLY_ROMANIAN.search(word):
         return False
     return any(map(_ONLY_TURKISH.search, neighbours)) or (has_commas and bool(_RARE_IN_ROMANIAN.search(word)))
