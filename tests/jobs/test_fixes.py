@@ -126,10 +126,19 @@ def test_a_users_own_fixes_run_once_and_an_edit_reads_the_file_again(work):
     for code, message in [
         ("1 / 0", "shout raised ZeroDivisionError: division by zero (mine.py, line 5)"),
         ("None", "shout returned NoneType"),
+        (r'"\ud800"', "shout returned a lone surrogate"),
     ]:
         work.write("mine.py", PLUGIN.replace("text.upper()", code))
         assert message in work.refusal(INGEST, "a.tsv")
     assert work.rows("pairs", "tgt") == ["culoarea și colour."]
+
+
+def test_own_fixes_fill_no_empty_side_and_print_nothing_into_json(work):
+    work.write("a.tsv", [("Yes.", "Da."), ("", "Nu.")])
+    work.write("mine.py", PLUGIN.replace("text.upper()", r'print(text) or text + "\r\nda"'))
+    output = work.run(INGEST, "a.tsv", "--json", "--fix-regex", "tag=/^/<2ro> /en", "--fix-plugin", "mine.py")
+    assert json.loads(output)["jobs"][0]["counts"]["rejected"] == 1
+    assert work.rows("pairs", "src", "tgt") == [("<2ro> Yes.", "Da. da")]
 
 
 @pytest.mark.parametrize(
@@ -145,6 +154,8 @@ def test_a_users_own_fixes_run_once_and_an_edit_reads_the_file_again(work):
         ("--fix-regex x=/(?<=a)b//", "RE2"),
         (r"--fix-regex x=/a/\1/", "RE2"),
         ("--fix-regex x=/(a)/$1/", r"as \1"),
+        (r"--fix-regex x=/^\C//", "could cut a character"),
+        ("--fix-regex x=/a/b/ --no-fix x", "a fix of your own"),
         ("--fix-regex detokenise=/a/b/", "name of a built-in fix"),
         ("--fix-plugin a.tsv", "cannot be loaded"),
         ("--role test --fix detokenise", "stays as it was published"),

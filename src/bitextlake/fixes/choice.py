@@ -32,7 +32,8 @@ class FixChoice:
     def apply(self, raw: pa.Array, language: str, needed: Sequence[str] = ()) -> Repaired:
         texts, changed_by = repairer(language, (*self.names, *needed), self.profile).apply(raw)
         for name, rewrite in self._rewrites().items():
-            new = PROFILES[self.profile].apply(rewrite(texts, language))
+            # An empty side stays empty, also where a pattern matches the empty string.
+            new = PROFILES[self.profile].apply(pc.if_else(pc.equal(texts, ""), texts, rewrite(texts, language)))
             texts, changed_by[name] = new, mask(pc.not_equal(new, texts))
         return Repaired(texts, changed_by)
 

@@ -1,7 +1,9 @@
 """Users' own fixes: regular expressions and Python plug-ins. Each runs once, after the built-in ones."""
 
 import re
+import sys
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import partial
 from typing import Self, TypeVar
@@ -57,6 +59,8 @@ class Substitution:
             pc.replace_substring_regex(pa.array([""]), pattern, replacement)
         except pa.ArrowInvalid as error:
             raise ValueError(f"{text!r} does not follow RE2's syntax. {error}") from None
+        if r"\C" in re.findall(r"\\.", pattern):
+            raise ValueError(r"\C matches one byte, and could cut a character. Write . for any character")
         if re.search(r"\$\d|\$\{\d", replacement):
             raise ValueError(r"write the first group as \1, and not as $1")
         return cls(pattern, replacement, language(code))
@@ -81,10 +85,13 @@ def rewrites_in(plugin: Plugin) -> dict[str, Rewrite]:
 
 def _call_for_each(name: str, function: Callable[[str, str], str], texts: pa.Array, code: str) -> pa.Array:
     try:
-        with one_at_a_time:
+        with one_at_a_time, redirect_stdout(sys.stderr):  # What it prints must not spoil --json.
             results = [text and function(text, code) for text in texts.to_pylist()]
     except Exception as error:
         raise UserError(f"The plug-in fix {name} raised {located(error)}") from error
     if others := [result for result in results if not isinstance(result, str)]:
         raise UserError(f"The plug-in fix {name} returned {type(others[0]).__name__}. It must always return the text.")
-    return pa.array(results, texts.type)
+    try:
+        return pa.array(results, texts.type)
+    except UnicodeEncodeError:
+        raise UserError(f"The plug-in fix {name} returned a lone surrogate, which is no character.") from None

@@ -31,6 +31,8 @@ class FixOptions(Options):
     def _names_fixes(self) -> Self:
         known = shipped_fixes()
         for name in (*self.fix, *(name for name in self.no_fix if name != ALL)):
+            if name in self.fix_regex:
+                raise ValueError(f"{name} is a fix of your own, which runs as long as --fix-regex has it")
             if name not in known:
                 raise ValueError(f"there is no fix {name}. {suggestion(name, known).rstrip('.')}")
         for name in self.fix:
