@@ -10,6 +10,8 @@ from tests.fixing import fixed
         ("ro", "Ştefan și Lukaşenko aşteaptă la Iaşi", "Ștefan și Lukașenko așteaptă la Iași"),
         ("ro", "Hakan Şükür şi Mehmet Şimşek Doğan", "Hakan Şükür și Mehmet Şimşek Doğan"),
         ("ro", "şi o sã vinǎ din São Paulo la Maracanã", "și o să vină din São Paulo la Maracanã"),
+        ("ro", "Urmǎrea o politică", "Urmărea o politică"),
+        ("ro", "Un café şi un ceai", "Un café și un ceai"),
         ("fa", "كتاب", "کتاب"),
         ("fa", "اين", "این"),
         ("fa", "ﻣﯽﺭﻭﻡ", "می\u200cروم"),

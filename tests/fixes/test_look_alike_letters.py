@@ -43,6 +43,8 @@ def test_look_alikes_become_the_letters_of_their_word(language, other, text):
         ("ru", "Не найден %cфайл \\aтут"),
         ("el", "Η διαφορά ΔT είναι 5 MΩ ή 3 μA"),
         ("ru", "Это росá, ухá и сéра"),  # stress marks
+        ("uk", "Ще %liхв %lluс"),
+        ("ru", "Это TOCСПЕЦ"),
         ("mk", "Сè е добро"),
         ("ce", "Iа, Iахар"),  # for the palochka
         ("ru", "По-чеченски ТIе, по-старому сiе, а на плакате Zа"),

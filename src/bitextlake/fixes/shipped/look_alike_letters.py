@@ -26,6 +26,7 @@ _MIXED = f"{_LATIN}{_OTHER}|{_OTHER}{_LATIN}"
 _is_mixed, _is_latin = re.compile(_MIXED).search, re.compile(_LATIN).match
 _WORD = re.compile(f"([{''.join(_LETTERS.values())}]+)")
 _HAS_CYRILLIC_ENDING = re.compile(f"{_LATIN}+[а-џ]+")
+_STARTS_WITH_ACRONYM = re.compile(f"[A-Z]{{2,}}[{_LETTERS['Cyrl']}]{{2,}}")
 _ROMAN_NUMERAL = re.compile("X{0,3}(?:IX|IV|V?I{0,3})")
 _FORMULA = re.compile(f"[ΔΣΦΩΛΠΘΨΓμ]{_LATIN}|{_LATIN}[ΩΦβγδθλμφχψω]|[HK]α")
 _STRESSED = "ÀÁÂÈÉÊÌÍÎÒÓÔÙÚÛÝàáâèéêìíîòóôùúûý"
@@ -34,7 +35,7 @@ _PALOCHKA = "I"
 _SHARE_IN_LATIN_LINE = 0.9
 _CODE = re.compile(
     r"(?<!\S)\S*?(?:://|\w@\w|\.(?:com|org|net)\b|\\)\S*"  # addresses, paths and escapes
-    r"|%(?:\(\w{1,50}\))?[-+#\d.$]{0,8}[A-Za-z]"  # placeholders, as in `%cфайл`
+    r"|%(?:\(\w{1,50}\))?[-+#\d.$]{0,8}[A-Za-z]+"  # placeholders, as in `%cфайл`
     r"|(?<=\w-)\w\w(?=-\w(?:\w-|\]))"  # the ranges of `[a-zа-я]`
     r"|(?<!\w)\w{1,6}(?= ?=)"  # variables, as in `Tмакс = 5`
 )
@@ -120,7 +121,9 @@ class LookAlikeLetters(Fix):
 
 
 def _is_compound(word: str) -> bool:
-    """Whether script and case change at the same place, as in `витаминC` and `PCшник`. The keys `nNοΟ` count too."""
+    """Whether script and case change at the same place, as in `витаминC`. Also `PCШНИК` and the keys `nNοΟ`."""
+    if _STARTS_WITH_ACRONYM.fullmatch(word):
+        return True
     for at, (first, second) in enumerate(pairwise(word)):
         if first.islower() and second == first.upper():
             return True

@@ -9,6 +9,7 @@ _COMMAS = str.maketrans("şţŞŢǍ", "șțȘȚĂ")
 _ONLY_TURKISH = re.compile("[ğĞıİ]")
 _NOT_ROMANIAN = re.compile(f"[^A-Za-zăâîșțĂÂÎȘȚ{SIGNS}]")
 _ONLY_ROMANIAN = re.compile("[ţțŢȚșȘăĂ]")
+_PINYIN = re.compile("[āēīōūěǐǒǔ]")
 _RARE_IN_ROMANIAN = re.compile("[kyKY]")
 _FOR_BREVE = re.compile("(?<![nl]h)[ãǎ](?![oe])")
 """Portuguese has `ão`, `ãe` and `nhã`, and pinyin has `ǎo`."""
@@ -16,22 +17,31 @@ _FOR_BREVE = re.compile("(?<![nl]h)[ãǎ](?![oe])")
 
 def standard_letters(text: str) -> str:
     words = list(_WORD.finditer(text))
-    if not _ONLY_ROMANIAN.search(text) and any(word[0].islower() and _NOT_ROMANIAN.search(word[0]) for word in words):
-        return text  # It is in another language.
+    if _is_another_language(text):
+        return text
     has_commas = bool(re.search("[șțȘȚ]", text)) and not re.search("[ţŢ]", text)
     has_commas &= not any("ş" in word[0] and word[0].islower() for word in words)
-    parts, done, has_breves = [], 0, "ă" in text
+    tilde_is_meant, caron_is_meant = "ă" in text, bool(_PINYIN.search(text))
+    parts, done = [], 0
     for index, match in enumerate(words):
         word = match[0]
         if word.isascii() or _is_foreign(word, [near[0] for near in words[max(index - 1, 0) : index + 2]], has_commas):
             continue
         word = word.translate(_COMMAS)
-        # Portuguese names may end in ã, and whoever could type ă meant the other letter.
-        if _ONLY_ROMANIAN.search(word) or (not has_breves and (word.islower() or "ǎ" in word)):
+        # Portuguese names may end in ã.
+        is_meant = caron_is_meant if "ǎ" in word else tilde_is_meant or not word.islower()
+        if _ONLY_ROMANIAN.search(word) or not is_meant:
             word = _FOR_BREVE.sub("ă", word)
         parts += [text[done : match.start()], word]
         done = match.end()
     return "".join([*parts, text[done:]])
+
+
+def _is_another_language(text: str) -> bool:
+    """It has nothing that is surely Romanian, and a foreign word that is no name."""
+    if _ONLY_ROMANIAN.search(text) or re.search(r"\b(?:[şŞ]i\b|[îÎ]n)", text):
+        return False
+    return any(word.islower() and _NOT_ROMANIAN.search(word) for word in _WORD.findall(text))
 
 
 def _is_foreign(word: str, neighbours: list[str], has_commas: bool) -> bool:
