@@ -18,7 +18,7 @@ CREATE TABLE checks (
   tgt_length INT NOT NULL COMMENT 'Those and its digits',
   copied DOUBLE NOT NULL COMMENT 'The share of character 5-grams that the two keys have in common (Dice)',
   repeated DOUBLE NOT NULL COMMENT 'The share of 5-grams that repeat an earlier one, on the worse side',
-  numbers_differ BOOLEAN NOT NULL COMMENT 'Whether each side has a number that the other lacks',
+  numbers_differ BOOLEAN NOT NULL COMMENT 'Whether the numbers of the two sides disagree in value',
   boilerplate STRING COMMENT 'markup, cookie_notice or navigation, if a side shows signs of one',
   url_share DOUBLE NOT NULL COMMENT 'The share of characters in web and mail addresses, on the worse side',
   letter_share DOUBLE NOT NULL COMMENT 'The share of letters among all but spaces, on the worse side',
