@@ -85,6 +85,7 @@ de | 5ft 5in tall | 1,65 Meter groß | 2,65 Meter groß
 de | a 150-pound bundle | ein 70-Kilo-Paket | ein 90-Kilo-Paket
 de | 77 degrees | 25 Grad | 35 Grad
 de | 100 miles and 200 miles | 100 Meilen (160 km) und 200 Meilen (320 km) | 100 Meilen (60 km) und 200 Meilen (90 km)
+de | $200 | 180 Euro | 180 Dollar
 de | 1.5 km | 1500 Meter | 1600 Meter
 """
 

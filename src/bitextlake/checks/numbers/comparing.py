@@ -11,6 +11,9 @@ _SPELLED = 12
 _MAX_COMPARED = 40
 """So many numbers are looked at closely, so that a long table takes linear time."""
 _PHONE_DIGITS = 6
+_EXCHANGE = 1.5
+"""A dollar or a pound is within this factor of a euro."""
+_has_euros = re.compile(r"€|\d ?eur").search
 _has_han_number = re.compile("[〇零一二两兩三四五六七八九][〇零一二三四五六七八九十百千]|十[一二三四五六七八九]").search
 
 
@@ -32,7 +35,7 @@ def disagree(ours: Side, theirs: Side) -> bool:
 
 
 def _are_too_many(numbers: list[Number]) -> bool:
-    """Whether the other side is unlikely to have them all in words: two large numbers, or a long one that is not round."""
+    """Whether they are unlikely to be in words on the other side: two large ones, or a long one that is not round."""
     large = [each for each in numbers if min(each.values) > _SPELLED]
     return len({each.values for each in large}) > 1 or any(
         len(each.figures) > 2 and each.figures[-1] != "0" for each in large
@@ -49,6 +52,7 @@ def _lacking(rest: list[Number], side: Side, other: Side) -> Iterator[Number]:
             or _is_century(each, side, other)
             or (not other.vocabulary.knows_scales and _is_scaled_down(each, other))
             or _is_day(each, side, other)
+            or _is_exchanged(each, side, other)
         ):
             yield each
 
@@ -135,6 +139,16 @@ def _has_own_date(side: Side, other: Side) -> bool:
         ):
             return True
     return False
+
+
+def _is_exchanged(number: Number, side: Side, other: Side) -> bool:
+    """Whether dollars or pounds on one side may have become euros on the other."""
+    ours, theirs = "$" in side.text or "£" in side.text, "$" in other.text or "£" in other.text
+    if ours == theirs or bool(_has_euros(side.text)) == ours or bool(_has_euros(other.text)) == theirs:
+        return False
+    value = max(number.values)
+    amounts = (max(each.values) for each in other.numbers[:_MAX_COMPARED] if side.offers.isdisjoint(each.wants))
+    return any(value / _EXCHANGE <= amount <= value * _EXCHANGE for amount in amounts)
 
 
 def _is_regrouped(ours: list[Number], theirs: list[Number]) -> bool:

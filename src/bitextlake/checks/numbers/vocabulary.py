@@ -87,7 +87,9 @@ class Vocabulary:
 
     def names(self, value: Any, text: str) -> bool:
         """Whether the text has that number as a month, a word or a Roman numeral."""
-        starts, search = self._names.get(value, ((), None))
+        if value not in self._names:
+            return False
+        starts, search = self._names[value]
         for start in starts:
             if start in text:
                 return bool(search(text))
@@ -135,7 +137,7 @@ class Vocabulary:
         return {word.lstrip("个個") for word in words if len(word) > 2 or not word.isascii()}
 
     def _units(self) -> dict[str, str]:
-        units = {}
+        units: dict[str, str] = {}
         for unit in conf("numbers")["rounded_units"] | conf("numbers")["exact_units"]:
             # English `in` is seldom an inch, and single letters are seldom units.
             short = {word for word in self._unit_words(unit, "short") if len(word) > 1 and word != "in"}
