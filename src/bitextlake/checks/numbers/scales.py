@@ -1,6 +1,7 @@
 """The values of numbers with scale words: 3.5 million, 2 to 3 million, 1億2000万."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -32,23 +33,25 @@ def scaled(terms: Sequence[Term], max_gap: int) -> list[Number]:
                 values = set()
             if not term.powers and end < len(terms) and terms[end].powers and len(terms[end].gap) <= max_gap:
                 values |= _values(term.bare, terms[end].powers)  # The start of a range.
-            numbers.append(_number(term, values | totals))
+            numbers.append(_number(term.bare, bool(term.powers), frozenset(values | totals)))
     return numbers
 
 
 def _values(bare: Number, powers: Sequence[set[int]]) -> set[float]:
+    if not powers:
+        return set(bare.values)
     return {rounded(value * 10 ** sum(choice)) for value in bare.values for choice in product(*powers)}
 
 
-def _number(term: Term, values: set[float]) -> Number:
-    bare = term.bare
+@lru_cache(2**12)
+def _number(bare: Number, has_scale: bool, values: frozenset[float]) -> Number:
     if values == bare.values:
         return bare
     # The other side may have any scale word that we don't know.
-    hints = {rounded(value / 10**power) for value in values for power in range(3, 14)}
-    hints = {hint for hint in hints if 1 <= hint < 100_000} | bare.values
+    quotients = [value / 10**power for value in values for power in range(3, 14)]
+    hints = {rounded(hint) for hint in quotients if 1 <= hint < 100_000} | bare.values
     spans = converted(values, bare.unit)
-    if term.powers and len(bare.digits.strip("0")) > 1:  # 1.2 million may have been rounded.
+    if has_scale and len(bare.digits.strip("0")) > 1:  # 1.2 million may have been rounded.
         half = 0.5 / 10 ** (len(bare.digits) - len(str(int(bare.pieces[0]))) - 1) if bare.pieces else 0.5
         share = half / (max(bare.values) or 1)
         spans += [(value * (1 - share), value * (1 + share)) for value in values - bare.values]
