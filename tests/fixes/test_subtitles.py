@@ -22,6 +22,7 @@ from tests.fixing import fixed
         (r"{\an8}Open C:\New\Nothing now", r"Open C:\New\Nothing now"),
         (r"{\an8}Welcome to\NNew York", "Welcome to New York"),
         ("{y:i}Who?|{y:i}Me.", "Who? Me."),
+        ('{y:i}"Who?"', '"Who?"'),
         ("{C:$0000ff}{f:Arial}{s:20}{Y:b,u}Stop", "Stop"),
     ],
 )

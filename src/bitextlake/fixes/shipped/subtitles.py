@@ -26,7 +26,7 @@ _DRAWING = re.compile(r"(?<=\})m -?\d[-\d. mnlbspc]*(?=\{|$)")
 # Format strings and dictionaries have `{y:b}` and `{y: i}` too.
 _STYLE = r"(?:[iu]|[ibus](?:,? ?[ibus]){1,3})"
 _MICRODVD = re.compile(
-    rf"""(?<!["'(=])\{{(?:[yY]:{_STYLE}|[cC]: ?\$[\dA-Fa-f]{{6}})\}}(?!")|^\{{[yY]:(?: {_STYLE}|b)\}}\S"""
+    rf"""(?<!["'(=])\{{(?:[yY]:{_STYLE}|[cC]: ?\$[\dA-Fa-f]{{6}})\}}|^\{{[yY]:(?: {_STYLE}|b)\}}\S"""
 )
 _ANY_MICRODVD = re.compile(r"\{[yYcCfFsSpPH]:[^{}]{1,40}\}")
 
