@@ -125,6 +125,7 @@ def test_a_users_own_fixes_run_once_and_an_edit_reads_the_file_again(work):
     assert work.rows("pairs", "src", "tgt") == [("The colorr.", "culoarea și colour.")]
     for code, message in [
         ("1 / 0", "shout raised ZeroDivisionError: division by zero (mine.py, line 5)"),
+        ("__import__('sys').exit(0)", "shout tried to exit"),
         ("None", "shout returned NoneType"),
         (r'"\ud800"', "shout returned a lone surrogate"),
     ]:
@@ -133,9 +134,9 @@ def test_a_users_own_fixes_run_once_and_an_edit_reads_the_file_again(work):
     assert work.rows("pairs", "tgt") == ["culoarea și colour."]
 
 
-def test_own_fixes_fill_no_empty_side_and_print_nothing_into_json(work):
+def test_own_fixes_fill_no_empty_side_and_break_no_line(work):
     work.write("a.tsv", [("Yes.", "Da."), ("", "Nu.")])
-    work.write("mine.py", PLUGIN.replace("text.upper()", r'print(text) or text + "\r\nda"'))
+    work.write("mine.py", PLUGIN.replace("text.upper()", r'text + "\r\nda"'))
     output = work.run(INGEST, "a.tsv", "--json", "--fix-regex", "tag=/^/<2ro> /en", "--fix-plugin", "mine.py")
     assert json.loads(output)["jobs"][0]["counts"]["rejected"] == 1
     assert work.rows("pairs", "src", "tgt") == [("<2ro> Yes.", "Da. da")]

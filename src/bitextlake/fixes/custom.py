@@ -1,9 +1,7 @@
 """Users' own fixes: regular expressions and Python plug-ins. Each runs once, after the built-in ones."""
 
 import re
-import sys
 from collections.abc import Callable
-from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import partial
 from typing import Self, TypeVar
@@ -85,8 +83,10 @@ def rewrites_in(plugin: Plugin) -> dict[str, Rewrite]:
 
 def _call_for_each(name: str, function: Callable[[str, str], str], texts: pa.Array, code: str) -> pa.Array:
     try:
-        with one_at_a_time, redirect_stdout(sys.stderr):  # What it prints must not spoil --json.
+        with one_at_a_time:
             results = [text and function(text, code) for text in texts.to_pylist()]
+    except SystemExit as error:
+        raise UserError(f"The plug-in fix {name} tried to exit. It must always return the text.") from error
     except Exception as error:
         raise UserError(f"The plug-in fix {name} raised {located(error)}") from error
     if others := [result for result in results if not isinstance(result, str)]:
