@@ -35,7 +35,7 @@ def repair_notes(corpora: Sequence[Corpus], most_files: int = 3) -> list[str]:
     return [
         f"Repaired: {repaired:,} of {pairs:,} pairs ({repaired / pairs:.1%}). The lake also keeps their raw text.",
         *(
-            f"The text of {some_of(files, most_files)} showed the need for {name}. `--no-fix {name}` leaves it as it is."
+            f"The text of {some_of(files, most_files)} showed the need for {name}. `--no-fix {name}` turns that off."
             for name, files in needy.items()
         ),
     ]
