@@ -6,20 +6,15 @@ import re
 import pyarrow as pa
 import pytest
 import rjieba
-from icu4py.breakers import WordBreaker
 from sacrebleu.tokenizers.tokenizer_ja_mecab import TokenizerJaMecab
 from sacremoses import MosesTokenizer
 
 from bitextlake.base.languages import language
 from bitextlake.fixes.fix import Use
 from bitextlake.fixes.repairing import fix_for, names_of, repairer
+from tests.fixes.damaged_spacing import SPACED, UNSPACED, as_subtitle, icu, pulled_apart
 from tests.fixing import fixed, ntrex
 
-SPACED = (
-    "arb bos bul ces deu ell eng est fas fra hin hrv isl ita lav lit mkd mlt mon pol por ron rus slv sqi srp-Cyrl "
-    "srp-Latn tur"
-)
-UNSPACED = "zho-CN jpn tha lao"
 IF_NEEDED = names_of(Use.IF_NEEDED)
 SLICE = slice(1000, None, 10)
 """The fixes were developed on the lines before it."""
@@ -35,18 +30,6 @@ def is_needed(name, lines, code):
     return fix_for(name, code).is_needed(pa.array(fixed(lines, code)))
 
 
-def as_subtitle(line, chance):
-    """With a break for one of its spaces, or else between two ideographs."""
-    if gaps := list(re.finditer("(?<=[!-\u2fff]) |(?<=[一-鿿])(?=[一-鿿])", line)):
-        gap = chance.choice(gaps)
-        line = f"{line[: gap.start()]}\\N{line[gap.end() :]}"
-    return chance.choice(["%s", r"{\an8}%s", r"{\i1}%s{\i0}", r"{\pos(10,20)\c&H00FFFF&}%s", "{y:i}%s"]) % line
-
-
-def icu(code):
-    return lambda line: " ".join(WordBreaker(line, code))
-
-
 @pytest.mark.parametrize("name", SPACED.split())
 def test_what_moses_did_is_undone(data, name):
     code, published = language(name), fixed(ntrex(data, name)[SLICE], language(name))
@@ -56,9 +39,8 @@ def test_what_moses_did_is_undone(data, name):
     # The Arabic often lacks the space after a comma, and tokenising leaves no trace of that.
     assert share_restored(tokenised, published, code, "detokenise") >= (0.85 if name == "arb" else 0.9)
 
-    pulled_apart = [re.sub(r"&(#?)(\w+);", r"& amp ; \1\2 ;", line) for line in tokenised]
     unescaped = [moses.tokenize(line, escape=False, return_str=True) for line in published]
-    assert share_restored(pulled_apart, unescaped, code) >= 0.98
+    assert share_restored(list(map(pulled_apart, tokenised)), unescaped, code) >= 0.98
 
 
 @pytest.mark.parametrize("name", ["eng", "rus"])
