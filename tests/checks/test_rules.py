@@ -149,6 +149,7 @@ def test_a_block_list_matches_whole_words_in_any_script(work):
     [
         ("def shouts(src, tgt): return True", "no function marked"),
         ("\nimport nothing_of_this_name", r"ModuleNotFoundError.*\(p.py, line 2\)"),
+        ("import sys\nsys.exit(0)", "SystemExit"),
         ("import os\nos.environ['NO_SUCH_VARIABLE']", r"KeyError.*\(p.py, line 2\)"),
         ("from bitextlake.checks.custom import rule\n@rule\ndef fuzzy_duplicate(src, tgt): pass", "built-in reason"),
     ],

@@ -158,6 +158,7 @@ def test_own_fixes_fill_no_empty_side_and_break_no_line(work):
         (r"--fix-regex x=/^\C//", "could cut a character"),
         ("--fix-regex x=/a/b/ --no-fix x", "a fix of your own"),
         ("--fix-regex detokenise=/a/b/", "name of a built-in fix"),
+        ("--fix-regex x=/.*//", "a fix of your own"),
         ("--fix-plugin a.tsv", "cannot be loaded"),
         ("--role test --fix detokenise", "stays as it was published"),
     ],

@@ -73,7 +73,7 @@ class TextRules:
             try:
                 with one_at_a_time:
                     failed[name] = np.array([bool(test(*pair)) for pair in pairs], np.bool_)
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 raise UserError(f"The plug-in rule {name} raised {located(error)}") from error
         return failed
 
@@ -94,12 +94,4 @@ def _automaton(terms: tuple[str, ...]) -> Any:
 
 
 def _tests(plugin: Plugin) -> dict[str, Callable[[str, str], object]]:
-    tests = {name: test for name, test in plugin.names().items() if getattr(test, "is_rule", None) is True}
-    if not tests:
-        raise UserError(f"The plug-in {plugin.file} has no function marked with @rule.")
-    try:
-        for name in tests:
-            check_rule_name(name)
-    except ValueError as error:
-        raise UserError(f"The plug-in {plugin.file} cannot be loaded: {error}") from error
-    return tests
+    return plugin.marked("rule", check_rule_name)

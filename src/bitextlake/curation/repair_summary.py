@@ -9,7 +9,10 @@ from bitextlake.base.display import some_of, table
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.repairs import FixCount, fix_counts
 from bitextlake.corpus.tables import PAIRS
+from bitextlake.fixes.fix import shipped_fixes
+from bitextlake.fixes.repairing import fix_for
 from bitextlake.lake import LakeReader
+from bitextlake.text.normalise import safe
 
 _BEFORE, _AFTER = 10, 18
 """The characters of an example that are shown on either side of its first change."""
@@ -43,8 +46,17 @@ def repair_notes(corpora: Sequence[Corpus], most_files: int = 3) -> list[str]:
 
 def _example(lake: LakeReader, count: FixCount) -> str:
     [pair] = lake.look_up(PAIRS, [count.corpus.key], "pair_id", count.example_id).rows
-    after = pair[count.side]
-    before = (pair[f"raw_{count.side}"] or after).strip()
+    before, after = _change(count, pair[f"raw_{count.side}"] or pair[count.side], pair[count.side])
     first = sum(takewhile(bool, map(eq, before, after)))
     start, end = max(0, first - _BEFORE), first + _AFTER
     return " → ".join(f"{'…' if start else ''}{text[start:end]}{'…' if text[end:] else ''}" for text in (before, after))
+
+
+def _change(count: FixCount, raw: str, stored: str) -> tuple[str, str]:
+    """What that fix alone does to the text, if it can tell. Other fixes and normalising may have changed it too."""
+    if count.fix in shipped_fixes():
+        fix = fix_for(count.fix, count.language)
+        before = raw if fix.reads_raw_text else safe(raw)
+        if (after := fix.repair(before)) != before:
+            return before.strip(), safe(after)
+    return raw.strip(), stored

@@ -1,9 +1,10 @@
-"""Users' own files: word lists, and Python code that adds rules or scorers."""
+"""Users' own files: word lists, and Python code that adds fixes, rules or scorers."""
 
 import json
 import sys
 import threading
 import traceback
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from types import ModuleType
@@ -36,6 +37,18 @@ class Plugin:
         with one_at_a_time:
             return _run(self)
 
+    def marked(self, mark: str, check_name: Callable[[str], None]) -> dict[str, Any]:
+        """Its functions that have the decorator of that name. `check_name` raises ValueError for a bad name."""
+        functions = {name: value for name, value in self.names().items() if getattr(value, f"is_{mark}", None) is True}
+        if not functions:
+            raise UserError(f"The plug-in {self.file} has no function marked with @{mark}.")
+        try:
+            for name in functions:
+                check_name(name)
+        except ValueError as error:
+            raise UserError(f"The plug-in {self.file} cannot be loaded: {error}") from error
+        return functions
+
 
 def text_of(path: str) -> str:
     if not (stat := locate(path).stat()):
@@ -49,7 +62,7 @@ def text_of(path: str) -> str:
         raise UserError(f"{path} is not valid UTF-8. Save it in that encoding.") from error
 
 
-def located(error: Exception) -> str:
+def located(error: BaseException) -> str:
     """An error, with the line of a plug-in that raised it."""
     places = [
         f" ({frame.f_code.co_filename}, line {line})"
@@ -65,6 +78,6 @@ def _run(plugin: Plugin) -> dict[str, Any]:
     sys.modules[module.__name__] = module
     try:
         exec(compile(plugin.code, plugin.file, "exec"), vars(module))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise UserError(f"The plug-in {plugin.file} cannot be loaded: {located(error)}") from error
     return vars(module)

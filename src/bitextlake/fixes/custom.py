@@ -70,14 +70,7 @@ class Substitution:
 
 
 def rewrites_in(plugin: Plugin) -> dict[str, Rewrite]:
-    functions = {name: value for name, value in plugin.names().items() if getattr(value, "is_fix", None) is True}
-    if not functions:
-        raise UserError(f"The plug-in {plugin.file} has no function marked with @fix.")
-    try:
-        for name in functions:
-            check_fix_name(name)
-    except ValueError as error:
-        raise UserError(f"The plug-in {plugin.file} cannot be loaded: {error}") from error
+    functions = plugin.marked("fix", check_fix_name)
     return {name: partial(_call_for_each, name, function) for name, function in functions.items()}
 
 

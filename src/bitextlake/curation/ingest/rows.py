@@ -81,9 +81,11 @@ def check_usable(reading: Reading, lines: int, rejected: Mapping[str, int]) -> N
         raise UserError(f"{' and '.join(reading.names)}: there is no pair in it, so nothing was ingested.")
     if unusable == lines or (lines >= JUDGED_FROM_LINES and 2 * unusable > lines):
         reason = max(sorted(rejected), key=rejected.__getitem__)
+        has_own_fixes = reading.input.fixes.substitutions or reading.input.fixes.plugins
+        hint = " Or does a fix of your own make them so?" if has_own_fixes and reason in ("empty", "too_long") else ""
         raise UserError(
             f"{' and '.join(reading.names)}: {unusable:,} of {lines:,} lines are unusable, so nothing was "
-            f"ingested. {rejected[reason]:,} {_CAUSES[reason]}"
+            f"ingested. {rejected[reason]:,} {_CAUSES[reason]}{hint}"
         )
 
 
