@@ -14,12 +14,15 @@ from bitextlake.base.keys import CorpusKey
 from bitextlake.base.progress import note
 from bitextlake.checks.options import CheckOptions
 from bitextlake.checks.rule import LOW_SCORE, MISALIGNED
+from bitextlake.checks.rule_set import RuleSet
 from bitextlake.corpus.scores import ALIGNMENT
 from bitextlake.corpus.tables import FAILURES, SCORES
 from bitextlake.corpus.unfinished import CurationStep
 from bitextlake.corpus.verdicts import failed_checks
-from bitextlake.curation.checking import Decide, Measure, check_files_of_rules
+from bitextlake.curation.deciding import Decide
+from bitextlake.curation.measuring import Measure
 from bitextlake.curation.rule_notes import say_unrecorded_scripts
+from bitextlake.curation.site_lists import SiteLists
 from bitextlake.curation.summary import check_summary
 from bitextlake.lake import LakeView, Runner
 from bitextlake.lake.state import Settings
@@ -88,7 +91,7 @@ class Check(RuleOptions, CuratingJob):
             raise UserError(f"check: {error}.") from None
         if self.scorer:
             self.check_files_of(self.scorer)
-        check_files_of_rules(self)
+        SiteLists(RuleSet.of(self).site_lists).check()
         identifier = identifier_named(self.lid_model)
         held = list(dict.fromkeys(key.lang_pair for key in self.corpus_keys(lake)))
         for code in unknown_languages(identifier, [self.lang_pair] if self.lang_pair else held):

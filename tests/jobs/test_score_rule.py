@@ -8,7 +8,7 @@ import pytest
 
 from bitextlake.app.discovery import build
 from bitextlake.base.errors import UserError
-from bitextlake.curation.checking import Decide
+from bitextlake.curation.deciding import Decide
 from bitextlake.scoring.alignment import scorer
 from bitextlake.translation.experiments.designs import Designs
 from bitextlake.translation.training.data import TrainingData

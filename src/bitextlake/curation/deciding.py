@@ -1,22 +1,19 @@
-"""The two steps of `check`: measuring the pairs, and deciding on the measurements."""
+"""The last step of `check`: deciding which pairs fail which rules."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 from typing import Any
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from bitextlake.base.errors import UserError
-from bitextlake.base.fingerprints import fingerprint
 from bitextlake.base.keys import CorpusKey, Key
 from bitextlake.base.schema import PAIR_KEY
-from bitextlake.checks import measure, rule
+from bitextlake.checks import rule
 from bitextlake.checks.options import CheckOptions
 from bitextlake.checks.rule import MISALIGNED, WRONG_SCRIPT
 from bitextlake.checks.rule_set import RuleSet
-from bitextlake.checks.sites import ListReader, Sites
 from bitextlake.checks.transforms import (
     FailureCounts,
     FittingScripts,
@@ -24,74 +21,23 @@ from bitextlake.checks.transforms import (
     count_failures,
     failures,
     profiles_of,
-    site_findings,
     with_script_fits,
 )
 from bitextlake.checks.writing_systems import by_writing_system, fitting_scripts
 from bitextlake.corpus.corpora import Corpus, keys_of
-from bitextlake.corpus.files.finding import InputFile, named_file
 from bitextlake.corpus.null_columns import null_columns
-from bitextlake.corpus.numbering import Numbering
 from bitextlake.corpus.scores import PUBLISHER, score_inputs, with_score
-from bitextlake.corpus.tables import CHECKS, FAILURES, PAIRS, SCORES, CheckFacts, FailureFacts, ScoreRule
+from bitextlake.corpus.tables import CHECKS, FAILURES, PAIRS, SCORES, FailureFacts, ScoreRule
 from bitextlake.corpus.verdicts import with_further_reasons
 from bitextlake.curation.rule_notes import promise_of
+from bitextlake.curation.site_lists import SiteLists
 from bitextlake.curation.slips import LEAST_MISALIGNED, find_slips
-from bitextlake.engine.rows import join_side, small_frame, union_of
-from bitextlake.engine.session import broadcast, core_count, release
+from bitextlake.engine.rows import small_frame, union_of
 from bitextlake.engine.users_sql import users_sql
 from bitextlake.lake import AnySlice, Inputs, LakeReader, LakeView, Output, Step, Target
-from bitextlake.methods.lid.choice import identifier_named
 
-_FINDING_BYTES = 200
 _LEAST_SWAPPED = 0.01
 """Where the identifier can tell next to nothing, as in a list of terms, a few of its mistakes show no swap."""
-
-
-class Measure(Step[CorpusKey, CheckFacts]):
-    """Of a corpus that has changed, only the pairs whose measurements were not spared."""
-
-    def __init__(self, corpora: Sequence[Corpus], options: CheckOptions) -> None:
-        self._corpora, self._options = corpora, options
-        self._identifier = identifier_named(options.lid_model)
-        self.measured = 0
-        """How many pairs it had to measure."""
-
-    def plan(self, lake: LakeView) -> list[Target[CorpusKey, CheckFacts]]:
-        return [
-            Target(
-                CHECKS,
-                corpus.key,
-                inputs=[PAIRS.at(corpus.key)],
-                settings=[measure.VERSION, self._identifier.fingerprint_for(corpus.lang_pair)],
-                rows=corpus.pairs,
-            )
-            for corpus in self._corpora
-        ]
-
-    def compute(self, due: list[Target[CorpusKey, CheckFacts]], inputs: Inputs) -> Iterator[Output]:
-        keys, identifier = [target.key for target in due], self._identifier
-        known = {code: identifier for key in keys for code in key.lang_pair.split("-") if identifier.knows(code)}
-        identifier.ship()
-        kernel, columns = partial(measure.check_rows, known), [*PAIR_KEY, "src", "tgt"]
-        grown = {target.key for target in due if inputs.can_extend(target)}
-        whole = inputs.pieces(PAIRS, [key for key in keys if key not in grown])
-        new = [inputs.store_mapped(CHECKS, whole, columns, kernel)] if whole else []
-        if grown:
-            unmeasured = _unmeasured([corpus for corpus in self._corpora if corpus.key in grown], inputs)
-            new.append(inputs.store(CHECKS, unmeasured.select(columns), kernel))
-        self.measured = sum(rows.count for rows in new)
-        output, flags = Output().add_rows(inputs.held(CHECKS, grown), *new), self._options.flags
-        for target in due:
-            output.add(target, CheckFacts(flags=flags, method=fingerprint(target.settings)))
-        yield output
-
-
-def _unmeasured(corpora: Sequence[Corpus], inputs: Inputs) -> DataFrame:
-    numbering = Numbering(corpora)
-    pairs, checks = (numbering.number(inputs.read(table, keys_of(corpora))) for table in (PAIRS, CHECKS))
-    ids, count = inputs.checkpoint(pairs.select("id").join(checks.select("id"), "id", "anti"))
-    return pairs.join(join_side(ids, count), "id", "semi").repartition(core_count(), "id")
 
 
 class Decide(Step[CorpusKey, FailureFacts]):
@@ -100,7 +46,7 @@ class Decide(Step[CorpusKey, FailureFacts]):
     def __init__(self, corpora: Sequence[Corpus], options: CheckOptions) -> None:
         self._corpora, self._options = {corpus.key: corpus for corpus in corpora}, options
         self._rules, self._profiles = RuleSet.of(options), dict[Key, Profile]()
-        self._site_lists = _site_lists(self._rules)
+        self._site_lists = SiteLists(self._rules.site_lists)
         self._profiled: dict[CorpusKey, str | None] = {}
         self.names = self._rules.names
         """Of the rules that need no score."""
@@ -114,7 +60,7 @@ class Decide(Step[CorpusKey, FailureFacts]):
 
     def plan(self, lake: LakeView) -> list[Target[CorpusKey, FailureFacts]]:
         shared, targets = [rule.VERSION, self.names, self._options.limits, self._rules.text.fingerprint], []
-        shared += [file.digest for file in self._site_lists]
+        shared += self._site_lists.digests
         for key, corpus in self._corpora.items():
             rules = self._thresholds(key)
             scores = [name for each in rules for name in score_inputs(lake, [corpus], each.scorer)]
@@ -126,7 +72,7 @@ class Decide(Step[CorpusKey, FailureFacts]):
     def compute(self, due: list[Target[CorpusKey, FailureFacts]], inputs: Inputs) -> Iterator[Output]:
         self._find_profiles(inputs, [target.key for target in due])
         if decided := {target.key: target for target in due if not self._is_swapped(target.key)}:
-            sites, without_urls = self._site_findings(list(decided), inputs)
+            sites, without_urls = self._site_lists.findings(inputs, list(decided))
             with users_sql("A rule failed" if self._options.rules or self._options.plugins else None):
                 rows = inputs.store(FAILURES, self._failures(list(decided), inputs, sites))
             nulls = null_columns(inputs, list(decided), self._rules.sql)
@@ -193,16 +139,6 @@ class Decide(Step[CorpusKey, FailureFacts]):
         sides = zip(key.lang_pair.split("-"), self._profiles[key].scripts, strict=True)
         return {code: by_writing_system(code, counts) for code, counts in sides}
 
-    def _site_findings(self, keys: Sequence[CorpusKey], inputs: Inputs) -> tuple[DataFrame | None, set[CorpusKey]]:
-        """And the corpora that have no URL."""
-        if not self._site_lists:
-            return None, set()
-        sites = broadcast(Sites.read(self._site_lists))
-        found, count = inputs.checkpoint(site_findings(inputs.read(PAIRS, keys), sites))
-        release(sites)
-        with_urls = {CorpusKey(*row) for row in found.select(*CorpusKey._fields).distinct().collect()}
-        return join_side(found, count, _FINDING_BYTES), set(keys) - with_urls
-
     def _failures(self, keys: Sequence[CorpusKey], inputs: Inputs, sites: DataFrame | None) -> DataFrame:
         checks, pairs = inputs.read(CHECKS, keys), inputs.read(PAIRS, keys)
         if sources := [source for key in keys for source in self._fitting_scripts(self._corpora[key])]:
@@ -231,16 +167,6 @@ def _below(inputs: Inputs, rules: Sequence[tuple[Corpus, ScoreRule]]) -> DataFra
     reasons = F.array(F.when(is_unscored, rule.UNSCORED).otherwise(first.reason))
     rows = limited.join(scored, ["lang_pair", "corpus"], "inner")
     return rows.where(is_unscored | (F.col("score") < F.col("threshold"))).select(*PAIR_KEY, reasons.alias("reasons"))
-
-
-def check_files_of_rules(options: CheckOptions) -> None:
-    """Refuses what would otherwise fail after the measuring. Of a list of sites, it reads only the start."""
-    for file in _site_lists(RuleSet.of(options)):
-        next(ListReader(file).runs())
-
-
-def _site_lists(rules: RuleSet) -> list[InputFile]:
-    return [named_file(path, None) for path in rules.site_lists]
 
 
 def _swapped(corpus: Corpus, count: int) -> str:
