@@ -16,6 +16,7 @@ from bitextlake.corpus.corpora import Corpus, find_corpus
 from bitextlake.corpus.files.left_out import announce
 from bitextlake.corpus.settings import READING
 from bitextlake.corpus.tables import MONOLINGUAL, PAIRS, TESTSETS
+from bitextlake.curation.carry_over import imported_scores, say_emptied
 from bitextlake.curation.ingest.as_before import GivenFiles
 from bitextlake.curation.ingest.held_out import RegisterSplits
 from bitextlake.curation.ingest.inputs import FoundInputs, Input, find_inputs, say_layouts
@@ -127,7 +128,9 @@ class Ingest(InputOptions, RememberingJob):
             runner.save_facts(tests.superseded.values())
             say_layouts([] if skipped else found.training)
             tests.announce()
+            imported = imported_scores(lake, inputs)
             runner.make(load)
+            say_emptied(lake, imported)
             corpora = [Corpus.of(lake.one(PAIRS, key)) for key in inputs]
         announce(found.left_out, lake.root / "reports" / f"{self.corpus or 'files'}.{lang_pair}.left-out.tsv")
 

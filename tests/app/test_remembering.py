@@ -147,8 +147,7 @@ def test_given_options_win(tuned_once, command, given, expected):
 
 
 def test_a_scorer_keeps_its_own_options_and_threshold(tuned):
-    """An earlier release kept the scorer under `curate`."""
-    saved = {"curate": {"scorer": "lexacc", "min_score": 0.2}, "score --scorer lexacc": {"lexicon": "2"}}
+    saved = {"check": {"scorer": "lexacc", "min_score": 0.2}, "score --scorer lexacc": {"lexicon": "2"}}
     opened(tuned).amend(lambda state: state.settings["pairs/en-de/web"].update(saved))
 
     def scoring(**given):

@@ -1,13 +1,18 @@
-"""A lake of format 2 opens whole, and nothing in it is made again.
+"""A lake of format 2 opens whole, and keeps its pairs and scores.
 
 format-2.tar.xz is the folder in which the last release of that format ran `COMMANDS`, on text from tests/invented.py.
 """
 
+import json
+import shutil
+
 import pytest
 
 from bitextlake.base.schema import FORMAT
+from bitextlake.corpus.tables import SCORES
 from bitextlake.engine.storage.locate import locate
-from tests.lake.slices import fingerprints, stored, unpacked
+from bitextlake.lake import LakeView
+from tests.lake.slices import fingerprints, opened, stored, unpacked
 
 COMMANDS = [
     "ingest test.tsv --langs av-cr --corpus news --role test",
@@ -55,6 +60,19 @@ def test_the_same_commands_keep_its_pairs_and_scores(old):
     assert changed <= {"checks", "failures", "duplicates", "verdicts", "corpus_stats", "exclusions"}
     assert (old.lake / "_bitextlake/state.json").read_text("utf-8").startswith(f'{{"format":{FORMAT},')
     assert jobs_done() <= {"report"}
+
+
+def test_its_scorers_belong_to_check(old):
+    path = old.lake / "_bitextlake/state.json"
+    state = json.loads(path.read_bytes())
+    state["settings"] = {
+        "pairs/av-cr/web": {"curate": {"scorer": "lexacc", "min_score": 0.2}, "check": {"skip": ["a"]}}
+    }
+    shutil.rmtree(path.with_suffix(""))
+    path.write_text(json.dumps(state))
+    lake = opened(locate(str(old.lake)))
+    assert lake.state.settings["pairs/av-cr/web"] == {"check": {"scorer": "lexacc", "min_score": 0.2, "skip": ["a"]}}
+    assert [scores.facts.judges_alignment for scores in LakeView(lake).all(SCORES)] == [True]
 
 
 def test_it_still_knows_which_sheets_went_out(old):

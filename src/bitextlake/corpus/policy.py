@@ -6,7 +6,6 @@ from typing import Any
 from bitextlake.base.keys import CorpusKey
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.files.moves import follow_move
-from bitextlake.corpus.settings import hand_over_to_check
 from bitextlake.corpus.tables import CORPUS_STATS, FAILURES, PAIRS, VERDICTS
 from bitextlake.corpus.unfinished import underway
 from bitextlake.corpus.verdicts import RenewVerdicts, refuse_stale
@@ -29,7 +28,6 @@ class CorpusPolicy(Policy):
     def after_load(self, lake: LakeView) -> None:
         follow_move(lake)
         state = lake.state
-        hand_over_to_check(state)
         state.unfinished = {name: marks for name, marks in state.unfinished.items() if name in state.slices}
 
     def before_reading(self, lake: LakeView, names: Collection[str]) -> Iterable[Step[Any, Any]]:

@@ -22,13 +22,6 @@ def remember(state: State, changes: Changes) -> None:
             state.settings[name] = state.settings.get(name, {}) | changed
 
 
-def hand_over_to_check(state: State) -> None:
-    """Earlier releases remembered --scorer, --min-score and --scorer-plugin for `curate` alone."""
-    for saved in state.settings.values():
-        if earlier := saved.pop("curate", None):
-            saved["check"] = earlier | saved.get("check", {})
-
-
 def read_with(source: Source, saved: Settings) -> Settings:
     """A source records neither --no-splits nor where plug-ins lie, so those come from `saved`."""
     recorded = source.latest_settings.model_dump(include=set(READING), exclude_defaults=True)

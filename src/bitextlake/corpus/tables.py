@@ -1,10 +1,8 @@
 """The tables of corpora, test sets and pools, and the facts that the lake records about their slices."""
 
-import shlex
-from itertools import pairwise
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model_serializer, model_validator
+from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model_serializer
 
 from bitextlake.base.keys import CorpusKey, PoolKey, ScoresKey, TestsetKey
 from bitextlake.checks.rule import UNSCORED
@@ -257,17 +255,6 @@ class ScoreFacts(Facts):
     """A sentence for the user, if the scorer sets a threshold for each corpus and had too little evidence."""
     predicted_by: str | None = None
     """If the scorer predicts human labels: `shipped`, or the checksum of a model that was fitted to the lake's."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _knows_its_kind(cls, given: dict[str, Any]) -> dict[str, Any]:
-        """Earlier releases did not record `judges_alignment`."""
-        if "judges_alignment" in given:
-            return given
-        words = shlex.split(given["flags"])
-        is_shipped = not {"--file", "--score-col", "--scorer-plugin"} & set(words)
-        is_judge = any(("--scorer", name) in pairwise(words) for name in ("lexacc", "labse"))
-        return given | {"judges_alignment": is_shipped and is_judge}
 
     def has_only_run_with(self, where: str | None) -> bool:
         is_only = len(self.selections) == 1 if self.is_only_condition is None else self.is_only_condition

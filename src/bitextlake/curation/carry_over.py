@@ -3,13 +3,16 @@
 They depend on nothing but a pair's text. So they follow the text, whichever file and line it is now in.
 """
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from bitextlake.base.display import note_of_each
 from bitextlake.base.keys import Key
 from bitextlake.base.schema import PAIR_KEY, schemas
+from bitextlake.corpus.scores import StoredScores
 from bitextlake.corpus.tables import CHECKS, PAIRS, SCORES
 from bitextlake.lake import AnySlice, Inputs, LakeView, Output, Rows, Table
 
@@ -25,6 +28,20 @@ def worth_keeping(lake: LakeView, key: Key) -> list[AnySlice]:
     """A step that calls `carry_over` plans to read these. Imported scores cost nothing, and may not follow the text."""
     computed = [scores for scores in lake.all(SCORES, *key) if scores.facts.selections]
     return [derived for derived in (lake.get(CHECKS, key), *computed) if derived and derived.has_rows]
+
+
+def imported_scores(lake: LakeView, keys: Iterable[Key]) -> list[StoredScores]:
+    """Those that are current, and that a change to their corpus would empty."""
+    return [each for key in keys for each in lake.all(SCORES, *key) if not (each.stale or each.facts.selections)]
+
+
+def say_emptied(lake: LakeView, imported: Sequence[StoredScores]) -> None:
+    """No other command can make them again, so the user must know while their file is still there."""
+    emptied = [each for each in imported if not lake.current(SCORES, each.key)]
+    note_of_each(
+        [f"The score {each.key.scorer} of {each.key.corpus} ({each.key.lang_pair})" for each in emptied],
+        "was imported for the earlier pairs, and is now stale. `bitextlake status` has the command to import it again.",
+    )
 
 
 def carry_over(inputs: Inputs, output: Output) -> None:

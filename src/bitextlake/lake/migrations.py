@@ -5,8 +5,10 @@ The state is migrated in memory whenever it is read, and is saved in the new for
 """
 
 import json
+import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 import pyarrow as pa
@@ -127,8 +129,22 @@ def _name_fields_of_files(content: dict[str, Any]) -> None:
         )
 
 
+def _give_scorers_to_check(state: State, _: Logs) -> None:
+    """Until late in format 3, only `curate` remembered a scorer, and scores did not say if they judge alignment."""
+    for saved in state.settings.values():
+        if earlier := saved.pop("curate", None):
+            saved["check"] = earlier | saved.get("check", {})
+    for record in state.members("scores/"):
+        words = shlex.split(record.details.get("flags", ""))
+        is_shipped = not {"--file", "--score-col", "--scorer-plugin"} & set(words)
+        is_judge = any(("--scorer", name) in pairwise(words) for name in ("lexacc", "labse"))
+        record.details.setdefault("judges_alignment", is_shipped and is_judge)
+
+
 MIGRATIONS = {
     2: Migration(change_state=_record_tables),
     3: Migration(_name_fields_of_files, _move_bookkeeping_out_of_facts),
+    # Releases of format 3 cannot match repaired text against test sets, and would let it into their exports.
+    4: Migration(change_state=_give_scorers_to_check),
 }
 """By the format that each leads to."""

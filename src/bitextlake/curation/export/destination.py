@@ -79,6 +79,12 @@ class Destination:
                 "longer match. Remove that file, or choose another --out."
             )
 
+    def checksums_of(self, split: str) -> dict[str, str]:
+        """Those of the files that have been written for it."""
+        targets = {locate(output.path) for output in self._splits[split]}
+        files = {path: locate(path) for path in self.checksums}
+        return {path: self.checksums[path] for path, file in files.items() if targets & {file, file.parent}}
+
     def stamps(self) -> dict[str, str | None]:
         """Changes if any of the files is changed or removed."""
         files = [file for target in self.targets for file in (target.children() if self._shards else [target])]

@@ -24,7 +24,7 @@ from bitextlake.curation.export.destination import Destination
 from bitextlake.curation.export.in_place import chosen_rows, files_in_order
 from bitextlake.curation.rule_notes import why_emptied
 from bitextlake.engine.users_sql import users_sql
-from bitextlake.lake import Inputs, LakeView, Output, Step, Target
+from bitextlake.lake import Inputs, LakeView, Output, Slice, Step, Target
 from bitextlake.methods.dedup import options as dedup
 from bitextlake.methods.sampling import sample
 
@@ -62,17 +62,33 @@ class WriteExport(Step[ExportKey, ExportFacts]):
         destination = self.destination
         output = Output(files=destination.checksums, publish=destination.publish).add(due[0], self._facts)
         # An export is known by its path, so one from before the lake was moved has another key.
-        others = (other for other in inputs.all(EXCLUSIONS, self.key.lang_pair) if other.key != self.key)
-        output.removed = {other.name for other in others if other.facts.out == destination.name}
+        replaced = [each for each in inputs.all(EXCLUSIONS, self.key.lang_pair) if each.facts.out == destination.name]
+        output.removed = {each.name for each in replaced if each.key != self.key}
         try:
             with users_sql("--where failed" if self._options.where else None):
                 for split, pairs in self._splits(inputs, output).items():
                     self._write(split, pairs, inputs)
             destination.check(inputs)  # A long export leaves time for a file to appear under one of its names.
+            if any(self._may_test_on_train_of(earlier, inputs) for earlier in replaced):
+                note(
+                    "Warning: the test split differs from the one that it replaces, and a corpus has changed. So it "
+                    "may hold pairs that were in train. Do not use it for a system that learned from the earlier "
+                    "export. To keep a split fixed, register it with `ingest --role test`."
+                )
             output.append("exports", self._history(inputs))
             yield output
         finally:
             destination.discard()
+
+    def _may_test_on_train_of(self, earlier: Slice[ExportKey, ExportFacts], lake: LakeView) -> bool:
+        """A repair gives a pair another ticket, and a test pair that is dropped leaves its place to the next."""
+        if not ("test" in earlier.facts.counts and "test" in self._options.held_out):
+            return False
+        written, checksums = lake.state.files.outputs, self.destination.checksums_of("test")
+        if all(written.get(path, [])[:1] == [checksum] for path, checksum in checksums.items()):
+            return False
+        verdicts = (name for name in earlier.inputs if name.startswith(VERDICTS.under()))
+        return any(earlier.inputs[name] != lake.fingerprint_of(name) for name in verdicts)
 
     def _facts(self) -> ExportFacts:
         counts = self._counts | {"pairs": self._written.total()}

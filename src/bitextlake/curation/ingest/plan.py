@@ -161,10 +161,20 @@ def say_changes(plans: Sequence[Plan]) -> None:
         note_of_each([str(plan.before) for plan in partly_given], f"{stays} --replace would drop what is not given.")
     unlike = [source.name for plan in plans for source in plan.retained if _has_other_fixes(source, plan)]
     note_of_each(unlike, "keeps the fixes that it was read with. To change them, give it again without --append.")
+    older = [source.name for plan in plans for source in plan.retained if _was_read_earlier(source, plan)]
+    note_of_each(older, "stays as an earlier version read it. For today's repairs, give it again.")
     outdated = [reading.names[0] for plan in plans for reading in plan.readings if reading.outdated]
     note_of_each(outdated, "was read by an earlier version, so it is read again.")
     changed = [source.files[0].name for plan in plans for source in plan.changed]
     note_of_each(changed, "or its options have changed, so it is read again.")
+
+
+def _was_read_earlier(source: Source, plan: Plan) -> bool:
+    """Only of a source whose file is still there to be given."""
+    if not plan.readings or source.superseded or source.is_mined:
+        return False
+    is_earlier = source.latest_settings.version != plan.readings[0].input.settings.version
+    return is_earlier and locate(source.files[0].path).exists()
 
 
 def _has_other_fixes(source: Source, plan: Plan) -> bool:
