@@ -6,6 +6,8 @@ from typing import Any
 
 import yaml
 
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # Some builds lack the fast one.
+
 
 def shipped(folder: str, suffix: str) -> dict[str, str]:
     """The text of each file in `conf`, `pipelines` or `schemas`, by its name without the suffix."""
@@ -16,4 +18,4 @@ def shipped(folder: str, suffix: str) -> dict[str, str]:
 @cache
 def conf(name: str) -> dict[str, Any]:
     """A file of `conf`. Every scalar is a string, so that Norwegian (`no`) is not false. Callers share the result."""
-    return dict(yaml.load(shipped("conf", ".yaml")[name], yaml.BaseLoader))
+    return dict(yaml.load(shipped("conf", ".yaml")[name], _LOADER))

@@ -60,8 +60,7 @@ _KINDS = (None, "wiki", "software")
 
 def debris(sources: pa.Array, targets: pa.Array) -> pa.Array:
     """For each pair: `wiki`, `software` or null."""
-    is_wiki = either_matches(sources, targets, _WIKI_HINT)
-    is_wiki[is_wiki] = either_matches(sources.filter(is_wiki), targets.filter(is_wiki), _ANY_WIKI)
+    is_wiki = either_matches(sources, targets, _ANY_WIKI, asked=either_matches(sources, targets, _WIKI_HINT))
     is_software = either_matches(sources, targets, _ANY_SOFTWARE)
     # Only of the source, since "%s of %s" may rightly become "%s/%s".
     is_format = mask(pc.match_substring_regex(sources, _ONLY_FIELDS))

@@ -7,7 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from bitextlake.checks.searching import matching
 from bitextlake.text.buffers import Array, compiled, mask, next_point, unpack
+from bitextlake.text.categories import by_category
 
 # The first bytes of UTF-8's accented letters, and the later ones, as they look in Windows-1252.
 _LEAD, _TAIL = "[ÂÃÄÅ]", "[¡-¿€‚ƒ„†‡ˆ‰Š‹ŒŽ•˜™š›œžŸ]"
@@ -24,12 +26,13 @@ _LOST = "|".join(
         r"\p{Ll}\p{Co}+\p{Ll}",  # A font's own code inside a word. Elsewhere it may be a bullet or a logo.
     ]
 )
-_ASKED = r"\p{Ll}\?+\p{Ll}|(?:^|[ (])\p{Lu}?\?+\p{Ll}|^\?{3}|(?:^| )\?{2,}[,.]? \?{2}"
+_MARKS_FOR_LETTERS = r"\p{Ll}\?+\p{Ll}|(?:^|[ (])\p{Lu}?\?+\p{Ll}|^\?{3}|(?:^| )\?{2,}[,.]? \?{2}"
 _ADDRESS = r"[^ ]*[/=][^ ]*|\.[a-z]{2,5}\?[^ ]*"
 # In these languages no word ends in such a letter, so the space after it was the second byte of another.
 _CUT_OFF = r"â(?: |$)|(?:^|[^0-9] |^\p{Lu}| \p{Lu})[ÃÄÅ] \p{Ll}{2}"
 _LACK_THEM = {"cs", "es", "hr", "hu", "it", "lt", "mt", "nl", "pl", "sl"}
-_ANYWHERE, _BEFORE_TEXT, _ENDING_A_WORD = 1, 2, 3
+_SMALL, _MISREAD = 1, 2
+_QUESTION_MARK, _A_CIRCUMFLEX, _A, _Z = map(ord, "?âaz")
 
 
 def garbled(sources: pa.Array, targets: pa.Array, languages: Sequence[str]) -> Array:
@@ -38,40 +41,42 @@ def garbled(sources: pa.Array, targets: pa.Array, languages: Sequence[str]) -> A
 
 
 def _is_garbled(texts: pa.Array, others: pa.Array, language: str, other_language: str) -> Array:
-    flags = _has_hint(*unpack(texts), _hints())
-    if flags.any():
-        texts, others = texts.filter(flags), others.filter(flags)
-        is_lost = pc.match_substring_regex(texts, f"{_LOST}|{_CUT_OFF}" if language in _LACK_THEM else _LOST)
-        prose = pc.replace_substring_regex(texts, _ADDRESS, "_")
-        # A question mark that only lacks its space has a fellow in the translation.
-        marks = "[?？؟՞;\u037e]" if other_language == "el" else "[?？؟՞]"
-        has_more = pc.greater(pc.count_substring(prose, "?"), pc.count_substring_regex(others, marks))
-        flags[flags] = mask(pc.or_(is_lost, pc.and_(pc.match_substring_regex(prose, _ASKED), has_more)))
-    return flags
+    may_be_misread, has_marks = _suspects(*unpack(texts), _hints())
+    if has_marks.any():
+        has_marks[has_marks] = _has_marks_for_letters(texts.filter(has_marks), others.filter(has_marks), other_language)
+    lost = f"{_LOST}|{_CUT_OFF}" if language in _LACK_THEM else _LOST
+    return np.asarray(has_marks | matching(texts, lost, may_be_misread))
+
+
+def _has_marks_for_letters(texts: pa.Array, others: pa.Array, other_language: str) -> Array:
+    """A question mark that only lacks its space has a fellow in the translation."""
+    prose = pc.replace_substring_regex(texts, _ADDRESS, "_")
+    marks = "[?？؟՞;\u037e]" if other_language == "el" else "[?？؟՞]"
+    has_more = pc.greater(pc.count_substring(prose, "?"), pc.count_substring_regex(others, marks))
+    return matching(prose, _MARKS_FOR_LETTERS, mask(has_more))
 
 
 @cache
 def _hints() -> Array:
-    """Everything that the patterns match has one of these characters, in the place that its value names."""
-    hints = np.zeros(0x110000, np.uint8)
-    hints[list(map(ord, "\ufffd锟½ÂÃÄÅÐÑÎÏØÙ"))] = hints[0xE000:0xF900] = hints[0xF0000:] = _ANYWHERE
-    hints[ord("?")], hints[ord("â")] = _BEFORE_TEXT, _ENDING_A_WORD
+    """Whatever `_LOST` or `_CUT_OFF` matches has a character that is marked here."""
+    hints = by_category({"Ll": _SMALL})
+    hints[list(map(ord, "\ufffd锟½ÂÃÄÅÐÑÎÏØÙ"))] = hints[0xE000:0xF900] = hints[0xF0000:] = _MISREAD
     return hints
 
 
 @compiled
-def _has_hint(data: Array, offsets: Array, hints: Array) -> Array:
-    result = np.zeros(len(offsets) - 1, np.bool_)
-    for row in range(len(result)):
-        at, end, found = offsets[row], offsets[row + 1], False
-        while at < end and not found:
+def _suspects(data: Array, offsets: Array, hints: Array) -> Array:
+    """Two flags for each text: it has a sign of misreading, and it has `?` before a small letter or another `?`."""
+    result = np.zeros((2, len(offsets) - 1), np.bool_)
+    for row in range(len(offsets) - 1):
+        at, end = offsets[row], offsets[row + 1]
+        while at < end:
             point, at = next_point(data, at)
-            hint = hints[np.uint64(point)]
-            if hint == _BEFORE_TEXT:
-                found = at < end and data[at] != 32
-            elif hint == _ENDING_A_WORD:
-                found = at == end or data[at] < 97 or data[at] > 122
-            else:
-                found = hint == _ANYWHERE
-        result[row] = found
+            if point == _QUESTION_MARK:
+                after = next_point(data, at)[0] if at < end else 0
+                result[1, row] |= after == _QUESTION_MARK or hints[after] == _SMALL
+            elif point == _A_CIRCUMFLEX:  # Only where it ends a word.
+                result[0, row] |= at == end or not _A <= data[at] <= _Z
+            elif point > 0x7F and hints[np.uint64(point)] == _MISREAD:
+                result[0, row] = True
     return result

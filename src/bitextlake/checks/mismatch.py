@@ -51,8 +51,7 @@ def fuller_side(src: Shape, tgt: Shape) -> pa.Array:
 
 def mismatch(sources: pa.Array, targets: pa.Array, src: Shape, tgt: Shape, languages: Sequence[str]) -> pa.Array:
     """For each pair: `address`, `name`, `list`, `figures` or null."""
-    has_site = src.inner_dots + tgt.inner_dots > 0
-    has_site[has_site] = either_matches(sources.filter(has_site), targets.filter(has_site), _HAS_SITE)
+    has_site = either_matches(sources, targets, _HAS_SITE, asked=src.inner_dots + tgt.inner_dots > 0)
     # A sentence is translated freely. A title, a label or a list keeps its parts, unless it changes its way of writing.
     is_title = src.is_cased & tgt.is_cased & ~src.ends_in_stop & ~tgt.ends_in_stop
     has_hump = is_title & (src.humps + tgt.humps > 0) & _PREFIXING.isdisjoint(languages)

@@ -9,8 +9,20 @@ import pyarrow.compute as pc
 from bitextlake.text.buffers import Array, mask
 
 
-def either_matches(sources: pa.Array, targets: pa.Array, pattern: str) -> Array:
+def matching(texts: pa.Array, pattern: str, asked: Array) -> Array:
+    """Those of the asked rows that match."""
+    found = asked.copy()
+    if asked.any():
+        found[asked] = mask(pc.match_substring_regex(texts.filter(asked), pattern))
+    return found
+
+
+def either_matches(sources: pa.Array, targets: pa.Array, pattern: str, asked: Array | None = None) -> Array:
     """Arrow compiles a pattern anew in each call, so both sides go into one, and no rows into none."""
+    if asked is not None:
+        found = asked.copy()
+        found[asked] = either_matches(sources.filter(asked), targets.filter(asked), pattern)
+        return found
     if not len(sources):
         return np.zeros(0, np.bool_)
     found = mask(pc.match_substring_regex(pa.concat_arrays([sources, targets.cast(sources.type)]), pattern))

@@ -1,6 +1,5 @@
 """How a text is built, whatever its words: its sentences, numbers and list items, and how it ends."""
 
-import unicodedata
 from functools import cache
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from bitextlake.text.buffers import Array, compiled, next_point, unpack
+from bitextlake.text.categories import by_category
 
 _OTHER, _LOWER, _UPPER, _CASELESS, _DIGIT, _SPACE, _DOT, _STOP, _ELLIPSIS, _COMMA, _QUOTE, _SYMBOL, _FIELD = range(13)
 _MARKS = {
@@ -56,9 +56,7 @@ def shape_of(texts: pa.Array) -> Shape:
 
 @cache
 def _kinds() -> Array:
-    by_category = {"Ll": _LOWER, "Lu": _UPPER, "Lt": _UPPER, "Lo": _CASELESS, "Nd": _DIGIT}
-    kinds = np.zeros(0x110000, np.uint8)
-    kinds[:0x10000] = [by_category.get(unicodedata.category(chr(point)), _OTHER) for point in range(0x10000)]
+    kinds = by_category({"Ll": _LOWER, "Lu": _UPPER, "Lt": _UPPER, "Lo": _CASELESS, "Nd": _DIGIT})
     kinds[0x10D0:0x1100] = _CASELESS  # Georgian has capitals, but starts no sentence with one.
     for kind, marks in _MARKS.items():
         kinds[list(map(ord, marks))] = kind

@@ -34,7 +34,7 @@ def web_signs(sources: pa.Array, targets: pa.Array) -> tuple[pa.Array, Array]:
     rows = np.flatnonzero(either(_ANY_SIGN))  # One pass over all, and the others over the few that it finds.
     sources, targets = sources.take(rows), targets.take(rows)
     # A recipe mentions cookies too, but not a website.
-    cookies = either(_COOKIES) & either(_NOTICES)
+    cookies = either_matches(sources, targets, _NOTICES, asked=either(_COOKIES))
     kinds[rows] = np.select([either(_MARKUP), cookies, either(f"{_NAVIGATION}|{_TRAIL}")], [1, 2, 3])
     shares[rows] = np.maximum(_url_share(sources), _url_share(targets))
     return pa.array([None, "markup", "cookie_notice", "navigation"]).take(kinds), shares

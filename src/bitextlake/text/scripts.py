@@ -1,6 +1,5 @@
 """Counts of a text's characters by kind and script."""
 
-import unicodedata
 from collections import Counter
 from functools import cache
 from typing import NamedTuple
@@ -11,6 +10,7 @@ import pyarrow.compute as pc
 from fontTools.unicodedata import Scripts
 
 from bitextlake.text.buffers import Array, compiled, next_point, unpack
+from bitextlake.text.categories import by_category
 from bitextlake.text.han import han_scripts
 
 # About how many Latin letters a character of these scripts stands for, in tenths.
@@ -61,9 +61,7 @@ def _tables() -> tuple[pa.Array, Array, Array, Array]:
     spans = np.diff([*Scripts.RANGES, 0x110000])
     scripts = np.repeat([names.index(name) for name in values], spans).astype(np.uint8)
     weights = np.repeat([_WEIGHTS.get(name, 10) for name in Scripts.VALUES], spans).astype(np.uint8)
-    kinds = np.zeros(0x110000, np.uint8)
-    by_category = {"L": _LETTER, "M": _LETTER, "N": _DIGIT, "Z": _SPACE}
-    kinds[:0x40000] = [by_category.get(unicodedata.category(chr(point))[0], _OTHER) for point in range(0x40000)]
+    kinds = by_category({"L": _LETTER, "M": _LETTER, "N": _DIGIT, "Z": _SPACE})
     kinds[list(map(ord, _SEPARATORS))] = _SEPARATOR
     return pa.array(names), scripts, kinds, weights
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from bitextlake.checks.numbers.reading import Side
 from bitextlake.checks.numbers.values import Number
 
-_SPELLED = 12
+SPELLED = 12
 """A side that has digits may still spell out numbers up to this one."""
 _MAX_COMPARED = 40
 """So many numbers are looked at closely, so that a long table takes linear time."""
@@ -36,7 +36,7 @@ def disagree(ours: Side, theirs: Side) -> bool:
 
 def _are_too_many(numbers: list[Number]) -> bool:
     """Whether they are unlikely to be in words on the other side: two large ones, or a long one that is not round."""
-    large = [each for each in numbers if min(each.values) > _SPELLED]
+    large = [each for each in numbers if min(each.values) > SPELLED]
     return len({each.values for each in large}) > 1 or any(
         len(each.figures) > 2 and each.figures[-1] != "0" for each in large
     )

@@ -1,62 +1,91 @@
 """Picks the few pairs whose numbers need reading. Most have none, or the same digits on both sides."""
 
-import re
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bitextlake.checks.numbers.comparing import disagree
+from bitextlake.checks.numbers.comparing import SPELLED, disagree
 from bitextlake.checks.numbers.reading import reader
-from bitextlake.text.buffers import Array, compiled, mask, next_point, unpack
+from bitextlake.checks.searching import matching
+from bitextlake.text.buffers import Array, compiled, next_point, unpack
+from bitextlake.text.categories import by_category
 from bitextlake.text.grams import mix
+
+_FIRST_HAN = 0x3400
+
+
+class _Digits(NamedTuple):
+    runs: Array
+    """A hash of a text's runs of digits in their order, or 0 if it has none."""
+    large: Array
+    """A hash of its numbers in any order, but for the small ones."""
+    small: Array
+    """A bit for each whole number that is small enough to be spelled out."""
 
 
 def numbers_differ(sources: pa.Array, targets: pa.Array, languages: Sequence[str]) -> Array:
     """Whether each side has a number that the other lacks, or one side has too many. Numbers count by value."""
-    readers = [reader(code) for code in languages]
-    ours, theirs = (_digit_runs(*unpack(side), _digit_values()) for side in (sources, targets))
-    on_both = (ours != 0) & (theirs != 0)  # A side with no digits may spell out all its numbers.
-    suspect = on_both & (ours != theirs)
+    sides = list(zip((sources, targets), languages, strict=True))
+    ours, theirs = (_Digits(*_digits(*unpack(texts), _digit_values())) for texts, _ in sides)
+    on_both = (ours.runs != 0) & (theirs.runs != 0)  # A side with no digits may spell out all its numbers.
+    are_same = on_both & (ours.runs == theirs.runs)
+    # The same numbers in another order, or with small ones added on one side, such as a month.
+    small = ours.small | theirs.small
+    are_alike = on_both & ~are_same & (ours.large == theirs.large) & ((small == ours.small) | (small == theirs.small))
+    suspect = on_both & ~are_same & ~are_alike
 
-    # The same digits differ in value only if both sides have scale words.
-    rows = np.flatnonzero(on_both & ~suspect)
-    for texts, side in zip((sources, targets), readers, strict=True):
-        rows = rows[mask(pc.match_substring_regex(texts.take(rows), side.scale_cue))]
-    suspect[rows] = True
+    # Scale words can still set them apart. With the same digits, that takes one on each side.
+    for texts, code in sides:
+        suspect |= _has_scale(texts, code, are_alike)
+        are_same = _has_scale(texts, code, are_same)
+    suspect |= are_same
 
-    rows = np.flatnonzero(suspect)
-    sides = (
-        map(side.read, pc.utf8_lower(texts.take(rows)).to_pylist())
-        for texts, side in zip((sources, targets), readers, strict=True)
-    )
-    suspect[rows] = list(map(disagree, *sides))
+    if suspect.any():
+        read = (map(reader(code).read, pc.utf8_lower(texts.filter(suspect)).to_pylist()) for texts, code in sides)
+        suspect[suspect] = list(map(disagree, *read))
     return np.asarray(suspect)
+
+
+def _has_scale(texts: pa.Array, code: str, asked: Array) -> Array:
+    return matching(texts, reader(code).scale_cue, asked) if asked.any() else asked
 
 
 @cache
 def _digit_values() -> Array:
-    """For each code point, its value as a digit plus one, or zero. Digits occur in the first two planes."""
-    values = np.zeros(0x110000, np.uint8)
-    for digit in re.findall(r"\d", "".join(map(chr, range(0x20000)))):
-        values[ord(digit)] = int(digit) + 1
+    """For each code point, its value as a digit plus one, or zero."""
+    values = by_category({"Nd": 1})
+    for point in np.flatnonzero(values):
+        values[point] += int(chr(point))
     return values
 
 
 @compiled
-def _digit_runs(data: Array, offsets: Array, values: Array) -> Array:
-    """A hash of each text's runs of digits, or 0 if it has none."""
-    hashes = np.zeros(len(offsets) - 1, np.uint64)
-    for row in range(len(hashes)):
-        at, run = offsets[row], np.uint64(0)
-        while at < offsets[row + 1]:
+def _digits(data: Array, offsets: Array, values: Array) -> Array:
+    result = np.zeros((3, len(offsets) - 1), np.uint64)
+    zero, one, ten, base = np.uint64(0), np.uint64(1), np.uint64(10), np.uint64(31)
+    for row in range(len(offsets) - 1):
+        at, end = offsets[row], offsets[row + 1]
+        runs = large = small = group = zero
+        while at < end:
             point, at = next_point(data, at)
-            if values[point]:
-                run = run * np.uint64(31) + np.uint64(values[point])
-            elif run:
-                hashes[row], run = hashes[row] * np.uint64(31) + mix(run), np.uint64(0)
-        if run:
-            hashes[row] = hashes[row] * np.uint64(31) + mix(run)
-    return hashes
+            if not values[np.uint64(point)]:
+                continue
+            run, value, length = zero, zero, 0
+            while values[np.uint64(point)]:
+                digit = np.uint64(values[np.uint64(point)])
+                run, value, length = run * base + digit, value * ten + digit - one, length + 1
+                point, at = next_point(data, at) if at < end else (np.int64(0), at)
+            runs = runs * base + mix(run)
+            # One character between two runs, as in 2.5, joins them. A Chinese one, as in 5月7日, does not.
+            if at < end and point < _FIRST_HAN and values[np.uint64(next_point(data, at)[0])]:
+                group = group * base + mix(run)
+            elif not group and length <= 2 and value <= SPELLED:
+                small |= one << value
+            else:
+                large, group = large + mix(group * base + mix(run)), zero
+        result[0, row], result[1, row], result[2, row] = runs, large, small
+    return result

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Any
 
 from bitextlake.base.resources import conf
@@ -84,12 +85,13 @@ class Vocabulary:
         """A unit by CLDR's name, or `am`, `pm`, `hours`, `tenths`, `discounts`, `century` or `year`."""
         self.centuries = [word[: max(3, len(word) - 2)] for word in self._century_words()]
         self._names = self._number_names()
+        self._searcher = cache(lambda value: _searcher(self._names[value]))  # Compiling all would be slow.
 
     def names(self, value: Any, text: str) -> bool:
         """Whether the text has that number as a month, a word or a Roman numeral."""
         if value not in self._names:
             return False
-        starts, search = self._names[value]
+        starts, search = self._searcher(value)
         for start in starts:
             if start in text:
                 return bool(search(text))
@@ -153,7 +155,7 @@ class Vocabulary:
         markers |= dict.fromkeys(map(_key, self._century_words()), "century")
         return markers | {calendar.before: "year" for calendar in self.calendars if calendar.before}
 
-    def _number_names(self) -> dict[int, tuple[list[str], Any]]:
+    def _number_names(self) -> dict[int, set[str]]:
         keys: dict[int, set[str]] = defaultdict(set)
         for value in set(range(2, 40)) - {5, 10}:  # A single letter is seldom a numeral.
             keys[value].add("x" * (value // 10) + _ROMAN[value % 10])
@@ -168,7 +170,7 @@ class Vocabulary:
         for entry in self._own("number_words"):
             for value, words in entry.items():
                 keys[int(value)] |= set(map(_key, words.split()))
-        return {value: _searcher(names) for value, names in keys.items()}
+        return dict(keys)
 
 
 def _searcher(keys: Iterable[str]) -> tuple[list[str], Any]:
