@@ -137,6 +137,7 @@ rounded_units:
   mass-pound: 0.4536 453.6 0.0004536
   mass-stone: 6.35
   volume-gallon: 3.785 4.546 0.003785
+  volume-cup: 240 200 160 125 2.4 0.24  # Recipes also give it in grams, by what is in it.
   volume-pint: 0.473 0.568 473 568
   volume-cubic-foot: 0.02832 28.32
   power-horsepower: 0.7457

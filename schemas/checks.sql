@@ -31,7 +31,8 @@ CREATE TABLE checks (
   is_sentence BOOLEAN COMMENT 'Whether a side ends as a sentence does',
   least_repeated DOUBLE COMMENT 'As repeated, on the better side',
   fuller_side STRING COMMENT 'src, tgt or neither: the side that has more sentences or numbers, or goes on where the other breaks off',
-  mismatch STRING COMMENT 'address, name, list or figures, if the sides disagree in one of those'
+  mismatch STRING COMMENT 'address, name, list or figures, if the sides disagree in one of those',
+  only_names_copied BOOLEAN COMMENT 'Whether copied is 0.5 or more only because of names, between which the words are translated'
 )
 USING DELTA
 PARTITIONED BY (lang_pair, corpus)

@@ -47,6 +47,17 @@ KEPT = [
     ("en-de", "Red, green, blue, black, and white hats", "Rote, grüne, blaue, schwarze und weiße Hüte"),
     ("en-pl", "Working with PowerPoint", "Praca w PowerPoincie"),
     ("en-de", "Offers for our customers", "Angebote für unsere KundInnen"),
+    ("en-de", "The pupils' council", "SchülerInnenvertretung"),
+    (
+        "en-ro",
+        "Six killed in drone strike in N Waziristan",
+        "6 oameni uciși într-un bombardament cu drone în nordul Waziristanului",
+    ),
+    (
+        "en-zh",
+        "Prevention and control of the epidemic must be carried out strictly at all times.",
+        "时刻严格落实防疫。",
+    ),
     ("en-ga", "The Bank of Scotland", "Banc na hAlban"),
     ("en-zu", "We are closed on Monday", "Sivaliwe ngoMsombuluko"),
     ("en-de", "%d of %d files", "%1$d von %2$d Dateien"),
@@ -209,6 +220,7 @@ def test_debris_is_found_in_the_target_too():
         ("de", "$5, $US80 and $CAD", "fünf Dollar", False),
         ("de", "https://a.example/%d0%b0/%20s?q={id}", "https://a.example/caf%C3%A9", False),
         ("de", "my%20doc%2Ffile", "Datei", False),
+        ("de", r"the $\text{area}$ at $v_{max}$", r"die $\text{Feld}$ bei $v_{ende}$", False),
         ("de", "the set {1, 2}", "die Menge {1; 2}", False),
     ],
 )

@@ -28,6 +28,7 @@ SOUND = [
     ("sv", "The letters Å, Ä and Ö", "Å Ä Ö är bokstäver"),
     ("no", "To be in stock", "Å være PÅ lager"),
     ("cy", "Come with me", "Dewch â fi"),
+    ("cy", "Bring €5", "Dewch â €5"),
     ("it", "A bond of 2 Å in Umeå", "Un legame di 2 Å a UMEÅ e dintorni"),
     ("de", "See the page", "Siehe a.example/seite?a=b und index.php?id"),
     ("de", "Why? Because.", "Warum?weil es so ist."),

@@ -87,6 +87,13 @@ de | 77 degrees | 25 Grad | 35 Grad
 de | 100 miles and 200 miles | 100 Meilen (160 km) und 200 Meilen (320 km) | 100 Meilen (60 km) und 200 Meilen (90 km)
 de | $200 | 180 Euro | 180 Dollar
 de | 1.5 km | 1500 Meter | 1600 Meter
+fr | 3/4 litre | 0,75 litre | 1/4 litre
+fr | 1 1/2 lbs | 700 g | 200 g
+de | 1½ spoons | 1,5 Löffel | 2,5 Löffel
+de | 1/2 cup | 100 g | 500 g
+de | on 3/4 | am 4.3. | am 4.5.
+de | 120 and 2.5 | 2,5 und 120 | 5,2 und 120
+de | 15 million in 2019 | 2019 15 Millionen | 2019 15 Milliarden
 """
 
 

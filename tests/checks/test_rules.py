@@ -59,6 +59,20 @@ def test_languages(model, langs, src, tgt, expected):
     assert reasons(src, tgt, langs, model, skip=["repetition"]) == expected
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Serbia are o rețea de 65 de ambasade și 23 de consulate pe plan internațional.",
+        "Cadre didactice universitare ale Universității din Greiswald",
+        "Introvertiții au parte de tratament special la universitate.",
+        "Strategia nationala cuprinde si obiective specifice relevante pentru transpunerea si implementarea "
+        "obiectivelor strategice generale.",
+    ],
+)
+def test_learned_words_do_not_make_romanian_another_language(text):
+    assert measured([(EN, text)], "en-ro").tgt_language[0] in ("right", "short")
+
+
 def test_chinese_sides_name_the_language_found(model):
     frame = measured(
         [(EN, "火災中無人受傷。"), (EN, "我哋努力解決呢樣嘢"), (EN, "東京駅発新幹線運行情報")], "en-zh", model
@@ -100,6 +114,19 @@ def test_outcomes():
     [
         ("en-de", EN, EN.upper(), ["untranslated"]),
         ("en-de", EN, EN.replace("today", "heute"), ["untranslated"]),
+        (
+            "en-ro",
+            "Michelle Obama to appear on 'Parks and Recreation'",
+            "Michelle Obama va apărea în „Parks and Recreation”",
+            [],
+        ),
+        (
+            "en-zh",
+            "They are Baba Kanjar, Bhutha Kanjar and Rampro Kanjar.",
+            "即Baba Kanjar、Bhutha Kanjar和Rampro Kanjar。",
+            [],
+        ),
+        ("en-de", "Harbour Master Deluxe Edition, blue", "Harbour Master Deluxe Edition, blau", ["untranslated"]),
         ("bs-hr", "Danas je lijep dan u našem gradu.", "Danas je lijep dan u našemu gradu.", []),
         ("ja-zh", "我明天下午去图书馆看书。", "我明天下午去图书馆看书了。", ["untranslated"]),
         ("en-de", LONG, LONG, ["untranslated", "too_long"]),
@@ -157,3 +184,17 @@ def test_a_block_list_matches_whole_words_in_any_script(work):
 def test_bad_plugins(work, code, message):
     with pytest.raises(UserError, match=message):
         TextRules.read([], [str(work.write("p.py", code))])
+
+
+def test_a_pair_is_measured_alike_in_any_batch():
+    pairs = [
+        (EN, FRENCH),
+        ("5 million in 2019", "2019 waren es 5 Milliarden"),
+        ("Six hats, two caps", "6 Hüte und 2 Mützen aus Wolle"),
+        ("Delete %s?", "L?schen"),
+        ("See www.a.example", "thumb|Siehe"),
+        (f"She is at the {BODY}.", f"Sie ist beim {BODY}."),
+    ]
+    columns = measured(pairs, "en-de").drop(columns="usual_ratio")
+    for pair, together in zip(pairs, columns.to_dict("records"), strict=True):
+        assert measured([pair], "en-de")[columns.columns].to_dict("records") == [together]

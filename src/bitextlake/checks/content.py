@@ -1,23 +1,27 @@
 """The measurements of what a pair says, whichever languages it is in."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from bitextlake.checks.debris import debris
-from bitextlake.checks.mismatch import fuller_side, mismatch
+from bitextlake.checks.mismatch import fuller_side, mismatch, with_spelled
 from bitextlake.checks.numbers import numbers_differ
 from bitextlake.checks.placeholders import placeholders_differ
+from bitextlake.checks.searching import confirmed
 from bitextlake.checks.shape import Shape, shape_of
 from bitextlake.checks.webtext import web_signs
 from bitextlake.text.buffers import Array
 from bitextlake.text.grams import compare
 from bitextlake.text.keys import keys
+from bitextlake.text.lid.names import shares_only_names
 from bitextlake.text.scripts import Census
 
 _LIST_ITEMS = 6
+_ALIKE_FROM = 0.5
 
 
 def content_columns(
@@ -27,21 +31,33 @@ def content_columns(
     boilerplate, url_share = web_signs(sources, targets)
     listed = [np.where(side.items >= _LIST_ITEMS, side.items / np.maximum(side.letters, 1), 0) for side in both]
     repeated = 1 - grams.distinct / grams.total
+    copied = 2 * grams.shared / grams.distinct.sum(axis=1)
     src, tgt = shape_of(sources), shape_of(targets)
+    src, tgt = with_spelled(src, sources, languages[0], tgt), with_spelled(tgt, targets, languages[1], src)
+    is_sentence = _is_sentence(src) | _is_sentence(tgt)
     return {
-        "copied": 2 * grams.shared / grams.distinct.sum(axis=1),
+        "copied": copied,
+        "only_names_copied": _only_names_copied(sources, targets, copied, is_sentence),
         "repeated": repeated.max(axis=1),
         "numbers_differ": numbers_differ(sources, targets, languages),
         "boilerplate": boilerplate,
         "url_share": url_share,
         "letter_share": np.minimum(*(side.letter_share for side in both)),
         "list_density": np.minimum(*listed),
-        "is_sentence": _is_sentence(src) | _is_sentence(tgt),
+        "is_sentence": is_sentence,
         "least_repeated": repeated.min(axis=1),
         "fuller_side": fuller_side(src, tgt),
         "mismatch": mismatch(sources, targets, src, tgt, languages),
         **_program_columns(sources, targets, _may_be_code(src) | _may_be_code(tgt), languages),
     }
+
+
+def _only_names_copied(sources: pa.Array, targets: pa.Array, copied: Array, is_sentence: Array) -> Array:
+    """A product's name with one word changed is still a copy, so a title needs two words of its own."""
+    alike = (copied >= _ALIKE_FROM) & (copied < 1)
+    sentences = confirmed(sources, targets, alike & is_sentence, partial(shares_only_names, own_words=1))
+    titles = confirmed(sources, targets, alike & ~is_sentence, partial(shares_only_names, own_words=2))
+    return np.asarray(sentences | titles)
 
 
 def _is_sentence(side: Shape) -> Array:

@@ -21,7 +21,7 @@ _LOST = "|".join(
         r"[ÃÄÅ] [ÃÄÅ] \p{Ll}",
         r"[a-z]â (?:s|t|ll|re|ve)(?: |$)",
         # Misread bytes that were left, because others near them are gone.
-        rf"{_LEAD}{_TAIL}\p{{Ll}}|â€|â [€¬]",
+        rf"{_LEAD}{_TAIL}\p{{Ll}}|â€|â ¬|â €(?:$|\D)",
         rf"[ÐÑÎÏØÙ]{_TAIL}[ÐÑÎÏØÙ](?:{_TAIL}| [ÐÑÎÏØÙ])",
         r"\p{Ll}\p{Co}+\p{Ll}",  # A font's own code inside a word. Elsewhere it may be a bullet or a logo.
     ]

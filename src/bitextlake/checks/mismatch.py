@@ -6,7 +6,9 @@ from itertools import islice
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from bitextlake.base.resources import conf
 from bitextlake.checks.searching import confirmed, either_matches
 from bitextlake.checks.shape import Shape
 from bitextlake.text.buffers import Array
@@ -26,10 +28,21 @@ _SITE = re.compile(
 )
 _SECOND_LEVELS = frozenset(["ac", "co", "com", "edu", "gov", "net", "org"])
 # German writes both genders as KundInnen, and %sText starts with a placeholder.
-_HUMP = re.compile(r"[A-Z](?<=[a-z].)(?<!%..)(?<!I(?=n(?:nen)?\b))[a-z]{2}")
+_HUMP = re.compile(r"[A-Z](?<=[a-z].)(?<!%..)(?<!I(?=nnen|n\b))[a-z]{2}")
 _LONG_START = re.compile(r"[a-z]{3}[A-Z]")
 _KINDS = [None, "address", "name", "list", "figures"]
 _SIDES = ["neither", "src", "tgt"]
+
+
+def with_spelled(shape: Shape, texts: pa.Array, language: str, other: Shape) -> Shape:
+    """Where a side is the shorter and seems to lack numbers, those that it has in words count too."""
+    lacks = shape.is_cased & other.is_cased & (other.least_numbers > shape.most_numbers) & (shape.chars < other.chars)
+    words = " ".join(conf("numbers")["number_words"].get(language, {}).values()).split()
+    if not words or not lacks.any():
+        return shape
+    most = shape.most_numbers.copy()
+    most[lacks] += pc.count_substring_regex(texts.filter(lacks), rf"(?i)\b({'|'.join(words)})\b").to_numpy()
+    return shape._replace(most_numbers=most)
 
 
 def fuller_side(src: Shape, tgt: Shape) -> pa.Array:

@@ -35,6 +35,7 @@ _ADDRESS = re.compile(r"(?:https?://|www\.)[!-~]+")
 _WORD = re.compile(r"\w+", re.ASCII)
 _IN_PROSE_BEFORE = re.compile(r"(?:[0-9A-Za-z]|\d )$")
 _IN_PROSE_AFTER = re.compile(r"[0-9A-Za-z]")
+_IN_A_FORMULA = re.compile(r"(?:\\[A-Za-z]{2,}|\^|\$\w+_)$")  # TeX's \text{area}, x^{n} and $v_{max}$
 _CLOCK_OR_DATE = re.compile(r"%[-_0]?[YyBbHMT](?![a-z])")
 _SAME_TYPES = str.maketrans("iuoxXeEgG@", "dddddffffs")
 _CURRENCY = re.compile(r"[A-Za-z]{1,3}(?:\d\w*)?")  # $US, $NZ158m
@@ -86,6 +87,7 @@ def _placeholders(text: str, other: str, percent_first: bool) -> tuple[Counter[s
             name, is_sure = match["key"], True
         else:  # A branch of a plural is in braces too.
             name, is_sure = match["field"] or str(unnumbered), bool(match["icu"]) or not has_branches
+            is_sure = is_sure and not _IN_A_FORMULA.search(text[max(start - 20, 0) : start])
             unnumbered += not match["field"]
         slot = (match["position"] or start, name) if match["type"] else name
         possible[slot] = name

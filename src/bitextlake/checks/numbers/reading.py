@@ -12,13 +12,16 @@ from bitextlake.checks.numbers.values import (
     clock_readings,
     converted,
     decimal_values,
+    fraction,
     number,
     tenths_values,
 )
 from bitextlake.checks.numbers.vocabulary import Vocabulary
 
 # The separators with spaces are those of French, and of tokenised text.
-_DIGITS = r"\d\d*(?:[.,:'’٫٬．。]\d+|h\d\d(?!\d)|(?<!\d{4})(?:[ ，]|, | [,，] )\d{3}(?!\d)| \. \d+){0,8}"
+_FURTHER_DIGITS = r"[.,:'’٫٬．。]\d+|h\d\d(?!\d)|(?<!\d{4})(?:[ ，]|, | [,，] )\d{3}(?!\d)| \. \d+"
+_FRACTION = r"(?: \d)?/[2348](?![\d/]|[.,:]\d)|\d? ?[½¼¾⅓⅔]"
+_DIGITS = rf"\d(?:{_FRACTION}|\d*(?:{_FURTHER_DIGITS}){{0,8}})"
 _HEIGHT = re.compile(r"(\d)['’](\d\d?)")
 _MAX_GAP = 12
 """The most characters between the two numbers of a range, or between a century and its decade."""
@@ -73,6 +76,8 @@ class Reader:
     def _read_alone(self, digits: str, word: str | None) -> tuple[Number, ...]:
         """One number, or those of a date or a version."""
         marker = self._vocabulary.markers.meaning(word) if word else ""
+        if part := fraction(digits, marker):
+            return (part,)
         values = decimal_values(digits, self._vocabulary.decimal_signs)
         if not values:
             return tuple(each for run in RUNS.findall(digits) for each in self._alone(run, None))

@@ -1,6 +1,7 @@
 """What one written number may stand for."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Hashable, Iterable
 from typing import NamedTuple
 
@@ -79,6 +80,19 @@ def decimal_values(digits: str, decimal_signs: Collection[str]) -> set[float]:
     if len(runs) == 2 and (not values or sign.strip() in decimal_signs):
         values.add(float(".".join(runs)))
     return values
+
+
+def fraction(digits: str, unit: str) -> Number | None:
+    """3/4, 1 1/2 or 1½. It offers its own figures too, since 3/4 may be a date."""
+    figures = list(map(_whole, RUNS.findall(digits)))
+    if "/" in digits:
+        value = rounded(sum(figures[:-2]) + figures[-2] / figures[-1])
+    elif not digits[-1].isdecimal():
+        value = rounded(figures[0] + unicodedata.numeric(digits[-1]))
+    else:
+        return None
+    found = number(digits, [value, *figures], is_bare=True, spans=converted([value], unit), unit=unit)
+    return found._replace(wants=frozenset([value])) if found.pieces else found
 
 
 def clock_readings(digits: str, marker: str) -> tuple[set[float], set[float]]:

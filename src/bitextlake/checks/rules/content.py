@@ -12,6 +12,8 @@ LENGTH_SLACK = 25
 FULLER_SENTENCE, FULLER_TITLE = 0.7, 0.35
 # If the shorter side has a number more, the longer may spell it out.
 SHORTER_IS_FULLER = 1.5
+# Chinese is terse or wordy with its style, so its length follows that of other languages less closely.
+ONE_SIDE_CHINESE = 1.2
 # A sentence needs only this part of the letters that other text needs.
 SENTENCE_LENIENCY = 1 / 3
 # Rhetoric says a thing up to five times. The two sides' shares differ, since their words differ in length.
@@ -36,10 +38,14 @@ class MissingContent(Rule):
         ratio = (pairs["tgt_length"] / pairs["usual_ratio"] + LENGTH_SLACK) / (pairs["src_length"] + LENGTH_SLACK)
         limit, fuller = self.max_length_ratio, pairs["fuller_side"]
 
+        # A Chinese character counts as three letters.
+        src_is_han, tgt_is_han = (pairs[f"{side}_letters"] > 2 * pairs[f"{side}_chars"] for side in ("src", "tgt"))
+
         def is_too_long(side: str, times: Any) -> Any:
             return (
                 (times > limit**SHORTER_IS_FULLER)
-                | (times > limit) & (fuller == "neither")
+                | (times > limit**ONE_SIDE_CHINESE) & (fuller == "neither")
+                | (times > limit) & (fuller == "neither") & (src_is_han == tgt_is_han)
                 | (times > limit**FULLER_SENTENCE) & (fuller == side)
                 | (times > limit**FULLER_TITLE) & (fuller == side) & ~pairs["is_sentence"]
             )

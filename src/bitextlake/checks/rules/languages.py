@@ -43,4 +43,5 @@ class Untranslated(Rule):
     max_copied: Share = Field(0.6, description="A pair is untranslated from this share of common 5-grams.")
 
     def fails(self, pairs: Any) -> Any:
-        return (pairs["copied"] >= 1) | ((pairs["copied"] >= self.max_copied) & ~pairs["close_languages"])
+        is_explained = pairs["close_languages"] | pairs["only_names_copied"]
+        return (pairs["copied"] >= 1) | ((pairs["copied"] >= self.max_copied) & ~is_explained)

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pycld2
 
 from bitextlake.base.languages import language
+from bitextlake.text.alphabets import alphabet
 from bitextlake.text.buffers import mask
 from bitextlake.text.lid.identifier import (
     MIXED,
@@ -30,6 +31,10 @@ CLEAR_FROM_SCORE = 1000
 """Below this score for another language, the hint is given more firmly."""
 ENGLISH_FROM_SCORE = 850
 """CLD2 falls back on English when little fits. Real English mostly scores above this."""
+WEAK_BELOW_SCORE = 700
+"""Such an answer yields to the accented letters of the expected language."""
+
+_has_other_script = re.compile("[\u0370-\u1dff\u3040-\ud7af]").search
 
 
 @cache
@@ -78,52 +83,71 @@ class Cld2(Identifier):
 
 
 class _Reading(NamedTuple):
-    """The likeliest language, the percentages in the expected one and in others, and the score of the first other."""
+    """The likeliest language, the percentages in the expected one and in others, and the first other with its score."""
 
     lang: str | None
     ours: int
     theirs: int
+    other: str
     score: float
+
+    @property
+    def is_weak_english(self) -> bool:
+        return self.other == "en" and self.score < ENGLISH_FROM_SCORE
 
 
 class _Expectation:
     """Gives the benefit of the doubt to a text that CLD2 did not at once find to be in the expected language."""
 
     def __init__(self, expected: str) -> None:
-        codes = _codes()
+        codes, self._expected = _codes(), expected
         self.own = {code: standard for code, standard in codes.items() if standard in close_languages(expected)}
         self._hint = min(self.own, key=lambda code: (codes[code] != expected, code))
+        self._hints = {"hintLanguage": self._hint}
+        self._firm_hints = self._hints | {"hintLanguageHTTPHeaders": self._hint}
         self._doubts = {code: re.compile(pattern) for code, pattern in doubts(expected).items()}
 
     def judge(self, text: str) -> tuple[int, str | None, float]:
         """Its outcome, its likeliest language, and the share of the expected one."""
-        lang, ours, theirs, score = self._read(text, firmly=False)
-        if theirs and score < CLEAR_FROM_SCORE:
-            lang, ours, theirs, score = self._read(text)
-        if ours:
-            return MIXED if theirs >= MIXED_FROM_PERCENT else RIGHT, lang, ours / (ours + theirs)
-        if is_guess := not theirs:
-            lang, ours, theirs, score = self._read(text, guess=True)
-            if ours or not theirs:
-                return SHORT, None, 0.0
-        if lang == "en" and score < ENGLISH_FROM_SCORE:
+        found = self._read(text, firmly=False)
+        if found.theirs and found.score < CLEAR_FROM_SCORE:
+            found = self._read(text)
+        if found.ours:
+            # Latin letters beside another script are no misreading of it.
+            is_misread = found.is_weak_english and not _has_other_script(text)
+            is_mixed = found.theirs >= MIXED_FROM_PERCENT and not is_misread
+            return MIXED if is_mixed else RIGHT, found.lang, found.ours / (found.ours + found.theirs)
+        if is_guess := not found.theirs:
+            found = self._read(text, guess=True)
+        if found.ours or not found.theirs:
+            return SHORT, None, 0.0
+        if found.score < WEAK_BELOW_SCORE and self._has_own_letters(text, found.other):
+            is_wrong = False
+        elif found.is_weak_english:
             is_wrong = all(self._foreign_halves(text))
         else:
             is_wrong = not is_guess or any(self._foreign_halves(text))
-        return (WRONG, lang, 0.0) if is_wrong else (SHORT, None, 0.0)
+        return (WRONG, found.lang, 0.0) if is_wrong else (SHORT, None, 0.0)
+
+    def _has_own_letters(self, text: str, other: str) -> bool:
+        """Whether its accented letters all fit the expected language, and not all the other."""
+        letters = {letter for letter in set(text) if not letter.isascii() and letter.isalpha()}
+        return bool(letters) and letters <= alphabet(self._expected, "Latn") and not letters <= alphabet(other, "Latn")
 
     def _foreign_halves(self, text: str) -> Iterator[bool]:
         return (not self._read(half, guess=True, firmly=False).ours for half in halves(text))
 
     def _read(self, text: str, *, guess: bool = False, firmly: bool = True) -> _Reading:
         """A hint tips only close calls. It weighs more when it is also given as a page's declared language."""
-        hints = {"hintLanguage": self._hint} | ({"hintLanguageHTTPHeaders": self._hint} if firmly else {})
-        langs, ours, theirs, first_score = [], 0, 0, 0.0
+        hints = self._firm_hints if firmly else self._hints
+        langs, ours, theirs, other, other_score = [], 0, 0, "", 0.0
         for _, found, percent, score in _detect(text, bestEffort=guess, **hints)[2]:
             code = self._hint if found in self._doubts and not self._doubts[found].search(text) else found
-            langs.append(_codes().get(code))
+            langs.append(lang := _codes().get(code))
             if code in self.own:
                 ours += percent
-            elif code in _codes():
-                theirs, first_score = theirs + percent, first_score or score
-        return _Reading(langs[0], ours, theirs, first_score)
+            elif lang:
+                theirs += percent
+                if not other_score:
+                    other, other_score = lang, score
+        return _Reading(langs[0], ours, theirs, other, other_score)

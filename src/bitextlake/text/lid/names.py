@@ -3,8 +3,12 @@
 import re
 
 # The letters of the Latin, Greek and Cyrillic alphabets, so that a name ends where Chinese or Thai begins.
-_WORD = re.compile("([A-Za-zÀ-ÖØ-öø-ɏΆ-ԯḀ-ỿ]+)")
+_LETTERS = "A-Za-zÀ-ÖØ-öø-ɏΆ-ԯḀ-ỿ"
+_WORD = re.compile(f"([{_LETTERS}]+)")
+_ANY_WORD = re.compile(rf"[{_LETTERS}]+|[^\W\d_{_LETTERS}]+")
 _LINKING_WORDS = 2
+_LONGEST_LINK = len("and")
+_LEAST_IN_NAMES = 0.4
 
 
 def without_names(text: str, other: str) -> str:
@@ -23,3 +27,16 @@ def without_names(text: str, other: str) -> str:
                 parts[linked] = ""
             after_name = at + 2
     return "".join(parts)
+
+
+def shares_only_names(text: str, other: str, own_words: int) -> bool:
+    """Whether the two are alike because of their names, and each has so many words of its own without a capital."""
+    ours, theirs = set(_ANY_WORD.findall(text)), set(_ANY_WORD.findall(other))
+    for words, rest in ((ours, theirs), (theirs, ours)):
+        small = words & set(map(str.lower, words))
+        if len(small.difference(map(str.lower, rest))) < own_words:
+            return False
+    names = {word for word in ours & theirs if word != word.lower()}
+    if any(len(word) > _LONGEST_LINK for word in (ours & theirs) - names):
+        return False
+    return sum(map(len, names)) >= _LEAST_IN_NAMES * min(sum(map(len, ours)), sum(map(len, theirs)))
