@@ -10,6 +10,7 @@ from bitextlake.corpus.tables import EXCLUSIONS, FAILURES
 from bitextlake.corpus.verdicts import refuse_stale
 from bitextlake.curation.export.destination import Destination
 from bitextlake.curation.export.writing import WriteExport
+from bitextlake.curation.rule_notes import say_unrecorded_scripts
 from bitextlake.lake import LakeView, Runner
 
 
@@ -38,6 +39,7 @@ class Export(ExportOptions, Job):
         note_of_each(trials, "was read with --limit, so it holds only the first lines of its input.")
         unchecked = [str(c) for c in corpora if c.made_by == "ingest" and not lake.get(FAILURES, c.key)]
         note_of_each(unchecked, "was never checked, so no rule has dropped any of its pairs.")
+        say_unrecorded_scripts(corpora, self.langs.scripts)
 
         written = runner.make(step := WriteExport(corpora, self))
         if written and not lake.is_writable:

@@ -5,6 +5,8 @@ from pydantic import Field
 from bitextlake.app.cli import submit
 from bitextlake.app.job import Job, Outcome
 from bitextlake.base.options import Label
+from bitextlake.corpus.corpora import select_corpora
+from bitextlake.curation.rule_notes import say_unrecorded_scripts
 from bitextlake.lake import LakeView, Runner
 from bitextlake.translation.systems import folder_of
 from bitextlake.translation.tables import SYSTEMS, SystemFacts
@@ -29,6 +31,7 @@ class Train(TrainerOptions, DataOptions, Job):
         self.check_trainer()
 
     def run(self, runner: Runner) -> Outcome:
+        say_unrecorded_scripts(select_corpora(runner.lake, self.langs.lang_pair, self.corpus), self.langs.scripts)
         runner.make(step := TrainSystems([(self.system, DataOptions(**self.given(DataOptions)))], self))
         system = runner.lake.one(SYSTEMS, (self.langs.lang_pair, self.system, str(self.langs)))
         facts, folder = system.facts, folder_of(runner.lake, system.fingerprint)

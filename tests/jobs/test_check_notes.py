@@ -29,6 +29,9 @@ def test_a_promise_holds_for_its_own_source_and_is_changed_without_measuring(wor
         assert "The Chinese side of a (en-zh) is in two scripts: 66.7% Hans, 33.3% Hant." in printed
         assert "`--langs en-zh-Hans`. To convert the rest, give `--fix simplify`." in printed
     assert failed(work, "a") == {}
+    exported = work.attempt("export --langs eng_Latn-zho_Hant --out out.tsv").err
+    assert "a (en-zh) is not held to Hant" in exported
+    assert "Latn" not in exported
 
     work.run("ingest a.tsv --corpus a --langs en-zh-Hans")
     assert not work.reader().current(FAILURES, ("en-zh", "a"))

@@ -124,3 +124,10 @@ def test_it_beats_the_original_on_its_own_sets(work, data):
         assert max(work.rows("gold_results", "f1", corpus=name)) >= original + 5
     work.run("ingest --langs en-de --corpus theirs", folder / "outputs/news-10to1.txt")
     assert work.rows("pairs", "src", "publisher_score", corpus="theirs")[1] == ("It's 36 years old.", 0.90095579624176)
+
+
+def test_a_named_script_holds_for_a_mined_corpus(lake):
+    lake.run("mine --langs en-de-Cyrl --corpus promised --src en --tgt de --min-score 0.3")
+    said = lake.run("check --corpus promised --skip misaligned,wrong_language")
+    assert "wrong_script dropped 100% of promised" in said
+    assert "mine it again with `--langs en-de-Latn`" in said

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from bitextlake.base.display import note_of_each, some_of
 from bitextlake.base.languages import english_name
 from bitextlake.checks.rule import BLOCKED_SITE, WRONG_SCRIPT
-from bitextlake.checks.writing_systems import conversions, fits, promised_script, usual_scripts
+from bitextlake.checks.writing_systems import conversions, fits, fitting_scripts, promised_script, usual_scripts
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.null_columns import null_warnings
 from bitextlake.corpus.tables import FAILURES, FailureFacts, Source
@@ -23,15 +23,16 @@ def promise_of(source: Source, language: str) -> str | None:
 
 
 def say_unrecorded_scripts(corpora: Sequence[Corpus], named: Mapping[str, str]) -> None:
-    """For `check`, whose --langs only chooses among the corpora."""
+    """For the commands whose --langs only chooses among the corpora."""
     for language, script in named.items():
+        wanted = fitting_scripts(language, promised_script(language, script))
         note_of_each(
             [
                 str(corpus)
                 for corpus in corpora
-                if all(source.latest_settings.scripts.get(language) != script for source in corpus.sources)
+                if any(fitting_scripts(language, promise_of(source, language)) != wanted for source in corpus.sources)
             ],
-            f"is not held to {script}. For that, name the script in the --langs of `ingest` or `curate`.",
+            f"is not held to {script}. For that, name the script in the --langs of `ingest`, `curate` or `mine`.",
         )
 
 
@@ -85,8 +86,8 @@ def _emptied(corpus: Corpus, facts: FailureFacts) -> Iterator[str]:
         found, name = max(misfits, key=misfits.__getitem__), english_name(language)
         named, usual = sorted(filter(None, promises)), " or ".join(usual_scripts(language))
         cause = f"--langs named {' and '.join(named)}" if named else f"{name} is written in {usual}"
-        ways = [f"ingest it again with `--langs {_langs_naming(corpus, language, found)}`"]
-        if len(named) == 1 and found in conversions(language) and (fix := conversions(language).get(named[0])):
+        ways = [f"{corpus.made_by} it again with `--langs {_langs_naming(corpus, language, found)}`"]
+        if len(named) == 1 and found in conversions(language) and (fix := _conversion(corpus, language, named[0])):
             ways.append(f"convert it with `--fix {fix}`")
         ways.append(f"give `--skip {WRONG_SCRIPT}`")
         is_unknown = found not in usual_scripts(language) and facts.caught.get("wrong_language")
@@ -104,12 +105,17 @@ def _two_scripts(corpus: Corpus, facts: FailureFacts) -> Iterator[str]:
         scripts = [script for script in usual_scripts(language) if counts.get(script, 0) >= least > 0]
         if scripts[1:] and not all(promise_of(source, language) for source in corpus.sources):
             main = max(scripts, key=counts.__getitem__)
-            fix = conversions(language).get(main)
+            fix = _conversion(corpus, language, main)
             yield (
                 f"The {english_name(language)} side of {corpus} is in two scripts: {script_shares(counts)}. "
-                f"To keep only {main}, ingest it with `--langs {_langs_naming(corpus, language, main)}`."
+                f"To keep only {main}, {corpus.made_by} it with `--langs {_langs_naming(corpus, language, main)}`."
                 + (f" To convert the rest, give `--fix {fix}`." if fix else "")
             )
+
+
+def _conversion(corpus: Corpus, language: str, script: str) -> str | None:
+    """The fix that gives that script. No fix runs on mined pairs."""
+    return None if corpus.sources[0].is_mined else conversions(language).get(script)
 
 
 def _langs_naming(corpus: Corpus, language: str, script: str) -> str:

@@ -55,16 +55,21 @@ class MineCorpus(Step[Any, Any]):
         identities = [scorer and scorer.identity for scorer in scorers]
         self._search = fingerprint(VERSION, content, str(langs), reading, options.wanted, identities)
         settings = SourceSettings(langs=str(langs), limit=None, profile="safe", mined_as=f"{options.corpus}.mined")
+        if options.langs.scripts:
+            settings = settings.model_copy(update={"scripts": options.langs.scripts})
         self._source = Source(ordinal=0, files=files[:WATCHED_FILES], settings=settings)
 
     def plan(self, lake: LakeView) -> list[AnyTarget]:
+        options = self._options
         target = Target(
             PAIRS,
             self.key,
             rows=sum(file.size for file in self._collections.files) // _SENTENCE_BYTES,
             also_reads=self._lexacc.model_slices,
             also_makes=companions(self.key),
-            fingerprint=fingerprint("mined", self._search, self._options.min_score, self._options.repeats),
+            fingerprint=fingerprint(
+                "mined", self._search, options.min_score, options.repeats, *options.langs.scripts.items()
+            ),
         )
         return [target]
 
