@@ -6,8 +6,10 @@ could not read. Of its Moses export, only the checksums are kept.
 
 import hashlib
 import json
+import re
 import subprocess
 import sys
+from collections import Counter
 from urllib.parse import unquote
 
 import duckdb
@@ -109,22 +111,26 @@ def test_its_lexicons_and_systems_still_know_what_they_were_made_from(tmp_path):
 
 
 @pytest.mark.slow
-def test_its_pipelines_measure_score_and_train_nothing_again(tmp_path, monkeypatch):
-    """Only Fula is measured again, because more codes now count as that language."""
+def test_its_pipelines_keep_their_pairs_and_train_only_on_other_ones(tmp_path, monkeypatch):
+    """The readers and rules have changed, so every file is read and measured again.
+
+    A lexicon is known by its corpus's findings, so `enrich` learns another and mines again. One mined pair now passes
+    the rules, and only the systems that gain it are trained again.
+    """
     work = unpacked("format-1.tar.xz", tmp_path)
     monkeypatch.chdir(tmp_path)
-    before = fingerprints(work)
+    before, trained_on = fingerprints(work), Counter(work.rows("training_pairs", "system"))
     for part in (scenario.curation, scenario.comparison, scenario.enrichment):
         part()
-    after = fingerprints(work)
-    changed = {name for name in before if after.get(name) != before[name] and "/bm-ff/" not in name}
-    # The threshold of `curate --scorer` is a rule, so that corpus is decided again.
-    decided = {f"{table}/kv-oj/noisy" for table in ("failures", "duplicates", "verdicts", "corpus_stats")}
-    assert decided <= changed
-    changed -= {*decided, "buckets/kv-oj/noisy/lexacc"}
+    after, gained = fingerprints(work), Counter(work.rows("training_pairs", "system")) - trained_on
+    changed = {name for name in before if after.get(name) != before[name]}
+    assert gained == {f"enrich/mined/concatenation/from-0.0{seed}": 1 for seed in ("", "/2", "/3")}
+    assert {name for name in changed if name.startswith("systems/")} == {f"systems/av-cr/{n}/av-cr" for n in gained}
+
+    tables = {name.partition("/")[0] for name in changed if not re.search("/av-cr/(mined|.*enrich)", name)}
+    findings = {"checks", "failures", "duplicates", "verdicts", "corpus_stats", "buckets"}
     # Exports and the file of hypotheses are known by their new paths, and the overlap was stale.
-    assert {name.partition("/")[0] for name in changed} <= {"exclusions", "comparisons", "overlap", "oov"}
-    assert after["pairs/bm-ff/landing"] == before["pairs/bm-ff/landing"]
+    assert tables == findings | {"exclusions", "comparisons", "overlap"}
 
 
 def test_duckdb_and_polars_read_what_we_write(mixed):
