@@ -39,10 +39,11 @@ DECOMPOSED = [unicodedata.normalize("NFD", text) for text in ROMANIAN]
         (CEDILLAS, CEDILLAS, "ro", ""),
         (CEDILLAS, ROMANIAN, "tr", ""),
         (CEDILLAS, ROMANIAN, "ro", "cedilla, for ș and ț: 2 of its lines have them, and 0 of the references"),
+        (["این کتاب است."] * 2, ["اين كتاب است."] * 2, "fa", "legacy_letters replaces: 0 of its lines"),
         (ROMANIAN, CEDILLAS, "ro", "cedilla, for ș and ț: 0 of its lines have them, and 2 of the references"),
         (DECOMPOSED, ROMANIAN, "ro", "NFD): 3 of its lines have them, and 0 of the references"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_letters_that_only_look_like_those_of_the_references(outputs, references, language, expected):
     found = unlike_spellings(outputs, references, language)

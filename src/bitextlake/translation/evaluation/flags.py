@@ -1,12 +1,13 @@
 """What is plainly wrong with an output, whatever its score."""
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 
 from bitextlake.checks.measure import identify
+from bitextlake.fixes.repairing import repairer
 from bitextlake.methods.models.translator import Translation
 from bitextlake.text.grams import compare
 from bitextlake.text.keys import keys
@@ -15,6 +16,7 @@ from bitextlake.text.scripts import census
 
 _LOOPING_FROM = 0.5
 _ABOVE_SOURCE = 0.25
+_LETTER_FIXES = ("code_page", "zawgyi", "legacy_letters", "look_alike_letters")
 _LEAST_RESPELLED = 0.03
 
 
@@ -40,14 +42,16 @@ def looks_tokenised(texts: Sequence[str]) -> bool:
 
 def unlike_spellings(outputs: Sequence[str], references: Sequence[str], language: str) -> list[str]:
     """Letters that look the same in the outputs and the references, but which no metric takes for the same."""
-    habits: dict[str, Callable[[str], bool]] = {
-        "letters that are not composed (as in NFD)": lambda text: not unicodedata.is_normalized("NFC", text)
-    }
-    if language == "ro":
-        habits["ş and ţ with a cedilla, for ș and ț"] = lambda text: not set("şţŞŢ").isdisjoint(text)
+    both = (outputs, references)
+    decomposed = [sum(not unicodedata.is_normalized("NFC", text) for text in texts) for texts in both]
+    habits = {"letters that are not composed (as in NFD)": decomposed}
+    changed = [repairer(language, _LETTER_FIXES).apply(pa.array(texts, pa.string())).changed_by for texts in both]
+    for name in _LETTER_FIXES:
+        is_cedilla = (language, name) == ("ro", "legacy_letters")
+        habit = "ş and ţ with a cedilla, for ș and ț" if is_cedilla else f"letters that the fix {name} replaces"
+        habits[habit] = [int(np.sum(by_fix.get(name, 0))) for by_fix in changed]
     differences = []
-    for habit, shows in habits.items():
-        counts = [sum(map(shows, texts)) for texts in (outputs, references)]
+    for habit, counts in habits.items():
         if max(counts) > 2 * min(counts) + _LEAST_RESPELLED * len(outputs):
             differences.append(f"{habit}: {counts[0]:,} of its lines have them, and {counts[1]:,} of the references")
     return differences
