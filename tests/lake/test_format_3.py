@@ -49,7 +49,7 @@ def test_repairing_it_loses_nothing_unannounced(old):
     trained_on, before = sources("train"), fingerprints(old)
     old.run(COMMANDS["test"])
     assert fingerprints(old)["testsets/ro-sv/news"] == before["testsets/ro-sv/news"]
-    assert "The score theirs of web (ro-sv) was imported for the earlier pairs" in said(old, COMMANDS["curate"])
+    assert "`theirs` of web (ro-sv) is a score that was imported for the earlier" in said(old, COMMANDS["curate"])
     assert not [text for text in old.rows("pairs", "src") if "ţ" in text]
 
     assert MOVED in said(old, COMMANDS["export"])

@@ -39,8 +39,8 @@ def say_emptied(lake: LakeView, imported: Sequence[StoredScores]) -> None:
     """No other command can make them again, so the user must know while their file is still there."""
     emptied = [each for each in imported if not lake.current(SCORES, each.key)]
     note_of_each(
-        [f"The score {each.key.scorer} of {each.key.corpus} ({each.key.lang_pair})" for each in emptied],
-        "was imported for the earlier pairs, and is now stale. `bitextlake status` has the command to import it again.",
+        [f"`{each.key.scorer}` of {each.key.corpus} ({each.key.lang_pair})" for each in emptied],
+        "is a score that was imported for the earlier pairs. Import it again, with the command in `bitextlake status`.",
     )
 
 
