@@ -39,7 +39,12 @@ DECOMPOSED = [unicodedata.normalize("NFD", text) for text in ROMANIAN]
         (CEDILLAS, CEDILLAS, "ro", ""),
         (CEDILLAS, ROMANIAN, "tr", ""),
         (CEDILLAS, ROMANIAN, "ro", "cedilla, for ș and ț: 2 of its lines have them, and 0 of the references"),
-        (["این کتاب است."] * 2, ["اين كتاب است."] * 2, "fa", "legacy_letters replaces: 0 of its lines"),
+        (
+            ["این کتاب بزرگ است."] * 2,
+            ["اين كتاب بزرگ است."] * 2,
+            "fa",
+            "replaces: 0 of its lines have them, and 2 of the references",
+        ),
         (ROMANIAN, CEDILLAS, "ro", "cedilla, for ș and ț: 0 of its lines have them, and 2 of the references"),
         (DECOMPOSED, ROMANIAN, "ro", "NFD): 3 of its lines have them, and 0 of the references"),
     ],
