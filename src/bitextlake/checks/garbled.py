@@ -1,5 +1,6 @@
 """Finds text that has lost characters to a wrong encoding, which no repair can bring back."""
 
+import unicodedata
 from collections.abc import Sequence
 from functools import cache
 
@@ -13,23 +14,26 @@ from bitextlake.text.categories import by_category
 
 # The first bytes of UTF-8's accented letters, and the later ones, as they look in Windows-1252.
 _LEAD, _TAIL = "[ÂÃÄÅ]", "[¡-¿€‚ƒ„†‡ˆ‰Š‹ŒŽ•˜™š›œžŸ]"
+# Unicode's whole classes of small and capital letters take longer to compile than a batch takes to search.
+_LETTERS = [*map(chr, [*range(0x180), *range(0x218, 0x21C), *range(0x386, 0x3CF), *range(0x400, 0x460)])]
+_LOWER, _UPPER = (f"[{''.join(c for c in _LETTERS if unicodedata.category(c) == case)}]" for case in ("Ll", "Lu"))
 _LOST = "|".join(
     [
         "\ufffd|ï¿½|锟斤拷",  # The replacement character, and that misread in its turn.
         # A byte that became a space or was cut off. Real capitals neither end a word of small letters nor stand so.
-        rf"\p{{Ll}}{_LEAD}(?:$|\PL)",
-        r"[ÃÄÅ] [ÃÄÅ] \p{Ll}",
+        rf"{_LOWER}{_LEAD}(?:$|[^A-Za-zªµºÀ-ÖØ-öø-ԯḀ-ỿ])",
+        rf"[ÃÄÅ] [ÃÄÅ] {_LOWER}",
         r"[a-z]â (?:s|t|ll|re|ve)(?: |$)",
         # Misread bytes that were left, because others near them are gone.
-        rf"{_LEAD}{_TAIL}\p{{Ll}}|â€|â ¬|â €(?:$|\D)",
+        rf"{_LEAD}{_TAIL}{_LOWER}|â€|â ¬|â €(?:$|\D)",
         rf"[ÐÑÎÏØÙ]{_TAIL}[ÐÑÎÏØÙ](?:{_TAIL}| [ÐÑÎÏØÙ])",
-        r"\p{Ll}\p{Co}+\p{Ll}",  # A font's own code inside a word. Elsewhere it may be a bullet or a logo.
+        rf"{_LOWER}\p{{Co}}+{_LOWER}",  # A font's own code inside a word. Elsewhere it may be a bullet or a logo.
     ]
 )
-_MARKS_FOR_LETTERS = r"\p{Ll}\?+\p{Ll}|(?:^|[ (])\p{Lu}?\?+\p{Ll}|^\?{3}|(?:^| )\?{2,}[,.]? \?{2}"
+_MARKS_FOR_LETTERS = rf"{_LOWER}\?+{_LOWER}|(?:^|[ (]){_UPPER}?\?+{_LOWER}|^\?{{3}}|(?:^| )\?{{2,}}[,.]? \?{{2}}"
 _ADDRESS = r"[^ ]*[/=][^ ]*|\.[a-z]{2,5}\?[^ ]*"
 # In these languages no word ends in such a letter, so the space after it was the second byte of another.
-_CUT_OFF = r"â(?: |$)|(?:^|[^0-9] |^\p{Lu}| \p{Lu})[ÃÄÅ] \p{Ll}{2}"
+_CUT_OFF = rf"â(?: |$)|(?:^|[^0-9] |^{_UPPER}| {_UPPER})[ÃÄÅ] {_LOWER}{{2}}"
 _LACK_THEM = {"cs", "es", "hr", "hu", "it", "lt", "mt", "nl", "pl", "sl"}
 _SMALL, _MISREAD = 1, 2
 _QUESTION_MARK, _A_CIRCUMFLEX, _A, _Z = map(ord, "?âaz")

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bitextlake.text.buffers import Array
+from bitextlake.text.buffers import Array, unpack
 
 _HAN = [*range(0x3400, 0x4DC0), *range(0x4E00, 0xA000)]
 _NATIONAL_SETS = {"ja": "cp932", "ko": "euc_kr"}
@@ -29,7 +29,8 @@ def only_in(script: str) -> frozenset[str]:
 
 def sum_by_character(texts: pa.Array, values: Array) -> Array:
     """For each text, the sum of the values at its code points."""
-    points = np.frombuffer("".join(texts.to_pylist()).encode("utf-32-le"), np.uint32)
+    data, offsets = unpack(texts)
+    points = np.frombuffer(data[offsets[0] : offsets[-1]].tobytes().decode().encode("utf-32-le"), np.uint32)
     ends = np.cumsum(pc.utf8_length(texts).to_numpy())
     return np.asarray(np.diff(np.concatenate([[0], np.cumsum(values[points])])[ends], prepend=0))
 

@@ -15,6 +15,8 @@ _INFLECTED = 5
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af"
 _ROMAN = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 _is_unspaced = re.compile(f"[{_UNSPACED}]").search
+# As a part of each word's pattern, this would take milliseconds to compile every time.
+_is_spaced_letter = re.compile(rf"[^\W\d{_UNSPACED}]").match
 
 
 class Words:
@@ -92,10 +94,10 @@ class Vocabulary:
         if value not in self._names:
             return False
         starts, search = self._searcher(value)
-        for start in starts:
-            if start in text:
-                return bool(search(text))
-        return False
+        found = search(text) if any(map(text.__contains__, starts)) else None
+        while found and found.start() and _is_spaced_letter(text, found.start() - 1):
+            found = search(text, found.start() + 1)
+        return bool(found)
 
     def speaks_of_centuries(self, text: str) -> bool:
         return not self.centuries or any(word in text for word in self.centuries)
@@ -177,14 +179,12 @@ def _searcher(keys: Iterable[str]) -> tuple[list[str], Any]:
     """Strings of which a text must hold one, and the slower search that confirms it."""
     words = Words(dict.fromkeys(keys))
     starts = [start for start in words.starts if not any(other in start for other in words.starts if other != start)]
-    return starts, re.compile(f"(?<![^\\W\\d{_UNSPACED}])(?:{words.pattern})").search
+    return starts, re.compile(words.pattern).search
 
 
 def _locales(code: str) -> list[Any]:
     """CLDR's data for the language, in each of its scripts."""
     from babel import Locale, localedata  # noqa: PLC0415
 
-    names = (
-        name for name in localedata.locale_identifiers() if re.fullmatch(f"{re.escape(code)}(_[A-Z][a-z]{{3}})?", name)
-    )
+    names = filter(re.compile(f"{re.escape(code)}(_[A-Z][a-z]{{3}})?").fullmatch, localedata.locale_identifiers())
     return [Locale.parse(name) for name in sorted(names)]

@@ -142,6 +142,8 @@ class _Expectation:
         hints = self._firm_hints if firmly else self._hints
         langs, ours, theirs, other, other_score = [], 0, 0, "", 0.0
         for _, found, percent, score in _detect(text, bestEffort=guess, **hints)[2]:
+            if langs and not percent:
+                continue
             code = self._hint if found in self._doubts and not self._doubts[found].search(text) else found
             langs.append(lang := _codes().get(code))
             if code in self.own:
