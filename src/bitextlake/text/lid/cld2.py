@@ -140,7 +140,8 @@ class _Expectation:
     def _read(self, text: str, *, guess: bool = False, firmly: bool = True) -> _Reading:
         """A hint tips only close calls. It weighs more when it is also given as a page's declared language."""
         hints = self._firm_hints if firmly else self._hints
-        langs, ours, theirs, other, other_score = [], 0, 0, "", 0.0
+        langs: list[str | None] = []
+        ours, theirs, other, other_score = 0, 0, "", 0.0
         for _, found, percent, score in _detect(text, bestEffort=guess, **hints)[2]:
             if langs and not percent:
                 continue
