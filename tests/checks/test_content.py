@@ -126,6 +126,12 @@ DROPPED = [
     ("en-de", "Could not delete %s", "Löschen fehlgeschlagen", "placeholders"),
     ("en-de", "Yes.", "Das habe ich noch nie jemandem erzählt.", "missing_content"),
     ("en-de", f"{ROOM} Breakfast is served at eight.", ZIMMER, "missing_content"),
+    (
+        "en-de",
+        "Two young men are loading a heavy sofa onto a red truck.",
+        "Zwei junge Männer laden ein",
+        "missing_content",
+    ),
     ("en-de", "Oak table", "Eichentisch 120 cm, ab Lager", "missing_content"),
     ("en-de", "A light racket for young and old players alike", "Ein leichter Sc...", "missing_content"),
     ("en-de", "Book at www.harbour.example today.", "Buchen Sie auf www.alpen.example.", "mismatched_parts"),

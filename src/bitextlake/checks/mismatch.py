@@ -56,6 +56,7 @@ def fuller_side(src: Shape, tgt: Shape) -> pa.Array:
             are_marked & (one.least_breaks > other.most_breaks)
             | are_cased & (one.least_numbers > other.most_numbers)
             | other.ends_in_ellipsis & ~one.ends_in_ellipsis
+            | are_cased & one.ends_in_stop & ~other.ends_in_stop & (one.chars > other.chars)
         )
 
     ours, theirs = has_more(src, tgt), has_more(tgt, src)
