@@ -129,7 +129,7 @@ DROPPED = [
     (
         "en-de",
         "Two young men are loading a heavy sofa onto a red truck.",
-        "Zwei junge Männer laden ein",
+        "Zwei junge Männer laden",
         "missing_content",
     ),
     ("en-de", "Oak table", "Eichentisch 120 cm, ab Lager", "missing_content"),
