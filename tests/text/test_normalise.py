@@ -101,3 +101,14 @@ def test_the_cheap_test_tells_mojibake_from_accents():
     batch = [text.encode().decode(encoding, "ignore") for text in sound for encoding in encodings]
     assert PROFILES["safe"].apply(pa.array(batch)).to_pylist() == list(map(safe, batch))
     assert not PROFILES["safe"].may_change(pa.array(sound)).any()
+
+
+def test_the_cheap_test_misses_no_two_characters_that_nfc_changes():
+    characters = [chr(point) for point in range(0x10000) if not 0xD800 <= point < 0xE000]
+    decomposed = [unicodedata.normalize("NFD", each) for each in characters]
+    marks = list({unicodedata.combining(each): each for each in characters[:0x1100]}.values())
+    batch = [text for text, each in zip(decomposed, characters, strict=True) if text != each]
+    batch += [unicodedata.normalize("NFC", text[:-1]) + text[-1] for text in batch]
+    batch += [f"ก{first}{second}" for first in marks for second in marks]
+    changes = [not unicodedata.is_normalized("NFC", text) for text in batch]
+    assert PROFILES["safe"].may_change(pa.array(batch))[changes].all()

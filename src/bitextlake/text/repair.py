@@ -28,6 +28,9 @@ def _misread_utf8(encoding: str) -> str:
 ENTITY = "&#?[0-9A-Za-z]{1,24};"
 _MOJIBAKE = "|".join([*map(_misread_utf8, CHARMAP_ENCODINGS), "[ÂÃ] ", "[\x80-\x9f]"])
 
+MISREAD_CHARACTERS = "".join(bytes(range(0x80, 0x100)).decode(encoding) for encoding in CHARMAP_ENCODINGS)
+"""Those that bytes of UTF-8 may be taken for."""
+
 NEEDS_REPAIR = f"{ENTITY}|{_MOJIBAKE}"
 """It matches every text that `repair` changes, and Python and Arrow read it alike."""
 
