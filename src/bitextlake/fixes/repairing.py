@@ -1,6 +1,6 @@
 """Normalises one side of a batch and runs its fixes, each on the few texts that may need it."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from bitextlake.fixes.fix import Fix, Use, shipped_fixes
 from bitextlake.text.buffers import Array, compiled, mask, next_point, unpack
-from bitextlake.text.normalise import PROFILES
+from bitextlake.text.normalise import PROFILES, Profile
 
 MAX_ROUNDS = 4
 """One repair can uncover work for an earlier fix, so the texts that changed go round again."""
@@ -39,16 +39,22 @@ class Repairer:
             self._by_byte[chr(point).encode(errors="surrogatepass")[0]] = _MUST_DECODE
 
     def apply(self, raw: pa.Array) -> Repaired:
-        texts, changed_by, rows = self._round(raw)
-        for _ in range(MAX_ROUNDS - 1):
-            if not rows.size:
+        if not self.fixes:
+            return Repaired(self._profile.apply(raw), {})
+        batch = _Batch(raw, self._signs_in, self._profile)
+        for _ in range(MAX_ROUNDS):
+            for bit, fix in enumerate(self.fixes):
+                if fix.reads_raw_text:
+                    batch.repair(fix, 1 << bit)
+            batch.normalise()
+            for bit, fix in enumerate(self.fixes):
+                if not fix.reads_raw_text:
+                    batch.repair(fix, 1 << bit)
+                    batch.normalise()
+            if not batch.due.any():
                 break
-            new, changed_again, unsettled = self._round(texts.take(rows))
-            texts = _replaced(texts, rows, new)
-            for name, changed in changed_again.items():
-                changed_by.setdefault(name, np.zeros(len(texts), np.bool_))[rows[changed]] = True
-            rows = rows[unsettled]
-        return Repaired(texts, {fix.name: changed_by[fix.name] for fix in self.fixes if fix.name in changed_by})
+        changed_by = batch.changed_by
+        return Repaired(batch.texts, {fix.name: changed_by[fix.name] for fix in self.fixes if fix.name in changed_by})
 
     def may_change(self, texts: pa.Array) -> Array:
         """Which of the texts, as they stand, any fix suspects."""
@@ -60,32 +66,38 @@ class Repairer:
     def _signs_in(self, texts: pa.Array) -> Array:
         return _find_signs(*unpack(texts), self._signs, self._by_byte)
 
-    def _round(self, texts: pa.Array) -> tuple[pa.Array, dict[str, Array], Array]:
-        """Last come the rows that need another round."""
-        unsettled = np.zeros(len(texts), np.bool_)
-        if not self.fixes:
-            return self._profile.apply(texts), {}, np.flatnonzero(unsettled)
-        signs, changed_by = self._signs_in(texts), {}
-        raw_signs = sum(1 << bit for bit, fix in enumerate(self.fixes) if fix.reads_raw_text)
 
-        def change(rows: Array, new: pa.Array) -> Array:
-            """Returns the rows that differ."""
-            nonlocal texts
-            differs = mask(pc.not_equal(new, texts.take(rows)))
-            rows, new = rows[differs], new.filter(differs)
-            texts, signs[rows] = _replaced(texts, rows, new), self._signs_in(new)
-            return rows
+class _Batch:
+    """Texts on their way through the fixes."""
 
-        for is_raw in (True, False):
-            if not is_raw and (rows := np.flatnonzero(self._profile.may_change(texts))).size:
-                rows = change(rows, pa.array(map(self._profile.normalise, texts.take(rows).to_pylist()), texts.type))
-                unsettled[rows] = signs[rows] & raw_signs > 0  # `re&egrave;e` shows its wrong code page only now.
-            for bit, fix in enumerate(self.fixes):
-                if fix.reads_raw_text == is_raw and (rows := _suspects(fix, texts, signs & (1 << bit))).size:
-                    new = pa.array(map(fix.repair, texts.take(rows).to_pylist()), texts.type)
-                    if (rows := change(rows, new if is_raw else self._profile.apply(new))).size:
-                        changed_by[fix.name] = np.bincount(rows, minlength=len(texts)) > 0
-        return texts, changed_by, _changed_rows([unsettled, *changed_by.values()])
+    def __init__(self, texts: pa.Array, signs_in: Callable[[pa.Array], Array], profile: Profile) -> None:
+        self.texts, self.changed_by = texts, dict[str, Array]()
+        self._signs_in, self._profile = signs_in, profile
+        self.due = signs_in(texts)
+        """For each text, the bits of the fixes whose signs it has, and which have not seen it as it now is."""
+        self._is_untidy = np.ones(len(texts), np.bool_)
+
+    def repair(self, fix: Fix, bit: int) -> None:
+        if (rows := _suspects(fix, self.texts, self.due & bit)).size and (rows := self._change(rows, fix.repair)).size:
+            self.changed_by.setdefault(fix.name, np.zeros(len(self.texts), np.bool_))[rows] = True
+            self._is_untidy[rows] = True
+        self.due &= ~np.uint32(bit)
+
+    def normalise(self) -> None:
+        if (rows := np.flatnonzero(self._is_untidy)).size:
+            untidy = self.texts if len(rows) == len(self.texts) else self.texts.take(rows)
+            self._change(rows[self._profile.may_change(untidy)], self._profile.normalise)
+            self._is_untidy[:] = False
+
+    def _change(self, rows: Array, change: Callable[[str], str]) -> Array:
+        """Returns the rows that now differ. They are given in ascending order."""
+        old = self.texts.take(rows)
+        new = pa.array(map(change, old.to_pylist()), old.type)
+        differs = mask(pc.not_equal(new, old))
+        if (rows := rows[differs]).size:
+            new, is_changed = new.filter(differs), np.bincount(rows, minlength=len(self.texts)) > 0
+            self.texts, self.due[rows] = pc.replace_with_mask(self.texts, is_changed, new), self._signs_in(new)
+        return rows
 
 
 def repairer(language: str, names: Collection[str], profile: str = "safe") -> Repairer:
@@ -112,15 +124,6 @@ def _suspects(fix: Fix, texts: pa.Array, has_sign: Array) -> Array:
     return rows[fix.suspects(texts.take(rows))] if rows.size else rows
 
 
-def _changed_rows(masks: Iterable[Array]) -> Array:
-    return np.flatnonzero(sum(masks))
-
-
-def _replaced(texts: pa.Array, rows: Array, new: pa.Array) -> pa.Array:
-    """`rows` are in ascending order."""
-    return pc.replace_with_mask(texts, np.bincount(rows, minlength=len(texts)) > 0, new) if rows.size else texts
-
-
 @compiled
 def _find_signs(data: Array, offsets: Array, signs: Array, by_byte: Array) -> Array:
     """Reading bytes is several times as fast as decoding them."""
@@ -133,5 +136,5 @@ def _find_signs(data: Array, offsets: Array, signs: Array, by_byte: Array) -> Ar
             while at < offsets[row + 1]:
                 point, at = next_point(data, at)
                 bits |= signs[np.uint64(point)]
-        found[row] = bits
+        found[row] = bits % _MUST_DECODE
     return found

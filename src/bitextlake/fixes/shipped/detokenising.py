@@ -36,21 +36,26 @@ class Detokenise(Fix):
         stops = f"{STOPS}，。、？！" if self._style.is_french else f"{STOPS}，。、？！?!"
         others = "" if self._style.is_french else "|[:;»«]"
         percent = "" if self._style.spaces_percent else "|%"
-        # Python's and Arrow's regular expressions read these alike.
         self._unmistakable = re.compile(f"{_WIDE_STOP}|{_ENGLISH_CLITIC}" if language == "en" else _WIDE_STOP)
-        self._loose_stop = re.compile(f"[^.] [{stops}](?: [^.]|$)")
-        self._tight_stop = re.compile(f"{_IN_WORD}(?:[,،] |[，。])|{_IN_WORD}{{4}}[{stops}]$")
-        self._loose = re.compile(
-            rf"(?:^| )(?:[][{stops}(){FULL_WIDTH}{INVISIBLE}\"'„“”‘’¿¡]{others}{percent}|\.\.\.|``|''|-[lr][rsc]b-"
-            r"|n['’]t|['’](?:s|t|re|ve|ll|d|m))(?: |$)|(?:^| )(?:[cdjlmnstCDJLMNST]|[qQ]u|[a-z]{1,3}ll)['’] |[$£] [0-9]"
+        self._loose_stop = f"[^.] [{stops}](?: [^.]|$)"
+        self._tight_stop = f"{_IN_WORD}(?:[,،] |[，。])|{_IN_WORD}{{4}}[{stops}]$"
+        token = (
+            rf"(?:[][{stops}(){FULL_WIDTH}{INVISIBLE}\"'„“”‘’¿¡]{others}{percent}|\.\.\.|``|''|-[lr][rsc]b-"
+            r"|n['’]t|['’](?:s|t|re|ve|ll|d|m))(?: |$)|(?:[cdjlmnstCDJLMNST]|[qQ]u|[a-z]{1,3}ll)['’] "
         )
+        self._loose = f"(?:^| )(?:{token})|[$£] [0-9]"
+        # The last two for Python, which is several times as fast if a pattern starts with one of a few characters.
+        self._find_loose = re.compile(f" (?:{token}|(?<=[$£] )[0-9])").findall
+        self._find_tight = re.compile(
+            f"[{stops}，。](?:(?<={_IN_WORD}[,،]) |(?<={_IN_WORD}[，。])|(?<={_IN_WORD}{{4}}[{stops}])$)"
+        ).findall
 
     def signs(self) -> str:
         return " "
 
     def suspects(self, texts: pa.Array) -> Array:
         hyphen = "| - " if self.language in LANGUAGES_WITH_COMPOUNDS else ""
-        signs = f"{self._loose.pattern}|{self._unmistakable.pattern}|{signs_of_remnants(self.language)}{hyphen}"
+        signs = f"{self._loose}|{self._unmistakable.pattern}|{signs_of_remnants(self.language)}{hyphen}"
         return mask(pc.match_substring_regex(texts, signs))
 
     def repair(self, text: str) -> str:
@@ -61,14 +66,14 @@ class Detokenise(Fix):
     def is_needed(self, sample: pa.Array) -> bool:
         unmistakable = f"{self._unmistakable.pattern}|{_LAST_QUOTE}"
         # Most sides are clean, and one pass over them is enough.
-        lines = sample.filter(pc.match_substring_regex(sample, f"{unmistakable}|{self._loose_stop.pattern}"))
+        lines = sample.filter(pc.match_substring_regex(sample, f"{unmistakable}|{self._loose_stop}"))
         if not len(lines):
             return False
         if has_unmistakable(mask(pc.match_substring_regex(lines, unmistakable)), len(sample)):
             return True
-        lines = lines.filter(pc.match_substring_regex(lines, self._loose_stop.pattern))
-        lines = lines.filter(pc.invert(pc.match_substring_regex(lines, self._tight_stop.pattern)))
-        marks = mask(pc.count_substring_regex(lines, self._loose.pattern))
+        lines = lines.filter(pc.match_substring_regex(lines, self._loose_stop))
+        lines = lines.filter(pc.invert(pc.match_substring_regex(lines, self._tight_stop)))
+        marks = mask(pc.count_substring_regex(lines, self._loose))
         # Many writers of Hindi and its neighbours put a space before their full stop, and before nothing else.
         others = marks - mask(pc.count_substring(lines, " ।"))
         return shows_need(marks[others > 0], len(sample), _OVERWHELMING)
@@ -81,5 +86,5 @@ class Detokenise(Fix):
 
     def _is_tokenised(self, text: str) -> bool:
         """The file may have ordinary lines too, and those the odd stray space."""
-        tight = len(self._tight_stop.findall(text))
-        return bool(self._unmistakable.search(text)) or len(self._loose.findall(text)) > tight
+        loose = len(self._find_loose(f" {text}"))
+        return (loose > 0 and loose > len(self._find_tight(text))) or bool(self._unmistakable.search(text))
