@@ -14,7 +14,7 @@ from bitextlake.base.options import CorpusName, Paths, one_language_for_mono, ty
 from bitextlake.base.progress import note
 from bitextlake.corpus.corpora import Corpus, find_corpus
 from bitextlake.corpus.files.left_out import announce
-from bitextlake.corpus.settings import READING
+from bitextlake.corpus.settings import FIX_OPTIONS, READING
 from bitextlake.corpus.tables import MONOLINGUAL, PAIRS, TESTSETS
 from bitextlake.curation.carry_over import imported_scores, say_emptied
 from bitextlake.curation.ingest.as_before import GivenFiles
@@ -27,7 +27,6 @@ from bitextlake.curation.ingest.pool import ReadPool, check_language
 from bitextlake.curation.ingest.testsets import RegisterTestsets, Registration
 from bitextlake.curation.repair_summary import repair_summary
 from bitextlake.curation.summary import rejects_phrase
-from bitextlake.fixes.options import FIX_OPTIONS
 from bitextlake.lake import LakeView, Runner
 from bitextlake.lake.state import Settings
 

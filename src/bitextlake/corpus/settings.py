@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 from bitextlake.base.keys import CorpusKey
 from bitextlake.corpus.tables import PAIRS, Source
-from bitextlake.fixes.options import FIX_OPTIONS
 from bitextlake.lake.state import Settings, State
 
 COLUMNS = ("src_col", "tgt_col", "score_col")
 LAYOUT = (*COLUMNS, "header", "format", "encoding")
 """These describe files, and not a corpus."""
+FIX_OPTIONS = ("fix", "no_fix", "fix_regex", "fix_plugin")
 READING = (*LAYOUT, "profile", *FIX_OPTIONS, "mix_variants", "splits")
 
 Changes = Mapping[CorpusKey, dict[str, Settings]]

@@ -20,7 +20,7 @@ class Use(Enum):
 
 
 class Fix(ABC):
-    """A repair of one language's texts. It changes nothing in a text that it has repaired.
+    """A repair of one language's texts. A text that it changes comes to it again, so its changes must end.
 
     Texts come to `repair` through two ever dearer tests: `signs`, and `suspects`. A process makes one fix for each
     language, which its threads share. Heavy libraries are loaded when the first text needs them.

@@ -13,8 +13,6 @@ from bitextlake.fixes.custom import ALL, Substitution, check_fix_name, rewrites_
 from bitextlake.fixes.fix import Use, shipped_fixes
 from bitextlake.fixes.repairing import fix_for, names_of
 
-FIX_OPTIONS = ("fix", "no_fix", "fix_regex", "fix_plugin")
-
 
 class FixOptions(Options):
     profile: Literal["safe", "tatoeba"] = Field("safe", description="How to normalise the text.")

@@ -78,10 +78,11 @@ class _Batch:
         self._is_untidy = np.ones(len(texts), np.bool_)
 
     def repair(self, fix: Fix, bit: int) -> None:
-        if (rows := _suspects(fix, self.texts, self.due & bit)).size and (rows := self._change(rows, fix.repair)).size:
+        rows = _suspects(fix, self.texts, self.due & bit)
+        self.due &= ~np.uint32(bit)
+        if rows.size and (rows := self._change(rows, fix.repair)).size:
             self.changed_by.setdefault(fix.name, np.zeros(len(self.texts), np.bool_))[rows] = True
             self._is_untidy[rows] = True
-        self.due &= ~np.uint32(bit)
 
     def normalise(self) -> None:
         if (rows := np.flatnonzero(self._is_untidy)).size:

@@ -13,11 +13,11 @@ from bitextlake.base.languages import Direction
 from bitextlake.base.progress import note
 from bitextlake.corpus.corpora import Corpus
 from bitextlake.corpus.files.finding import InputFile
+from bitextlake.corpus.settings import FIX_OPTIONS
 from bitextlake.corpus.tables import Source, SourceFile, SourceSettings
 from bitextlake.curation.ingest.inputs import Input
 from bitextlake.curation.ingest.options import Mode
 from bitextlake.engine.storage.locate import locate
-from bitextlake.fixes.options import FIX_OPTIONS
 
 _BLOCK_BYTES = 2**20
 
