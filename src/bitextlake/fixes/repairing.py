@@ -12,8 +12,8 @@ from bitextlake.fixes.fix import Fix, Use, shipped_fixes
 from bitextlake.text.buffers import Array, compiled, mask, next_point, unpack
 from bitextlake.text.normalise import PROFILES, Profile
 
-MAX_ROUNDS = 4
-"""One repair can uncover work for an earlier fix, so the texts that changed go round again."""
+MAX_ROUNDS = 8
+"""One repair can uncover work for the same fix or an earlier one, so the texts that changed go round again."""
 
 _MUST_DECODE = 1 << 31
 

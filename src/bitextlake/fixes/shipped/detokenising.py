@@ -59,9 +59,10 @@ class Detokenise(Fix):
         return mask(pc.match_substring_regex(texts, signs))
 
     def repair(self, text: str) -> str:
-        while (joined := self._joined(text)) != text:
-            text = joined
-        return text
+        if self._is_tokenised(text):
+            tokens = _QUOTE_WITH_STOP.sub(r"\1 .", text.replace("` `", "``")).split()
+            text = join_punctuation([_LOWERED_BRACKETS.get(token, token) for token in tokens], self._style)
+        return join_hyphens(without_remnants(text, self.language), self.language)
 
     def is_needed(self, sample: pa.Array) -> bool:
         unmistakable = f"{self._unmistakable.pattern}|{_LAST_QUOTE}"
@@ -77,12 +78,6 @@ class Detokenise(Fix):
         # Many writers of Hindi and its neighbours put a space before their full stop, and before nothing else.
         others = marks - mask(pc.count_substring(lines, " ।"))
         return shows_need(marks[others > 0], len(sample), _OVERWHELMING)
-
-    def _joined(self, text: str) -> str:
-        if self._is_tokenised(text):
-            tokens = _QUOTE_WITH_STOP.sub(r"\1 .", text.replace("` `", "``")).split()
-            text = join_punctuation([_LOWERED_BRACKETS.get(token, token) for token in tokens], self._style)
-        return join_hyphens(without_remnants(text, self.language), self.language)
 
     def _is_tokenised(self, text: str) -> bool:
         """The file may have ordinary lines too, and those the odd stray space."""
