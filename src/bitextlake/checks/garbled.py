@@ -34,7 +34,8 @@ _MARKS_FOR_LETTERS = rf"{_LOWER}\?+{_LOWER}|(?:^|[ (]){_UPPER}?\?+{_LOWER}|^\?{{
 _ADDRESS = r"[^ ]*[/=][^ ]*|\.[a-z]{2,5}\?[^ ]*"
 # In these languages no word ends in such a letter, so the space after it was the second byte of another.
 _CUT_OFF = rf"â(?: |$)|(?:^|[^0-9] |^{_UPPER}| {_UPPER})[ÃÄÅ] {_LOWER}{{2}}"
-_LACK_THEM = {"cs", "es", "hr", "hu", "it", "lt", "mt", "nl", "pl", "sl"}
+_LOST_BY_LANGUAGE = dict.fromkeys(["cs", "es", "hr", "hu", "it", "lt", "mt", "nl", "pl", "sl"], _CUT_OFF)
+_LOST_BY_LANGUAGE["ro"] = rf"{_LOWER}È|È {_LOWER}"  # The first byte of ș and ț
 _SMALL, _MISREAD = 1, 2
 _QUESTION_MARK, _A_CIRCUMFLEX, _A, _Z = map(ord, "?âaz")
 
@@ -48,7 +49,7 @@ def _is_garbled(texts: pa.Array, others: pa.Array, language: str, other_language
     may_be_misread, has_marks = _suspects(*unpack(texts), _hints())
     if has_marks.any():
         has_marks[has_marks] = _has_marks_for_letters(texts.filter(has_marks), others.filter(has_marks), other_language)
-    lost = f"{_LOST}|{_CUT_OFF}" if language in _LACK_THEM else _LOST
+    lost = f"{_LOST}|{_LOST_BY_LANGUAGE[language]}" if language in _LOST_BY_LANGUAGE else _LOST
     return np.asarray(has_marks | matching(texts, lost, may_be_misread))
 
 
@@ -62,9 +63,9 @@ def _has_marks_for_letters(texts: pa.Array, others: pa.Array, other_language: st
 
 @cache
 def _hints() -> Array:
-    """Whatever `_LOST` or `_CUT_OFF` matches has a character that is marked here."""
+    """Whatever `_LOST` or `_LOST_BY_LANGUAGE` matches has a character that is marked here."""
     hints = by_category({"Ll": _SMALL})
-    hints[list(map(ord, "\ufffd锟½ÂÃÄÅÐÑÎÏØÙ"))] = hints[0xE000:0xF900] = hints[0xF0000:] = _MISREAD
+    hints[list(map(ord, "\ufffd锟½ÂÃÄÅÈÐÑÎÏØÙ"))] = hints[0xE000:0xF900] = hints[0xF0000:] = _MISREAD
     return hints
 
 
