@@ -33,7 +33,7 @@ class Read:
 
 def read(*files, langs="en-de", **options):
     options = {name: str(value) if name in ("src", "tgt") else value for name, value in options.items()}
-    chosen = InputOptions(files=list(map(str, files)), langs=langs, **options)
+    chosen = InputOptions(files=list(map(str, files)), langs=langs, no_fix=["all"], **options)
     readings = plan_ingest(CorpusKey(chosen.langs.lang_pair, "c"), None, find_inputs(chosen).sources, "same").readings
     pairs, rejects = [], []
     with tempfile.TemporaryDirectory() as folder:

@@ -48,7 +48,7 @@ def work(data, tmp_path_factory):
     work = Workspace(tmp_path_factory.mktemp("real"))
     runner, inputs = Runner(locate(str(work.lake)), CorpusPolicy()), {}
     for key, (file, _, _) in corpora_in(data).items():
-        inputs[CorpusKey(*key)] = find_inputs(InputOptions(files=str(file), langs=key[0])).sources
+        inputs[CorpusKey(*key)] = find_inputs(InputOptions(files=str(file), langs=key[0], no_fix=["all"])).sources
     runner.make(LoadCorpora(runner.lake, inputs))
     return work
 

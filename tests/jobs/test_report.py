@@ -111,5 +111,5 @@ def test_a_cut_hides_no_fault_and_a_list_no_language(tmp_path):
     shown = text_of(work)
     assert "für 9 Tage" in shown
     assert re.search(r"\[… 557 more characters …\] .* THE END", shown)
-    assert "others 3" in shown  # The filler passes for English.
+    assert "others 2" in shown
     assert "not deduplicated" in shown

@@ -5,7 +5,7 @@ import os
 import threading
 import time
 import weakref
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
@@ -185,12 +185,14 @@ class Embedded(Engine):
         return isinstance(files[0].location, LocalLocation) and len(scans) <= _MOST_SCANS
 
     def read_parquet(self, files: Sequence[Piece], ddl: str) -> DataFrame:
-        # Spark's own writer stores a time in a type of its own, which Sail cannot read along with the usual one.
-        has_times = any(pa.types.is_timestamp(column.type) for column in arrow_schema(ddl))
-        groups = defaultdict(list)
+        # Spark stores a time, and delta-rs a list of strings, in a type that Sail cannot read along with the usual one.
+        types = arrow_schema(ddl).types
+        depends_on_writer = any(pa.types.is_timestamp(kind) or pa.types.is_list(kind) for kind in types)
+        groups, sizes = defaultdict(list), Counter(tuple(file.constants.items()) for file in files)
         for file in files:
             Path(file.location.path).stat()  # Sail takes a missing file for an empty one.
-            writer = has_times and pq.read_metadata(file.location.path).created_by
+            may_be_mixed = depends_on_writer and sizes[tuple(file.constants.items())] > 1
+            writer = may_be_mixed and pq.read_metadata(file.location.path).created_by
             groups[tuple(file.constants.items()), writer].append(f"file://{quote(file.location.path)}")
         schema = spark_schema(ddl)
         stored = StructType([column for column in schema if column.name not in files[0].constants])

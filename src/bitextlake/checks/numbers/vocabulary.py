@@ -28,7 +28,8 @@ class Words:
         self.starts = sorted({key.rstrip("*") for key in meanings})
         by_initial = defaultdict(list)
         for key in self._keys:
-            by_initial[key[0]].append(re.escape(key[1:].rstrip("*")) + _ending(key))
+            initial, *rest = key.rstrip("*")
+            by_initial[initial].append(re.escape("".join(rest)) + _ending(key))
         # Python tries alternatives one by one, so this is several times as fast as a flat list.
         self.pattern = (
             "|".join(f"{re.escape(first)}(?:{'|'.join(rests)})" for first, rests in by_initial.items()) or "(?!)"
@@ -42,13 +43,13 @@ class Words:
         """Of a word that `pattern` matched."""
         if word in self._meanings:
             return self._meanings[word]
-        return next(self._meanings[key] for key in self._keys if key[-1] == "*" and word.startswith(key[:-1]))
+        return next(self._meanings[key] for key in self._keys if key.endswith("*") and word.startswith(key.rstrip("*")))
 
 
 def _ending(key: str) -> str:
     if _is_unspaced(key) or unicodedata.category(key.rstrip("*")[-1])[0] not in "LM":
         return ""
-    return r"[^\s\d!-@]{0,12}" if key[-1] == "*" else r"(?![^\W\d_]|[\u093e-\u094d])"
+    return r"[^\s\d!-@]{0,12}" if key.endswith("*") else r"(?![^\W\d_]|[\u093e-\u094d])"
 
 
 def _key(word: str) -> str:
