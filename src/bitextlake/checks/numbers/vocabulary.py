@@ -28,8 +28,8 @@ class Words:
         self.starts = sorted({key.rstrip("*") for key in meanings})
         by_initial = defaultdict(list)
         for key in self._keys:
-            initial, *rest = key.rstrip("*")
-            by_initial[initial].append(re.escape("".join(rest)) + _ending(key))
+            stem = key.rstrip("*")
+            by_initial[stem[0]].append(re.escape(stem[1:]) + _ending(key))
         # Python tries alternatives one by one, so this is several times as fast as a flat list.
         self.pattern = (
             "|".join(f"{re.escape(first)}(?:{'|'.join(rests)})" for first, rests in by_initial.items()) or "(?!)"
