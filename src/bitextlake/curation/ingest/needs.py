@@ -2,10 +2,9 @@
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from bitextlake.curation.ingest.inputs import Input
-from bitextlake.curation.ingest.rows import MAX_SIDE_BYTES
+from bitextlake.curation.ingest.rows import is_overlong
 from bitextlake.formats.reader import Block
 
 MOST_BLOCKS = 16
@@ -38,7 +37,7 @@ def needed_fixes(source: Input, blocks: list[Block]) -> dict[str, list[str]]:
     needed = {}
     for language, side in zip(source.settings.langs.split("-"), ("src", "tgt"), strict=True):
         texts = pa.chunked_array([getattr(records, side) for records in parsed])
-        rows = np.flatnonzero(usable & (pc.binary_length(texts).to_numpy() <= MAX_SIDE_BYTES))
+        rows = np.flatnonzero(usable & ~is_overlong(texts))
         rows = rows[np.linspace(0, len(rows), min(len(rows), SAMPLE_LINES), endpoint=False, dtype=int)]
         needed[language] = source.fixes.needed_by(texts.take(rows).combine_chunks(), language)
     return {language: names for language, names in needed.items() if names}

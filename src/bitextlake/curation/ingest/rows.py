@@ -93,16 +93,16 @@ def _normalised(reading: Reading, block: Block) -> tuple[Records, list[Repaired]
     records, sides = reading.input.reader.parse(block), []
     for side, (raw, language) in enumerate(zip((records.src, records.tgt), reading.direction.codes, strict=True)):
         file = side if len(reading.names) > 1 else 0
-        records.faults.mark(_is_overlong(raw), Reason.TOO_LONG, file)
+        records.faults.mark(is_overlong(raw), Reason.TOO_LONG, file)
         texts = raw if records.faults.usable.all() else pc.if_else(records.faults.usable, raw, "")
         sides.append(reading.input.fixes.apply(texts, language, reading.needed_fixes.get(language, ())))
         records.faults.mark(mask(pc.equal(sides[-1].texts, "")), Reason.EMPTY, file)
         if sides[-1].changed_by:
-            records.faults.mark(_is_overlong(sides[-1].texts), Reason.TOO_LONG, file)
+            records.faults.mark(is_overlong(sides[-1].texts), Reason.TOO_LONG, file)
     return records, sides
 
 
-def _is_overlong(texts: pa.Array) -> Array:
+def is_overlong(texts: pa.Array) -> Array:
     return mask(pc.greater(pc.binary_length(texts), MAX_SIDE_BYTES))
 
 

@@ -46,8 +46,8 @@ def spool(readings: Sequence[Reading], folder: Location) -> list[Source]:
         finally:
             stop.set()
             pool.shutdown(cancel_futures=True)
-    needs = (task.result() for task in tasks)
-    return [stream.source().model_copy(update={"needed_fixes": next(needs)}) for stream in streams]
+    finished = zip(streams, tasks, strict=True)
+    return [stream.source().model_copy(update={"needed_fixes": task.result()}) for stream, task in finished]
 
 
 def unspool(batch: pa.RecordBatch) -> Iterator[tuple[int, Block]]:
